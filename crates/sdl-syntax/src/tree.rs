@@ -119,15 +119,33 @@ pub struct Statement {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum StatementKind {
-    Let { name: Name, ty: Option<TypeExpr>, value: Expr },
+    Let {
+        name: Name,
+        ty: Option<TypeExpr>,
+        value: Expr,
+    },
     /// `target = value`, or with an operator `target += value`. The checker decides what can be assigned.
-    Assign { target: Expr, operator: Option<BinaryOperator>, value: Expr },
+    Assign {
+        target: Expr,
+        operator: Option<BinaryOperator>,
+        value: Expr,
+    },
     Expr(Expr),
     Block(Block),
     /// The `if` and each `else if` are arms, so that a long chain is not deep.
-    If { arms: Vec<(Expr, Block)>, otherwise: Option<Block> },
-    While { condition: Expr, body: Block },
-    For { variable: Name, source: LoopSource, body: Block },
+    If {
+        arms: Vec<(Expr, Block)>,
+        otherwise: Option<Block>,
+    },
+    While {
+        condition: Expr,
+        body: Block,
+    },
+    For {
+        variable: Name,
+        source: LoopSource,
+        body: Block,
+    },
     Break,
     Continue,
     Return(Option<Expr>),
@@ -137,12 +155,19 @@ pub enum StatementKind {
     Parallel(Block),
     /// Each statement of the block is a branch.
     Race(Block),
-    Send { receiver: Expr, method: Name, arguments: Vec<Argument> },
+    Send {
+        receiver: Expr,
+        method: Name,
+        arguments: Vec<Argument>,
+    },
     Cancel(Expr),
     Destroy(Expr),
     Stop,
     /// `expect condition, message`, which tests at once.
-    Expect { condition: Expr, message: Option<Expr> },
+    Expect {
+        condition: Expr,
+        message: Option<Expr>,
+    },
     /// Text that the parser reported and skipped, with the names that it seems to declare.
     Broken(Vec<Name>),
 }
@@ -165,7 +190,10 @@ pub enum ExprKind {
     Int(i64),
     Float(f64),
     /// The digits, without `_`, are kept as text so that the value in SI can be rounded once.
-    Quantity { digits: EcoString, unit: Unit },
+    Quantity {
+        digits: EcoString,
+        unit: Unit,
+    },
     Bool(bool),
     /// A string with no holes, its escapes resolved.
     String(EcoString),
@@ -177,19 +205,47 @@ pub enum ExprKind {
     /// Two or three components.
     Vector(Vec<Expr>),
     List(Vec<Expr>),
-    Comprehension { element: Box<Expr>, variable: Name, source: LoopSource, filter: Option<Box<Expr>> },
+    Comprehension {
+        element: Box<Expr>,
+        variable: Name,
+        source: LoopSource,
+        filter: Option<Box<Expr>>,
+    },
     Record(Vec<NamedArgument>),
     Negate(Box<Expr>),
     Not(Box<Expr>),
-    Binary { operator: BinaryOperator, left: Box<Expr>, right: Box<Expr> },
+    Binary {
+        operator: BinaryOperator,
+        left: Box<Expr>,
+        right: Box<Expr>,
+    },
     /// The `if` and each `else if` are arms of a condition and a value.
-    If { arms: Vec<(Expr, Expr)>, otherwise: Box<Expr> },
-    Call { function: Name, arguments: Vec<Argument> },
-    MethodCall { receiver: Box<Expr>, method: Name, arguments: Vec<Argument> },
-    Field { object: Box<Expr>, field: Name },
-    Index { list: Box<Expr>, index: Box<Expr> },
+    If {
+        arms: Vec<(Expr, Expr)>,
+        otherwise: Box<Expr>,
+    },
+    Call {
+        function: Name,
+        arguments: Vec<Argument>,
+    },
+    MethodCall {
+        receiver: Box<Expr>,
+        method: Name,
+        arguments: Vec<Argument>,
+    },
+    Field {
+        object: Box<Expr>,
+        field: Name,
+    },
+    Index {
+        list: Box<Expr>,
+        index: Box<Expr>,
+    },
     /// The arguments are in the order written, repeated ones too.
-    Create { type_name: Name, arguments: Vec<NamedArgument> },
+    Create {
+        type_name: Name,
+        arguments: Vec<NamedArgument>,
+    },
     /// Whatever gives a `Task`.
     Start(Box<Start>),
     /// Stands for text that the parser reported.
@@ -199,12 +255,29 @@ pub enum ExprKind {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Start {
     Spawn(Block),
-    Plan { object: Expr, body: Block },
+    Plan {
+        object: Expr,
+        body: Block,
+    },
     /// `head` is the time or the condition.
-    Monitor { trigger: Trigger, head: Expr, body: Block },
-    Always { condition: Expr, message: Option<Expr> },
-    Eventually { condition: Expr, within: Option<Expr>, message: Option<Expr> },
-    Record { name: Name, value: Expr },
+    Monitor {
+        trigger: Trigger,
+        head: Expr,
+        body: Block,
+    },
+    Always {
+        condition: Expr,
+        message: Option<Expr>,
+    },
+    Eventually {
+        condition: Expr,
+        within: Option<Expr>,
+        message: Option<Expr>,
+    },
+    Record {
+        name: Name,
+        value: Expr,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -221,7 +294,11 @@ pub enum Trigger {
 pub enum StringPart {
     Text(EcoString),
     /// `{value:.decimals unit}`
-    Hole { value: Expr, decimals: Option<u8>, unit: Option<Unit> },
+    Hole {
+        value: Expr,
+        decimals: Option<u8>,
+        unit: Option<Unit>,
+    },
 }
 
 /// An argument of a call. The checker refuses a positional one after a named one.

@@ -1,0 +1,74 @@
+//! Spellings from other languages and from word processors. Each is reported and, if possible, read as it was meant.
+
+use std::ops::Range;
+
+use super::Lexer;
+use crate::token::Kind;
+
+impl Lexer<'_> {
+    pub(super) fn foreign_operator(&mut self, range: Range<usize>) {
+        let written = &self.text[range.clone()];
+        let (meant, fix) = match written {
+            "&&" | "&" => (Kind::And, "write `and`"),
+            "||" | "|" => (Kind::Or, "write `or`"),
+            "!" => (Kind::Not, "write `not`"),
+            "**" => (Kind::Caret, "write `^`"),
+            "===" => (Kind::Equal, "write `==`"),
+            "!==" | "≠" => (Kind::NotEqual, "write `!=`"),
+            "≤" => (Kind::LessOrEqual, "write `<=`"),
+            "≥" => (Kind::GreaterOrEqual, "write `>=`"),
+            "−" => (Kind::Minus, "write `-`"),
+            "×" => (Kind::Star, "write `*`"),
+            "++" => (Kind::Invalid, "write `+= 1`"),
+            "%=" => (Kind::Invalid, "write `x = x % y`"),
+            _ => (Kind::Invalid, "write `x = x ^ y`"),
+        };
+        self.report(self.error(range.clone(), format!("`{written}` is not an operator")).label(fix));
+        self.push(meant, range);
+    }
+
+    pub(super) fn foreign_string(&mut self, range: Range<usize>) {
+        self.report(self.error(range.clone(), "a string takes straight double quotes").label("write `\"…\"`"));
+        self.push(Kind::Invalid, range);
+    }
+
+    pub(super) fn hash_comment(&mut self, hash: Range<usize>) {
+        // A paragraph of them is one mistake.
+        let continues = self.lexed.comments.last().is_some_and(|last| {
+            self.text[last.start..].starts_with('#') && self.text[last.end..hash.start].trim_start().is_empty()
+        });
+        if !continues {
+            self.report(self.error(hash.clone(), "`#` does not start a comment").label("write `//`"));
+        }
+        self.line_comment(hash.start);
+    }
+
+    pub(super) fn stray_character(&mut self, start: usize) {
+        let character = self.text[start..].chars().next().expect("the scanner stopped at a character");
+        let range = start..start + character.len_utf8();
+        let is_blank = character.is_whitespace() || matches!(character, '\u{200b}' | '\u{feff}');
+
+        // A run of them is one mistake.
+        let last_span = self.lexed.errors.last_mut().and_then(|error| error.span.as_mut());
+        if let Some(span) = last_span.filter(|span| span.end as usize == start) {
+            span.end = range.end as u32;
+        } else {
+            let is_visible = !is_blank && (character.is_ascii_graphic() || character.escape_debug().len() == 1);
+            let shown = if is_visible { format!("`{character}`") } else { format!("U+{:04X}", character as u32) };
+            let error = self.error(range.clone(), format!("unexpected character {shown}"));
+            self.report(error.label(match character {
+                _ if is_blank => "write a plain space",
+                '\'' | '`' | '“' | '”' | '„' | '‘' | '’' => "a string takes straight double quotes: `\"…\"`",
+                '?' => "a choice is written `if condition { a } else { b }`",
+                '°' => "write `deg`",
+                '²' => "write `^2`",
+                '³' => "write `^3`",
+                _ => "remove it",
+            }));
+        }
+        self.position = range.end;
+        if !is_blank {
+            self.push(Kind::Invalid, range);
+        }
+    }
+}

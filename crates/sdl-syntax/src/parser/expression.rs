@@ -1,0 +1,243 @@
+//! The values that operators join: names, calls, lists, records, `if` and `create`.
+
+use chumsky::prelude::*;
+
+use super::complaint;
+use super::literal::{interpolation, literal};
+use super::name::{new_name, type_name, word};
+use super::nesting::{closer, enclosed, nested, nested_if};
+use super::operator::{Level, Suffix, operators};
+use super::rule::{BoxedRule, Rule, ahead, before, commas, fault, scan, slip, token, token_as};
+use super::state::State;
+use super::task::task;
+use crate::Diagnostic;
+use crate::token::Kind;
+use crate::tree::{Argument, Block, Expr, ExprKind, LoopSource, Name, NamedArgument};
+
+/// Where there is no expression, that is a fault. `block` is the body of a monitor.
+pub(super) fn expression<'a>(block: BoxedRule<'a, Block>) -> BoxedRule<'a, Expr> {
+    recursive(|expression| {
+        let expression = expression.boxed();
+        operators(value(expression.clone(), block), suffix(expression), Level::Or)
+    })
+    .boxed()
+}
+
+/// An expression at the level of `+`, which leaves `in` for the domain of a `param`.
+pub(super) fn sum<'a>(expression: BoxedRule<'a, Expr>, block: BoxedRule<'a, Block>) -> BoxedRule<'a, Expr> {
+    operators(value(expression.clone(), block), suffix(expression), Level::Sum)
+}
+
+/// An expression after which `=` can only be a slip for `==`.
+pub(super) fn condition<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, Expr> {
+    let assignment = slip(Kind::Assign, "`=` assigns, and does not compare", "write `==`").then(expression.clone());
+    expression
+        .foldl(assignment.repeated(), |left, (_, right)| Expr {
+            kind: ExprKind::Broken,
+            span: left.span.to(right.span),
+        })
+        .boxed()
+}
+
+fn value<'a>(expression: BoxedRule<'a, Expr>, block: BoxedRule<'a, Block>) -> BoxedRule<'a, Expr> {
+    let name = scan(|state, at| (state.kind(at) == Kind::Name).then(|| (state.name(at), 1)));
+    let name_or_call = name.then(arguments(expression.clone()).or_not()).map(|(name, arguments)| match arguments {
+        Some(arguments) => ExprKind::Call { function: name, arguments },
+        None => ExprKind::Name(name.text),
+    });
+    choice((
+        literal(),
+        name_or_call,
+        parenthesized(expression.clone()),
+        list(expression.clone()),
+        interpolation(expression.clone()),
+        create(expression.clone()),
+        record(expression.clone()),
+        choice_of_values(expression.clone()),
+        task(expression, block),
+    ))
+    .required("a value")
+    .located()
+    .map(|(kind, span)| Expr { kind, span })
+    .boxed()
+}
+
+fn suffix<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, Suffix> {
+    let member = token(Kind::Dot)
+        .ignore_then(word().required("the name of a field or method"))
+        .then(arguments(expression.clone()).or_not())
+        .map(|(name, arguments)| match arguments {
+            Some(arguments) => Suffix::Method(name, arguments),
+            None => Suffix::Field(name),
+        });
+    member.or(enclosed(Kind::OpenSquare, expression, "`]`").map(Suffix::Index)).boxed()
+}
+
+fn arguments<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, Vec<Argument>> {
+    let argument = label().or_not().then(expression).map(|(name, value)| Argument { name, value });
+    enclosed(Kind::OpenParen, commas(argument), "`,` or `)`")
+}
+
+/// `(name = value, …)`. `owner` is what takes them, for the error.
+pub(super) fn named_arguments<'a>(
+    expression: BoxedRule<'a, Expr>,
+    owner: &'static str,
+) -> BoxedRule<'a, Vec<NamedArgument>> {
+    let positional = ahead(|state, at| state.kind(at).starts_expression() && !is_cut_short(state, at)).ignore_then(
+        fault(move |state, at| {
+            Diagnostic::error(state.span(at), format!("the arguments of {owner} are named"))
+                .label("write `name = value`")
+        }),
+    );
+    let argument = label().or(positional).or(required_label("the name of an argument")).then(expression);
+    enclosed(Kind::OpenParen, commas(argument.map(|(name, value)| NamedArgument { name, value })), "`,` or `)`")
+}
+
+/// The `name =` before an argument or a field's value.
+fn label<'a>() -> BoxedRule<'a, Name> {
+    ahead(is_label).ignore_then(required_label("a name")).boxed()
+}
+
+fn required_label<'a>(what: &'static str) -> BoxedRule<'a, Name> {
+    let equals = token(Kind::Assign).or(slip(Kind::Colon, "a name takes its value with `=`, not `:`", "write `=`"));
+    word().required(what).then_ignore(equals.required("`=`")).boxed()
+}
+
+pub(super) fn is_label(state: &State, at: usize) -> bool {
+    matches!(state.kind(at + 1), Kind::Assign | Kind::Colon) && state.kind(at).is_word()
+}
+
+/// Whether the text ends where a label may be on its way.
+fn is_cut_short(state: &State, at: usize) -> bool {
+    state.kind(at) == Kind::End || (state.kind(at).is_word() && state.kind(at + 1) == Kind::End)
+}
+
+/// A vector, or one value in parentheses.
+fn parenthesized<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, ExprKind> {
+    let components = condition(expression.clone())
+        .then(token(Kind::Comma).ignore_then(commas(expression)).or_not())
+        .then_ignore(closer(Kind::OpenParen, "`)`"));
+    token(Kind::OpenParen)
+        .ignore_then(nested_if(components, |(_, others)| others.is_some()))
+        .located()
+        .map_with(|((first, others), span), extra| match others {
+            None => first.kind,
+            Some(others) if matches!(others.len(), 1 | 2) => {
+                ExprKind::Vector([first].into_iter().chain(others).collect())
+            }
+            Some(_) => {
+                let error = Diagnostic::error(span, "a vector has two or three components");
+                extra.state().report(error.hint("a list is written in square brackets"));
+                ExprKind::Broken
+            }
+        })
+        .boxed()
+}
+
+/// A list of values, or a comprehension.
+fn list<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, ExprKind> {
+    enum Rest {
+        Elements(Vec<Expr>),
+        Loop((Name, LoopSource), Option<Box<Expr>>),
+    }
+    let filter = token(Kind::If).ignore_then(condition(expression.clone())).map(Box::new);
+    let rest = loop_head(expression.clone()).then(filter.or_not()).map(|(head, filter)| Rest::Loop(head, filter)).or(
+        token(Kind::Comma)
+            .ignore_then(commas(expression.clone()))
+            .or_not()
+            .map(|rest| Rest::Elements(rest.unwrap_or_default())),
+    );
+    let filled = expression.then(rest).map(|(first, rest)| match rest {
+        Rest::Elements(others) => ExprKind::List([first].into_iter().chain(others).collect()),
+        Rest::Loop((variable, source), filter) => {
+            ExprKind::Comprehension { element: Box::new(first), variable, source, filter }
+        }
+    });
+    enclosed(Kind::OpenSquare, before(Kind::CloseSquare).map(|()| ExprKind::List(vec![])).or(filled), "`,` or `]`")
+}
+
+/// `for name in source`
+pub(super) fn loop_head<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, (Name, LoopSource)> {
+    let inclusive = token_as(|kind| match kind {
+        Kind::Range => Some(false),
+        Kind::InclusiveRange => Some(true),
+        _ => None,
+    });
+    let bound = expression.map(Box::new);
+    let source = bound.clone().then(inclusive.then(bound).or_not()).map(|(start, range)| match range {
+        Some((inclusive, end)) => LoopSource::Range { start, end, inclusive },
+        None => LoopSource::List(start),
+    });
+    token(Kind::For)
+        .ignore_then(new_name("a variable"))
+        .then_ignore(token(Kind::In).required("`in`"))
+        .then(source)
+        .boxed()
+}
+
+/// A block only ever follows a whole expression, so a `{` where a value must start can't be one. Looking for the
+/// label just improves the error for `if a == { … }`.
+fn record<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, ExprKind> {
+    let field =
+        required_label("the name of a field").then(expression).map(|(name, value)| NamedArgument { name, value });
+    ahead(|state, at| is_label(state, at + 1) || state.kind(at + 1) == Kind::CloseBrace || is_cut_short(state, at + 1))
+        .ignore_then(enclosed(Kind::OpenBrace, commas(field), "`,` or `}`"))
+        .map(ExprKind::Record)
+        .boxed()
+}
+
+fn create<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, ExprKind> {
+    let arguments = named_arguments(expression, "`create`");
+    let name_before_arguments = type_name().required("the name of a type").map_with(|name, extra| {
+        let end = extra.span().end;
+        let state: &mut State = extra.state();
+        if state.kind(end) != Kind::OpenParen {
+            let error = Diagnostic::error(name.span, "`create` needs parentheses after the type");
+            state.fail(end, |_| error.label(format!("write `{}()`", name.text)));
+        }
+        name
+    });
+    token(Kind::Create)
+        .ignore_then(name_before_arguments)
+        .then(arguments)
+        .map(|(type_name, arguments)| ExprKind::Create { type_name, arguments })
+        .boxed()
+}
+
+/// `if` as an expression.
+fn choice_of_values<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, ExprKind> {
+    let value = enclosed(Kind::OpenBrace, expression.clone(), "`}`").required("`{`").boxed();
+    let no_else = fault(|state, at| {
+        complaint::expected(state, at, "`else`").hint("an `if` that gives a value needs one for every case")
+    });
+    if_arms(nested(condition(expression)), value.clone())
+        .then(token(Kind::Else).or(no_else).ignore_then(value))
+        .map(|(arms, otherwise)| ExprKind::If { arms, otherwise: Box::new(otherwise) })
+        .boxed()
+}
+
+/// An `if` and each `else if` after it.
+pub(super) fn if_arms<'a, T: 'a>(
+    condition: BoxedRule<'a, Expr>,
+    body: BoxedRule<'a, T>,
+) -> BoxedRule<'a, Vec<(Expr, T)>> {
+    let else_if = scan(|state, at| {
+        if state.kind(at) == Kind::Else && state.kind(at + 1) == Kind::If {
+            return Some(((), 2));
+        }
+        is_elif(state, at).then(|| {
+            let error = Diagnostic::error(state.span(at), format!("`{}` is not a keyword", state.text(at)));
+            state.report(error.label("write `else if`"));
+            ((), 1)
+        })
+    });
+    token(Kind::If).ignore_then(condition.then(body).separated_by(else_if).at_least(1).collect()).boxed()
+}
+
+/// `elif` is also a fine name for a function, so it takes a block to make it a slip.
+fn is_elif(state: &State, at: usize) -> bool {
+    let mut after = (at + 1..).map(|at| state.kind(at));
+    ["elif", "elsif", "elseif"].iter().any(|word| state.is_word(at, word))
+        && state.kind(at + 1).starts_expression()
+        && after.find(|kind| matches!(kind, Kind::OpenBrace | Kind::Semicolon | Kind::End)) == Some(Kind::OpenBrace)
+}

@@ -1,0 +1,219 @@
+//! Statements and blocks.
+
+use chumsky::prelude::*;
+
+use super::complaint;
+use super::expression::{condition, expression, if_arms, loop_head};
+use super::name::{contextual, is_contextual, new_name};
+use super::nesting::{closer, nested};
+use super::recovery::sequence;
+use super::rule::{BoxedRule, Rule, ahead, scan, slip, token, token_as, token_if};
+use super::state::State;
+use super::task::{message, task_with_block};
+use super::type_expr::type_expr;
+use crate::token::Kind;
+use crate::tree::{BinaryOperator, Block, Expr, ExprKind, Name, Statement, StatementKind};
+use crate::{Diagnostic, Span};
+
+/// Where there is no block, that is a fault.
+pub(super) fn block<'a>() -> BoxedRule<'a, Block> {
+    recursive(|block| {
+        let block = block.boxed();
+        let body = block.clone().ignored().boxed();
+        let statement = statement(expression(block.clone()), block);
+        let statements = sequence(statement, move |head| (head != Kind::Type).then(|| body.clone()), broken);
+        braced(statements).located().map(|(statements, span)| Block { statements, span })
+    })
+    .boxed()
+}
+
+/// The braces of a block or a type. A forgotten `{` is made up for if the text has a `}` to spare.
+pub(super) fn braced<'a, T: 'a>(inner: BoxedRule<'a, T>) -> BoxedRule<'a, T> {
+    let forgotten = scan(|state, at| {
+        (state.balance.surplus_braces < 0 && state.kind(at).starts_statement()).then(|| {
+            state.balance.surplus_braces += 1;
+            state.report(Diagnostic::error(state.gap_before(at), "missing `{`").label("add `{` here"));
+            (at, 0)
+        })
+    });
+    let opener = token(Kind::OpenBrace).or(forgotten).required("`{`");
+    opener.ignore_then(nested(inner.then_ignore(closer(Kind::OpenBrace, "`}`")))).boxed()
+}
+
+pub(super) fn broken(names: Vec<Name>, span: Span) -> Statement {
+    Statement { kind: StatementKind::Broken(names), span }
+}
+
+pub(super) fn statement<'a>(expression: BoxedRule<'a, Expr>, block: BoxedRule<'a, Block>) -> BoxedRule<'a, Statement> {
+    let node = |(kind, span)| Statement { kind, span };
+    let with_block = statement_with_block(expression.clone(), block).located().map(node);
+    let simple = choice((binding(expression.clone()), command(expression.clone()), assignment_or_value(expression)));
+    choice((misplaced(), with_block, simple.located().map(node).then_ignore(semicolon()))).boxed()
+}
+
+/// Faults on what can't start a statement here.
+fn misplaced<'a>() -> impl Rule<'a, Statement> {
+    scan(|state, at| {
+        let (kind, next) = (state.kind(at), state.kind(at + 1));
+        let error = if kind.is_reserved() && !kind.is_value() && (next.is_assignment() || next == Kind::Dot) {
+            let hint = format!("a field of that name is written `self.{}`", state.text(at));
+            complaint::reserved_word(state, at, "a variable").hint(hint)
+        } else if kind.starts_declaration() {
+            Diagnostic::error(state.span(at), format!("`{}` stands only at the top level", state.text(at)))
+                .label("move it out of the block")
+        } else if next == Kind::Name && state.is_word(at, "on") && state.kind(at + 2) == Kind::OpenBrace {
+            Diagnostic::error(state.span_between(at, at + 2), "a handler stands only directly inside a `type`")
+                .hint("to act at every step from here, write `every dt { … }`")
+        } else if !kind.starts_statement() {
+            complaint::expected(state, at, "a statement")
+        } else {
+            return None;
+        };
+        state.fail(at, |_| error);
+        None
+    })
+}
+
+fn statement_with_block<'a>(
+    expression: BoxedRule<'a, Expr>,
+    block: BoxedRule<'a, Block>,
+) -> BoxedRule<'a, StatementKind> {
+    let condition = condition(expression.clone());
+    let branch = if_arms(condition.clone(), block.clone())
+        .then(token(Kind::Else).ignore_then(block.clone()).or_not())
+        .map(|(arms, otherwise)| StatementKind::If { arms, otherwise });
+    let while_loop = token(Kind::While)
+        .ignore_then(condition)
+        .then(block.clone())
+        .map(|(condition, body)| StatementKind::While { condition, body });
+    let for_loop = loop_head(expression.clone())
+        .then(block.clone())
+        .map(|((variable, source), body)| StatementKind::For { variable, source, body });
+    let task = task_with_block(expression, block.clone()).located();
+    let any = choice((
+        branch,
+        while_loop,
+        for_loop,
+        token(Kind::Parallel).ignore_then(block.clone()).map(StatementKind::Parallel),
+        token(Kind::Race).ignore_then(block.clone()).map(StatementKind::Race),
+        task.map(|(kind, span)| StatementKind::Expr(Expr { kind, span })),
+    ));
+    let plain = ahead(|state, at| state.kind(at) == Kind::OpenBrace).ignore_then(block).map(StatementKind::Block);
+    ahead(|state, at| state.kind(at).starts_block_statement()).ignore_then(any).or(plain).boxed()
+}
+
+fn binding<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, StatementKind> {
+    token(Kind::Let)
+        .or(slip(Kind::Var, "`var` declares a field, and stands only directly inside a `type`", "write `let`"))
+        .ignore_then(new_name("a variable"))
+        .then(token(Kind::Colon).ignore_then(type_expr()).or_not())
+        .then_ignore(token(Kind::Assign).required("`=` and a value"))
+        .then(expression)
+        .map(|((name, ty), value)| StatementKind::Let { name, ty, value })
+        .boxed()
+}
+
+/// The statements that are a keyword and what it acts on.
+fn command<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, StatementKind> {
+    let condition = condition(expression.clone());
+    let alone = token_as(|kind| match kind {
+        Kind::Break => Some(StatementKind::Break),
+        Kind::Continue => Some(StatementKind::Continue),
+        Kind::Stop => Some(StatementKind::Stop),
+        _ => None,
+    });
+    let result = ahead(|state, at| state.kind(at).starts_expression()).ignore_then(expression.clone());
+    let until = contextual("until").ignore_then(condition.clone()).map(StatementKind::WaitUntil);
+    let expect_now = token_if(|state, at| {
+        state.kind(at) == Kind::Expect
+            && !is_contextual(state, at + 1, "always")
+            && !is_contextual(state, at + 1, "eventually")
+    });
+    choice((
+        alone,
+        token(Kind::Return).ignore_then(result.or_not()).map(StatementKind::Return),
+        token(Kind::Wait).ignore_then(until.or(expression.clone().map(StatementKind::Wait))),
+        token(Kind::Cancel).ignore_then(expression.clone()).map(StatementKind::Cancel),
+        token(Kind::Destroy).ignore_then(expression.clone()).map(StatementKind::Destroy),
+        send(expression.clone()),
+        expect_now
+            .ignore_then(condition)
+            .then(message(expression))
+            .map(|(condition, message)| StatementKind::Expect { condition, message }),
+    ))
+    .boxed()
+}
+
+fn send<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, StatementKind> {
+    let call = expression.map_with(|call, extra| match call.kind {
+        ExprKind::MethodCall { receiver, method, arguments } => {
+            StatementKind::Send { receiver: *receiver, method, arguments }
+        }
+        _ => {
+            let error = Diagnostic::error(call.span, "`send` takes the call of a method");
+            let end = extra.span().end;
+            extra.state().fail(end, |_| error.hint("write it like `send car.stop();`"));
+            StatementKind::Broken(vec![])
+        }
+    });
+    token(Kind::Send).ignore_then(call).boxed()
+}
+
+fn assignment_or_value<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, StatementKind> {
+    let operator = token_as(|kind| match kind {
+        Kind::Assign => Some(None),
+        Kind::PlusAssign => Some(Some(BinaryOperator::Add)),
+        Kind::MinusAssign => Some(Some(BinaryOperator::Subtract)),
+        Kind::StarAssign => Some(Some(BinaryOperator::Multiply)),
+        Kind::SlashAssign => Some(Some(BinaryOperator::Divide)),
+        _ => None,
+    });
+    let parts = expression.clone().then(operator.then(expression).or_not());
+    parts
+        .map_with(|(target, assignment), extra| match assignment {
+            Some((operator, value)) => StatementKind::Assign { target, operator, value },
+            None => {
+                let end = extra.span().end;
+                refuse_implicit_result(extra.state(), &target, end);
+                StatementKind::Expr(target)
+            }
+        })
+        .boxed()
+}
+
+/// In `fn twice(x: Int) -> Int { 2 * x }`, adding the `;` would only lead to the next error.
+fn refuse_implicit_result(state: &mut State, value: &Expr, end: usize) {
+    use ExprKind::{Call, Create, MethodCall, Start};
+    let acts = matches!(value.kind, Call { .. } | MethodCall { .. } | Create { .. } | Start(_));
+    if !acts && state.kind(end) == Kind::CloseBrace {
+        state.fail(end, |state| {
+            missing_semicolon(state, end).hint("a block gives no value; a function gives one with `return …;`")
+        });
+    }
+}
+
+/// The `;` after a statement. If the next one plainly begins, parsing goes on as if it were there.
+pub(super) fn semicolon<'a>() -> impl Rule<'a, ()> {
+    scan(|state, at| match state.kind(at) {
+        Kind::Semicolon => Some(((), 1)),
+        Kind::End if state.nesting.openers.is_empty() => Some(((), 0)),
+        _ => begins_next_statement(state, at).then(|| (state.report(missing_semicolon(state, at)), 0)),
+    })
+    .required("`;`")
+}
+
+fn begins_next_statement(state: &State, at: usize) -> bool {
+    let (kind, next) = (state.kind(at), state.kind(at + 1));
+    // After a name, as in `new Bull()` or `int x = 1`, it is more likely another language's keyword.
+    let is_call_or_assignment = kind == Kind::Name
+        && state.kind(at - 1) != Kind::Name
+        && (next.is_assignment() || matches!(next, Kind::OpenParen | Kind::Dot));
+    kind == Kind::CloseBrace
+        || kind.only_starts_statement()
+        || is_call_or_assignment
+        || (state.token(at).first_on_line && kind.starts_statement())
+}
+
+fn missing_semicolon(state: &State, at: usize) -> Diagnostic {
+    Diagnostic::error(state.gap_before(at), "missing `;`").label("add `;` here")
+}

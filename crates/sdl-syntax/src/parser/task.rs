@@ -1,0 +1,78 @@
+//! The expressions that give a `Task`.
+
+use chumsky::prelude::*;
+
+use super::complaint;
+use super::expression::{condition, is_label};
+use super::name::{contextual, new_name};
+use super::nesting::nested;
+use super::rule::{BoxedRule, Rule, fault, token, token_as, token_if};
+use crate::token::Kind;
+use crate::tree::{Block, Expr, ExprKind, Start, Trigger};
+
+pub(super) fn task<'a>(expression: BoxedRule<'a, Expr>, block: BoxedRule<'a, Block>) -> BoxedRule<'a, ExprKind> {
+    let record = token(Kind::Record)
+        .ignore_then(new_name("a record"))
+        .then_ignore(token(Kind::Assign).required("`=`"))
+        .then(nested(expression.clone()))
+        .map(|(name, value)| Start::Record { name, value });
+    let without_block = expectation(expression.clone()).or(record).map(|start| ExprKind::Start(Box::new(start)));
+    task_with_block(expression, block).or(without_block).boxed()
+}
+
+/// `spawn`, `plan` and the monitors.
+pub(super) fn task_with_block<'a>(
+    expression: BoxedRule<'a, Expr>,
+    block: BoxedRule<'a, Block>,
+) -> BoxedRule<'a, ExprKind> {
+    let spawn = token(Kind::Spawn).ignore_then(block.clone()).map(Start::Spawn);
+    let plan = token(Kind::Plan)
+        .ignore_then(nested(expression.clone()))
+        .then(block.clone())
+        .map(|(object, body)| Start::Plan { object, body });
+    let monitor = token_as(trigger)
+        .then(nested(condition(expression)))
+        .then(block)
+        .map(|((trigger, head), body)| Start::Monitor { trigger, head, body });
+    choice((spawn, plan, monitor)).map(|start| ExprKind::Start(Box::new(start))).boxed()
+}
+
+fn trigger(kind: Kind) -> Option<Trigger> {
+    Some(match kind {
+        Kind::At => Trigger::At,
+        Kind::After => Trigger::After,
+        Kind::Every => Trigger::Every,
+        Kind::When => Trigger::When,
+        Kind::Whenever => Trigger::Whenever,
+        Kind::Aslongas => Trigger::Aslongas,
+        _ => return None,
+    })
+}
+
+/// `expect always` and `expect eventually`.
+fn expectation<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, Start> {
+    let (condition, message) = (condition(expression.clone()), message(expression.clone()));
+    let always = contextual("always")
+        .ignore_then(condition.clone())
+        .then(message.clone())
+        .map(|(condition, message)| Start::Always { condition, message });
+    let within = token_if(|state, at| state.is_word(at, "within")).ignore_then(expression);
+    let eventually = contextual("eventually")
+        .ignore_then(condition)
+        .then(within.or_not())
+        .then(message)
+        .map(|((condition, within), message)| Start::Eventually { condition, within, message });
+    let keyword_alone = token_if(|state, at| state.is_word(at, "always") || state.is_word(at, "eventually"))
+        .ignore_then(fault(|state, at| complaint::expected(state, at, "a condition")));
+    let either = choice((always, eventually, keyword_alone)).required("`always` or `eventually`");
+    token(Kind::Expect).ignore_then(nested(either)).boxed()
+}
+
+/// The `, "message"` of an `expect`. Inside brackets, the comma may also lead to the next task or named argument.
+pub(super) fn message<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, Option<Expr>> {
+    let comma = token_if(|state, at| {
+        let next = state.kind(at + 1);
+        state.kind(at) == Kind::Comma && !next.is_closer() && !next.starts_task() && !is_label(state, at + 1)
+    });
+    comma.ignore_then(expression).or_not().boxed()
+}
