@@ -1,7 +1,7 @@
-//! Whether the brackets of a text pair up, and where a forgotten `}` belongs.
+//! Whether the brackets of a text pair up, and where a `}` is missing or too many.
 
 use crate::token::{Kind, Token};
-use crate::{Diagnostic, FileId, Span};
+use crate::{Diagnostic, FileId, MAX_ERRORS, Span};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Balance {
@@ -31,44 +31,62 @@ impl Balance {
     }
 }
 
-/// Adds up to `missing` closing braces where the indentation says that a block ended, with an error for each.
+/// Adds or drops closing braces where the indentation disagrees with them, with an error for each.
 /// The grammar alone would blame the outermost block, and each declaration after the real mistake.
-pub(crate) fn close_by_indentation(
+pub(crate) fn mend_by_indentation(
     file: FileId,
     text: &str,
     tokens: &[Token],
-    missing: usize,
+    surplus_braces: isize,
 ) -> (Vec<Token>, Vec<Diagnostic>) {
     let span = |token: Token| Span { file, start: token.start, end: token.end };
+    let to_add = surplus_braces.max(0).unsigned_abs().min(MAX_ERRORS);
+    let to_drop = surplus_braces.min(0).unsigned_abs().min(MAX_ERRORS);
     let (mut mended, mut errors) = (Vec::<Token>::new(), vec![]);
-    // Each open brace, with the indentation of its statement unless its block is not indented.
-    let mut open: Vec<(Token, Option<usize>)> = vec![];
+    let mut open: Vec<OpenBrace> = vec![];
+    // The indentation of the last line that began a statement.
     let mut margin = 0;
     for (at, &token) in tokens.iter().enumerate() {
         let previous = mended.last().copied().unwrap_or(Token { kind: Kind::Semicolon, ..token });
+        let mut ended = 0;
         if token.first_on_line && matches!(previous.kind, Kind::Semicolon | Kind::OpenBrace | Kind::CloseBrace) {
             margin = indentation(text, token);
             // A `}` lines up with its own statement, so it only ends the blocks further in.
-            let ends = |outer| margin + usize::from(token.kind == Kind::CloseBrace) <= outer;
-            while errors.len() < missing
-                && let Some((opener, _)) = open.pop_if(|(_, outer)| outer.is_some_and(ends))
-            {
-                let closer = Token { kind: Kind::CloseBrace, first_on_line: false, start: previous.end, ..previous };
-                let error = Diagnostic::error(span(opener), "this `{` is never closed").label("it needs a `}`");
-                errors.push(error.trace(span(previous), "by the indentation, the `}` belongs after this"));
-                mended.push(closer);
-            }
+            let reach = margin + usize::from(token.kind == Kind::CloseBrace);
+            let ends = |brace: &&OpenBrace| brace.is_indented && reach <= brace.margin;
+            ended = open.iter().rev().take_while(ends).take(to_add).count();
         }
+        if token.kind == Kind::Else && previous.kind == Kind::Semicolon {
+            ended = open.len().min(1);
+        }
+        for brace in open.drain(open.len() - ended.min(to_add.saturating_sub(errors.len()))..).rev() {
+            let error = Diagnostic::error(span(brace.token), "this `{` is never closed").label("it needs a `}`");
+            errors.push(error.trace(span(previous), "the `}` seems to belong after this"));
+            mended.push(Token { kind: Kind::CloseBrace, first_on_line: false, start: previous.end, ..previous });
+        }
+
+        let next_line = || Some(tokens[at + 1]).filter(|next| next.first_on_line).map(|next| indentation(text, next));
         if token.kind == Kind::OpenBrace {
-            let next = tokens[at + 1];
-            let is_indented = !next.first_on_line || indentation(text, next) > margin;
-            open.push((token, is_indented.then_some(margin)));
+            open.push(OpenBrace { token, margin, is_indented: next_line().is_none_or(|next| next > margin) });
         } else if token.kind == Kind::CloseBrace {
+            let goes_on = |brace: &OpenBrace| next_line().is_some_and(|next| next > brace.margin);
+            if errors.len() < to_drop && open.last().is_some_and(goes_on) {
+                errors.push(Diagnostic::error(span(token), "this `}` ends its block too soon").label("remove it"));
+                continue;
+            }
             open.pop();
         }
         mended.push(token);
     }
     (mended, errors)
+}
+
+struct OpenBrace {
+    token: Token,
+    /// The indentation of its statement.
+    margin: usize,
+    /// Whether its block is set off from the margin. If not, indentation says nothing about it.
+    is_indented: bool,
 }
 
 /// The number of blanks that the token's line starts with.

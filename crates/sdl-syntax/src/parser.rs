@@ -23,7 +23,7 @@ mod unit;
 use chumsky::Parser;
 
 use self::state::{Halt, State};
-use crate::brackets::{Balance, close_by_indentation};
+use crate::brackets::{Balance, mend_by_indentation};
 use crate::lexer::{Lexed, lex};
 use crate::token::Token;
 use crate::tree::Script;
@@ -41,14 +41,13 @@ pub fn parse(file: FileId, text: &str, max_nesting: usize) -> Parsed {
     let source = Source { file, text, lexed: &lexed, max_nesting };
     let balance = Balance::of(&lexed.tokens);
     let (parsed, halt) = source.parse(&lexed.tokens, balance, vec![]);
-    if balance.surplus_braces <= 0 || halt == Some(Halt::TooDeep) {
+    if balance.surplus_braces == 0 || halt == Some(Halt::TooDeep) {
         return parsed;
     }
 
     // Indentation is only a guess, so it counts only if it explains the text as well as the grammar did.
-    let missing = balance.surplus_braces.unsigned_abs().min(MAX_ERRORS);
-    let (tokens, unclosed) = close_by_indentation(file, text, &lexed.tokens, missing);
-    let (mended, _) = source.parse(&tokens, Balance::of(&tokens), unclosed);
+    let (tokens, brace_errors) = mend_by_indentation(file, text, &lexed.tokens, balance.surplus_braces);
+    let (mended, _) = source.parse(&tokens, Balance::of(&tokens), brace_errors);
     if mended.errors.len() > parsed.errors.len() {
         return parsed;
     }

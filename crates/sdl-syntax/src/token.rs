@@ -16,7 +16,8 @@ pub(crate) struct Token {
 pub const RESERVED_WORDS: &[&str] = &[
     "after", "and", "aslongas", "at", "break", "cancel", "continue", "create", "destroy", "else", "every", "expect",
     "false", "fn", "for", "if", "in", "let", "none", "not", "or", "parallel", "param", "plan", "race", "record",
-    "return", "scenario", "self", "send", "spawn", "stop", "true", "type", "use", "var", "wait", "when", "whenever", "while",
+    "return", "scenario", "self", "send", "spawn", "stop", "true", "type", "use", "var", "wait", "when", "whenever",
+    "while",
 ];
 
 #[rustfmt::skip]
@@ -115,7 +116,8 @@ pub(crate) enum Kind {
     #[token("/*")] BlockComment,
     #[token("#")] HashComment,
     #[regex(r"&&?|\|\|?|!|\*\*|===|!==|\+\+|%=|\^=|[−×≤≥≠]")] ForeignOperator,
-    #[regex(r#"'[^'\n]*'|`[^`\n]*`|[“”„‘][^“”„‘"\n]*[“”"]|‘[^“”„‘’"\n]*’"#)] ForeignString,
+    #[regex(r#"'[^'\n]*'|`[^`\n]*`|[“”„‘][^“”„‘"\n]*[“”"]|‘[^“”„‘’"\n]*’"#)]
+    ForeignString,
 
     // The lexer has reported these, so the parser gives up on their statement in silence.
     Invalid,

@@ -14,8 +14,7 @@ pub(super) fn expected(state: &State, at: usize, what: &str) -> Diagnostic {
     let is_left_out = found.kind == Kind::End || (found.first_on_line && found.kind.starts_statement());
     let span = if is_left_out { state.gap_before(at) } else { state.span(at) };
     let error = Diagnostic::error(span, format!("expected {what}, found {}", describe(state, at)));
-    Diagnostic { hints: hint(state, at).into_iter().map(String::from).collect(), ..error }
-        .label(format!("expected {what}"))
+    hint(state, at).into_iter().fold(error.label(format!("expected {what}")), Diagnostic::hint)
 }
 
 /// The innermost bracket should have been closed at this token.
@@ -93,6 +92,7 @@ fn hint(state: &State, at: usize) -> Option<&'static str> {
         ("new", Kind::Name) => "an object is made with `create`",
         ("import" | "include", _) => "another file is brought in with `use \"file.sdl\";`",
         ("print", _) => "a call needs parentheses: `print(…)`",
+        ("stop", Kind::OpenParen) => "`stop;` ends the run; a method of that name is called as `self.stop()`",
         ("f", Kind::String | Kind::StringStart) => "every string may have holes: leave out the `f`",
         ("for", Kind::OpenParen) => "a loop is written `for i in 0..10 { … }`",
         (_, Kind::CloseHole) if previous == "{" => "a hole holds a value; write `{{}}` for plain braces",

@@ -22,7 +22,7 @@ pub(super) fn sequence<'a, T: 'a>(
 ) -> BoxedRule<'a, Vec<T>> {
     let recovering = custom(move |input: &mut Input<'a, '_>| {
         let (checkpoint, start) = (input.save(), position(input));
-        let operators = input.state().nesting.operators;
+        let (operators, earlier_errors) = (input.state().nesting.operators, input.state().errors.len());
         let result = input.parse(&rule);
         let state = input.state();
         let Some(fault) = state.fault.take() else {
@@ -35,7 +35,12 @@ pub(super) fn sequence<'a, T: 'a>(
         let skip = Skip::over(state, start, fault.at, body.is_some());
         let names = declared_names(state, start, skip.end);
         state.lost_declarations |= head == Kind::Use || state.is_word(start, "import");
-        report(state, fault, skip.end);
+        // A lost quote turns code into text and text into code, so it explains all that is wrong before it.
+        let lost_quote = (fault.at..skip.end).any(|at| state.kind(at) == Kind::UnclosedString);
+        report(state, fault);
+        if lost_quote {
+            state.errors.truncate(earlier_errors);
+        }
 
         input.rewind(checkpoint);
         skip_to(input, skip.end);
@@ -50,12 +55,9 @@ pub(super) fn sequence<'a, T: 'a>(
     semicolons.clone().ignore_then(more.ignore_then(recovering).then_ignore(semicolons).repeated().collect()).boxed()
 }
 
-fn report(state: &mut State, fault: Fault, skipped_to: usize) {
+fn report(state: &mut State, fault: Fault) {
     let found = state.kind(fault.at);
-    // A lost quote turns code into text and text into code, so it explains any fault before it.
-    let lexer_has_reported = found == Kind::Invalid
-        || (found == Kind::End && state.source.lexed.open_comment)
-        || (fault.at..skipped_to).any(|at| state.kind(at) == Kind::UnclosedString);
+    let lexer_has_reported = found == Kind::Invalid || (found == Kind::End && state.source.lexed.open_comment);
     if !lexer_has_reported {
         state.report(fault.error);
     }
@@ -70,12 +72,12 @@ fn report(state: &mut State, fault: Fault, skipped_to: usize) {
 /// Reads a block for its errors alone, and the block of each `else` after it.
 fn read_bodies<'a>(input: &mut Input<'a, '_>, body: &BoxedRule<'a, ()>) {
     loop {
-        let (checkpoint, start) = (input.save(), position(input));
+        let checkpoint = input.save();
         if input.parse(body).is_err() {
             // A block fails only where the text ends, or parsing does.
             let state = input.state();
             if let Some(fault) = state.fault.take() {
-                report(state, fault, start);
+                report(state, fault);
             }
             return input.rewind(checkpoint);
         }
@@ -120,7 +122,9 @@ impl Skip {
                     return Self { end: at, at_body: true };
                 }
                 let ended = at > fault && previous == Kind::Semicolon;
-                if kind == Kind::CloseBrace || (!in_brackets && (ended || starts_anew(state, at, margin))) {
+                // Inside parentheses, a spare `}` ends a record that lacks its `{`.
+                let ends_block = kind == Kind::CloseBrace && (open.others == 0 || state.balance.surplus_braces >= 0);
+                if ends_block || (!in_brackets && (ended || starts_anew(state, at, margin))) {
                     return Self { end: at, at_body: false };
                 }
             }

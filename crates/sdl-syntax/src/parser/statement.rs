@@ -55,7 +55,8 @@ pub(super) fn statement<'a>(expression: BoxedRule<'a, Expr>, block: BoxedRule<'a
 fn misplaced<'a>() -> impl Rule<'a, Statement> {
     scan(|state, at| {
         let (kind, next) = (state.kind(at), state.kind(at + 1));
-        let error = if kind.is_reserved() && !kind.is_value() && (next.is_assignment() || next == Kind::Dot) {
+        let is_used_as_variable = next.is_assignment() || (next == Kind::Dot && state.kind(at + 2).is_word());
+        let error = if kind.is_reserved() && is_used_as_variable && !kind.is_value() && kind != Kind::Let {
             let hint = format!("a field of that name is written `self.{}`", state.text(at));
             complaint::reserved_word(state, at, "a variable").hint(hint)
         } else if kind.starts_declaration() {
@@ -204,9 +205,11 @@ pub(super) fn semicolon<'a>() -> impl Rule<'a, ()> {
 
 fn begins_next_statement(state: &State, at: usize) -> bool {
     let (kind, next) = (state.kind(at), state.kind(at + 1));
-    // After a name, as in `new Bull()` or `int x = 1`, it is more likely another language's keyword.
+    // As in `new Bull()` or `int x = 1`, such a name is more likely another language's keyword.
+    let follows_lone_name = state.kind(at - 1) == Kind::Name
+        && !matches!(state.kind(at.saturating_sub(2)), Kind::Int | Kind::Float | Kind::Slash | Kind::Dot);
     let is_call_or_assignment = kind == Kind::Name
-        && state.kind(at - 1) != Kind::Name
+        && !follows_lone_name
         && (next.is_assignment() || matches!(next, Kind::OpenParen | Kind::Dot));
     kind == Kind::CloseBrace
         || kind.only_starts_statement()
