@@ -1,0 +1,94 @@
+//! One field of a struct, and what its attributes say.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::ext::IdentExt;
+use syn::{Attribute, DeriveInput, Expr, ExprLit, Fields, Ident, Lit, Meta};
+
+pub struct Member {
+    pub ident: Ident,
+    pub role: Role,
+    ty: syn::Type,
+    doc: String,
+    /// Calls of the builder that settle the type, and so come before those that hold values to it.
+    typing: TokenStream,
+    values: TokenStream,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Param,
+    Field,
+    Private,
+}
+
+impl Member {
+    /// `unmarked` is the role of a field with no attribute.
+    pub fn all(input: &DeriveInput, unmarked: Role) -> syn::Result<Vec<Self>> {
+        match &input.data {
+            syn::Data::Struct(data) if !matches!(data.fields, Fields::Unnamed(_)) => {
+                data.fields.iter().map(|field| Self::parse(field, unmarked)).collect()
+            }
+            _ => Err(syn::Error::new_spanned(&input.ident, "expected a struct with named fields")),
+        }
+    }
+
+    fn parse(field: &syn::Field, role: Role) -> syn::Result<Self> {
+        let ident = field.ident.clone().expect("the fields are named");
+        let (typing, values) = Default::default();
+        let mut member = Self { ident, role, ty: field.ty.clone(), doc: doc_of(&field.attrs), typing, values };
+        for attribute in &field.attrs {
+            member.role = match attribute.path() {
+                path if path.is_ident("param") => Role::Param,
+                path if path.is_ident("field") => Role::Field,
+                _ => continue,
+            };
+            if !matches!(attribute.meta, Meta::Path(_)) {
+                attribute.parse_nested_meta(|meta| member.parse_option(&meta))?;
+            }
+        }
+        Ok(member)
+    }
+
+    fn parse_option(&mut self, meta: &syn::meta::ParseNestedMeta) -> syn::Result<()> {
+        let option = meta.path.require_ident()?;
+        let value = || meta.value()?.parse::<Expr>();
+        match option.to_string().as_str() {
+            "unit" => self.typing.extend(value().map(|unit| quote!(.unit(#unit)?))?),
+            "of" => self.typing.extend(value().map(|name| quote!(.of(#name)))?),
+            "default" | "range" | "one_of" => self.values.extend(value().map(|value| quote!(.#option(#value)))?),
+            "read_only" => self.values.extend(quote!(.read_only())),
+            _ => return Err(meta.error("expected `default`, `unit`, `of`, `range`, `one_of` or `read_only`")),
+        }
+        Ok(())
+    }
+
+    pub fn name(&self) -> String {
+        self.ident.unraw().to_string()
+    }
+
+    /// An expression that builds its `Field`.
+    pub fn description(&self) -> TokenStream {
+        let Self { ty, doc, typing, values, .. } = self;
+        let (name, ty) = (self.name(), quote!(<#ty as ::sdl::Data>::ty()?));
+        let field = match self.role {
+            Role::Field => quote!(::sdl::Field::state(#name, #ty).read_only()),
+            _ => quote!(::sdl::Field::param(#name, #ty)),
+        };
+        quote!(#field.doc(#doc) #typing #values)
+    }
+}
+
+pub fn doc_of(attributes: &[Attribute]) -> String {
+    let lines =
+        attributes.iter().filter(|attribute| attribute.path().is_ident("doc")).filter_map(|attribute| match &attribute
+            .meta
+            .require_name_value()
+            .ok()?
+            .value
+        {
+            Expr::Lit(ExprLit { lit: Lit::Str(line), .. }) => Some(line.value().trim().to_owned()),
+            _ => None,
+        });
+    lines.collect::<Vec<_>>().join("\n")
+}

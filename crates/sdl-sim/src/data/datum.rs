@@ -1,0 +1,203 @@
+//! A value without its type: how columns and registers hold it.
+
+use ecow::{EcoString, EcoVec};
+
+use crate::{Dimension, Fault, Handle, Type, Value, Vec3};
+
+/// Whoever holds a datum knows its [`Type`]. Copies share their memory until one is written.
+#[derive(Clone, Debug)]
+pub enum Datum {
+    /// The bits of an integer, a float, a boolean or a handle. `none` is zero.
+    Word(u64),
+    Vector([f64; 3]),
+    Text(EcoString),
+    /// A list of words, which is a quarter of the size of `Items`. Any empty list may be held as this.
+    Words(EcoVec<u64>),
+    /// Another list, or a record's fields in the order of their names.
+    Items(EcoVec<Datum>),
+}
+
+impl Default for Datum {
+    fn default() -> Self {
+        Self::Word(0)
+    }
+}
+
+impl Datum {
+    pub const EMPTY_LIST: Self = Self::Words(EcoVec::new());
+
+    /// Zero, false, `none` or empty.
+    pub fn zero(ty: &Type) -> Self {
+        match ty {
+            Type::String => Self::Text(EcoString::new()),
+            Type::Vector(_) => Self::Vector([0.0; 3]),
+            Type::List(_) => Self::EMPTY_LIST,
+            Type::Record(fields) => Self::Items(fields.iter().map(|field| Self::zero(field.ty())).collect()),
+            _ => Self::Word(0),
+        }
+    }
+
+    #[inline]
+    pub fn from_float(number: f64) -> Self {
+        Self::Word(number.to_bits())
+    }
+
+    #[inline]
+    pub fn word(&self) -> u64 {
+        if let Self::Word(word) = self { *word } else { 0 }
+    }
+
+    #[inline]
+    pub fn float(&self) -> f64 {
+        f64::from_bits(self.word())
+    }
+
+    #[inline]
+    pub fn vector(&self) -> [f64; 3] {
+        if let Self::Vector(vector) = self { *vector } else { [0.0; 3] }
+    }
+
+    #[inline]
+    pub fn text(&self) -> &str {
+        if let Self::Text(text) = self { text } else { "" }
+    }
+
+    /// The number of a list's elements or a record's fields.
+    #[inline]
+    pub fn count(&self) -> usize {
+        match self {
+            Self::Words(words) => words.len(),
+            Self::Items(items) => items.len(),
+            _ => 0,
+        }
+    }
+
+    #[inline]
+    pub fn item(&self, index: usize) -> Option<Self> {
+        match self {
+            Self::Words(words) => words.get(index).copied().map(Self::Word),
+            Self::Items(items) => items.get(index).cloned(),
+            _ => None,
+        }
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = Self> {
+        (0..self.count()).filter_map(|index| self.item(index))
+    }
+
+    #[inline]
+    pub fn push(&mut self, item: Self) {
+        match (&mut *self, item) {
+            (Self::Words(words), Self::Word(word)) => words.push(word),
+            (Self::Items(items), item) => items.push(item),
+            (_, item) => *self = Self::Items([item].into()),
+        }
+    }
+
+    pub fn remove(&mut self, index: usize) -> Option<Self> {
+        match self {
+            Self::Words(words) if index < words.len() => Some(Self::Word(words.remove(index))),
+            Self::Items(items) if index < items.len() => Some(items.remove(index)),
+            _ => None,
+        }
+    }
+
+    /// Compares by content, and numbers as IEEE does.
+    pub fn equals(&self, other: &Self, ty: &Type) -> bool {
+        match ty {
+            Type::Number(_) => self.float() == other.float(),
+            Type::Vector(_) => self.vector() == other.vector(),
+            Type::String => self.text() == other.text(),
+            Type::List(element) => {
+                self.count() == other.count() && self.items().zip(other.items()).all(|(a, b)| a.equals(&b, element))
+            }
+            Type::Record(fields) => {
+                self.items().zip(other.items()).zip(fields.iter()).all(|((a, b), field)| a.equals(&b, field.ty()))
+            }
+            _ => self.word() == other.word(),
+        }
+    }
+
+    pub fn holds_nan(&self, ty: &Type) -> bool {
+        match ty {
+            Type::Number(_) => self.float().is_nan(),
+            Type::Vector(_) => self.vector().iter().any(|component| component.is_nan()),
+            Type::List(element) if element.holds(&|ty| matches!(ty, Type::Number(_) | Type::Vector(_))) => {
+                self.items().any(|item| item.holds_nan(element))
+            }
+            Type::Record(fields) => self.items().zip(fields.iter()).any(|(item, field)| item.holds_nan(field.ty())),
+            _ => false,
+        }
+    }
+
+    pub fn to_value(&self, ty: &Type) -> Value {
+        match ty {
+            Type::Int => Value::Int(self.word() as i64),
+            Type::Number(dimension) => Value::number(self.float(), *dimension),
+            Type::Bool => Value::Bool(self.word() != 0),
+            Type::String => Value::String(if let Self::Text(text) = self { text.clone() } else { EcoString::new() }),
+            Type::Vector(dimension) => Value::Vector(self.vector().into(), *dimension),
+            Type::List(element) => Value::List(self.items().map(|item| item.to_value(element)).collect()),
+            Type::Record(fields) => {
+                let values =
+                    fields.iter().zip(self.items()).map(|(field, item)| (field.name(), item.to_value(field.ty())));
+                Value::Record(Box::new(values.collect()))
+            }
+            Type::Object(_) if self.word() != 0 => Value::Handle(Handle::from_bits(self.word())),
+            Type::Task if self.word() != 0 => Value::Task(self.word()),
+            _ => Value::None,
+        }
+    }
+
+    /// Holds a value to a type, and fills in a record's defaults. `is_a` says whether an object is of a type.
+    pub fn from_value(value: &Value, ty: &Type, is_a: &impl Fn(Handle, &Type) -> bool) -> Result<Self, Fault> {
+        Ok(match (value, ty) {
+            (Value::Int(number), Type::Int) => Self::Word(*number as u64),
+            (Value::Int(number), Type::Number(_)) => Self::from_float(*number as f64),
+            (Value::Float(number), Type::Number(_)) => Self::from_float(*number),
+            (Value::Quantity(number, given), Type::Number(wanted)) if given == wanted => Self::from_float(*number),
+            (Value::Bool(flag), Type::Bool) => Self::Word(u64::from(*flag)),
+            (Value::String(text), Type::String) => Self::Text(text.clone()),
+            (Value::Vector(vector, given), Type::Vector(wanted)) if given == wanted || *given == Dimension::NONE => {
+                Self::Vector(<[f64; 3]>::from(*vector))
+            }
+            (Value::List(items), Type::List(element)) => {
+                items.iter().map(|item| Self::from_value(item, element, is_a)).collect::<Result<_, _>>()?
+            }
+            (Value::Record(given), Type::Record(fields)) => {
+                let names = || fields.iter().map(|field| field.name());
+                if let Some((extra, _)) = given.iter().find(|(name, _)| !names().any(|known| known == *name)) {
+                    return Err(Fault::from(format!("`{ty}` has no field `{extra}`")).offer(extra, names()));
+                }
+                let items = fields.iter().map(|field| {
+                    let value = given.get(field.name()).or(field.default_value());
+                    let value = value.ok_or_else(|| format!("the record lacks its field `{}`", field.name()))?;
+                    let datum = Self::from_value(value, field.ty(), is_a)?;
+                    field.check_domain(&datum).map(|()| datum)
+                });
+                Self::Items(items.collect::<Result<_, _>>()?)
+            }
+            (Value::Handle(handle), Type::Object(_)) if is_a(*handle, ty) => Self::Word(handle.bits()),
+            (Value::Task(task), Type::Task) => Self::Word(*task),
+            (Value::None, Type::Object(_) | Type::Task | Type::None | Type::Nothing) => Self::Word(0),
+            _ => return Err(format!("expected `{ty}`, found {value}").into()),
+        })
+    }
+}
+
+impl From<Vec3> for Datum {
+    fn from(vector: Vec3) -> Self {
+        Self::Vector(vector.into())
+    }
+}
+
+/// Makes a list.
+impl FromIterator<Datum> for Datum {
+    fn from_iter<I: IntoIterator<Item = Datum>>(items: I) -> Self {
+        let mut items = items.into_iter().peekable();
+        match items.peek() {
+            Some(Self::Word(_)) | None => Self::Words(items.map(|item| item.word()).collect()),
+            Some(_) => Self::Items(items.collect()),
+        }
+    }
+}

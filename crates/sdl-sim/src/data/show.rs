@@ -1,0 +1,92 @@
+//! Values as text.
+
+use std::fmt::Write;
+
+use ecow::EcoString;
+
+use crate::engine::SLOT_BITS;
+use crate::{Dimension, Handle, Value};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    /// As `print` shows a value.
+    Plain,
+    /// As it shows one inside a list: a string has quotes and escapes.
+    Quoted,
+}
+
+/// Enough to hide the rounding errors of ordinary arithmetic.
+const SIGNIFICANT_DIGITS: usize = 12;
+
+pub fn show(out: &mut String, value: &Value, style: Style, name_of: &dyn Fn(Handle) -> EcoString) {
+    match value {
+        Value::Int(number) => _ = write!(out, "{number}"),
+        Value::Float(number) => show_number(out, *number),
+        Value::Quantity(number, dimension) => show_quantity(out, *number, *dimension),
+        Value::Bool(flag) => _ = write!(out, "{flag}"),
+        Value::String(text) if style == Style::Plain => out.push_str(text),
+        Value::String(text) => show_quoted(out, text),
+        Value::Vector(vector, dimension) => {
+            let components = <[f64; 3]>::from(*vector);
+            show_each(out, ['(', ')'], components, |out, component| show_quantity(out, component, *dimension));
+        }
+        Value::List(items) => show_each(out, ['[', ']'], items, |out, item| show(out, item, Style::Quoted, name_of)),
+        Value::Record(fields) => show_each(out, ['{', '}'], fields.iter(), |out, (name, item)| {
+            _ = write!(out, "{name} = ");
+            show(out, item, Style::Quoted, name_of);
+        }),
+        Value::Handle(handle) => out.push_str(&name_of(*handle)),
+        Value::Task(task) => _ = write!(out, "task {}", (task >> SLOT_BITS).saturating_sub(1)),
+        Value::None => out.push_str("none"),
+    }
+}
+
+pub fn show_number(out: &mut String, number: f64) {
+    if number.abs() < 1e12 && number == (number as i64) as f64 {
+        _ = write!(out, "{}", number as i64);
+        return;
+    }
+    // The shortest text of the rounded number is that number's own digits.
+    let rounded: f64 = format!("{number:.*e}", SIGNIFICANT_DIGITS - 1).parse().unwrap_or(number);
+    _ = if (1e-6..1e15).contains(&rounded.abs()) { write!(out, "{rounded}") } else { write!(out, "{rounded:e}") };
+}
+
+pub fn show_fixed(out: &mut String, number: f64, decimals: usize) {
+    let start = out.len();
+    _ = write!(out, "{number:.decimals$}");
+    if out[start..].strip_prefix('-').is_some_and(|digits| digits.bytes().all(|digit| b"0.".contains(&digit))) {
+        out.remove(start);
+    }
+}
+
+fn show_quantity(out: &mut String, number: f64, dimension: Dimension) {
+    show_number(out, number);
+    if dimension != Dimension::NONE {
+        _ = write!(out, " {dimension}");
+    }
+}
+
+fn show_quoted(out: &mut String, text: &str) {
+    out.push('"');
+    for character in text.chars() {
+        match character {
+            '\n' => out.push_str("\\n"),
+            '\t' => out.push_str("\\t"),
+            '"' | '\\' => out.extend(['\\', character]),
+            _ if character.is_control() => out.extend(character.escape_unicode()),
+            _ => out.push(character),
+        }
+    }
+    out.push('"');
+}
+
+fn show_each<T>(out: &mut String, ends: [char; 2], items: impl IntoIterator<Item = T>, show: impl Fn(&mut String, T)) {
+    out.push(ends[0]);
+    for (index, item) in items.into_iter().enumerate() {
+        if index > 0 {
+            out.push_str(", ");
+        }
+        show(out, item);
+    }
+    out.push(ends[1]);
+}

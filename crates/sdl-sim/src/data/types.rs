@@ -1,0 +1,126 @@
+//! The types of values.
+
+use std::fmt;
+use std::sync::Arc;
+
+use ecow::EcoString;
+
+use crate::{Dimension, Field};
+
+/// The type of a parameter, a field or a result. It is displayed as a script would write it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Type {
+    /// A 64-bit integer.
+    Int,
+    /// A `Float`, or a quantity.
+    Number(Dimension),
+    /// True or false.
+    Bool,
+    /// Text.
+    String,
+    /// Three numbers of one dimension.
+    Vector(Dimension),
+    /// Any number of values of one type.
+    List(Arc<Type>),
+    /// Named values, sorted by name. Make one with [`Type::record`].
+    Record(Arc<[Field]>),
+    /// A handle to an object of this type or a derived one, or `none`.
+    Object(TypeName),
+    /// A handle to a task or monitor, or `none`.
+    Task,
+    /// No value: what a function with no result gives, and what `[]` holds.
+    Nothing,
+    /// The type of `none` alone.
+    #[doc(hidden)]
+    None,
+    /// Stands for a type that is not yet inferred, or whose error was reported.
+    #[doc(hidden)]
+    Unknown,
+}
+
+/// Names an object type. Two types with one name differ, if one shadows the other.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct TypeName {
+    pub(crate) text: EcoString,
+    /// How many types of this name came before.
+    pub(crate) generation: u32,
+}
+
+impl TypeName {
+    /// The name as written.
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+}
+
+impl Type {
+    /// A plain number.
+    pub const FLOAT: Self = Self::Number(Dimension::NONE);
+
+    /// A list of `element`.
+    pub fn list(element: Type) -> Self {
+        Self::List(Arc::new(element))
+    }
+
+    /// A record. A script may leave out the fields that have a default.
+    pub fn record(fields: impl IntoIterator<Item = Field>) -> Self {
+        let mut fields: Vec<_> = fields.into_iter().collect();
+        fields.sort_by(|a, b| a.name().cmp(b.name()));
+        Self::Record(fields.into())
+    }
+
+    /// A handle to an object of the type with this name.
+    pub fn object(name: &str) -> Self {
+        Self::Object(TypeName { text: name.into(), generation: 0 })
+    }
+
+    /// Whether this type, or one inside it, passes the test.
+    #[doc(hidden)]
+    pub fn holds(&self, test: &impl Fn(&Type) -> bool) -> bool {
+        test(self)
+            || match self {
+                Self::List(element) => element.holds(test),
+                Self::Record(fields) => fields.iter().any(|field| field.ty().holds(test)),
+                _ => false,
+            }
+    }
+
+    /// The same shape, with each innermost type changed.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn map(&self, change: &impl Fn(&Type) -> Type) -> Self {
+        match self {
+            Self::List(element) => Self::list(element.map(change)),
+            Self::Record(fields) => {
+                Self::record(fields.iter().map(|field| field.clone().with_type(field.ty().map(change))))
+            }
+            _ => change(self),
+        }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Int => f.write_str("Int"),
+            Self::Number(Dimension::NONE) => f.write_str("Float"),
+            Self::Number(dimension) => write!(f, "{dimension}"),
+            Self::Bool => f.write_str("Bool"),
+            Self::String => f.write_str("String"),
+            Self::Vector(Dimension::NONE) => f.write_str("Vec"),
+            Self::Vector(dimension) => write!(f, "Vec<{dimension}>"),
+            Self::List(element) if **element == Self::Nothing => f.write_str("[]"),
+            Self::List(element) => write!(f, "[{element}]"),
+            Self::Record(fields) => {
+                let fields: Vec<_> = fields.iter().map(|field| format!("{}: {}", field.name(), field.ty())).collect();
+                write!(f, "{{{}}}", fields.join(", "))
+            }
+            Self::Object(name) => f.write_str(name.as_str()),
+            Self::Task => f.write_str("Task"),
+            Self::Nothing => f.write_str("nothing"),
+            Self::None => f.write_str("none"),
+            Self::Unknown => f.write_str("?"),
+        }
+    }
+}

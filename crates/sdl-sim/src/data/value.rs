@@ -1,0 +1,86 @@
+//! A value that carries its own type.
+
+use std::fmt;
+
+use ecow::EcoString;
+
+use crate::data::show::{Style, show};
+use crate::{Data, Dimension, Handle, Params, Vec3};
+
+/// What scripts, hosts and objects hand each other. Numbers are in SI, and a bare one may stand for any quantity.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Value {
+    /// An integer.
+    Int(i64),
+    /// A plain number.
+    Float(f64),
+    /// A number with a dimension.
+    Quantity(f64, Dimension),
+    /// True or false.
+    Bool(bool),
+    /// Text, which derefs to `str`.
+    String(EcoString),
+    /// A vector and the dimension of its components.
+    Vector(Vec3, Dimension),
+    /// A list.
+    List(Vec<Value>),
+    /// A record.
+    Record(Box<Params>),
+    /// An object.
+    Handle(Handle),
+    /// A task, which only a script can use.
+    #[doc(hidden)]
+    Task(u64),
+    /// No object, or no value.
+    #[default]
+    None,
+}
+
+impl Value {
+    pub(crate) fn number(number: f64, dimension: Dimension) -> Self {
+        if dimension == Dimension::NONE { Self::Float(number) } else { Self::Quantity(number, dimension) }
+    }
+
+    /// An integer, float or quantity as a number in SI.
+    pub fn as_f64(&self) -> Option<f64> {
+        match *self {
+            Self::Int(number) => Some(number as f64),
+            Self::Float(number) | Self::Quantity(number, _) => Some(number),
+            _ => None,
+        }
+    }
+}
+
+impl<T: Data> From<T> for Value {
+    fn from(data: T) -> Self {
+        data.to_value()
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::String(text.into())
+    }
+}
+
+impl<T: Into<Value>, const N: usize> From<[T; N]> for Value {
+    fn from(items: [T; N]) -> Self {
+        Self::List(items.into_iter().map(Into::into).collect())
+    }
+}
+
+impl From<Params> for Value {
+    fn from(fields: Params) -> Self {
+        Self::Record(Box::new(fields))
+    }
+}
+
+/// As a script prints it inside a list, but with an object's number in place of its name.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = String::new();
+        show(&mut text, self, Style::Quoted, &|handle| format!("object {}", handle.number()).into());
+        f.write_str(&text)
+    }
+}

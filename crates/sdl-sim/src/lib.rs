@@ -1,0 +1,53 @@
+//! Objects and time, with no knowledge of the language: values, schemas, the factory, the world and the scheduler.
+//!
+//! The items at the top level are those that a model needs, and `sdl-lang` exports them under the same names.
+//! [`engine`] is for the interpreter, and may change in any release.
+
+mod data;
+mod fault;
+mod native;
+mod nearest;
+mod random;
+mod schedule;
+mod schema;
+mod world;
+
+pub use data::convert::Data;
+pub use data::dimension::Dimension;
+pub use data::params::Params;
+pub use data::types::{Type, TypeName};
+pub use data::value::Value;
+pub use data::vector::Vec3;
+pub use fault::Fault;
+pub use native::behavior::{Behavior, Object};
+pub use native::context::{Context, Ticket};
+pub use native::step::Step;
+pub use random::Random;
+pub use schema::field::{Domain, Field};
+pub use schema::function::{Arguments, Function, method};
+pub use schema::object_type::ObjectType;
+pub use sdl_derive::{Data, Object};
+pub use world::handle::Handle;
+pub use world::view::View;
+
+/// What drives a world. Models need none of it.
+pub mod engine {
+    pub use crate::data::datum::Datum;
+    pub use crate::data::show::{Style, show, show_fixed, show_number};
+    pub use crate::data::unit::{Unit, UnitError};
+    pub use crate::nearest::nearest;
+    pub use crate::schedule::clock::Clock;
+    pub use crate::schedule::request::{Request, RequestKind};
+    pub use crate::schedule::stepping::{Chunk, Halt, Moving, Outcome};
+    pub use crate::schedule::timers::Timers;
+    pub use crate::schema::function::Body;
+    pub use crate::schema::registry::{FieldId, Identity, Placed, Registry, Schema, Storage, TypeId};
+    pub use crate::world::World;
+    pub use crate::world::digest::Digest;
+    pub use crate::world::handle::{SLOT_BITS, slot_of};
+
+    /// A map that keeps the order of insertion, so that no result depends on a hash.
+    pub type Map<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
+    /// The same for a set.
+    pub type Set<T> = indexmap::IndexSet<T, foldhash::fast::RandomState>;
+}

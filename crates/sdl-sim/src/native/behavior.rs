@@ -1,0 +1,55 @@
+//! The traits of a native object type.
+
+use crate::{Context, Fault, ObjectType, Step, Ticket, Value};
+
+/// What objects of a type do. Every method is optional.
+#[expect(unused_variables)]
+pub trait Behavior: Object {
+    /// Set this to `false` for a type with no `step`, so that the clock may jump while only such objects exist.
+    const STEPS: bool = true;
+
+    /// Adds what the derive cannot see: methods, presets, and the fields that `step` reads from other objects.
+    fn describe(ty: ObjectType) -> Result<ObjectType, Fault> {
+        Ok(ty)
+    }
+
+    /// Runs once all fields are in place, before anything else happens to the object. An error undoes the creation.
+    fn init(&mut self, context: &mut Context<'_>) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    /// Moves the object on by one step. Objects step in any order, and on any thread.
+    fn step(&mut self, step: &mut Step<'_>) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    /// Runs when a task, a host or another object has written one of the struct's fields at an instant.
+    fn written(&mut self, context: &mut Context<'_>, field: &str) {}
+
+    /// Runs when a task that has called one of this object's actions is cancelled, or fails.
+    fn cancelled(&mut self, context: &mut Context<'_>, caller: Ticket) {}
+}
+
+/// A struct that the factory can build. Derive it: its methods are not for use by hand.
+///
+/// On the struct, `#[object(base = "Perceivable", name = "Body.Mass")]`; both are optional. On a field:
+///
+/// | Attribute | Makes it |
+/// |---|---|
+/// | `#[param]` | a parameter, which is required unless it has a default |
+/// | `#[field]` | a read-only field |
+/// | neither | private: scripts, digests and saving do not see it |
+///
+/// Both take `default = …`, `unit = "m/s"`, and for handles `of = "Vehicle"`. A parameter also takes
+/// `range = 0.0..=10.0`, `one_of = […]` and `read_only`. Numbers are in SI. Doc comments become the documentation.
+pub trait Object: Clone + Send + Sync + 'static {
+    #[doc(hidden)]
+    fn derived() -> Result<ObjectType, Fault>;
+    /// From a value for each published field. Gives the index of one that does not fit.
+    #[doc(hidden)]
+    fn build(value_of: &dyn Fn(usize) -> Value) -> Result<Self, usize>;
+    #[doc(hidden)]
+    fn get(&self, field: usize) -> Value;
+    #[doc(hidden)]
+    fn set(&mut self, field: usize, value: Value) -> Option<()>;
+}

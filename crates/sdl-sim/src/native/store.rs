@@ -1,0 +1,104 @@
+//! The structs of one native type, behind a face that does not name it.
+
+use std::any::Any;
+
+use crate::engine::Halt;
+use crate::{Behavior, Context, Fault, Step, Ticket, Value};
+
+/// Shares its row numbers with the columns of its table.
+pub trait Store: Any + Send + Sync {
+    fn push(&mut self, value_of: &dyn Fn(usize) -> Value) -> Result<(), usize>;
+    fn swap_remove(&mut self, row: usize);
+    fn get(&self, row: usize, field: usize) -> Option<Value>;
+    fn set(&mut self, row: usize, field: usize, value: Value) -> Option<()>;
+    fn chunks(&mut self, size: usize) -> Vec<Box<dyn Rows + '_>>;
+    fn hooks(&self) -> Hooks;
+    fn duplicate(&self) -> Box<dyn Store>;
+}
+
+/// Some rows of a store, during a step.
+pub trait Rows: Send + Sync {
+    fn get(&self, row: usize, field: usize) -> Option<Value>;
+    fn set(&mut self, row: usize, field: usize, value: Value) -> Option<()>;
+    fn step(&mut self, step: Step<'_>, halted: &mut [Halt]);
+}
+
+/// Plain functions, because a hook needs the whole world, of which the store is a part.
+pub struct Hooks {
+    pub init: fn(&mut Context<'_>) -> Result<(), Fault>,
+    pub written: fn(&mut Context<'_>, &str),
+    pub cancelled: fn(&mut Context<'_>, Ticket),
+}
+
+/// A row is empty only while its struct is lent out beside a [`Context`].
+pub struct Structs<T>(pub Vec<Option<T>>);
+
+impl<T: Behavior> Structs<T> {
+    pub fn new_store() -> Box<dyn Store> {
+        Box::new(Self(Vec::new()))
+    }
+}
+
+impl<T: Behavior> Store for Structs<T> {
+    fn push(&mut self, value_of: &dyn Fn(usize) -> Value) -> Result<(), usize> {
+        T::build(value_of).map(|built| self.0.push(Some(built)))
+    }
+
+    fn swap_remove(&mut self, row: usize) {
+        self.0.swap_remove(row);
+    }
+
+    fn get(&self, row: usize, field: usize) -> Option<Value> {
+        Some(self.0.get(row)?.as_ref()?.get(field))
+    }
+
+    fn set(&mut self, row: usize, field: usize, value: Value) -> Option<()> {
+        self.0.get_mut(row)?.as_mut()?.set(field, value)
+    }
+
+    fn chunks(&mut self, size: usize) -> Vec<Box<dyn Rows + '_>> {
+        self.0.chunks_mut(size).map(|rows| Box::new(rows) as Box<dyn Rows>).collect()
+    }
+
+    fn hooks(&self) -> Hooks {
+        Hooks {
+            init: |context| context.with_own(T::init)?,
+            written: |context, field| _ = context.with_own(|this: &mut T, context| this.written(context, field)),
+            cancelled: |context, caller| _ = context.with_own(|this: &mut T, context| this.cancelled(context, caller)),
+        }
+    }
+
+    fn duplicate(&self) -> Box<dyn Store> {
+        Box::new(Self(self.0.clone()))
+    }
+}
+
+impl<T: Behavior> Rows for &mut [Option<T>] {
+    fn get(&self, row: usize, field: usize) -> Option<Value> {
+        Some(self[row].as_ref()?.get(field))
+    }
+
+    fn set(&mut self, row: usize, field: usize, value: Value) -> Option<()> {
+        self[row].as_mut()?.set(field, value)
+    }
+
+    fn step(&mut self, mut step: Step<'_>, halted: &mut [Halt]) {
+        for (row, (object, halt)) in self.iter_mut().zip(halted).enumerate() {
+            step.row = row;
+            if let Some(object) = object
+                && *halt != Halt::Wholly
+                && let Err(fault) = object.step(&mut step)
+            {
+                *halt = Halt::Wholly;
+                let handle = step.handle();
+                step.outcome.faults.push((handle, fault));
+            }
+        }
+    }
+}
+
+impl Clone for Box<dyn Store> {
+    fn clone(&self) -> Self {
+        self.duplicate()
+    }
+}

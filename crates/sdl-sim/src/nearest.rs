@@ -1,0 +1,35 @@
+//! Finds the name that was probably meant.
+
+/// Longer names are not compared, because the cost is the product of the two lengths.
+const LONGEST_NAME: usize = 100;
+
+/// The candidate that is closest to `wrong`, if it is within a slip for every three letters. Case is free.
+pub fn nearest<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    if wrong.len() > LONGEST_NAME {
+        return None;
+    }
+    let lower = wrong.to_lowercase();
+    let allowed = (lower.chars().count() + 1) / 3;
+    candidates
+        .into_iter()
+        .filter(|candidate| *candidate != wrong && candidate.len().abs_diff(wrong.len()) <= 2 * allowed)
+        .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_lowercase()), candidate))
+        .filter(|&(slips, _)| slips <= allowed)
+        .min_by_key(|&(slips, _)| slips)
+        .map(|(_, candidate)| candidate)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::nearest;
+
+    #[test]
+    fn offers_only_what_is_close() {
+        let names = ["aggressiveness", "meanness", "size", "x"];
+        assert_eq!(nearest("agressiveness", names), Some("aggressiveness"));
+        assert_eq!(nearest("SIZE", names), Some("size"));
+        assert_eq!(nearest("szie", names), Some("size"));
+        assert_eq!(nearest("colour", names), None);
+        assert_eq!(nearest("y", names), None);
+    }
+}

@@ -1,0 +1,130 @@
+//! Simulated time, counted in whole steps so that nothing drifts.
+
+use num_rational::BigRational;
+use num_traits::{ToPrimitive, Zero};
+
+use crate::{Dimension, Fault, Value};
+
+/// In seconds. Both leave the count of steps and the step's fraction well inside their integers.
+const STEP_RANGE: std::ops::RangeInclusive<f64> = 1e-9..=1e9;
+
+/// The share of a step by which a moment may pass that step and still mean it.
+const TOLERANCE: f64 = 1e-6;
+
+/// Integers below this are exact as floats.
+const EXACT: u128 = 1 << 53;
+
+#[derive(Clone, Debug)]
+pub struct Clock {
+    count: u64,
+    /// The step, as a fraction of a second.
+    numerator: u128,
+    denominator: u128,
+    dt: f64,
+    steps_per_second: f64,
+    time: f64,
+}
+
+impl Clock {
+    pub fn new(step: f64) -> Result<Self, Fault> {
+        let Some(exact) = BigRational::from_float(step).filter(|_| STEP_RANGE.contains(&step)) else {
+            let step = Value::Quantity(step, Dimension::TIME);
+            return Err(format!("`step` must be from 1e-9 s to 1e9 s, but is given {step}").into());
+        };
+        let (numerator, denominator) = first_convergent(exact, step);
+        let steps_per_second = denominator as f64 / numerator as f64;
+        Ok(Self { count: 0, numerator, denominator, dt: step, steps_per_second, time: 0.0 })
+    }
+
+    #[inline]
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    #[inline]
+    pub fn dt(&self) -> f64 {
+        self.dt
+    }
+
+    #[inline]
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    pub fn move_to(&mut self, count: u64) {
+        (self.count, self.time) = (count, self.time_at(count));
+    }
+
+    /// The count times the step's fraction, rounded once.
+    pub fn time_at(&self, count: u64) -> f64 {
+        match self.numerator.checked_mul(count.into()) {
+            Some(product) if product < EXACT && self.denominator < EXACT => {
+                product as u64 as f64 / self.denominator as u64 as f64
+            }
+            _ => {
+                let exact = BigRational::new(self.numerator.into(), self.denominator.into());
+                (exact * BigRational::from_integer(count.into())).to_f64().unwrap_or(f64::INFINITY)
+            }
+        }
+    }
+
+    /// The whole steps that it takes for `seconds` to pass: none if negative, and `u64::MAX` for never.
+    #[inline]
+    pub fn steps_in(&self, seconds: f64) -> u64 {
+        let steps = seconds * self.steps_per_second;
+        let whole = steps as u64;
+        whole.saturating_add(u64::from(steps - whole as f64 >= TOLERANCE))
+    }
+
+    pub fn is_under_a_step(&self, seconds: f64) -> bool {
+        seconds * self.steps_per_second < 1.0 - TOLERANCE
+    }
+}
+
+/// The first convergent of the continued fraction that rounds to `step`: 1/60 for the float nearest to that.
+fn first_convergent(mut rest: BigRational, step: f64) -> (u128, u128) {
+    let (mut before, mut latest) = ((0u128, 1u128), (1u128, 0u128));
+    loop {
+        let term = rest.to_integer().to_u128().unwrap_or(0);
+        (before, latest) = (latest, (term * latest.0 + before.0, term * latest.1 + before.1));
+        let fraction = rest.fract();
+        if fraction.is_zero() || BigRational::new(latest.0.into(), latest.1.into()).to_f64() == Some(step) {
+            return latest;
+        }
+        rest = fraction.recip();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Clock;
+
+    #[test]
+    fn the_step_is_a_small_fraction() {
+        for (step, fraction) in [(0.1, (1, 10)), (1.0 / 60.0, (1, 60)), (2.5, (5, 2)), (1e-9, (1, 1_000_000_000))] {
+            let clock = Clock::new(step).unwrap();
+            assert_eq!((clock.numerator, clock.denominator), fraction);
+        }
+    }
+
+    #[test]
+    fn time_is_rounded_once_however_long_the_run() {
+        let clock = Clock::new(0.3).unwrap();
+        assert_eq!(clock.time_at(3), 0.9);
+        assert_eq!(clock.time_at(10_000_000_000_000_010), 3_000_000_000_000_003.0);
+    }
+
+    #[test]
+    fn a_moment_between_steps_means_the_later() {
+        let clock = Clock::new(0.1).unwrap();
+        let steps = [-1.0, 0.0, 0.01, 0.3, 0.300_000_01, 0.300_001, f64::INFINITY].map(|time| clock.steps_in(time));
+        assert_eq!(steps, [0, 0, 1, 3, 3, 4, u64::MAX]);
+    }
+
+    #[test]
+    fn a_step_out_of_range_is_refused() {
+        for step in [0.0, -1.0, 0.9e-9, 1.1e9, f64::NAN, f64::INFINITY] {
+            assert!(Clock::new(step).is_err(), "{step}");
+        }
+    }
+}

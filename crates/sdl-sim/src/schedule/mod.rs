@@ -1,0 +1,6 @@
+//! Time: the clock, the timer queue, and the step with its queue of requests.
+
+pub mod clock;
+pub mod request;
+pub mod stepping;
+pub mod timers;

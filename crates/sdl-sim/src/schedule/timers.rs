@@ -1,0 +1,86 @@
+//! The queue in which sleepers cost nothing.
+
+use std::collections::BTreeMap;
+
+/// How far ahead the wheel reaches. Most waits are shorter, and are then queued with no search.
+const WHEEL_STEPS: u64 = 256;
+
+/// Holds entries until the clock's count reaches theirs.
+#[derive(Clone, Default)]
+pub struct Timers {
+    wheel: Vec<Vec<u64>>,
+    later: BTreeMap<u64, Vec<u64>>,
+    queued: usize,
+}
+
+impl Timers {
+    /// `due` lies after `now`.
+    #[inline]
+    pub fn add(&mut self, now: u64, due: u64, entry: u64) {
+        self.queued += 1;
+        if due - now >= WHEEL_STEPS {
+            return self.later.entry(due).or_default().push(entry);
+        }
+        if self.wheel.is_empty() {
+            self.wheel.resize(WHEEL_STEPS as usize, Vec::new());
+        }
+        self.wheel[(due % WHEEL_STEPS) as usize].push(entry);
+    }
+
+    /// The first count after `now` at which something is due.
+    pub fn next_due(&self, now: u64) -> Option<u64> {
+        let later = self.later.keys().next().copied();
+        let mut soon =
+            (now + 1..now.saturating_add(WHEEL_STEPS)).take_while(|&due| later.is_none_or(|later| due < later));
+        soon.find(|due| self.wheel.get((due % WHEEL_STEPS) as usize).is_some_and(|slot| !slot.is_empty())).or(later)
+    }
+
+    /// Replaces the contents of `due` by the entries for `now`, in ascending order.
+    pub fn take_due(&mut self, now: u64, due: &mut Vec<u64>) {
+        due.clear();
+        if let Some(slot) = self.wheel.get_mut((now % WHEEL_STEPS) as usize) {
+            // Taken, not drained: each slot would come to keep the memory of the fullest.
+            *due = std::mem::take(slot);
+        }
+        if let Some(entry) = self.later.first_entry().filter(|entry| *entry.key() == now) {
+            due.extend(entry.remove());
+        }
+        self.queued -= due.len();
+        // The entries of each earlier instant are in order already, and a merge sort makes use of that.
+        due.sort();
+    }
+
+    pub fn queued(&self) -> usize {
+        self.queued
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(u64) -> bool) {
+        self.queued = 0;
+        for entries in self.wheel.iter_mut().chain(self.later.values_mut()) {
+            entries.retain(|&entry| keep(entry));
+            self.queued += entries.len();
+        }
+        self.later.retain(|_, entries| !entries.is_empty());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Timers;
+
+    #[test]
+    fn near_and_far_entries_come_due_together_and_in_order() {
+        let (mut timers, mut due) = (Timers::default(), Vec::new());
+        timers.add(0, 300, 7);
+        timers.add(0, 100, 1);
+        assert_eq!(timers.next_due(0), Some(100));
+        timers.take_due(100, &mut due);
+        assert_eq!(due, [1]);
+        timers.add(100, 300, 9);
+        timers.add(100, 300, 2);
+        assert_eq!(timers.next_due(100), Some(300));
+        timers.take_due(300, &mut due);
+        assert_eq!(due, [2, 7, 9]);
+        assert_eq!((timers.next_due(300), timers.queued()), (None, 0));
+    }
+}

@@ -1,0 +1,161 @@
+//! Functions, methods and actions written in Rust.
+
+use std::fmt;
+use std::sync::Arc;
+
+use ecow::EcoString;
+
+use crate::{Behavior, Context, Data, Fault, Field, Type, Value, View};
+
+/// A function that scripts can call, or a method once an [`ObjectType`](crate::ObjectType) has it.
+///
+/// ```
+/// # use sdl_sim::{Field, Function, Type};
+/// let double = Function::query("double", |_world, arguments| Ok(2 * arguments.get::<i64>("n")?))
+///     .param(Field::param("n", Type::Int))
+///     .returns(Type::Int);
+/// assert_eq!(double.to_string(), "double(n: Int) -> Int");
+/// ```
+#[derive(Clone)]
+pub struct Function {
+    name: EcoString,
+    doc: EcoString,
+    pub(crate) parameters: Vec<Field>,
+    pub(crate) result: Type,
+    pub(crate) reads: Vec<(EcoString, EcoString)>,
+    body: Body,
+}
+
+type Reader = dyn Fn(&View<'_>, &Arguments<'_>) -> Result<Value, Fault> + Send + Sync;
+type Writer = dyn Fn(&mut Context<'_>, &Arguments<'_>) -> Result<Value, Fault> + Send + Sync;
+
+#[derive(Clone)]
+pub enum Body {
+    Query(Arc<Reader>),
+    Command(Arc<Writer>),
+    Action(Arc<Writer>),
+}
+
+/// The arguments of one call, checked, and with the defaults filled in.
+pub struct Arguments<'a> {
+    function: &'a Function,
+    /// In the order of the parameters.
+    values: &'a [Value],
+    receiver: Value,
+}
+
+impl Function {
+    /// A function that only reads, so that conditions and `on step` may call it.
+    ///
+    /// It must give the same result for the same world and arguments, and may be called on any thread.
+    pub fn query<R: Into<Value>>(
+        name: &str,
+        body: impl Fn(&View<'_>, &Arguments<'_>) -> Result<R, Fault> + Send + Sync + 'static,
+    ) -> Self {
+        Self::new(name, Body::Query(Arc::new(move |world, arguments| body(world, arguments).map(Into::into))))
+    }
+
+    /// A function that may change the world, and returns at once. Only tasks may call it.
+    pub fn command<R: Into<Value>>(
+        name: &str,
+        body: impl Fn(&mut Context<'_>, &Arguments<'_>) -> Result<R, Fault> + Send + Sync + 'static,
+    ) -> Self {
+        Self::new(name, Body::Command(Arc::new(move |context, arguments| body(context, arguments).map(Into::into))))
+    }
+
+    /// A function whose caller waits until its [`Ticket`](crate::Ticket) is finished, in this call or later.
+    pub fn action(
+        name: &str,
+        body: impl Fn(&mut Context<'_>, &Arguments<'_>) -> Result<(), Fault> + Send + Sync + 'static,
+    ) -> Self {
+        Self::new(name, Body::Action(Arc::new(move |context, arguments| body(context, arguments).map(Into::into))))
+    }
+
+    fn new(name: &str, body: Body) -> Self {
+        let (name, doc) = (name.into(), EcoString::new());
+        Self { name, doc, parameters: Vec::new(), result: Type::Nothing, reads: Vec::new(), body }
+    }
+
+    /// Says what it does.
+    #[must_use]
+    pub fn doc(self, doc: &str) -> Self {
+        Self { doc: doc.into(), ..self }
+    }
+
+    /// Adds a parameter.
+    #[must_use]
+    pub fn param(mut self, parameter: Field) -> Self {
+        self.parameters.push(parameter);
+        self
+    }
+
+    /// Sets the type of the result.
+    #[must_use]
+    pub fn returns(self, result: Type) -> Self {
+        Self { result, ..self }
+    }
+
+    /// Declares fields that a query reads, so that they are kept readable if `on step` calls it.
+    #[must_use]
+    pub fn reads(mut self, type_name: &str, fields: &[&str]) -> Self {
+        self.reads.extend(fields.iter().map(|&field| (type_name.into(), field.into())));
+        self
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What it does.
+    pub fn description(&self) -> &str {
+        &self.doc
+    }
+
+    /// Its parameters.
+    pub fn parameters(&self) -> &[Field] {
+        &self.parameters
+    }
+
+    /// The type of its result.
+    pub fn result(&self) -> &Type {
+        &self.result
+    }
+
+    #[doc(hidden)]
+    pub fn body(&self) -> &Body {
+        &self.body
+    }
+
+    #[doc(hidden)]
+    pub fn arguments<'a>(&'a self, receiver: Value, values: &'a [Value]) -> Arguments<'a> {
+        Arguments { function: self, values, receiver }
+    }
+}
+
+/// As a script would declare it, without the `fn`.
+impl fmt::Display for Function {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parameters: Vec<_> = self.parameters.iter().map(Field::to_string).collect();
+        write!(f, "{}({})", self.name, parameters.join(", "))?;
+        if self.result == Type::Nothing { Ok(()) } else { write!(f, " -> {}", self.result) }
+    }
+}
+
+impl Arguments<'_> {
+    /// The argument for the parameter with this name. A method's object is `"self"`.
+    pub fn get<T: Data>(&self, name: &str) -> Result<T, Fault> {
+        let index = self.function.parameters.iter().position(|parameter| parameter.name() == name);
+        let value = index.and_then(|index| self.values.get(index)).or((name == "self").then_some(&self.receiver));
+        let value = value.ok_or_else(|| format!("`{}` has no parameter `{name}`", self.function.name))?;
+        T::from_value(value.clone())
+            .ok_or_else(|| format!("`{}` cannot take {value} as `{name}`", self.function.name).into())
+    }
+}
+
+/// Makes a Rust method the body of a command or an action: `Function::action("acquire", method(Self::acquire))`.
+pub fn method<T: Behavior, R>(
+    body: impl Fn(&mut T, &mut Context<'_>, &Arguments<'_>) -> Result<R, Fault>,
+) -> impl Fn(&mut Context<'_>, &Arguments<'_>) -> Result<R, Fault> {
+    move |context, arguments| context.with_own(|this, context| body(this, context, arguments))?
+}

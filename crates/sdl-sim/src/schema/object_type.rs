@@ -1,0 +1,95 @@
+//! The description of an object type, before it is registered.
+
+use ecow::EcoString;
+
+use crate::native::store::{Store, Structs};
+use crate::{Behavior, Fault, Field, Function, Value};
+
+/// Describes an object type. `#[derive(Object)]` makes one for a struct, and a host can build one at run time.
+///
+/// ```
+/// # use sdl_sim::{Field, ObjectType, Type};
+/// let cone = ObjectType::new("Cone").base("Perceivable").field(Field::param("colour", Type::String).default("red"));
+/// ```
+#[derive(Clone)]
+pub struct ObjectType {
+    pub(crate) name: EcoString,
+    pub(crate) doc: EcoString,
+    pub(crate) base: EcoString,
+    pub(crate) fields: Vec<Field>,
+    pub(crate) presets: Vec<(EcoString, Value)>,
+    pub(crate) methods: Vec<Function>,
+    pub(crate) reads: Vec<(EcoString, EcoString)>,
+    /// The struct behind the type, and how many of the first `fields` it holds. The others are columns.
+    pub(crate) native: Option<Native>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Native {
+    pub new_store: fn() -> Box<dyn Store>,
+    pub fields: usize,
+    pub steps: bool,
+}
+
+impl ObjectType {
+    /// A type that derives from `Object`, and holds its fields with no behaviour.
+    pub fn new(name: &str) -> Self {
+        Self {
+            name: name.into(),
+            doc: EcoString::new(),
+            base: "Object".into(),
+            fields: Vec::new(),
+            presets: Vec::new(),
+            methods: Vec::new(),
+            reads: Vec::new(),
+            native: None,
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn of<T: Behavior>() -> Result<Self, Fault> {
+        let derived = T::derived()?;
+        let native = Native { new_store: Structs::<T>::new_store, fields: derived.fields.len(), steps: T::STEPS };
+        T::describe(Self { native: Some(native), ..derived })
+    }
+
+    /// Says what it models.
+    #[must_use]
+    pub fn doc(self, doc: &str) -> Self {
+        Self { doc: doc.into(), ..self }
+    }
+
+    /// Derives it from a type that is already registered.
+    #[must_use]
+    pub fn base(self, name: &str) -> Self {
+        Self { base: name.into(), ..self }
+    }
+
+    /// Adds a parameter or a field.
+    #[must_use]
+    pub fn field(mut self, field: Field) -> Self {
+        self.fields.push(field);
+        self
+    }
+
+    /// Gives an inherited parameter another default.
+    #[must_use]
+    pub fn preset(mut self, name: &str, value: impl Into<Value>) -> Self {
+        self.presets.push((name.into(), value.into()));
+        self
+    }
+
+    /// Adds a method.
+    #[must_use]
+    pub fn method(mut self, method: Function) -> Self {
+        self.methods.push(method);
+        self
+    }
+
+    /// Declares fields that its step reads from other objects. Only declared fields are copied out before a step.
+    #[must_use]
+    pub fn reads(mut self, type_name: &str, fields: &[&str]) -> Self {
+        self.reads.extend(fields.iter().map(|&field| (type_name.into(), field.into())));
+        self
+    }
+}

@@ -1,0 +1,104 @@
+//! One number that stands for the whole history of the objects.
+
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::engine::{Datum, SLOT_BITS, Storage, World};
+use crate::{Handle, Type};
+
+/// Bytes are hashed in blocks of about this size, so that a large world is never copied whole.
+const BLOCK: usize = 1 << 16;
+
+#[derive(Clone, Default)]
+pub struct Digest {
+    history: u128,
+    latest_state: Option<u128>,
+}
+
+impl Digest {
+    /// Takes in the present instant, unless its state is that of the one before. So a jump of the clock changes nothing.
+    pub fn add(&mut self, world: &World) {
+        let state = state_of(world);
+        if self.latest_state.replace(state) != Some(state) {
+            let parts = [self.history, world.clock.time().to_bits().into(), state];
+            self.history = xxh3_128(parts.map(u128::to_le_bytes).as_flattened());
+        }
+    }
+
+    pub fn value(&self) -> u128 {
+        self.history
+    }
+}
+
+fn state_of(world: &World) -> u128 {
+    let registry = world.registry();
+    let mut types: Vec<_> = registry.types().filter(|&ty| world.count_exactly(ty) > 0).collect();
+    types.sort_by_key(|&ty| registry.schema(ty).name.as_str());
+    let mut hasher = Hasher::default();
+    for ty in types {
+        let (schema, table) = (registry.schema(ty), &world.tables[ty.0 as usize]);
+        let mut rows: Vec<_> = (0..table.handles.len()).collect();
+        rows.sort_by_key(|&row| table.handles[row]);
+        hasher.text(schema.name.as_str());
+        hasher.word(rows.len() as u64);
+        for object in rows.iter().map(|&row| Handle::from_bits(table.handles[row])) {
+            hasher.word(object.number());
+            hasher.word(world.directory.entry(object).map_or(0, |entry| entry.ordinal));
+            for (index, text) in world.given_texts(object).into_iter().enumerate() {
+                if let Some(text) = text {
+                    hasher.word(u64::MAX - index as u64);
+                    hasher.text(text);
+                }
+            }
+        }
+        let fields = schema.fields.iter().map(|&field| registry.placed(field));
+        let mut fields: Vec<_> = fields.filter(|placed| !matches!(placed.storage, Storage::Identity(_))).collect();
+        fields.sort_by_key(|placed| placed.field.name());
+        for placed in fields {
+            hasher.text(placed.field.name());
+            for datum in rows.iter().filter_map(|&row| table.body.read(placed, row)) {
+                hasher.datum(&datum, placed.field.ty());
+            }
+        }
+    }
+    xxh3_128(&hasher.0)
+}
+
+#[derive(Default)]
+struct Hasher(Vec<u8>);
+
+impl Hasher {
+    fn datum(&mut self, datum: &Datum, ty: &Type) {
+        match ty {
+            Type::Number(_) => self.number(datum.float()),
+            Type::Vector(_) => datum.vector().into_iter().for_each(|component| self.number(component)),
+            Type::String => self.text(datum.text()),
+            Type::List(element) => {
+                self.word(datum.count() as u64);
+                datum.items().for_each(|item| self.datum(&item, element));
+            }
+            Type::Record(fields) => datum.items().zip(fields.iter()).for_each(|(item, f)| self.datum(&item, f.ty())),
+            // A slot is an accident of storage.
+            Type::Object(_) | Type::Task => self.word(datum.word() >> SLOT_BITS),
+            _ => self.word(datum.word()),
+        }
+    }
+
+    fn number(&mut self, number: f64) {
+        // The bits of a NaN differ between platforms, and a native struct may hold one.
+        self.word(if number.is_nan() { u64::MAX } else { number.to_bits() });
+    }
+
+    fn text(&mut self, text: &str) {
+        self.0.extend_from_slice(text.as_bytes());
+        self.word(text.len() as u64);
+    }
+
+    fn word(&mut self, word: u64) {
+        self.0.extend_from_slice(&word.to_le_bytes());
+        if self.0.len() >= BLOCK {
+            let block = xxh3_128(&self.0);
+            self.0.clear();
+            self.0.extend_from_slice(&block.to_le_bytes());
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Finds an object's row from its handle, and remembers the destroyed for as long as a handle may show them.
+
+use ecow::EcoString;
+
+use crate::engine::{SLOT_BITS, TypeId, slot_of};
+use crate::{Fault, Handle};
+
+#[derive(Clone, Default)]
+pub struct Directory {
+    entries: Vec<Entry>,
+    free: Vec<u32>,
+    /// The number of the newest object.
+    pub numbered: u64,
+    pub living: usize,
+    /// Destroyed objects whose entries are kept for their names.
+    pub remembered: usize,
+}
+
+#[derive(Clone)]
+pub struct Entry {
+    handle: u64,
+    pub ty: TypeId,
+    pub row: u32,
+    /// The number in a default name, whose text is made only when asked for.
+    pub ordinal: u64,
+    pub texts: Option<Box<Texts>>,
+}
+
+/// What most objects do not have.
+#[derive(Clone, Default)]
+pub struct Texts {
+    pub name: Option<EcoString>,
+    pub uuid: Option<EcoString>,
+    pub uuid_was_given: bool,
+    pub label: EcoString,
+}
+
+/// The row of a destroyed object, which is past the end of every column.
+const GONE: u32 = u32::MAX;
+
+/// In a free entry. Only a run of 2^38 objects could make this handle, and `next_number` refuses that.
+const NO_HANDLE: u64 = u64::MAX;
+
+impl Directory {
+    pub fn next_number(&mut self) -> Result<u64, Fault> {
+        if self.numbered + 1 >= NO_HANDLE >> SLOT_BITS || (self.free.is_empty() && self.entries.len() >> SLOT_BITS > 0)
+        {
+            return Err("there are no more ids for objects".into());
+        }
+        self.numbered += 1;
+        Ok(self.numbered)
+    }
+
+    pub fn add(&mut self, number: u64, ty: TypeId, row: usize) -> Handle {
+        let slot = self.free.pop().map_or(self.entries.len(), |slot| slot as usize);
+        let handle = number << SLOT_BITS | slot as u64;
+        let entry = Entry { handle, ty, row: row as u32, ordinal: 0, texts: None };
+        match self.entries.get_mut(slot) {
+            Some(free) => *free = entry,
+            None => self.entries.push(entry),
+        }
+        self.living += 1;
+        Handle::from_bits(handle)
+    }
+
+    pub fn remove(&mut self, handle: Handle) {
+        self.entry_mut(handle).row = GONE;
+        self.living -= 1;
+        self.remembered += 1;
+    }
+
+    /// Of a living or a remembered object.
+    #[inline]
+    pub fn entry(&self, handle: Handle) -> Option<&Entry> {
+        self.entries.get(slot_of(handle.bits())).filter(|entry| entry.handle == handle.bits())
+    }
+
+    #[inline]
+    pub fn living(&self, handle: Handle) -> Option<&Entry> {
+        self.entry(handle).filter(|entry| entry.row != GONE)
+    }
+
+    /// Of an object that is known to have an entry.
+    #[inline]
+    pub fn entry_mut(&mut self, handle: Handle) -> &mut Entry {
+        &mut self.entries[slot_of(handle.bits())]
+    }
+
+    pub fn slots(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Frees the entries of destroyed objects, except in the slots that are marked.
+    pub fn forget(&mut self, marked: &[bool]) {
+        for (slot, (entry, &marked)) in self.entries.iter_mut().zip(marked).enumerate() {
+            if entry.row == GONE && entry.handle != NO_HANDLE && !marked {
+                (entry.handle, entry.texts) = (NO_HANDLE, None);
+                self.free.push(slot as u32);
+                self.remembered -= 1;
+            }
+        }
+    }
+}

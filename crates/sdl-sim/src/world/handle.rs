@@ -1,0 +1,81 @@
+//! References to objects.
+
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+
+/// The low bits of a handle index a slot. The object's number stands above them, so handles sort by id.
+pub const SLOT_BITS: u32 = 26;
+
+#[inline]
+pub fn slot_of(bits: u64) -> usize {
+    (bits & ((1 << SLOT_BITS) - 1)) as usize
+}
+
+/// Refers to one object, whatever it is renamed to, and never to another once that is destroyed.
+///
+/// Handles are ordered by their objects' ids.
+#[derive(Clone, Copy, Debug)]
+pub struct Handle {
+    bits: u64,
+    /// Tells a host's handles from those of other runs. It is zero inside a run.
+    run: u64,
+}
+
+impl Handle {
+    #[doc(hidden)]
+    pub const NONE: Self = Self::from_bits(0);
+
+    #[doc(hidden)]
+    #[inline]
+    pub const fn from_bits(bits: u64) -> Self {
+        Self { bits, run: 0 }
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn bits(self) -> u64 {
+        self.bits
+    }
+
+    #[doc(hidden)]
+    pub fn run(self) -> u64 {
+        self.run
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub fn in_run(self, run: u64) -> Self {
+        Self { run, ..self }
+    }
+
+    /// The last part of the object's id: 7 for `1:1:7`.
+    pub fn number(self) -> u64 {
+        self.bits >> SLOT_BITS
+    }
+}
+
+impl PartialEq for Handle {
+    fn eq(&self, other: &Self) -> bool {
+        self.bits == other.bits
+    }
+}
+
+impl Eq for Handle {}
+
+impl Hash for Handle {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.bits.hash(state);
+    }
+}
+
+impl PartialOrd for Handle {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Handle {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.bits.cmp(&other.bits)
+    }
+}

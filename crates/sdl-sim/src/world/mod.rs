@@ -1,0 +1,290 @@
+//! The objects that exist, and the time.
+
+pub mod digest;
+mod directory;
+mod factory;
+pub mod handle;
+mod identity;
+mod space;
+pub mod table;
+pub mod view;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use ecow::EcoString;
+
+use crate::engine::{Clock, Datum, FieldId, Registry, Request, Storage, TypeId, slot_of};
+use crate::native::store::Hooks;
+use crate::{Context, Fault, Handle, Random, Ticket, Type, Value, View};
+use directory::Directory;
+use identity::Indexes;
+use table::{POSITION_COLUMN, Table};
+
+/// Plain data, so a clone is a checkpoint.
+#[derive(Clone)]
+pub struct World {
+    pub clock: Clock,
+    pub seed: u64,
+    pub max_objects: usize,
+    /// What native code has asked for at this instant. Whoever called it carries these out next.
+    pub requests: VecDeque<Request>,
+    pub(crate) registry: Arc<Registry>,
+    /// One for each type, by its id.
+    pub(crate) tables: Vec<Table>,
+    pub(crate) stepping_types: Vec<TypeId>,
+    directory: Directory,
+    indexes: Indexes,
+    /// Objects whose fields are being filled. Queries do not find them yet.
+    unborn: Vec<Handle>,
+    /// The factory's checked parameters, kept for their memory.
+    scratch: Vec<(FieldId, Datum)>,
+}
+
+impl World {
+    pub fn new(registry: Arc<Registry>, clock: Clock, max_objects: usize) -> Self {
+        let (tables, stepping_types, directory, indexes, unborn, scratch) = Default::default();
+        let mut world = Self {
+            clock,
+            seed: 0,
+            max_objects,
+            requests: VecDeque::new(),
+            registry: registry.clone(),
+            tables,
+            stepping_types,
+            directory,
+            indexes,
+            unborn,
+            scratch,
+        };
+        world.extend(registry);
+        world
+    }
+
+    /// Moves on to a registry that has all the types of the present one, and perhaps more.
+    pub fn extend(&mut self, registry: Arc<Registry>) {
+        let known = self.tables.len();
+        self.tables.extend(registry.types().skip(known).map(|ty| Table::new(&registry, ty)));
+        self.stepping_types = registry.types().filter(|&ty| registry.schema(ty).steps()).collect();
+        self.registry = registry;
+        if self.tables.len() > known && self.directory.living > 0 {
+            // A new type's default names may be ones that are in use.
+            self.index_all_names();
+        }
+    }
+
+    #[inline]
+    pub fn registry(&self) -> &Arc<Registry> {
+        &self.registry
+    }
+
+    #[inline]
+    pub fn view(&self) -> View<'_> {
+        View::new(self, None)
+    }
+
+    /// How many objects were ever given an id.
+    pub fn numbered(&self) -> u64 {
+        self.directory.numbered
+    }
+
+    #[inline]
+    pub fn exists(&self, object: Handle) -> bool {
+        self.directory.living(object).is_some()
+    }
+
+    /// Of a destroyed object too, for as long as it is remembered.
+    #[inline]
+    pub fn type_of(&self, object: Handle) -> Option<TypeId> {
+        self.directory.entry(object).map(|entry| entry.ty)
+    }
+
+    /// The type of an object whose field or method is about to be used.
+    #[inline]
+    pub fn living_type(&self, object: Handle, member: &str) -> Result<TypeId, Fault> {
+        self.directory.living(object).map(|entry| entry.ty).ok_or_else(|| self.absent(object, member))
+    }
+
+    #[cold]
+    pub fn absent(&self, object: Handle, member: &str) -> Fault {
+        let fault = match object.bits() {
+            0 => format!("cannot use `{member}` of `none`"),
+            _ => format!("cannot use `{member}` of {}, which has been destroyed", self.name(object)),
+        };
+        Fault::from(fault)
+            .hint("test with `exists(…)` first, or put this in a `plan` of the object, which ends with it")
+    }
+
+    /// The quick way to a field that is a word column. `None` if the object is gone.
+    #[inline]
+    pub fn word(&self, object: Handle, column: usize) -> Option<u64> {
+        let entry = self.directory.entry(object)?;
+        self.tables.get(entry.ty.0 as usize)?.body.words.get(column)?.get(entry.row as usize).copied()
+    }
+
+    /// The same, for a field that is a column of data.
+    #[inline]
+    pub fn datum(&self, object: Handle, column: usize) -> Option<&Datum> {
+        let entry = self.directory.entry(object)?;
+        self.tables.get(entry.ty.0 as usize)?.body.data.get(column)?.get(entry.row as usize)
+    }
+
+    /// The caller answers for the field's domain, and for NaN.
+    #[inline]
+    pub fn word_mut(&mut self, object: Handle, column: usize) -> Option<&mut u64> {
+        let entry = self.directory.living(object)?;
+        let table = &mut self.tables[entry.ty.0 as usize];
+        if column < POSITION_COLUMN + 3 {
+            table.space.note_move(object);
+        }
+        table.body.words.get_mut(column)?.get_mut(entry.row as usize)
+    }
+
+    /// The caller answers for the field's domain, and for NaN.
+    #[inline]
+    pub fn datum_mut(&mut self, object: Handle, column: usize) -> Option<&mut Datum> {
+        let (table, row) = self.row_mut(object)?;
+        table.body.data.get_mut(column)?.get_mut(row)
+    }
+
+    /// Writes any field, also a read-only one, within its domain.
+    pub fn write(&mut self, object: Handle, field: FieldId, datum: Datum) -> Result<(), Fault> {
+        let placed = self.registry.placed(field);
+        let entry = self.directory.living(object).ok_or_else(|| self.absent(object, placed.field.name()))?;
+        placed.field.check(&datum).map_err(|fault| self.concerning(object, &fault))?;
+        if let Storage::Identity(identity) = placed.storage {
+            return self.set_identity(object, identity, datum.text());
+        }
+        let table = &mut self.tables[entry.ty.0 as usize];
+        if field == FieldId::POSITION {
+            table.space.note_move(object);
+        }
+        let written = table.body.write(placed, entry.row as usize, datum);
+        written.map_err(|fault| self.concerning(object, &fault))?;
+        if let Storage::Native(_) = placed.storage {
+            let name = EcoString::from(placed.field.name());
+            self.run_hook(object, |hooks, context| (hooks.written)(context, &name));
+        }
+        Ok(())
+    }
+
+    /// Writes a field by its name, as a host does.
+    pub fn set(&mut self, object: Handle, name: &str, value: &Value) -> Result<(), Fault> {
+        let id = self.registry.field(self.living_type(object, name)?, name)?;
+        let field = &self.registry.placed(id).field;
+        if !field.is_writable() {
+            return Err(format!("`{name}` is read-only").into());
+        }
+        let datum = self.admit(value, field.ty()).map_err(|fault| fault.within(format_args!("`{name}`")))?;
+        self.write(object, id, datum)
+    }
+
+    /// Holds a value from outside to a type.
+    pub fn admit(&self, value: &Value, ty: &Type) -> Result<Datum, Fault> {
+        Datum::from_value(value, ty, &|object, ty| match (self.type_of(object), self.registry.id_of(ty)) {
+            (Some(actual), Some(wanted)) => self.registry.derives(actual, wanted),
+            // A forgotten object has no fields left to misread.
+            (actual, _) => actual.is_none(),
+        })
+    }
+
+    /// Puts an object's name before a message about it.
+    #[cold]
+    pub fn concerning(&self, object: Handle, fault: &Fault) -> Fault {
+        fault.clone().within(self.name(object))
+    }
+
+    /// An object's own stream of random numbers.
+    pub fn random(&mut self, object: Handle) -> Option<&mut Random> {
+        let (table, row) = self.row_mut(object)?;
+        table.body.streams.get_mut(row)
+    }
+
+    /// Tells an object that a task which called one of its actions is gone.
+    pub fn cancel_caller(&mut self, object: Handle, caller: Ticket) {
+        self.run_hook(object, |hooks, context| (hooks.cancelled)(context, caller));
+    }
+
+    /// Runs one of a native type's hooks, if the object has a native part, on the object's own stream.
+    fn run_hook<R>(&mut self, object: Handle, hook: impl FnOnce(Hooks, &mut Context<'_>) -> R) -> Option<R> {
+        let (table, row) = self.row_mut(object)?;
+        let hooks = table.body.native.as_ref()?.hooks();
+        let mut random = table.body.streams[row].clone();
+        let result = hook(hooks, &mut Context::new(self, Some(object), Ticket(0), &mut random));
+        *self.random(object)? = random;
+        Some(result)
+    }
+
+    #[inline]
+    pub(crate) fn row_mut(&mut self, object: Handle) -> Option<(&mut Table, usize)> {
+        let entry = self.directory.living(object)?;
+        Some((&mut self.tables[entry.ty.0 as usize], entry.row as usize))
+    }
+
+    /// The living objects of a type and of those derived from it, in id order.
+    pub fn all(&self, ty: TypeId) -> Vec<u64> {
+        let tables = self.registry.schema(ty).family.iter().map(|ty| &self.tables[ty.0 as usize]);
+        let mut all = tables.map(|table| table.handles.as_slice()).collect::<Vec<_>>().concat();
+        self.drop_unborn(&mut all);
+        all.sort();
+        all
+    }
+
+    pub fn count(&self, ty: TypeId) -> usize {
+        let rows = self.registry.schema(ty).family.iter().map(|ty| self.tables[ty.0 as usize].handles.len());
+        rows.sum::<usize>() - self.unborn.iter().filter(|&&object| self.is_a(object, ty)).count()
+    }
+
+    /// The living objects of exactly this type.
+    pub fn count_exactly(&self, ty: TypeId) -> usize {
+        self.tables[ty.0 as usize].handles.len()
+    }
+
+    /// Whether an object, living or remembered, is of a type or of one derived from it.
+    #[inline]
+    pub fn is_a(&self, object: Handle, ty: TypeId) -> bool {
+        self.type_of(object).is_some_and(|actual| self.registry.derives(actual, ty))
+    }
+
+    fn drop_unborn(&self, handles: &mut Vec<u64>) {
+        if !self.unborn.is_empty() {
+            handles.retain(|&bits| !self.unborn.contains(&Handle::from_bits(bits)));
+        }
+    }
+
+    /// How many destroyed objects are remembered by name.
+    pub fn remembered(&self) -> usize {
+        self.directory.remembered
+    }
+
+    /// Shows `visit` all that objects hold in strings, lists, records and handles.
+    pub fn visit_contents(&self, visit: &mut impl FnMut(&Datum)) {
+        for (ty, table) in self.registry.types().zip(&self.tables).filter(|(_, table)| !table.handles.is_empty()) {
+            for placed in self.registry.schema(ty).fields.iter().map(|&field| self.registry.placed(field)) {
+                if let Storage::Datum(column) = placed.storage {
+                    table.body.data[column as usize].iter().for_each(&mut *visit);
+                } else if placed.field.ty().holds(&|ty| matches!(ty, Type::Object(_) | Type::Task)) {
+                    (0..table.handles.len()).filter_map(|row| table.body.read(placed, row)).for_each(|d| visit(&d));
+                }
+            }
+        }
+    }
+
+    /// Marks to be filled by [`mark`](Self::mark) and handed to [`forget_unmarked`](Self::forget_unmarked).
+    pub fn blank_marks(&self) -> Vec<bool> {
+        vec![false; self.directory.slots()]
+    }
+
+    /// Notes that `word` is still held, in case it is a handle.
+    #[inline]
+    pub fn mark(&self, marks: &mut [bool], word: u64) {
+        if self.directory.entry(Handle::from_bits(word)).is_some() {
+            marks[slot_of(word)] = true;
+        }
+    }
+
+    /// Forgets the names of the destroyed objects to which no handle is left.
+    pub fn forget_unmarked(&mut self, marks: &[bool]) {
+        self.directory.forget(marks);
+    }
+}

@@ -1,0 +1,119 @@
+//! Reading the world.
+
+use crate::engine::{Datum, FieldId, Storage, World};
+use crate::native::store::Rows;
+use crate::world::table::read_column;
+use crate::{Data, Fault, Handle, Value, Vec3};
+
+/// Reads the time and the objects. In a step it shows the stepping object live, and the rest as they were before.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    world: &'a World,
+    own: Option<Own<'a>>,
+}
+
+/// The row of the object that is stepping, which is out of the world meanwhile.
+#[derive(Clone, Copy)]
+pub(crate) struct Own<'a> {
+    pub handle: Handle,
+    pub row: usize,
+    pub words: &'a [&'a mut [u64]],
+    pub data: &'a [&'a mut [Datum]],
+    pub native: Option<&'a dyn Rows>,
+}
+
+impl<'a> View<'a> {
+    #[inline]
+    pub(crate) fn new(world: &'a World, own: Option<Own<'a>>) -> Self {
+        Self { world, own }
+    }
+
+    /// The simulated time, in seconds.
+    pub fn time(&self) -> f64 {
+        self.world.clock.time()
+    }
+
+    /// Whether an object is still there.
+    pub fn exists(&self, object: Handle) -> bool {
+        self.world.exists(object)
+    }
+
+    /// A field of an object.
+    pub fn get<T: Data>(&self, object: Handle, field: &str) -> Result<T, Fault> {
+        let value = self.value(object, field)?;
+        T::from_value(value.clone())
+            .ok_or_else(|| format!("`{field}` is {value}, which does not fit `{}`", std::any::type_name::<T>()).into())
+    }
+
+    /// A field of an object, whatever its type.
+    pub fn value(&self, object: Handle, field: &str) -> Result<Value, Fault> {
+        let registry = self.world.registry();
+        let id = registry.field(self.world.living_type(object, field)?, field)?;
+        Ok(self.read(object, id)?.to_value(registry.placed(id).field.ty()))
+    }
+
+    /// The centre of a `Perceivable`.
+    pub fn position(&self, object: Handle) -> Result<Vec3, Fault> {
+        self.geometry(object, FieldId::POSITION).map(|datum| datum.vector().into())
+    }
+
+    /// The heading of a `Perceivable`.
+    pub fn heading(&self, object: Handle) -> Result<f64, Fault> {
+        self.geometry(object, FieldId::HEADING).map(|datum| datum.float())
+    }
+
+    /// The length, width and height of a `Perceivable`.
+    pub fn size(&self, object: Handle) -> Result<Vec3, Fault> {
+        self.geometry(object, FieldId::SIZE).map(|datum| datum.vector().into())
+    }
+
+    /// The living object with this name.
+    pub fn find(&self, name: &str) -> Option<Handle> {
+        self.world.find(name)
+    }
+
+    /// The objects of a type and of those derived from it, in id order.
+    pub fn all(&self, type_name: &str) -> Result<Vec<Handle>, Fault> {
+        let all = self.world.all(self.world.registry().require(type_name)?);
+        Ok(all.into_iter().map(Handle::from_bits).collect())
+    }
+
+    /// Those of them whose centres are within `radius` of `centre`.
+    pub fn nearby(&self, type_name: &str, centre: Vec3, radius: f64) -> Result<Vec<Handle>, Fault> {
+        let near = self.world.nearby(self.world.registry().require(type_name)?, centre, radius)?;
+        Ok(near.into_iter().map(Handle::from_bits).collect())
+    }
+
+    fn geometry(&self, object: Handle, field: FieldId) -> Result<Datum, Fault> {
+        let placed = self.world.registry().placed(field);
+        if !self.world.registry().derives(self.world.living_type(object, placed.field.name())?, placed.owner) {
+            return Err(format!("{} is not `Perceivable`", self.world.name(object)).into());
+        }
+        self.read(object, field)
+    }
+
+    /// A field that the object's type is known to have.
+    #[doc(hidden)]
+    pub fn read(&self, object: Handle, field: FieldId) -> Result<Datum, Fault> {
+        let placed = self.world.registry().placed(field);
+        let name = placed.field.name();
+        let entry = self.world.directory.living(object).ok_or_else(|| self.world.absent(object, name))?;
+        if let Storage::Identity(identity) = placed.storage {
+            return Ok(Datum::Text(self.world.identity(object, identity)));
+        }
+        let live = self
+            .own
+            .filter(|own| own.handle == object)
+            .and_then(|own| read_column(own.words, own.data, |index| own.native?.get(own.row, index), placed, own.row));
+        live.or_else(|| self.world.tables[entry.ty.0 as usize].body.read(placed, entry.row as usize)).ok_or_else(|| {
+            Fault::from(format!("`{name}` of {} cannot be read here", self.world.name(object)))
+                .hint("native code reads its own fields through `self`, and declares what a step `reads` of others")
+        })
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn engine(&self) -> &'a World {
+        self.world
+    }
+}
