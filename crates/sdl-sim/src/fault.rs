@@ -36,7 +36,9 @@ impl Fault {
         self
     }
 
-    pub(crate) fn offer<'a>(self, wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+    #[doc(hidden)]
+    #[must_use]
+    pub fn offer<'a>(self, wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
         match nearest(wrong, candidates) {
             Some(name) => self.hint(format!("did you mean `{name}`?")),
             None => self,

@@ -72,7 +72,6 @@ pub enum Identity {
     Id,
     Uuid,
     Name,
-    Label,
 }
 
 impl TypeId {
@@ -107,11 +106,10 @@ impl Default for Registry {
         let (schemas, newest, newest_function) = Default::default();
         let mut registry = Self { schemas, newest, fields: Vec::new(), functions: Vec::new(), newest_function };
         registry.declare(object, None);
-        for (placed, identity) in
-            registry.fields.iter_mut().zip([Identity::Id, Identity::Uuid, Identity::Name, Identity::Label])
-        {
+        for (placed, identity) in registry.fields.iter_mut().zip([Identity::Id, Identity::Uuid, Identity::Name]) {
             placed.storage = Storage::Identity(identity);
         }
+        registry.lay_out(TypeId::OBJECT);
         registry.declare(perceivable, Some(TypeId::OBJECT));
         registry.lay_out(TypeId::PERCEIVABLE);
         registry
@@ -208,7 +206,7 @@ impl Registry {
         let take = |next: &mut u32, count: u32| std::mem::replace(next, *next + count);
         for field in &self.schemas[id.0 as usize].fields {
             let placed = &mut self.fields[field.0 as usize];
-            if placed.owner == id && !matches!(placed.storage, Storage::Native(_)) {
+            if placed.owner == id && !matches!(placed.storage, Storage::Native(_) | Storage::Identity(_)) {
                 placed.storage = match Datum::zero(placed.field.ty()) {
                     Datum::Word(_) => Storage::Word(take(&mut words, 1)),
                     Datum::Vector(_) => Storage::Vector(take(&mut words, 3)),

@@ -32,7 +32,6 @@ pub struct Texts {
     pub name: Option<EcoString>,
     pub uuid: Option<EcoString>,
     pub uuid_was_given: bool,
-    pub label: EcoString,
 }
 
 /// The row of a destroyed object, which is past the end of every column.

@@ -67,19 +67,18 @@ impl World {
         table.push(object.bits(), random);
         self.unborn.push(object);
 
-        let mut texts = [Identity::Name, Identity::Uuid, Identity::Label].map(|identity| (identity, None));
+        let (mut name, mut uuid) = (None, None);
         for (id, datum) in values.drain(..) {
             let placed = self.registry.placed(id);
             match placed.storage {
                 Storage::Native(_) => {}
-                Storage::Identity(identity) => {
-                    texts.iter_mut().filter(|text| text.0 == identity).for_each(|text| text.1 = Some(datum.clone()));
-                }
+                Storage::Identity(Identity::Name) => name = Some(datum),
+                Storage::Identity(_) => uuid = Some(datum),
                 _ => table.body.write(placed, row, datum)?,
             }
         }
-        let [name, uuid, label] = texts.each_ref().map(|(_, text)| text.as_ref().map(Datum::text));
-        self.give_identity(object, name, uuid, label).inspect_err(|_| _ = self.destroy(object))?;
+        self.give_identity(object, name.as_ref().map(Datum::text), uuid.as_ref().map(Datum::text))
+            .inspect_err(|_| _ = self.destroy(object))?;
         Ok(object)
     }
 

@@ -1,4 +1,4 @@
-//! An object's id, UUID, name and label. Default ones cost nothing until someone asks for them.
+//! An object's id, UUID and name. Default ones cost nothing until someone asks for them.
 
 use std::sync::OnceLock;
 
@@ -26,7 +26,7 @@ impl World {
         match identity {
             Identity::Id => eco_format!("1:1:{}", object.number()),
             Identity::Name => self.name(object),
-            Identity::Label => self.texts(object).map(|texts| texts.label.clone()).unwrap_or_default(),
+
             Identity::Uuid => {
                 self.texts(object).and_then(|texts| texts.uuid.clone()).unwrap_or_else(|| self.make_uuid(object))
             }
@@ -76,15 +76,12 @@ impl World {
         object: Handle,
         name: Option<&str>,
         uuid: Option<&str>,
-        label: Option<&str>,
     ) -> Result<(), Fault> {
         match name {
             Some(name) => self.give_name(object, name)?,
             None => self.give_default_name(object),
         }
-        if let Some(label) = label {
-            self.texts_mut(object).label = label.into();
-        }
+
         if uuid.is_some() && self.indexes.uuids.is_none() {
             let others = self.objects().filter(|&other| other != object);
             self.indexes.uuids = Some(others.map(|other| (self.identity(other, Identity::Uuid), other)).collect());
@@ -126,17 +123,10 @@ impl World {
         self.directory.entry_mut(object).ordinal = ordinal;
     }
 
-    pub(super) fn set_identity(&mut self, object: Handle, identity: Identity, text: &str) -> Result<(), Fault> {
-        match identity {
-            Identity::Label => self.texts_mut(object).label = text.into(),
-            Identity::Name => {
-                // The UUID derives from the first name, so it is made before that is lost.
-                self.texts_mut(object).uuid = Some(self.identity(object, Identity::Uuid));
-                self.give_name(object, text).map_err(|fault| self.concerning(object, &fault))?;
-            }
-            Identity::Id | Identity::Uuid => return Err("an object's `id` and `uuid` are read-only".into()),
-        }
-        Ok(())
+    pub(super) fn rename(&mut self, object: Handle, name: &str) -> Result<(), Fault> {
+        // The UUID derives from the first name, so it is made before that is lost.
+        self.texts_mut(object).uuid = Some(self.identity(object, Identity::Uuid));
+        self.give_name(object, name).map_err(|fault| self.concerning(object, &fault))
     }
 
     pub(super) fn release_identity(&mut self, object: Handle) {
@@ -157,10 +147,9 @@ impl World {
     }
 
     /// The texts that were chosen for an object, and not made up for it.
-    pub(super) fn given_texts(&self, object: Handle) -> [Option<&str>; 3] {
-        let Some(texts) = self.texts(object) else { return [None; 3] };
-        let label = Some(texts.label.as_str()).filter(|label| !label.is_empty());
-        [texts.name.as_deref(), texts.uuid.as_deref().filter(|_| texts.uuid_was_given), label]
+    pub(super) fn given_texts(&self, object: Handle) -> [Option<&str>; 2] {
+        let Some(texts) = self.texts(object) else { return [None; 2] };
+        [texts.name.as_deref(), texts.uuid.as_deref().filter(|_| texts.uuid_was_given)]
     }
 
     fn make_uuid(&self, object: Handle) -> EcoString {

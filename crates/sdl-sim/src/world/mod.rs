@@ -152,8 +152,8 @@ impl World {
         let placed = self.registry.placed(field);
         let entry = self.directory.living(object).ok_or_else(|| self.absent(object, placed.field.name()))?;
         placed.field.check(&datum).map_err(|fault| self.concerning(object, &fault))?;
-        if let Storage::Identity(identity) = placed.storage {
-            return self.set_identity(object, identity, datum.text());
+        if field == FieldId::NAME {
+            return self.rename(object, datum.text());
         }
         let table = &mut self.tables[entry.ty.0 as usize];
         if field == FieldId::POSITION {

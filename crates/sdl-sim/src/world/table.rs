@@ -7,7 +7,7 @@ use crate::native::store::Store;
 use crate::world::space::Space;
 use crate::{Fault, Random, Value};
 
-// `Perceivable` is the first type with columns, so its fields are the first columns of all that derive from it.
+// `Perceivable` is the first type with word columns, so its fields are the first columns of all that derive from it.
 pub const POSITION_COLUMN: usize = 0;
 pub const HEADING_COLUMN: usize = 3;
 pub const SIZE_COLUMN: usize = 4;
@@ -144,7 +144,7 @@ pub fn write_column(
     datum: Datum,
 ) -> Result<(), Fault> {
     match placed.storage {
-        Storage::Identity(_) => return Err(format!("`{}` cannot be written in a step", placed.field.name()).into()),
+        Storage::Identity(_) => return Err(format!("`{}` cannot be written here", placed.field.name()).into()),
         Storage::Word(column) => words[column as usize][row] = datum.word(),
         Storage::Vector(first) => {
             for (column, component) in words[first as usize..].iter_mut().zip(datum.vector()) {

@@ -1,0 +1,119 @@
+//! The first pass: every top-level name is known before any code is checked.
+
+use ecow::EcoString;
+use sdl_sim::engine::{Map, TypeId};
+use sdl_syntax::tree::{self, Item, Member, Name, StatementKind, TypeDeclaration};
+use sdl_syntax::{Diagnostic, Span};
+
+use super::Checker;
+use super::type_expr::BUILT_IN_TYPES;
+use crate::bytecode::FunctionId;
+use crate::typed::GlobalId;
+
+pub struct Declared<'a> {
+    /// For each item, the global that it declares.
+    pub globals: Vec<Option<GlobalId>>,
+    pub functions: Vec<(FunctionId, &'a tree::Function)>,
+    /// Each after its base.
+    pub types: Vec<(TypeId, &'a TypeDeclaration)>,
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn declare(&mut self, items: &'a [Item]) -> Declared<'a> {
+        let mut seen = Map::default();
+        let is_first: Vec<_> = items.iter().map(|item| self.claim_name(item, &mut seen)).collect();
+        let firsts = || items.iter().zip(&is_first).map(|(item, &is_first)| is_first.then_some(item));
+
+        let declarations = firsts().filter_map(|item| match item {
+            Some(Item::Type(declaration)) => Some((declaration.name.text.clone(), declaration)),
+            _ => None,
+        });
+        let types = self.declare_types(declarations.collect());
+        for &(id, declaration) in &types {
+            self.declare_members(id, declaration);
+        }
+        let mut functions = Vec::new();
+        for item in firsts() {
+            if let Some(Item::Function(function)) = item {
+                let id = self.declare_function(function);
+                self.symbols.function_names.insert(function.name.text.clone(), id);
+                functions.push((id, function));
+            }
+        }
+        let globals = firsts().map(|item| self.declare_global(item?)).collect();
+        Declared { globals, functions, types }
+    }
+
+    /// Says whether the item's name, if it has one, was free.
+    fn claim_name(&mut self, item: &Item, seen: &mut Map<EcoString, Span>) -> bool {
+        let name = match item {
+            Item::Param(variable) => &variable.name,
+            Item::Function(function) => &function.name,
+            Item::Type(declaration) => &declaration.name,
+            Item::Statement(tree::Statement { kind: StatementKind::Let { name, .. }, .. }) => name,
+            Item::Statement(tree::Statement { kind: StatementKind::Broken(names), .. }) => {
+                self.excuse(names);
+                return true;
+            }
+            _ => return true,
+        };
+        if let Item::Type(declaration) = item {
+            for member in &declaration.members {
+                if let Member::Broken(names) = member {
+                    self.excuse(names);
+                }
+            }
+            if BUILT_IN_TYPES.iter().chain(&["Object", "Perceivable"]).any(|known| *known == name.text) {
+                self.report(
+                    Diagnostic::error(name.span, format!("`{}` is a built-in type", name.text))
+                        .label("choose another name"),
+                );
+                return false;
+            }
+        }
+        self.claim(name, seen)
+    }
+
+    pub(super) fn claim(&mut self, name: &Name, seen: &mut Map<EcoString, Span>) -> bool {
+        let first = *seen.entry(name.text.clone()).or_insert(name.span);
+        if first != name.span {
+            let error = Diagnostic::error(name.span, format!("`{}` is declared twice", name.text));
+            self.report(error.label("choose another name").trace(first, "it is first declared here"));
+            self.excuse(std::slice::from_ref(name));
+        }
+        first == name.span
+    }
+
+    pub(super) fn excuse(&mut self, names: &[Name]) {
+        self.broken_names.extend(names.iter().map(|name| name.text.clone()));
+    }
+
+    /// Declares each type after its base, wherever that stands.
+    fn declare_types(
+        &mut self,
+        mut waiting: Map<EcoString, &'a TypeDeclaration>,
+    ) -> Vec<(TypeId, &'a TypeDeclaration)> {
+        let mut declared = Vec::new();
+        for name in waiting.keys().cloned().collect::<Vec<_>>() {
+            let mut chain: Vec<&TypeDeclaration> = Vec::new();
+            let mut next = Some(&name);
+            while let Some(declaration) = next.and_then(|name| waiting.swap_remove(name)) {
+                chain.push(declaration);
+                next = declaration.base.as_ref().map(|base| &base.text);
+            }
+            // `type Car : Car` is no cycle if an earlier `Car` exists for it to extend.
+            let cycle = chain.iter().position(|declaration| Some(&declaration.name.text) == next);
+            let cycle =
+                cycle.filter(|&start| start + 1 < chain.len() || self.registry.find(&chain[start].name.text).is_none());
+            if let Some(start) = cycle {
+                let names: Vec<_> =
+                    chain[start..].iter().chain([&chain[start]]).map(|ty| ty.name.text.as_str()).collect();
+                let message = format!("a type cannot derive from itself: {}", names.join(" : "));
+                self.report(Diagnostic::error(chain[start].name.span, message));
+                self.excuse(std::slice::from_ref(&chain[start].name));
+            }
+            declared.extend(chain.into_iter().rev().map(|declaration| (self.declare_type(declaration), declaration)));
+        }
+        declared
+    }
+}

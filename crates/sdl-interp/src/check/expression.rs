@@ -1,0 +1,210 @@
+//! Literals, names and the other expressions that need no file of their own.
+
+use sdl_sim::engine::Map;
+use sdl_sim::{Dimension, Field, Type};
+use sdl_syntax::tree::{self, ExprKind, LoopSource, Name, NamedArgument};
+use sdl_syntax::{Diagnostic, Span};
+
+use super::Checker;
+use super::effects::Deed;
+use crate::bytecode::Change;
+use crate::typed::{Expr, Kind, Statement};
+
+const BUILT_IN_VALUES: [&str; 4] = ["time", "dt", "pi", "inf"];
+
+impl Checker<'_> {
+    /// Checks an expression whose value is used.
+    pub(super) fn value(&mut self, written: &tree::Expr) -> Expr {
+        let value = self.expr(written);
+        match (&written.kind, &value.ty) {
+            (ExprKind::Create { .. }, _) => self.note(Deed::UsesCreated, value.span, "use the value of a `create`"),
+            (_, Type::Nothing) => {
+                let error = Diagnostic::error(value.span, "this gives no value");
+                return self.fail(error.hint("a function declares its result as in `fn gap() -> m`"));
+            }
+            _ => {}
+        }
+        value
+    }
+
+    pub(super) fn expr(&mut self, written: &tree::Expr) -> Expr {
+        let span = written.span;
+        crate::deeper(|| match &written.kind {
+            ExprKind::Int(0) => Expr::new(Kind::Zero, Type::Int, span),
+            ExprKind::Int(number) => Expr::word(*number as u64, Type::Int, span),
+            ExprKind::Float(number) => Expr::word(number.to_bits(), Type::FLOAT, span),
+            ExprKind::Quantity { digits, unit } => self.quantity(digits, unit, span),
+            ExprKind::Bool(flag) => Expr::word(u64::from(*flag), Type::Bool, span),
+            ExprKind::String(text) => Expr::text(text, span),
+            ExprKind::Interpolation(parts) => self.interpolation(parts, span),
+            ExprKind::None => Expr::word(0, Type::None, span),
+            ExprKind::SelfObject => self.self_object(span),
+            ExprKind::Name(text) => self.name(&Name { text: text.clone(), span }),
+            ExprKind::Vector(components) => self.vector(components, span),
+            ExprKind::List(items) => {
+                let items = items.iter().map(|item| self.value(item)).collect();
+                let (items, element) = self.unify(items);
+                Expr::new(Kind::List(items), Type::list(element), span)
+            }
+            ExprKind::Comprehension { element, variable, source, filter } => {
+                self.comprehension(element, variable, source, filter.as_deref(), span)
+            }
+            ExprKind::Record(fields) => self.record(fields, span),
+            ExprKind::Negate(operand) => self.negate(operand, span),
+            ExprKind::Not(operand) => Expr { span, ..self.condition(operand).not() },
+            ExprKind::Binary { operator, left, right } => self.binary(*operator, left, right, span),
+            ExprKind::If { arms, otherwise } => self.choice(arms, otherwise, span),
+            ExprKind::Call { function, arguments } => self.call(function, arguments, span),
+            ExprKind::MethodCall { receiver, method, arguments } => self.method_call(receiver, method, arguments, span),
+            ExprKind::Field { object, field } => {
+                let object = self.value(object);
+                self.member(object, field, span)
+            }
+            ExprKind::Index { list, index } => self.index(list, index, span),
+            ExprKind::Create { type_name, arguments } => self.create(type_name, arguments, span),
+            ExprKind::Start(start) => self.start(start, None, span),
+            ExprKind::Broken => Expr::broken(span),
+        })
+    }
+
+    fn quantity(&mut self, digits: &str, written: &tree::Unit, span: Span) -> Expr {
+        let Some(unit) = self.unit(&written.text, written.span) else { return Expr::broken(span) };
+        match unit.to_si(digits) {
+            Some(number) => Expr::word(number.to_bits(), Type::Number(unit.dimension), span),
+            None => self.fail(Diagnostic::error(span, "this number is too large for a `Float`")),
+        }
+    }
+
+    pub(super) fn self_object(&mut self, span: Span) -> Expr {
+        match self.scope.this {
+            Some((_, this)) => self.read_local(this, span),
+            None => self.fail(Diagnostic::error(span, "`self` stands only in the members of a type")),
+        }
+    }
+
+    /// A local, else a field, else a global, else a built-in.
+    fn name(&mut self, name: &Name) -> Expr {
+        let (text, span) = (name.text.as_str(), name.span);
+        if let Some(local) = self.scope.find(text) {
+            return self.read_local(local, span);
+        }
+        if let Some((ty, this)) = self.scope.this
+            && let Some(&field) = self.registry.schema(ty).visible.get(text)
+        {
+            let this = self.read_local(this, span);
+            return self.read_field(this, field, span);
+        }
+        if let Some(&global) = self.symbols.global_names.get(text) {
+            return self.read_global(global, span);
+        }
+        match text {
+            "time" => Expr::new(Kind::Time, Type::Number(Dimension::TIME), span),
+            "dt" => Expr::new(Kind::Dt, Type::Number(Dimension::TIME), span),
+            "pi" => Expr::word(std::f64::consts::PI.to_bits(), Type::FLOAT, span),
+            "inf" => Expr::word(f64::INFINITY.to_bits(), Type::FLOAT, span),
+            _ => self.fail_unknown(self.unknown_name(name), span),
+        }
+    }
+
+    fn unknown_name(&self, name: &Name) -> Option<Diagnostic> {
+        let this = self.scope.this.map(|(ty, _)| ty);
+        if this.is_some_and(|ty| self.broken_types.contains(&ty)) {
+            return None;
+        }
+        let fields = this.into_iter().flat_map(|ty| self.registry.schema(ty).visible.keys());
+        let declared = fields.chain(self.symbols.global_names.keys()).map(|name| name.as_str());
+        let known =
+            self.scope.visible_names().chain(declared).chain(BUILT_IN_VALUES).chain(["true", "false", "none", "self"]);
+        let text = name.text.as_str();
+        let error = self.unknown(name, format!("there is no variable `{text}`"), known)?;
+        Some(match text {
+            _ if self.registry.find(text).is_some() => {
+                error.label(format!("this is a type: `create {text}()` makes an object"))
+            }
+            _ if self.function_names().any(|known| known == text) => {
+                error.label(format!("this is a function: call it, as in `{text}(…)`"))
+            }
+            "null" | "nil" | "NULL" | "nullptr" => error.label("did you mean `none`?"),
+            "this" => error.label("did you mean `self`?"),
+            _ => error,
+        })
+    }
+
+    fn vector(&mut self, components: &[tree::Expr], span: Span) -> Expr {
+        let mut parts: Vec<_> = components.iter().map(|component| self.value(component)).collect();
+        parts.resize(3, Expr::new(Kind::Zero, Type::FLOAT, span));
+        let Some((parts, dimension)) = self.quantities(parts) else { return Expr::broken(span) };
+        match parts.try_into() {
+            Ok(parts) => Expr::new(Kind::Vector(parts), Type::Vector(dimension), span),
+            Err(_) => Expr::broken(span),
+        }
+    }
+
+    fn record(&mut self, written: &[NamedArgument], span: Span) -> Expr {
+        let (mut seen, mut fields) = (Map::default(), Vec::new());
+        for NamedArgument { name, value } in written {
+            let value = self.value(value);
+            if self.claim(name, &mut seen) {
+                fields.push((name.text.clone(), value));
+            }
+        }
+        let ty = Type::record(fields.iter().map(|(name, value)| Field::param(name, value.ty.clone())));
+        Expr::new(Kind::Record(fields), ty, span)
+    }
+
+    fn comprehension(
+        &mut self,
+        element: &tree::Expr,
+        variable: &Name,
+        source: &LoopSource,
+        filter: Option<&tree::Expr>,
+        span: Span,
+    ) -> Expr {
+        let result = self.new_local(Type::Unknown);
+        let each = self.for_loop(variable, source, |checker| {
+            let filter = filter.map(|filter| checker.condition(filter));
+            let element = checker.value(element);
+            checker.unit.locals[result.0 as usize].ty = Type::list(element.ty.clone());
+            let push = Kind::Change(Box::new(checker.read_local(result, span)), Change::Push, Some(Box::new(element)));
+            let push = vec![Statement::Expr(Expr::new(push, Type::Nothing, span))];
+            match filter {
+                Some(filter) => vec![Statement::If(vec![(filter, push)], Vec::new())],
+                None => push,
+            }
+        });
+        let list = self.read_local(result, span);
+        let empty = Expr::new(Kind::List(Vec::new()), list.ty.clone(), span);
+        list.after(vec![Statement::Let(result, empty), each])
+    }
+
+    fn choice(&mut self, arms: &[(tree::Expr, tree::Expr)], otherwise: &tree::Expr, span: Span) -> Expr {
+        let (conditions, mut values): (Vec<_>, Vec<_>) =
+            arms.iter().map(|(condition, value)| (self.condition(condition), self.value(value))).unzip();
+        values.push(self.value(otherwise));
+        let (mut values, ty) = self.unify(values);
+        let otherwise = values.pop().unwrap_or_else(|| Expr::broken(span));
+        Expr::new(Kind::If(conditions.into_iter().zip(values).collect(), Box::new(otherwise)), ty, span)
+    }
+
+    fn index(&mut self, list: &tree::Expr, index: &tree::Expr, span: Span) -> Expr {
+        let (list, index) = (self.value(list), self.value_of_type(index, &Type::Int));
+        match self.element_type(&list) {
+            Type::Unknown => Expr::broken(span),
+            element => Expr::new(Kind::Index(Box::new([list, index])), element, span),
+        }
+    }
+
+    /// Reports a value that is no list.
+    pub(super) fn element_type(&mut self, list: &Expr) -> Type {
+        let error = match &list.ty {
+            _ if list.is_broken() => return Type::Unknown,
+            Type::List(element) if **element != Type::Nothing => return (**element).clone(),
+            Type::List(_) => Diagnostic::error(list.span, "this list is always empty, and its elements have no type"),
+            Type::Vector(_) => {
+                Diagnostic::error(list.span, "a vector is no list").label("its components are `.x`, `.y` and `.z`")
+            }
+            other => Diagnostic::error(list.span, format!("expected a list, found `{other}`")),
+        };
+        self.fail(error).ty
+    }
+}

@@ -1,0 +1,85 @@
+//! The declarations and bodies of functions and methods.
+
+use sdl_sim::engine::{Map, TypeId};
+use sdl_sim::{Field, Type};
+use sdl_syntax::Diagnostic;
+use sdl_syntax::tree::{self, Block, ExprKind, StatementKind};
+
+use super::Checker;
+use super::scope::Role;
+use super::symbols::Signature;
+use crate::bytecode::FunctionId;
+use crate::typed::{Function, Statement};
+
+impl Checker<'_> {
+    pub(super) fn declare_function(&mut self, function: &tree::Function) -> FunctionId {
+        let mut seen = Map::default();
+        let parameters = function.parameters.iter().map(|parameter| {
+            self.claim(&parameter.name, &mut seen);
+            let ty = parameter.ty.as_ref().map_or(Type::Unknown, |ty| self.type_expr(ty));
+            let field = Field::param(&parameter.name.text, ty);
+            parameter.default.iter().fold(field, |field, default| field.computed(self.quote(default.span)))
+        });
+        let parameters = parameters.collect();
+        let result = function.result.as_ref().map_or(Type::Nothing, |ty| self.type_expr(ty));
+        let (name, doc, span) = (function.name.text.clone(), function.doc.clone(), function.name.span);
+        let id = self.reserve_function();
+        self.symbols.signatures.insert(id, Signature { name, doc, span, parameters, result });
+        id
+    }
+
+    pub(super) fn function_body(&mut self, id: FunctionId, function: &tree::Function, owner: Option<TypeId>) {
+        let signature = self.symbols.signatures[&id].clone();
+        self.apart(Role::Function(signature.result.clone()), |checker| {
+            owner.into_iter().for_each(|ty| checker.enter_type(ty));
+            let mut parameters: Vec<_> = checker.scope.this.iter().map(|&(_, this)| this).collect();
+            let mut body = Vec::new();
+            for (field, written) in signature.parameters.iter().zip(&function.parameters) {
+                let default = written.default.as_ref().map(|default| checker.value_of_type(default, field.ty()));
+                let local = checker.declare_local(&written.name.text, field.ty().clone());
+                parameters.push(local);
+                if let Some(default) = default {
+                    let is_given = checker.new_local(Type::Bool);
+                    parameters.push(is_given);
+                    let [target, is_given] = [local, is_given].map(|local| checker.read_local(local, default.span));
+                    body.push(Statement::If(
+                        vec![(is_given.not(), vec![Statement::Assign(target, default)])],
+                        Vec::new(),
+                    ));
+                }
+            }
+            body.extend(checker.block(&function.body));
+            if signature.result != Type::Nothing && !leaves(&function.body) {
+                let message = format!("`{}` may end without returning a value", signature.name);
+                let error = Diagnostic::error(signature.span, message);
+                checker.report(
+                    error.hint(format!("end every path with `return` and a value of type `{}`", signature.result)),
+                );
+            }
+            let (name, span) = (format!("`{}`", signature.name).into(), signature.span);
+            checker.finish_function(Function { id, name, span, captures: Vec::new(), parameters, body }, None);
+        });
+    }
+}
+
+/// Whether no path reaches the end of the block.
+fn leaves(block: &Block) -> bool {
+    block.statements.iter().any(|statement| match &statement.kind {
+        StatementKind::Return(_) | StatementKind::Stop | StatementKind::Broken(_) => true,
+        StatementKind::Block(inner) => leaves(inner),
+        StatementKind::If { arms, otherwise } => {
+            arms.iter().all(|(_, arm)| leaves(arm)) && otherwise.as_ref().is_some_and(leaves)
+        }
+        StatementKind::While { condition, body } => condition.kind == ExprKind::Bool(true) && !breaks(body),
+        _ => false,
+    })
+}
+
+fn breaks(block: &Block) -> bool {
+    block.statements.iter().any(|statement| match &statement.kind {
+        StatementKind::Break => true,
+        StatementKind::Block(inner) => breaks(inner),
+        StatementKind::If { arms, otherwise } => arms.iter().map(|(_, arm)| arm).chain(otherwise).any(breaks),
+        _ => false,
+    })
+}

@@ -1,0 +1,148 @@
+//! The top-level statements, and the globals that they declare.
+
+use sdl_sim::Type;
+use sdl_syntax::tree::{self, ExprKind, Item, Name, StatementKind};
+use sdl_syntax::{Diagnostic, Span};
+
+use super::effects::Summary;
+use super::scope::Role;
+use super::symbols::{Certainty, Global};
+use super::{Checker, Mode};
+use crate::bytecode::{Effect, FunctionId};
+use crate::typed::{Expr, GlobalId, Kind, Statement};
+
+/// A global whose `let` the checker has not reached.
+pub enum Pending<'a> {
+    /// Its type is written, or plain from the form of its value.
+    Typed,
+    Untyped(&'a Name, &'a tree::Expr, Option<&'a tree::Domain>),
+    Inferring,
+    /// Its value was checked early, because its type was needed.
+    Inferred(Expr, Summary),
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn declare_global(&mut self, item: &'a Item) -> Option<GlobalId> {
+        let (name, written, value, domain) = match item {
+            Item::Param(param) => (&param.name, param.ty.as_ref(), param.default.as_ref(), param.domain.as_ref()),
+            Item::Statement(tree::Statement { kind: StatementKind::Let { name, ty, value }, .. }) => {
+                (name, ty.as_ref(), Some(value), None)
+            }
+            _ => return None,
+        };
+        let ty = written.map(|ty| self.type_expr(ty)).or_else(|| self.evident_type(value?));
+        let id = self.add_global(&name.text, ty.clone().unwrap_or(Type::Unknown), matches!(item, Item::Param(_)));
+        self.symbols.globals[id.0 as usize].shadows = self.symbols.global_names.insert(name.text.clone(), id);
+        let untyped = value.filter(|_| ty.is_none()).map(|value| Pending::Untyped(name, value, domain));
+        self.pending_globals.insert(id, untyped.unwrap_or(Pending::Typed));
+        Some(id)
+    }
+
+    pub(super) fn add_global(&mut self, name: &str, ty: Type, is_param: bool) -> GlobalId {
+        self.symbols.globals.push(Global {
+            name: name.into(),
+            ty,
+            is_param,
+            certainty: Certainty::None,
+            shadows: None,
+        });
+        GlobalId(self.symbols.globals.len() as u32 - 1)
+    }
+
+    /// Saves checking a value that may refer to the very variable that holds it.
+    pub(super) fn evident_type(&self, value: &tree::Expr) -> Option<Type> {
+        match &value.kind {
+            ExprKind::Start(_) => Some(Type::Task),
+            ExprKind::Create { type_name, .. } => {
+                self.registry.find(&type_name.text).map(|id| self.registry.type_of(id))
+            }
+            _ => None,
+        }
+    }
+
+    /// Gives the function of the top-level statements, and the statements that must run before the clock exists.
+    pub(super) fn top_level(
+        &mut self,
+        items: &'a [Item],
+        globals: &[Option<GlobalId>],
+    ) -> (FunctionId, Vec<Statement>) {
+        let earlier = globals.iter().flatten().next().map_or(self.symbols.globals.len(), |first| first.0 as usize);
+        for global in &mut self.symbols.globals[..earlier] {
+            // An earlier input may have failed half-way, or may still be waiting.
+            global.certainty = Certainty::None;
+        }
+        let (mut body, mut defaults) = (Vec::new(), Vec::new());
+        for (index, (item, global)) in items.iter().zip(globals).enumerate() {
+            match (item, *global) {
+                (Item::Param(param), Some(id)) => match self.param(id, param) {
+                    (statement, true) if self.mode == Mode::File => defaults.extend(statement),
+                    (statement, _) => body.extend(statement),
+                },
+                (Item::Statement(tree::Statement { kind: StatementKind::Let { value, .. }, .. }), id) => {
+                    body.extend(id.map(|id| Statement::Define(id, self.global_value(id, value))));
+                }
+                (Item::Statement(tree::Statement { kind: StatementKind::Expr(value), span }), _)
+                    if self.mode == Mode::Input && index + 1 == items.len() =>
+                {
+                    let answer = self.expr(value);
+                    let effect = Kind::Perform(Effect::Answer(answer.ty.clone()), vec![answer]);
+                    body.push(Statement::Expr(Expr::new(effect, Type::Nothing, *span)));
+                }
+                (Item::Statement(statement), _) => self.statement(statement, &mut body),
+                _ => {}
+            }
+        }
+        (self.unnamed_function("the top level", Span::default(), body, None), defaults)
+    }
+
+    /// Checks a global's first value, where its `let` stands.
+    pub(super) fn global_value(&mut self, id: GlobalId, value: &tree::Expr) -> Expr {
+        self.infer_global(id, value.span);
+        let value = match self.pending_globals.get_mut(&id).map(|pending| std::mem::replace(pending, Pending::Typed)) {
+            Some(Pending::Inferred(value, summary)) => {
+                self.scope.frame().summary.append(summary);
+                value
+            }
+            _ => self.value_of_type(value, &self.symbols.globals[id.0 as usize].ty.clone()),
+        };
+        self.pending_globals.swap_remove(&id);
+        let is_alone = self.mode == Mode::File && self.scope.frame().summary.runs_no_other_code();
+        self.symbols.globals[id.0 as usize].certainty = if is_alone { Certainty::Everywhere } else { Certainty::Below };
+        value
+    }
+
+    fn infer_global(&mut self, id: GlobalId, needed_at: Span) {
+        match self.pending_globals.get(&id) {
+            Some(&Pending::Untyped(name, value, domain)) => {
+                self.pending_globals[&id] = Pending::Inferring;
+                let (value, summary) = self.apart(Role::TopLevel, |checker| {
+                    (checker.first_value(name, value, domain), std::mem::take(&mut checker.scope.frame().summary))
+                });
+                self.symbols.globals[id.0 as usize].ty = value.ty.clone();
+                self.pending_globals[&id] = Pending::Inferred(value, summary);
+            }
+            Some(Pending::Inferring) => {
+                let name = self.symbols.globals[id.0 as usize].name.clone();
+                self.report(circular(&name, needed_at));
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn read_global(&mut self, mut id: GlobalId, span: Span) -> Expr {
+        // In `let x = x + 1`, as a later input, the right side means the earlier `x`.
+        if self.scope.is_top_level && !self.scope.is_in_block() && self.pending_globals.contains_key(&id) {
+            id = self.symbols.globals[id.0 as usize].shadows.unwrap_or(id);
+        }
+        self.infer_global(id, span);
+        let global = &self.symbols.globals[id.0 as usize];
+        let needed = if self.scope.is_top_level { Certainty::Below } else { Certainty::Everywhere };
+        Expr::new(Kind::Global { id, unsure: global.certainty < needed }, global.ty.clone(), span)
+    }
+}
+
+pub fn circular(name: &str, span: Span) -> Diagnostic {
+    Diagnostic::error(span, format!("`{name}` is used in its own first value"))
+        .label("it has no value, and no type, yet")
+        .hint(format!("give `{name}` a first value that does not depend on it"))
+}

@@ -1,0 +1,178 @@
+//! Values that may come from outside: `param`s with their domains, and the settings of `scenario`.
+
+use sdl_sim::engine::{Datum, Map};
+use sdl_sim::{Field, Type};
+use sdl_syntax::tree::{self, Domain, Name, NamedArgument, Variable};
+use sdl_syntax::{Diagnostic, Span};
+
+use super::scope::Role;
+use super::symbols::{Certainty, Input, Setting};
+use super::{Checker, Mode};
+use crate::bytecode::{Builtin, FunctionId};
+use crate::typed::{Expr, GlobalId, Kind, Statement};
+
+impl Checker<'_> {
+    /// Gives the statement that sets a top-level `param` to its default, and whether it can run before the clock exists.
+    pub(super) fn param(&mut self, id: GlobalId, param: &Variable) -> (Option<Statement>, bool) {
+        let default = param.default.as_ref().map(|default| self.global_value(id, default));
+        self.pending_globals.swap_remove(&id);
+        let ty = self.symbols.globals[id.0 as usize].ty.clone();
+        let field = self.describe(Field::param(&param.name.text, ty), param, default.as_ref());
+        if default.is_none() && self.mode == Mode::Input {
+            self.report(Diagnostic::error(param.name.span, "a `param` that is declared during a run needs a default"));
+        }
+        let is_early = default.as_ref().is_none_or(|default| self.is_known_before_the_run(default));
+        if is_early && self.mode == Mode::File {
+            self.symbols.globals[id.0 as usize].certainty = Certainty::BeforeTheRun;
+        }
+        let statement = default.map(|default| set_unless_given(id, &field, default));
+        self.symbols.params.insert(param.name.text.clone(), Input { field, span: Some(param.name.span), global: id });
+        (statement, is_early)
+    }
+
+    /// Gives a field the documentation, the domain and the default that its declaration has.
+    pub(super) fn describe(&mut self, field: Field, variable: &Variable, default: Option<&Expr>) -> Field {
+        let field = self.with_domain(field.doc(&variable.doc), variable.domain.as_ref());
+        match default.map(|default| (default.span, self.constant_for(&field, default))) {
+            Some((_, Some(datum))) => field.clone().default(datum.to_value(field.ty())),
+            Some((span, None)) => field.computed(self.quote(span)),
+            None => field,
+        }
+    }
+
+    /// The value of `value` if it is a constant, which is then held to the field's domain.
+    pub(super) fn constant_for(&mut self, field: &Field, value: &Expr) -> Option<Datum> {
+        let datum = value.constant().filter(|datum| !value.is_broken() && !datum.holds_nan(field.ty()))?;
+        field.check_domain(&datum).map_err(|fault| self.report_fault(value.span, &fault)).ok().map(|()| datum)
+    }
+
+    fn with_domain(&mut self, field: Field, domain: Option<&Domain>) -> Field {
+        let ty = field.ty().clone();
+        let mut bound = |bound| self.constant(bound, &ty, "a domain").map(|datum| datum.to_value(&ty));
+        let (span, message) = match domain {
+            None => return field,
+            Some(_) if ty == Type::Unknown => return field,
+            Some(Domain::Range(low, high)) if matches!(ty, Type::Int | Type::Number(_)) => {
+                match (bound(low), bound(high)) {
+                    (Some(a), Some(b)) if a.as_f64() <= b.as_f64() => return field.range(a..=b),
+                    (Some(_), Some(_)) => {
+                        (low.span.to(high.span), "this range is empty: write the lower end first".into())
+                    }
+                    _ => return field,
+                }
+            }
+            Some(Domain::Range(low, high)) => {
+                (low.span.to(high.span), format!("`{ty}` has no ranges: list the choices, as in `in [a, b]`"))
+            }
+            Some(Domain::Choices(choices, span)) if choices.is_empty() => {
+                (*span, "a domain needs at least one choice".into())
+            }
+            Some(Domain::Choices(choices, _)) => match choices.iter().map(bound).collect::<Option<Vec<_>>>() {
+                Some(choices) => return field.one_of(choices),
+                None => return field,
+            },
+        };
+        self.report(Diagnostic::error(span, message));
+        field
+    }
+
+    pub(super) fn constant(&mut self, written: &tree::Expr, ty: &Type, purpose: &str) -> Option<Datum> {
+        let value = self.apart(Role::Function(Type::Nothing), |checker| checker.value_of_type(written, ty));
+        let constant = value.constant();
+        if constant.is_none() && !value.is_broken() {
+            let error = Diagnostic::error(value.span, format!("{purpose} must be constant"));
+            self.report(error.hint("a constant is built from literals, operators and `pi`"));
+        }
+        constant.filter(|_| !value.is_broken())
+    }
+
+    /// Checks the value from which a variable takes its type. `param gap = 0 in 0 m..=5 m` is a length.
+    pub(super) fn first_value(&mut self, name: &Name, written: &tree::Expr, domain: Option<&Domain>) -> Expr {
+        let value = self.value(written);
+        let bounds = match domain {
+            Some(Domain::Range(low, high)) => vec![low, high],
+            Some(Domain::Choices(choices, _)) => choices.iter().collect(),
+            None => Vec::new(),
+        };
+        // Their errors are reported when the domain itself is checked.
+        let reported = self.diagnostics.len();
+        let bounds: Vec<_> =
+            bounds.into_iter().map(|bound| self.apart(Role::Test, |checker| checker.value(bound).ty)).collect();
+        self.diagnostics.truncate(reported);
+        let widened =
+            bounds.iter().filter(|ty| **ty != Type::Unknown).fold(value.ty.clone(), |ty, bound| self.join(&ty, bound));
+        let value = if self.fits(&value, &widened) { self.coerce(value, &widened) } else { value };
+        Expr { ty: self.inferred_type(name, &value), ..value }
+    }
+
+    fn is_known_before_the_run(&self, value: &Expr) -> bool {
+        value.is_pure()
+            && value.all(&|kind| match kind {
+                Kind::Global { id, .. } => self.symbols.globals[id.0 as usize].certainty == Certainty::BeforeTheRun,
+                Kind::Time | Kind::Dt | Kind::Field(..) | Kind::Exists(_) => false,
+                Kind::Builtin(builtin, _) => {
+                    use Builtin::{All, Count, Find, Nearby, Query};
+                    !matches!(builtin, All(_) | Count(_) | Nearby(_) | Find(_) | Query(_))
+                }
+                _ => true,
+            })
+    }
+
+    /// Makes the function that gives every input its default, and says whether the script sets a duration.
+    pub(super) fn prelude(
+        &mut self,
+        mut body: Vec<Statement>,
+        scenarios: &[(Span, Vec<NamedArgument>)],
+    ) -> (FunctionId, bool) {
+        let fields = Setting::ALL.map(Setting::field);
+        let mut values = Map::default();
+        for (span, settings) in scenarios {
+            if self.mode == Mode::Input {
+                self.report(Diagnostic::error(*span, "`scenario` cannot change a run that is under way"));
+                continue;
+            }
+            self.warn_of_repeats(settings);
+            for setting in settings {
+                values.extend(self.setting(setting, &fields));
+            }
+        }
+        let has_duration = values.contains_key(&(Setting::Duration as usize));
+        for (index, field) in fields.into_iter().enumerate().filter(|_| self.mode == Mode::File).collect::<Vec<_>>() {
+            let global = self.add_global(field.name(), field.ty().clone(), true);
+            let value = values.swap_remove(&index).unwrap_or_else(|| default_of(&field, Span::default()));
+            body.push(set_unless_given(global, &field, value));
+            self.symbols.settings.push(Input { field, span: None, global });
+        }
+        (self.unnamed_function("the settings", Span::default(), body, None), has_duration)
+    }
+
+    fn setting(&mut self, NamedArgument { name, value }: &NamedArgument, fields: &[Field]) -> Option<(usize, Expr)> {
+        let Some(index) = fields.iter().position(|field| field.name() == name.text) else {
+            let error =
+                self.unknown(name, format!("there is no setting `{}`", name.text), fields.iter().map(Field::name));
+            let hint = "the settings are `step`, `duration`, `seed` and `on_error`";
+            self.fail_unknown(error.map(|error| error.hint(hint)), name.span);
+            return None;
+        };
+        let value = self.value_of_type(value, fields[index].ty());
+        self.constant_for(&fields[index], &value);
+        if !self.is_known_before_the_run(&value) {
+            let error = Diagnostic::error(value.span, format!("`{}` must be known before the run", name.text));
+            self.report(error.hint("build it from constants, and from `param`s whose defaults are constant"));
+        }
+        Some((index, value))
+    }
+}
+
+/// The constant default of a field, as an expression; zero if it has none.
+pub fn default_of(field: &Field, span: Span) -> Expr {
+    let default = field.default_value().and_then(|value| Datum::from_value(value, field.ty(), &|_, _| false).ok());
+    Expr::new(Kind::Constant(default.unwrap_or_else(|| Datum::zero(field.ty()))), field.ty().clone(), span)
+}
+
+fn set_unless_given(id: GlobalId, field: &Field, value: Expr) -> Statement {
+    let (ty, span) = (value.ty.clone(), value.span);
+    let checked = Expr::new(Kind::Builtin(Builtin::InDomain(Box::new(field.clone())), vec![value]), ty, span);
+    let is_given = Expr::new(Kind::IsDefined(id), Type::Bool, span);
+    Statement::If(vec![(is_given.not(), vec![Statement::Define(id, checked)])], Vec::new())
+}

@@ -1,0 +1,193 @@
+//! The checker: from the syntax tree to the typed tree, or to every error in it.
+//!
+//! One mistake gives one error. An expression that is wrong gets the type `Unknown`, which fits everywhere.
+
+mod builtin;
+mod call;
+mod coerce;
+mod create;
+mod declare;
+pub mod effects;
+mod expression;
+mod function;
+mod global;
+mod input;
+mod member;
+mod object_type;
+mod operator;
+mod place;
+mod scope;
+mod statement;
+pub mod symbols;
+mod task;
+mod text;
+mod type_expr;
+mod verdict;
+
+use ecow::EcoString;
+use sdl_sim::engine::{FieldId, Map, Registry, Set, TypeId, nearest};
+use sdl_sim::{Fault, Field, Value};
+use sdl_syntax::tree::{self, Item, Name, StatementKind};
+use sdl_syntax::{Diagnostic, Span};
+
+use crate::bytecode::FunctionId;
+use crate::load::Loaded;
+use crate::typed::{Expr, GlobalId, Unit};
+use crate::{Limits, Sources};
+use global::Pending;
+use scope::Scope;
+use symbols::Symbols;
+
+/// After this many errors the rest go unreported, and no more time is spent on finding near names for them.
+const MOST_ERRORS: usize = 100;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    /// The text that a program starts from.
+    File,
+    /// Text for a run that is under way. It may shadow earlier names, and its last expression is its answer.
+    Input,
+}
+
+pub struct Checked {
+    pub unit: Unit,
+    pub prelude: FunctionId,
+    pub main: FunctionId,
+    pub endless: Option<Diagnostic>,
+}
+
+pub fn check(
+    loaded: &Loaded,
+    mode: Mode,
+    sources: &Sources,
+    registry: &mut Registry,
+    symbols: &mut Symbols,
+    limits: &Limits,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Checked {
+    let first_function = FunctionId(symbols.summaries.len() as u32);
+    let mut checker = Checker::new(mode, sources, registry, symbols, limits, diagnostics);
+    let declared = checker.declare(&loaded.items);
+    let (main, defaults) = checker.top_level(&loaded.items, &declared.globals);
+    let (prelude, has_duration) = checker.prelude(defaults, &loaded.scenarios);
+    for &(id, function) in &declared.functions {
+        checker.function_body(id, function, None);
+    }
+    for &(id, declaration) in &declared.types {
+        checker.type_body(id, declaration);
+    }
+    checker.check_effects(first_function, main);
+    let endless = checker.endless_warning().filter(|_| !has_duration && mode == Mode::File);
+    Checked { unit: checker.unit, prelude, main, endless }
+}
+
+/// The value of a text that is one constant.
+pub fn constant(
+    script: &tree::Script,
+    field: &Field,
+    sources: &Sources,
+    registry: &Registry,
+    limits: &Limits,
+) -> Result<Value, Vec<Diagnostic>> {
+    let [Item::Statement(tree::Statement { kind: StatementKind::Expr(value), .. })] = &script.items[..] else {
+        return Err(vec![Diagnostic::error(
+            None,
+            format!("`{}` needs a constant of type `{}`", field.name(), field.ty()),
+        )]);
+    };
+    let (mut registry, mut symbols, mut errors) = (registry.clone(), Symbols::default(), Vec::new());
+    let mut checker = Checker::new(Mode::File, sources, &mut registry, &mut symbols, limits, &mut errors);
+    let constant = checker.constant(value, field.ty(), &format!("the value of `{}`", field.name()));
+    constant.map(|datum| datum.to_value(field.ty())).ok_or(errors)
+}
+
+struct Checker<'a> {
+    mode: Mode,
+    sources: &'a Sources,
+    registry: &'a mut Registry,
+    symbols: &'a mut Symbols,
+    limits: &'a Limits,
+    diagnostics: &'a mut Vec<Diagnostic>,
+    unit: Unit,
+    scope: Scope,
+    /// The types of globals and fields are inferred when first needed, so their order does not matter.
+    pending_globals: Map<GlobalId, Pending<'a>>,
+    pending_fields: Map<FieldId, Option<&'a tree::Variable>>,
+    /// The functions that store this text's computed defaults of fields.
+    field_defaults: Map<FieldId, FunctionId>,
+    /// Names that a refused declaration would have given. Using one is no further error.
+    broken_names: Set<EcoString>,
+    /// The same for types whose base was refused.
+    broken_types: Set<TypeId>,
+    notes: effects::Notes,
+}
+
+impl<'a> Checker<'a> {
+    fn new(
+        mode: Mode,
+        sources: &'a Sources,
+        registry: &'a mut Registry,
+        symbols: &'a mut Symbols,
+        limits: &'a Limits,
+        diagnostics: &'a mut Vec<Diagnostic>,
+    ) -> Self {
+        Self {
+            mode,
+            sources,
+            registry,
+            symbols,
+            limits,
+            diagnostics,
+            unit: Unit::default(),
+            scope: Scope::top_level(),
+            pending_globals: Map::default(),
+            pending_fields: Map::default(),
+            field_defaults: Map::default(),
+            broken_names: Set::default(),
+            broken_types: Set::default(),
+            notes: effects::Notes::default(),
+        }
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        // Warnings give way to errors, so that a long list of them can never hide one.
+        let room = if diagnostic.is_error() { 2 * MOST_ERRORS } else { MOST_ERRORS };
+        if self.diagnostics.len() < room {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    /// Reports an error, and gives an expression to stand for the one at fault.
+    fn fail(&mut self, error: Diagnostic) -> Expr {
+        let span = error.span.unwrap_or_default();
+        self.report(error);
+        Expr::broken(span)
+    }
+
+    fn report_fault(&mut self, span: Span, fault: &Fault) {
+        self.report(fault.hints().iter().fold(Diagnostic::error(span, fault.message()), Diagnostic::hint));
+    }
+
+    /// The error for a name that is not among `known`, or none if it follows from another.
+    fn unknown<'k>(&self, name: &Name, message: String, known: impl Iterator<Item = &'k str>) -> Option<Diagnostic> {
+        if self.broken_names.contains(&name.text) || self.diagnostics.len() >= 2 * MOST_ERRORS {
+            return None;
+        }
+        let error = Diagnostic::error(name.span, message);
+        Some(match nearest(&name.text, known) {
+            Some(near) => error.label(format!("did you mean `{near}`?")),
+            None => error,
+        })
+    }
+
+    fn fail_unknown(&mut self, error: Option<Diagnostic>, span: Span) -> Expr {
+        error.into_iter().for_each(|error| self.report(error));
+        Expr::broken(span)
+    }
+
+    /// Source text, short enough for a message.
+    fn quote(&self, span: Span) -> &'a str {
+        let text = self.sources.text(span);
+        if text.len() <= 40 && !text.contains('\n') { text } else { "…" }
+    }
+}

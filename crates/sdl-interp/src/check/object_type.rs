@@ -1,0 +1,256 @@
+//! Types that scripts declare: their schemas, their members, and the constructor that the factory's work runs in.
+
+use ecow::EcoString;
+use sdl_sim::engine::{FieldId, Map, TypeId};
+use sdl_sim::{Field, ObjectType, Type};
+use sdl_syntax::tree::{self, Member, NamedArgument, TypeDeclaration, Variable};
+use sdl_syntax::{Diagnostic, Span};
+
+use super::Checker;
+use super::effects::Rule;
+use super::global::circular;
+use super::scope::Role;
+use super::symbols::{Method, ScriptType};
+use crate::bytecode::{Effect, FunctionId};
+use crate::typed::{Expr, Kind, Statement};
+
+impl<'a> Checker<'a> {
+    /// Registers the type with the names of its fields. Their types follow once all types have names.
+    pub(super) fn declare_type(&mut self, declaration: &'a TypeDeclaration) -> TypeId {
+        let base = self.base_of(declaration);
+        let mut description = ObjectType::new(&declaration.name.text).doc(&declaration.doc);
+        let (mut seen, mut variables) = (Map::default(), Vec::new());
+        for member in &declaration.members {
+            let (Member::Param(variable) | Member::Var(variable)) = member else { continue };
+            if self.claim(&variable.name, &mut seen) && !self.hides_script_field(base, variable) {
+                let new = if let Member::Param(_) = member { Field::param } else { Field::state };
+                let field = new(&variable.name.text, Type::Unknown);
+                description = description.field(if variable.default.is_some() { field.computed("") } else { field });
+                variables.push(variable);
+            }
+        }
+        let id = self.registry.declare(description, Some(base));
+        let schema = self.registry.schema_mut(id);
+        schema.driven |= declaration.members.iter().any(|member| matches!(member, Member::Step(..)));
+        self.pending_fields
+            .extend(variables.into_iter().map(|variable| (schema.visible[&variable.name.text], Some(variable))));
+        self.symbols.types.insert(id, ScriptType::default());
+        id
+    }
+
+    fn base_of(&mut self, declaration: &TypeDeclaration) -> TypeId {
+        let Some(name) = &declaration.base else { return TypeId::OBJECT };
+        let mut base = self.object_type(name);
+        if base.is_some_and(|base| self.registry.schema(base).lineage.len() > self.limits.nesting) {
+            self.report(Diagnostic::error(
+                name.span,
+                format!("bases are nested more than {} deep", self.limits.nesting),
+            ));
+            base = None;
+        }
+        if base.is_none_or(|base| self.broken_types.contains(&base)) {
+            // What the type would have inherited is unknown, so no name is wrong in it.
+            self.broken_types.insert(TypeId(self.registry.types().len() as u32));
+        }
+        base.unwrap_or(TypeId::OBJECT)
+    }
+
+    fn hides_script_field(&mut self, base: TypeId, Variable { name, .. }: &Variable) -> bool {
+        let owner = self.registry.schema(base).visible.get(&name.text).map(|&field| self.registry.placed(field).owner);
+        let Some(owner) = owner.filter(|owner| self.symbols.types.contains_key(owner)) else { return false };
+        let [base, owner] = [base, owner].map(|ty| self.registry.schema(ty).name.as_str());
+        let error = Diagnostic::error(name.span, format!("`{}` is already a field of `{owner}`", name.text));
+        self.report(
+            error.hint(format!("give a parameter another default with a preset: `: {base}({} = …)`", name.text)),
+        );
+        true
+    }
+
+    pub(super) fn declare_members(&mut self, id: TypeId, declaration: &'a TypeDeclaration) {
+        for field in self.own_fields(id) {
+            let Some(variable) = self.pending_fields[&field] else { continue };
+            let ty = variable.ty.as_ref().map(|ty| self.type_expr(ty));
+            if let Some(ty) = ty.or_else(|| self.evident_type(variable.default.as_ref()?)) {
+                let placed = self.registry.placed_mut(field);
+                placed.field = placed.field.clone().with_type(ty);
+            }
+        }
+        let inherited = self.inherited(id);
+        let (mut methods, mut presets, mut seen) = (inherited.methods, inherited.presets, Map::default());
+        for member in &declaration.members {
+            if let Member::Method(method) = member
+                && self.claim(&method.name, &mut seen)
+            {
+                let function = self.declare_function(method);
+                if let Some(overridden) = methods.insert(method.name.text.clone(), Method { function }) {
+                    self.check_override(function, overridden.function);
+                }
+            }
+        }
+        self.warn_of_repeats(&declaration.presets);
+        let base = self.registry.base(id).unwrap_or(TypeId::OBJECT);
+        let fields =
+            declaration.presets.iter().filter_map(|preset| self.registry.parameter(base, &preset.name.text).ok());
+        presets.extend(fields.map(|field| (field, None)));
+        self.symbols.types[&id] = ScriptType { methods, presets, ..ScriptType::default() };
+    }
+
+    fn check_override(&mut self, new: FunctionId, old: FunctionId) {
+        let (new, old) = (&self.symbols.signatures[&new], &self.symbols.signatures[&old]);
+        let same_defaults =
+            new.parameters.iter().map(Field::is_required).eq(old.parameters.iter().map(Field::is_required));
+        let types = [new, old].into_iter().flat_map(|s| s.parameters.iter().map(Field::ty).chain([&s.result]));
+        let is_broken = { types }.any(|ty| *ty == Type::Unknown);
+        if (new.parameters != old.parameters || new.result != old.result || !same_defaults) && !is_broken {
+            let message = format!("`{}` overrides a method, so it needs the same signature", new.name);
+            let error = Diagnostic::error(new.span, message).label(format!("write `fn {old}`"));
+            self.report(error.trace(old.span, "the overridden method is here"));
+        }
+    }
+
+    /// A field, with its type and its domain known.
+    pub(super) fn field(&mut self, id: FieldId, needed_at: Span) -> Field {
+        match self.pending_fields.get(&id) {
+            Some(&Some(variable)) => {
+                self.pending_fields[&id] = None;
+                self.apart(Role::Function(Type::Nothing), |checker| checker.complete_field(id, variable));
+                self.pending_fields.swap_remove(&id);
+            }
+            Some(None) if *self.registry.placed(id).field.ty() == Type::Unknown => {
+                self.report(circular(self.registry.placed(id).field.name(), needed_at));
+            }
+            _ => {}
+        }
+        self.registry.placed(id).field.clone()
+    }
+
+    fn complete_field(&mut self, id: FieldId, variable: &Variable) {
+        let placed = self.registry.placed(id).clone();
+        self.enter_type(placed.owner);
+        let is_typed = variable.ty.is_some() || *placed.field.ty() != Type::Unknown;
+        let default = variable.default.as_ref().map(|default| match is_typed {
+            true => self.value_of_type(default, placed.field.ty()),
+            false => self.first_value(&variable.name, default, variable.domain.as_ref()),
+        });
+        let ty = default.as_ref().filter(|_| !is_typed).map_or(placed.field.ty(), |default| &default.ty).clone();
+        let field = self.describe(placed.field.with_type(ty.clone()), variable, default.as_ref());
+        if let Some(default) = default.filter(|_| field.default_value().is_none()) {
+            let span = default.span;
+            let target = Expr::new(Kind::Field(Box::new(self.self_object(span)), id), ty, span);
+            let (name, body) = (format!("the default of `{}`", field.name()), vec![Statement::Assign(target, default)]);
+            let function = self.unnamed_function(&name, variable.name.span, body, Some(Rule::Default(Some(id))));
+            self.field_defaults.insert(id, function);
+        }
+        self.registry.placed_mut(id).field = field;
+    }
+
+    pub(super) fn type_body(&mut self, id: TypeId, declaration: &TypeDeclaration) {
+        let mut script = ScriptType { methods: self.symbols.types[&id].methods.clone(), ..self.inherited(id) };
+        for field in self.own_fields(id) {
+            self.field(field, declaration.name.span);
+            script.defaults.extend(self.field_defaults.get(&field).map(|&function| (field, function)));
+        }
+        self.registry.lay_out(id);
+        let base = self.registry.base(id).unwrap_or(TypeId::OBJECT);
+        self.registry.schema_mut(id).presets = self.registry.schema(base).presets.clone();
+        for preset in &declaration.presets {
+            script.presets.extend(self.preset(id, base, preset));
+        }
+        let mut seen = Map::default();
+        for member in &declaration.members {
+            match member {
+                Member::Method(method) => {
+                    let function = script.methods[&method.name.text].function;
+                    if self.symbols.signatures[&function].span == method.name.span {
+                        self.function_body(function, method, Some(id));
+                    }
+                }
+                Member::Init(span, body) => script.inits.push(self.handler(id, Rule::Init, *span, body, &mut seen)),
+                Member::Step(span, body) => script.steps.push(self.handler(id, Rule::Step, *span, body, &mut seen)),
+                Member::Param(_) | Member::Var(_) | Member::Broken(_) => {}
+            }
+        }
+        script.defaults.retain(|(field, _)| !script.presets.contains_key(field));
+        script.constructor = self.apart(Role::Function(Type::Nothing), |checker| checker.constructor(id, &script));
+        self.symbols.types[&id] = script;
+    }
+
+    fn preset(&mut self, ty: TypeId, base: TypeId, preset: &NamedArgument) -> Option<(FieldId, Option<FunctionId>)> {
+        self.apart(Role::Function(Type::Nothing), |checker| {
+            let (id, value) = checker.argument(base, preset, checker.broken_types.contains(&ty))?;
+            if let Some(constant) = value.constant().filter(|constant| !constant.holds_nan(&value.ty)) {
+                checker.registry.schema_mut(ty).presets.insert(id, constant);
+                return Some((id, None));
+            }
+            let (name, span) = (format!("the preset of `{}`", preset.name.text), preset.name.span);
+            let body = vec![Statement::Expr(perform(Effect::Preset(id), vec![value], Type::Nothing))];
+            Some((id, Some(checker.unnamed_function(&name, span, body, Some(Rule::Default(None))))))
+        })
+    }
+
+    fn handler(
+        &mut self,
+        ty: TypeId,
+        rule: Rule,
+        span: Span,
+        body: &tree::Block,
+        seen: &mut Map<EcoString, Span>,
+    ) -> FunctionId {
+        let name = tree::Name { text: if rule == Rule::Init { "on init" } else { "on step" }.into(), span };
+        self.claim(&name, seen);
+        self.apart(Role::Function(Type::Nothing), |checker| {
+            checker.enter_type(ty);
+            let body = checker.block(body);
+            let name = format!("`{}` of `{}`", name.text, checker.registry.schema(ty).name.as_str());
+            checker.unnamed_function(&name, span, body, Some(rule))
+        })
+    }
+
+    /// Presets, the factory, defaults, the world, and then each `on init`. It has no spans, so its errors are its caller's.
+    fn constructor(&mut self, ty: TypeId, script: &ScriptType) -> Option<FunctionId> {
+        let presets: Vec<_> =
+            script.presets.iter().filter_map(|(&field, &function)| Some((field, function?))).collect();
+        if presets.is_empty() && script.defaults.is_empty() && script.inits.is_empty() {
+            return None;
+        }
+        let local = self.new_local(self.registry.type_of(ty));
+        let this = self.read_local(local, Span::default());
+        let run = |effect| Statement::Expr(perform(effect, Vec::new(), Type::Nothing));
+        let call = |function, arguments: &[Expr]| {
+            Statement::Expr(Expr::new(Kind::Call(function, arguments.to_vec()), Type::Nothing, Span::default()))
+        };
+        let unless_given = |field, statement| {
+            Statement::If(
+                vec![(perform(Effect::IsGiven(field), Vec::new(), Type::Bool).not(), vec![statement])],
+                Vec::new(),
+            )
+        };
+        let receiver = std::slice::from_ref(&this);
+        let mut body: Vec<_> =
+            presets.iter().map(|&(field, function)| unless_given(field, call(function, &[]))).collect();
+        body.push(Statement::Let(local, perform(Effect::Allocate, Vec::new(), this.ty.clone())));
+        body.extend(script.defaults.iter().map(|&(field, function)| unless_given(field, call(function, receiver))));
+        body.push(run(Effect::JoinWorld));
+        body.extend(script.inits.iter().map(|&function| call(function, receiver)));
+        body.extend([run(Effect::Finish), Statement::Return(Some(this))]);
+        Some(self.unnamed_function("a creation", Span::default(), body, None))
+    }
+
+    fn own_fields(&self, ty: TypeId) -> Vec<FieldId> {
+        self.registry
+            .schema(ty)
+            .fields
+            .iter()
+            .copied()
+            .filter(|&field| self.registry.placed(field).owner == ty)
+            .collect()
+    }
+
+    fn inherited(&self, ty: TypeId) -> ScriptType {
+        self.registry.base(ty).and_then(|base| self.symbols.types.get(&base)).cloned().unwrap_or_default()
+    }
+}
+
+fn perform(effect: Effect, operands: Vec<Expr>, ty: Type) -> Expr {
+    Expr::new(Kind::Perform(effect, operands), ty, Span::default())
+}

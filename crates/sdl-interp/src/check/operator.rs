@@ -1,0 +1,234 @@
+//! Operators, and the dimensions of their results.
+
+use sdl_sim::engine::Datum;
+use sdl_sim::{Dimension, Type};
+use sdl_syntax::tree::{self, BinaryOperator as Operator, ExprKind};
+use sdl_syntax::{Diagnostic, Span};
+
+use super::Checker;
+use super::coerce::is_plain;
+use crate::arithmetic::{Binary, Unary};
+use crate::bytecode::Builtin;
+use crate::typed::{Expr, Kind};
+
+impl Checker<'_> {
+    pub(super) fn negate(&mut self, operand: &tree::Expr, span: Span) -> Expr {
+        let operand = self.value(operand);
+        match operand.ty.clone() {
+            _ if matches!(operand.kind, Kind::Zero) || operand.is_broken() => Expr { span, ..operand },
+            Type::Int => Expr::unary(Unary::NegateInt, operand, Type::Int, span),
+            ty @ Type::Number(_) => Expr::unary(Unary::Negate, operand, ty, span),
+            ty @ Type::Vector(_) => {
+                let minus_one = Expr::word((-1f64).to_bits(), Type::FLOAT, span);
+                Expr::new(Kind::Componentwise(Binary::Multiply, Box::new([operand, minus_one])), ty, span)
+            }
+            ty => self.fail(Diagnostic::error(span, format!("cannot negate `{ty}`"))),
+        }
+    }
+
+    pub(super) fn binary(&mut self, operator: Operator, left: &tree::Expr, right: &tree::Expr, span: Span) -> Expr {
+        if let Operator::And | Operator::Or = operator {
+            let operands = [self.condition(left), self.condition(right)];
+            let (kind, fold): (fn(_) -> _, _) =
+                if operator == Operator::And { (Kind::And, Binary::MinInt) } else { (Kind::Or, Binary::MaxInt) };
+            return match operands.iter().all(|operand| operand.constant_word().is_some()) {
+                true => Expr::binary(fold, operands, Type::Bool, span),
+                false => Expr::new(kind(Box::new(operands)), Type::Bool, span),
+            };
+        }
+        let operands = [self.value(left), self.value(right)];
+        if operator == Operator::Power && !operands.iter().any(Expr::is_broken) {
+            return self.power(operands, integer_literal(right), span);
+        }
+        self.operate(operator, operands, span)
+    }
+
+    pub(super) fn operate(&mut self, operator: Operator, operands: [Expr; 2], span: Span) -> Expr {
+        if operands.iter().any(Expr::is_broken) {
+            return Expr::broken(span);
+        }
+        let types = operands.each_ref().map(|operand| operand.ty.clone());
+        let result = match operator {
+            Operator::Multiply | Operator::Divide => self.product(operator, operands, span),
+            Operator::In => self.membership(operands, span),
+            _ => self.alike(operator, operands, span),
+        };
+        result.unwrap_or_else(|| {
+            let [left, right] = types;
+            let error = Diagnostic::error(span, format!("`{}` cannot take `{left}` and `{right}`", operator.symbol()));
+            self.fail(match operator {
+                Operator::Add if left == Type::String || right == Type::String => {
+                    error.hint("put a value into text with a hole: \"gap {gap}\"")
+                }
+                Operator::Add if matches!(left, Type::List(_)) => {
+                    error.hint("`xs.push(x)` adds one element, and `+` joins two lists")
+                }
+                Operator::Multiply if matches!((&left, &right), (Type::Vector(_), Type::Vector(_))) => {
+                    error.hint("`dot(a, b)` gives the scalar product")
+                }
+                _ => error,
+            })
+        })
+    }
+
+    /// The operators whose sides have one type.
+    fn alike(&mut self, operator: Operator, [left, right]: [Expr; 2], span: Span) -> Option<Expr> {
+        let ty = self.join(&left.ty, &right.ty);
+        // Where only a unit is missing, coercion has the better message.
+        let lacks_unit = |side: &Expr| is_plain(&side.ty) && matches!(ty, Type::Number(_));
+        if ![&left, &right].into_iter().all(|side| lacks_unit(side) || self.fits(side, &ty)) {
+            return None;
+        }
+        let operands = [self.coerce(left, &ty), self.coerce(right, &ty)];
+        if operands.iter().any(Expr::is_broken) {
+            return Some(Expr::broken(span));
+        }
+        let pick = |for_ints, for_floats| match ty {
+            Type::Int => Some(for_ints),
+            Type::Number(_) => Some(for_floats),
+            _ => None,
+        };
+        let (operation, result) = match (operator, &ty) {
+            (Operator::Equal, _) => return Some(equality(operands, &ty, span)),
+            (Operator::NotEqual, _) => return Some(equality(operands, &ty, span).not()),
+            (Operator::Add, Type::String | Type::List(_)) => return Some(joined(operands, ty, span)),
+            (Operator::Add | Operator::Subtract, Type::Vector(_)) => {
+                let operation = if operator == Operator::Add { Binary::Add } else { Binary::Subtract };
+                return Some(Expr::new(Kind::Componentwise(operation, Box::new(operands)), ty, span));
+            }
+            (Operator::Less | Operator::LessOrEqual | Operator::Greater | Operator::GreaterOrEqual, Type::String) => {
+                let order = Expr::new(Kind::Builtin(Builtin::CompareText, operands.into()), Type::Int, span);
+                return self.alike(operator, [order, Expr::word(0, Type::Int, span)], span);
+            }
+            (Operator::Add, _) => (pick(Binary::AddInt, Binary::Add)?, ty),
+            (Operator::Subtract, _) => (pick(Binary::SubtractInt, Binary::Subtract)?, ty),
+            (Operator::Remainder, _) => (pick(Binary::RemainderInt, Binary::Remainder)?, ty),
+            (Operator::Less, _) => (pick(Binary::LessInt, Binary::Less)?, Type::Bool),
+            (Operator::LessOrEqual, _) => (pick(Binary::LessOrEqualInt, Binary::LessOrEqual)?, Type::Bool),
+            (Operator::Greater, _) => (pick(Binary::GreaterInt, Binary::Greater)?, Type::Bool),
+            (Operator::GreaterOrEqual, _) => (pick(Binary::GreaterOrEqualInt, Binary::GreaterOrEqual)?, Type::Bool),
+            _ => return None,
+        };
+        Some(Expr::binary(operation, operands, result, span))
+    }
+
+    fn product(&mut self, operator: Operator, operands: [Expr; 2], span: Span) -> Option<Expr> {
+        let (operation, sign) =
+            if operator == Operator::Multiply { (Binary::Multiply, 1) } else { (Binary::Divide, -1) };
+        if sign == 1 && operands.iter().all(|operand| operand.ty == Type::Int) {
+            return Some(Expr::binary(Binary::MultiplyInt, operands, Type::Int, span));
+        }
+        let operands = operands.map(|operand| self.widen(operand));
+        let (a, b, is_vector) = match (&operands[0].ty, &operands[1].ty) {
+            (Type::Number(a), Type::Number(b)) => (a, b, false),
+            (Type::Vector(a), Type::Number(b)) => (a, b, true),
+            (Type::Number(a), Type::Vector(b)) if sign == 1 => (a, b, true),
+            _ => return None,
+        };
+        Some(match self.dimension_of_product(*a, *b, sign, span) {
+            None => Expr::broken(span),
+            Some(dimension) if is_vector => {
+                Expr::new(Kind::Componentwise(operation, Box::new(operands)), Type::Vector(dimension), span)
+            }
+            Some(dimension) => Expr::binary(operation, operands, Type::Number(dimension), span),
+        })
+    }
+
+    pub(super) fn dimension_of_product(
+        &mut self,
+        a: Dimension,
+        b: Dimension,
+        power: i64,
+        span: Span,
+    ) -> Option<Dimension> {
+        let dimension = a.times(b, power);
+        if dimension.is_none() {
+            self.report(Diagnostic::error(span, "the dimension of this has an exponent beyond 127"));
+        }
+        dimension
+    }
+
+    fn power(&mut self, [base, exponent]: [Expr; 2], literal: Option<i64>, span: Span) -> Expr {
+        let Some((mut base, dimension)) = self.quantities(vec![base]) else { return Expr::broken(span) };
+        let dimension = match literal {
+            _ if dimension == Dimension::NONE => Some(dimension),
+            Some(power) => self.dimension_of_product(Dimension::NONE, dimension, power, span),
+            None => {
+                let error = Diagnostic::error(exponent.span, "the exponent of a quantity must be an integer literal");
+                self.report(error.hint("the dimension of the result is needed before the run; `sqrt` halves one"));
+                None
+            }
+        };
+        match (dimension, base.remove(0), self.coerce(exponent, &Type::FLOAT)) {
+            (Some(dimension), base, _) if literal == Some(2) => {
+                Expr::unary(Unary::Square, base, Type::Number(dimension), span)
+            }
+            (Some(dimension), base, exponent) => {
+                Expr::binary(Binary::Power, [base, exponent], Type::Number(dimension), span)
+            }
+            (None, ..) => Expr::broken(span),
+        }
+    }
+
+    fn membership(&mut self, [item, list]: [Expr; 2], span: Span) -> Option<Expr> {
+        let Type::List(element) = &list.ty else { return None };
+        let element = self.join(element, &item.ty);
+        let list_type = Type::list(element.clone());
+        if !self.fits(&list, &list_type) {
+            return None;
+        }
+        let operands = vec![self.coerce(item, &element), self.coerce(list, &list_type)];
+        Some(Expr::new(Kind::Builtin(Builtin::Contains(element), operands), Type::Bool, span))
+    }
+
+    /// Makes an `Int` a `Float`, and leaves anything else.
+    pub(super) fn widen(&mut self, value: Expr) -> Expr {
+        if value.ty == Type::Int { self.coerce(value, &Type::FLOAT) } else { value }
+    }
+
+    /// Converts values to floats of one dimension.
+    pub(super) fn quantities(&mut self, values: Vec<Expr>) -> Option<(Vec<Expr>, Dimension)> {
+        if let Some(other) =
+            values.iter().find(|value| !matches!(value.ty, Type::Int | Type::Number(_)) && !value.is_broken())
+        {
+            self.report(Diagnostic::error(other.span, format!("expected a number, found `{}`", other.ty)));
+            return None;
+        }
+        let (values, ty) = self.unify(values);
+        let values = values.into_iter().map(|value| self.widen(value)).collect();
+        match ty {
+            Type::Int => Some((values, Dimension::NONE)),
+            Type::Number(dimension) => Some((values, dimension)),
+            _ => None,
+        }
+    }
+}
+
+fn equality(operands: [Expr; 2], ty: &Type, span: Span) -> Expr {
+    match (ty, Datum::zero(ty)) {
+        (Type::Number(_), _) => Expr::binary(Binary::Equal, operands, Type::Bool, span),
+        (_, Datum::Word(_)) => Expr::binary(Binary::EqualWord, operands, Type::Bool, span),
+        _ => Expr::new(Kind::Builtin(Builtin::Equal(ty.clone()), operands.into()), Type::Bool, span),
+    }
+}
+
+fn joined(operands: [Expr; 2], ty: Type, span: Span) -> Expr {
+    match operands {
+        [Expr { kind: Kind::Constant(Datum::Text(a)), .. }, Expr { kind: Kind::Constant(Datum::Text(b)), .. }] => {
+            Expr::text(&(a + b), span)
+        }
+        [Expr { kind: Kind::List(mut a), .. }, Expr { kind: Kind::List(b), .. }] => {
+            a.extend(b);
+            Expr::new(Kind::List(a), ty, span)
+        }
+        operands => Expr::new(Kind::Builtin(Builtin::Join, operands.into()), ty, span),
+    }
+}
+
+fn integer_literal(written: &tree::Expr) -> Option<i64> {
+    match &written.kind {
+        ExprKind::Int(number) => Some(*number),
+        ExprKind::Negate(operand) => integer_literal(operand)?.checked_neg(),
+        _ => None,
+    }
+}

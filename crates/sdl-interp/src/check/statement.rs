@@ -1,0 +1,192 @@
+//! Statements.
+
+use sdl_sim::{Dimension, Type};
+use sdl_syntax::tree::{self, Block, ExprKind, LoopSource, Name, StatementKind, TypeExpr};
+use sdl_syntax::{Diagnostic, Span};
+
+use super::Checker;
+use super::effects::Deed;
+use super::scope::Role;
+use crate::bytecode::Effect;
+use crate::typed::{Expr, Kind, Statement};
+
+impl Checker<'_> {
+    pub(super) fn block(&mut self, block: &Block) -> Vec<Statement> {
+        self.nested(|checker| {
+            let mut statements = Vec::with_capacity(block.statements.len());
+            for statement in &block.statements {
+                checker.statement(statement, &mut statements);
+            }
+            statements
+        })
+    }
+
+    pub(super) fn statement(&mut self, written: &tree::Statement, out: &mut Vec<Statement>) {
+        let span = written.span;
+        let statement = match &written.kind {
+            StatementKind::Let { name, ty, value } => self.declaration(name, ty.as_ref(), value, out),
+            StatementKind::Assign { target, operator, value } => self.assign(target, *operator, value, span),
+            StatementKind::Expr(value) => Statement::Expr(self.dropped(value)),
+            StatementKind::Block(block) => Statement::Block(self.block(block)),
+            StatementKind::If { arms, otherwise } => {
+                let arms = arms.iter().map(|(condition, arm)| (self.condition(condition), self.block(arm))).collect();
+                Statement::If(arms, otherwise.as_ref().map(|block| self.block(block)).unwrap_or_default())
+            }
+            StatementKind::While { condition, body } => {
+                Statement::While(self.condition(condition), self.loop_body(body))
+            }
+            StatementKind::For { variable, source, body } => {
+                self.for_loop(variable, source, |checker| checker.loop_body(body))
+            }
+            StatementKind::Break => self.jump("break", Statement::Break, span),
+            StatementKind::Continue => self.jump("continue", Statement::Continue, span),
+            StatementKind::Return(value) => self.return_statement(value.as_ref(), span),
+            StatementKind::Wait(time) => {
+                let time = self.value_of_type(time, &Type::Number(Dimension::TIME));
+                self.note(Deed::Waits, span, "wait");
+                perform(Effect::Wait, vec![time], span)
+            }
+            StatementKind::WaitUntil(condition) => self.wait_until(condition, span),
+            StatementKind::Parallel(branches) => self.branches(branches, false, span),
+            StatementKind::Race(branches) => self.branches(branches, true, span),
+            StatementKind::Send { receiver, method, arguments } => self.send(receiver, method, arguments, span),
+            StatementKind::Cancel(task) => {
+                self.note(Deed::Directs, span, "`cancel`");
+                perform(Effect::Cancel, vec![self.value_of_type(task, &Type::Task)], span)
+            }
+            StatementKind::Destroy(object) => {
+                let object = self.any_object(object);
+                self.note(
+                    if self.is_self(&object) { Deed::DestroysOwn } else { Deed::DestroysOther },
+                    span,
+                    "destroy an object",
+                );
+                perform(Effect::Destroy, vec![object], span)
+            }
+            StatementKind::Stop => {
+                self.note(Deed::Directs, span, "`stop`");
+                self.notes.stops = true;
+                perform(Effect::Stop, Vec::new(), span)
+            }
+            StatementKind::Expect { condition, message } => self.expect(condition, message.as_ref(), span),
+            StatementKind::Broken(names) => {
+                names.iter().for_each(|name| _ = self.declare_local(&name.text, Type::Unknown));
+                return self.excuse(names);
+            }
+        };
+        out.push(statement);
+    }
+
+    pub(super) fn any_object(&mut self, written: &tree::Expr) -> Expr {
+        self.value_of_type(written, &Type::object("Object"))
+    }
+
+    fn dropped(&mut self, written: &tree::Expr) -> Expr {
+        let value = self.expr(written);
+        let acts = matches!(
+            written.kind,
+            ExprKind::Call { .. } | ExprKind::MethodCall { .. } | ExprKind::Create { .. } | ExprKind::Start(_)
+        );
+        if !acts && value.is_pure() && !value.is_broken() {
+            let warning = Diagnostic::warning(value.span, "this value is not used");
+            self.report(match written.kind {
+                ExprKind::Binary { operator: tree::BinaryOperator::Equal, .. } => {
+                    warning.hint("`=` assigns, and `expect` tests")
+                }
+                _ => warning.hint("`print(…)` shows it"),
+            });
+        }
+        value
+    }
+
+    fn declaration(
+        &mut self,
+        name: &Name,
+        ty: Option<&TypeExpr>,
+        value: &tree::Expr,
+        out: &mut Vec<Statement>,
+    ) -> Statement {
+        let ty = ty.map(|ty| self.type_expr(ty));
+        if let (ExprKind::Start(start), None | Some(Type::Task)) = (&value.kind, &ty) {
+            // The body sees the variable, so that exists before the task does.
+            let local = self.new_local(Type::Task);
+            self.unit.locals[local.0 as usize].assigned = true;
+            out.push(Statement::Let(local, Expr::word(0, Type::Task, name.span)));
+            let task = self.start(start, Some((name, local)), value.span);
+            self.name_local(&name.text, local);
+            return Statement::Assign(self.read_local(local, name.span), task);
+        }
+        let value = match &ty {
+            Some(ty) => self.value_of_type(value, ty),
+            None => self.first_value(name, value, None),
+        };
+        Statement::Let(self.declare_local(&name.text, ty.unwrap_or_else(|| value.ty.clone())), value)
+    }
+
+    fn loop_body(&mut self, body: &Block) -> Vec<Statement> {
+        self.scope.frame().loops += 1;
+        let body = self.block(body);
+        self.scope.frame().loops -= 1;
+        body
+    }
+
+    pub(super) fn for_loop(
+        &mut self,
+        name: &Name,
+        source: &LoopSource,
+        body: impl FnOnce(&mut Self) -> Vec<Statement>,
+    ) -> Statement {
+        self.nested(|checker| match source {
+            LoopSource::Range { start, end, inclusive } => {
+                let [start, end] = [start, end].map(|bound| checker.value_of_type(bound, &Type::Int));
+                let variable = checker.declare_local(&name.text, Type::Int);
+                Statement::Range { variable, start, end, inclusive: *inclusive, body: body(checker) }
+            }
+            LoopSource::List(list) => {
+                let list = checker.value(list);
+                let element = checker.element_type(&list);
+                let variable = checker.declare_local(&name.text, element);
+                Statement::Each { variable, list, body: body(checker) }
+            }
+        })
+    }
+
+    fn jump(&mut self, keyword: &str, jump: Statement, span: Span) -> Statement {
+        let frame = self.scope.frame();
+        let error = match frame.role {
+            _ if frame.loops > 0 => return jump,
+            Role::Task(block) => cannot_leave(keyword, block, span),
+            _ => Diagnostic::error(span, format!("`{keyword}` stands only in a loop")),
+        };
+        Statement::Expr(self.fail(error))
+    }
+
+    fn return_statement(&mut self, value: Option<&tree::Expr>, span: Span) -> Statement {
+        let error = match (self.scope.frame().role.clone(), value) {
+            (Role::Function(Type::Nothing | Type::Unknown), None) => return Statement::Return(None),
+            (Role::Function(Type::Nothing), Some(value)) => {
+                let value = self.value(value);
+                let error = Diagnostic::error(value.span, "this function returns no value");
+                if value.is_broken() {
+                    return Statement::Return(None);
+                }
+                error.hint(format!("declare its result, by writing `-> {}` before its body", value.ty))
+            }
+            (Role::Function(ty), Some(value)) => return Statement::Return(Some(self.value_of_type(value, &ty))),
+            (Role::Function(ty), None) => Diagnostic::error(span, format!("`return` needs a value of type `{ty}`")),
+            (Role::Task(block), _) => cannot_leave("return", block, span),
+            _ => Diagnostic::error(span, "`return` stands only in a function").hint("`stop;` ends the run"),
+        };
+        Statement::Expr(self.fail(error))
+    }
+}
+
+pub fn perform(effect: Effect, operands: Vec<Expr>, span: Span) -> Statement {
+    Statement::Expr(Expr::new(Kind::Perform(effect, operands), Type::Nothing, span))
+}
+
+fn cannot_leave(keyword: &str, block: &str, span: Span) -> Diagnostic {
+    Diagnostic::error(span, format!("`{keyword}` cannot leave the block of `{block}`"))
+        .label("this block runs as a task of its own")
+        .hint("set a variable here, and act on it outside; `cancel` ends a task or a monitor")
+}

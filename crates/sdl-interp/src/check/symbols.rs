@@ -1,0 +1,119 @@
+//! What the checker remembers from one text to the next.
+
+use std::fmt;
+
+use ecow::EcoString;
+use sdl_sim::engine::{FieldId, Map, Set, TypeId};
+use sdl_sim::{Dimension, Field, Type};
+use sdl_syntax::Span;
+
+use crate::bytecode::FunctionId;
+use crate::check::effects::Summary;
+use crate::typed::GlobalId;
+
+#[derive(Clone, Default)]
+pub struct Symbols {
+    /// The identities of the files that have been read.
+    pub files: Set<EcoString>,
+    pub globals: Vec<Global>,
+    pub global_names: Map<EcoString, GlobalId>,
+    pub function_names: Map<EcoString, FunctionId>,
+    /// Of the functions and methods that have a name.
+    pub signatures: Map<FunctionId, Signature>,
+    /// Of every function, by its id.
+    pub summaries: Vec<Summary>,
+    pub types: Map<TypeId, ScriptType>,
+    pub params: Map<EcoString, Input>,
+    /// In the order of [`Setting::ALL`].
+    pub settings: Vec<Input>,
+    pub records: Map<EcoString, Dimension>,
+}
+
+#[derive(Clone)]
+pub struct Global {
+    pub name: EcoString,
+    pub ty: Type,
+    pub is_param: bool,
+    pub certainty: Certainty,
+    /// The global of an earlier input that had this name.
+    pub shadows: Option<GlobalId>,
+}
+
+/// Which code may take for granted that a global's `let` has run.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Certainty {
+    None,
+    /// The top-level statements after it.
+    Below,
+    /// All, since no function or task can run before it.
+    Everywhere,
+    /// Also the defaults of other inputs: it has its value before the run.
+    BeforeTheRun,
+}
+
+/// A value that may come from outside: a top-level `param`, or a setting of `scenario`.
+#[derive(Clone)]
+pub struct Input {
+    pub field: Field,
+    pub span: Option<Span>,
+    pub(crate) global: GlobalId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Setting {
+    Step,
+    Duration,
+    Seed,
+    OnError,
+}
+
+impl Setting {
+    pub const ALL: [Self; 4] = [Self::Step, Self::Duration, Self::Seed, Self::OnError];
+
+    pub fn field(self) -> Field {
+        let time = |name| Field::param(name, Type::Number(Dimension::TIME));
+        match self {
+            Self::Step => time("step").default(0.01).range(1e-9..=1e9),
+            Self::Duration => time("duration").default(f64::INFINITY).range(0.0..=f64::INFINITY),
+            Self::Seed => Field::param("seed", Type::Int).default(0),
+            Self::OnError => Field::param("on_error", Type::String).default("stop").one_of(["stop", "continue"]),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Signature {
+    pub name: EcoString,
+    pub doc: EcoString,
+    pub span: Span,
+    /// The callee computes a default, so each parameter that has one is followed by a flag that says it is given.
+    pub parameters: Vec<Field>,
+    pub result: Type,
+}
+
+impl fmt::Display for Signature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parameters: Vec<_> = self.parameters.iter().map(Field::to_string).collect();
+        write!(f, "{}({})", self.name, parameters.join(", "))?;
+        if self.result == Type::Nothing { Ok(()) } else { write!(f, " -> {}", self.result) }
+    }
+}
+
+/// What a script adds to a type's schema, with all that the type inherits.
+#[derive(Clone, Default)]
+pub struct ScriptType {
+    /// A method's place here is its slot.
+    pub methods: Map<EcoString, Method>,
+    /// Every field with a preset, and the function for one that is no constant.
+    pub presets: Map<FieldId, Option<FunctionId>>,
+    /// The functions that store the defaults which are no constants, base first.
+    pub defaults: Vec<(FieldId, FunctionId)>,
+    pub inits: Vec<FunctionId>,
+    pub steps: Vec<FunctionId>,
+    pub constructor: Option<FunctionId>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Method {
+    pub function: FunctionId,
+}

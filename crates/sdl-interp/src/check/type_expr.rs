@@ -1,0 +1,135 @@
+//! Types and units as they are written.
+
+use sdl_sim::engine::{Map, TypeId, Unit, UnitError, nearest};
+use sdl_sim::{Dimension, Field, Type};
+use sdl_syntax::tree::{Name, TypeExpr, TypeExprKind};
+use sdl_syntax::{Diagnostic, Span};
+
+use super::Checker;
+use crate::typed::Expr;
+
+pub const BUILT_IN_TYPES: [&str; 6] = ["Int", "Float", "Bool", "String", "Vec", "Task"];
+
+/// How people write units elsewhere.
+const UNIT_SPELLINGS: [(&[&str], &str); 9] = [
+    (&["kph", "kmh", "kmph"], "km/h"),
+    (&["mps"], "m/s"),
+    (&["sec", "secs", "second", "seconds"], "s"),
+    (&["mins", "minute", "minutes"], "min"),
+    (&["hr", "hour", "hours"], "h"),
+    (&["meter", "meters", "metre", "metres"], "m"),
+    (&["degree", "degrees"], "deg"),
+    (&["kt", "kts", "knots"], "kn"),
+    (&["mpss", "mps2"], "m/s^2"),
+];
+
+/// A variable's type may have this many parts. Each `let b = {x = a, y = a}` doubles them.
+const LARGEST_TYPE: usize = 10_000;
+
+impl Checker<'_> {
+    pub(super) fn type_expr(&mut self, written: &TypeExpr) -> Type {
+        match &written.kind {
+            TypeExprKind::Named(text) => self.named_type(&Name { text: text.clone(), span: written.span }),
+            TypeExprKind::Unit(text) => self.dimension(text, written.span).map_or(Type::Unknown, Type::Number),
+            TypeExprKind::Vector(unit) => self.dimension(&unit.text, unit.span).map_or(Type::Unknown, Type::Vector),
+            TypeExprKind::List(element) => Type::list(self.type_expr(element)),
+            TypeExprKind::Record(fields) => {
+                let mut seen = Map::default();
+                let unique: Vec<_> = fields.iter().filter(|(name, _)| self.claim(name, &mut seen)).collect();
+                Type::record(unique.into_iter().map(|(name, ty)| Field::param(&name.text, self.type_expr(ty))))
+            }
+        }
+    }
+
+    fn named_type(&mut self, name: &Name) -> Type {
+        match name.text.as_str() {
+            "Int" => return Type::Int,
+            "Float" => return Type::FLOAT,
+            "Bool" => return Type::Bool,
+            "String" => return Type::String,
+            "Vec" => return Type::Vector(Dimension::NONE),
+            "Task" => return Type::Task,
+            _ => {}
+        }
+        if let Some(id) = self.registry.find(&name.text) {
+            return self.registry.type_of(id);
+        }
+        if let Ok(unit) = Unit::parse(&name.text) {
+            return Type::Number(unit.dimension);
+        }
+        let known = BUILT_IN_TYPES.into_iter().chain(self.registry.type_names());
+        let error = self.unknown(name, format!("there is no type `{}`", name.text), known);
+        let hint =
+            "the types are `Int`, `Float`, `Bool`, `String`, `Vec`, `Task`, object types, and units such as `m/s`";
+        self.fail_unknown(error.map(|error| error.hint(hint)), name.span).ty
+    }
+
+    pub(super) fn object_type(&mut self, name: &Name) -> Option<TypeId> {
+        let found = self.registry.find(&name.text);
+        if found.is_none() {
+            let error =
+                self.unknown(name, format!("there is no object type `{}`", name.text), self.registry.type_names());
+            self.fail_unknown(error.map(|error| error.hint("`sdl types` lists the types")), name.span);
+        }
+        found
+    }
+
+    fn dimension(&mut self, text: &str, span: Span) -> Option<Dimension> {
+        self.unit(text, span).map(|unit| unit.dimension)
+    }
+
+    pub(super) fn unit(&mut self, text: &str, span: Span) -> Option<Unit> {
+        Unit::parse(text).map_err(|error| self.report(unit_error(text, span, &error))).ok()
+    }
+
+    /// The type that a variable takes from its first value.
+    pub(super) fn inferred_type(&mut self, name: &Name, value: &Expr) -> Type {
+        let mut parts = LARGEST_TYPE;
+        let error = if !is_within(&value.ty, self.limits.nesting, &mut parts) {
+            let (name, depth) = (&name.text, self.limits.nesting);
+            let message =
+                format!("the type of `{name}` nests more than {depth} deep, or has over {LARGEST_TYPE} parts");
+            Diagnostic::error(value.span, message)
+        } else if value.ty.holds(&|ty| matches!(ty, Type::None | Type::Nothing)) && !value.is_broken() {
+            let example = value.ty.map(&|ty| match ty {
+                Type::None => Type::object("Object"),
+                Type::Nothing => Type::Int,
+                _ => ty.clone(),
+            });
+            Diagnostic::error(value.span, format!("this does not tell the type of `{}`", name.text)).hint(format!(
+                "write the type, as in `{}: {example} = {}`",
+                name.text,
+                self.quote(value.span)
+            ))
+        } else {
+            return value.ty.clone();
+        };
+        self.fail(error).ty
+    }
+}
+
+fn is_within(ty: &Type, depth: usize, parts: &mut usize) -> bool {
+    *parts = parts.saturating_sub(1);
+    *parts > 0
+        && match ty {
+            Type::List(element) => depth > 0 && is_within(element, depth - 1, parts),
+            Type::Record(fields) => depth > 0 && fields.iter().all(|field| is_within(field.ty(), depth - 1, parts)),
+            _ => true,
+        }
+}
+
+fn unit_error(text: &str, span: Span, error: &UnitError) -> Diagnostic {
+    let UnitError::UnknownName(name, offset) = error else { return Diagnostic::error(span, error.to_string()) };
+    let start = span.start + *offset as u32;
+    let mut diagnostic = Diagnostic::error(Span { start, end: start + name.len() as u32, ..span }, error.to_string());
+    let spelling = UNIT_SPELLINGS.iter().find(|(spellings, _)| spellings.contains(&name.to_lowercase().as_str()));
+    if let Some(meant) =
+        spelling.map(|(_, unit)| *unit).or_else(|| nearest(name, Unit::names()).filter(|_| *offset == 0))
+    {
+        diagnostic = diagnostic.label(format!("did you mean `{meant}`?"));
+    } else if *offset > 0 {
+        let (unit, operator, rest) = (&text[..offset - 1], &text[offset - 1..*offset], &text[*offset..]);
+        diagnostic = diagnostic.label(format!("to use the variable, add spaces: `{unit} {operator} {rest}`"));
+    }
+    diagnostic.hint(format!("the units are {}", Unit::names().collect::<Vec<_>>().join(" ")))
+}

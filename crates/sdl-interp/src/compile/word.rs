@@ -1,0 +1,224 @@
+//! Expressions whose values are words or vectors.
+//!
+//! A variable's own register serves as an operand. That is safe, because no expression can assign a word variable
+//! unless it lives in a cell.
+
+use sdl_sim::Type;
+use sdl_sim::engine::{FieldId, Storage};
+use sdl_syntax::Span;
+
+use super::branch::Jumps;
+use super::{Compiler, Home, Shape, shape};
+use crate::arithmetic::{Binary, Unary};
+use crate::bytecode::{Op, Register};
+use crate::typed::{Expr, Kind};
+
+impl Compiler<'_> {
+    /// A register that holds the value, and that must not be written.
+    pub(super) fn word(&mut self, expr: &Expr) -> Register {
+        self.resting_place(expr).unwrap_or_else(|| self.fresh_word(expr))
+    }
+
+    pub(super) fn vector(&mut self, expr: &Expr) -> Register {
+        self.resting_place(expr).unwrap_or_else(|| self.fresh_vector(expr))
+    }
+
+    /// The register of a variable, or of a component of one.
+    pub(super) fn resting_place(&self, expr: &Expr) -> Option<Register> {
+        match &expr.kind {
+            Kind::Local(local) | Kind::Capture(local) => match self.homes[local.0 as usize] {
+                Home::Word(register) | Home::Vector(register) => Some(register),
+                Home::Cell(register) if matches!(expr.kind, Kind::Capture(_)) => Some(register),
+                _ => None,
+            },
+            Kind::Component(vector, axis) => Some(self.resting_place(vector)? + Register::from(*axis)),
+            Kind::Block(statements, value) if statements.is_empty() => self.resting_place(value),
+            _ => None,
+        }
+    }
+
+    pub(super) fn fresh_word(&mut self, expr: &Expr) -> Register {
+        let to = self.words(1);
+        self.word_into(expr, to);
+        to
+    }
+
+    /// Writes `to` only after all its reads, so `to` may be a variable that the expression uses.
+    pub(super) fn word_into(&mut self, expr: &Expr, to: Register) {
+        self.briefly(|compiler| {
+            if let Some(op) = compiler.word_op(expr, to) {
+                compiler.emit(op, expr.span);
+            }
+        });
+    }
+
+    /// Compiles all but the last op, and gives that.
+    fn word_op(&mut self, expr: &Expr, to: Register) -> Option<Op> {
+        if let Some(from) = self.resting_place(expr) {
+            return (from != to).then_some(Op::Move { to, from });
+        }
+        if let Some((object, column, field)) = self.column_of(expr) {
+            return Some(Op::GetWord { to, object: self.word(object), column, field });
+        }
+        Some(match &expr.kind {
+            Kind::Constant(datum) => Op::Constant { to, word: datum.word() },
+            Kind::Zero => Op::Constant { to, word: 0 },
+            Kind::Time => Op::Time { to },
+            Kind::Dt => Op::Dt { to },
+            Kind::Global { id, unsure } => {
+                self.require(*id, *unsure, expr.span);
+                Op::GetGlobal { to, global: id.0 }
+            }
+            Kind::IsDefined(id) => Op::IsDefined { to, global: id.0 },
+            Kind::Unary(Unary::ToFloat, operand) => Op::ToFloat { to, a: self.word(operand) },
+            Kind::Unary(operation, operand) => Op::Unary { operation: *operation, to, a: self.word(operand) },
+            Kind::Binary(operation, operands) => self.binary(*operation, to, operands),
+            Kind::Component(vector, axis) => Op::Move { to, from: self.vector(vector) + Register::from(*axis) },
+            Kind::Dot(operands) => Op::Dot { to, a: self.vector(&operands[0]), b: self.vector(&operands[1]) },
+            Kind::Norm(vector) => {
+                let a = self.vector(vector);
+                self.emit(Op::Dot { to, a, b: a }, expr.span);
+                Op::Unary { operation: Unary::Sqrt, to, a: to }
+            }
+            Kind::Draw(draw, operands) => {
+                Op::Draw { draw: *draw, to, a: self.word(&operands[0]), b: self.word(&operands[1]) }
+            }
+            Kind::Exists(handle) if handle.ty == Type::Task => Op::TaskExists { to, task: self.word(handle) },
+            Kind::Exists(handle) => Op::ObjectExists { to, object: self.word(handle) },
+            Kind::Length(of) => Op::Length { to, of: self.slot(of) },
+            Kind::Index(_) | Kind::Member(..) => self.item(expr).map(|(of, index)| Op::ItemWord { to, of, index })?,
+            Kind::And(_) | Kind::Or(_) => {
+                let (is_false, mut end) = (self.jump_if(expr, false), Jumps::default());
+                self.emit(Op::Constant { to, word: 1 }, expr.span);
+                self.jump(&mut end);
+                self.land(is_false);
+                self.emit(Op::Constant { to, word: 0 }, expr.span);
+                self.land(end);
+                return None;
+            }
+            Kind::If(..) | Kind::Block(..) => {
+                return self.compound(expr, &|compiler, value| compiler.word_into(value, to));
+            }
+            _ if self.is_wrapped(expr) => Op::Unwrap { to, from: self.slot(expr) },
+            _ => {
+                // The result replaces the link, so a call at the top needs no move.
+                let link = if to + 1 == self.top.words { to } else { self.top.words };
+                self.call(expr, link);
+                return (link != to).then_some(Op::Move { to, from: link });
+            }
+        })
+    }
+
+    fn binary(&mut self, operation: Binary, to: Register, [left, right]: &[Expr; 2]) -> Op {
+        use Binary::*;
+        let commutes = matches!(operation, AddInt | MultiplyInt | Add | Multiply);
+        let (left, right) = if commutes && left.constant_word().is_some() { (right, left) } else { (left, right) };
+        let a = self.word(left);
+        match (operation, right.constant_word()) {
+            (AddInt, Some(k)) => Op::AddIntK { to, a, k },
+            (SubtractInt, Some(k)) => Op::SubtractIntK { to, a, k },
+            (MultiplyInt, Some(k)) => Op::MultiplyIntK { to, a, k },
+            (RemainderInt, Some(k)) => Op::RemainderIntK { to, a, k },
+            (Add, Some(k)) => Op::AddK { to, a, k },
+            (Subtract, Some(k)) => Op::AddK { to, a, k: (-f64::from_bits(k)).to_bits() },
+            (Multiply, Some(k)) => Op::MultiplyK { to, a, k },
+            (Divide, Some(k)) => Op::DivideK { to, a, k },
+            _ => binary_op(operation, to, a, self.word(right)),
+        }
+    }
+
+    /// Compiles an `if` or a block, whose value `finish` puts in its place.
+    fn compound(&mut self, expr: &Expr, finish: &dyn Fn(&mut Self, &Expr)) -> Option<Op> {
+        match &expr.kind {
+            Kind::If(arms, otherwise) => self.choose(arms, otherwise, finish),
+            Kind::Block(statements, value) => {
+                let first = self.top.data;
+                statements.iter().for_each(|statement| self.statement(statement));
+                finish(self, value);
+                self.clear_from(first);
+            }
+            _ => {}
+        }
+        None
+    }
+
+    pub(super) fn fresh_vector(&mut self, expr: &Expr) -> Register {
+        let to = self.words(3);
+        self.vector_into(expr, to);
+        to
+    }
+
+    /// Unlike [`word_into`](Self::word_into), this needs registers that the expression does not read.
+    fn vector_into(&mut self, expr: &Expr, to: Register) {
+        self.briefly(|compiler| {
+            if let Some(op) = compiler.vector_op(expr, to) {
+                compiler.emit(op, expr.span);
+            }
+        });
+    }
+
+    fn vector_op(&mut self, expr: &Expr, to: Register) -> Option<Op> {
+        if let Some(from) = self.resting_place(expr) {
+            return Some(Op::MoveVector { to, from });
+        }
+        if let Some((object, column, field)) = self.column_of(expr) {
+            return Some(Op::GetVector { to, object: self.word(object), column, field });
+        }
+        match &expr.kind {
+            Kind::Constant(vector) => {
+                (to..)
+                    .zip(vector.vector())
+                    .for_each(|(to, part)| self.emit(Op::Constant { to, word: part.to_bits() }, expr.span));
+            }
+            Kind::Vector(parts) => (to..).zip(parts.iter()).for_each(|(to, part)| self.word_into(part, to)),
+            Kind::Componentwise(operation, operands) => self.componentwise(*operation, to, operands, expr.span),
+            Kind::If(..) | Kind::Block(..) => {
+                return self.compound(expr, &|compiler, value| compiler.vector_into(value, to));
+            }
+            _ if self.is_wrapped(expr) => return Some(Op::UnwrapVector { to, from: self.slot(expr) }),
+            _ => {
+                let link = if to + 3 == self.top.words { to } else { self.top.words };
+                self.call(expr, link);
+                return (link != to).then_some(Op::MoveVector { to, from: link });
+            }
+        }
+        None
+    }
+
+    fn componentwise(&mut self, operation: Binary, to: Register, operands: &[Expr; 2], span: Span) {
+        let [(a, a_stride), (b, b_stride)] = operands.each_ref().map(|operand| match shape(&operand.ty) {
+            Shape::Vector => (self.vector(operand), 1),
+            _ => (self.word(operand), 0),
+        });
+        (0..3).for_each(|axis| {
+            self.emit(binary_op(operation, to + axis, a + axis * a_stride, b + axis * b_stride), span)
+        });
+    }
+
+    /// The object and the first column, for a field or a component that is stored as words.
+    pub(super) fn column_of<'e>(&self, expr: &'e Expr) -> Option<(&'e Expr, u32, FieldId)> {
+        match &expr.kind {
+            Kind::Field(object, field) => match self.registry.placed(*field).storage {
+                Storage::Word(column) | Storage::Vector(column) => Some((object, column, *field)),
+                _ => None,
+            },
+            Kind::Component(vector, axis) => {
+                self.column_of(vector).map(|(object, column, field)| (object, column + u32::from(*axis), field))
+            }
+            _ => None,
+        }
+    }
+}
+
+fn binary_op(operation: Binary, to: Register, a: Register, b: Register) -> Op {
+    match operation {
+        Binary::AddInt => Op::AddInt { to, a, b },
+        Binary::SubtractInt => Op::SubtractInt { to, a, b },
+        Binary::MultiplyInt => Op::MultiplyInt { to, a, b },
+        Binary::Add => Op::Add { to, a, b },
+        Binary::Subtract => Op::Subtract { to, a, b },
+        Binary::Multiply => Op::Multiply { to, a, b },
+        Binary::Divide => Op::Divide { to, a, b },
+        _ => Op::Binary { operation, to, a, b },
+    }
+}

@@ -1,0 +1,28 @@
+//! Checks scripts, compiles them to bytecode, and runs them against a world.
+//!
+//! The stages, in order: `load` follows `use`, `check` makes the `typed` tree, `compile` makes `bytecode`, `vm`
+//! executes that, and `run` keeps the tasks and monitors and drives the instants and steps.
+//!
+//! This crate is internal and may change in any release. Hosts depend on `sdl-lang`.
+
+mod arithmetic;
+mod bytecode;
+mod check;
+mod compile;
+mod limits;
+mod load;
+mod program;
+mod run;
+mod typed;
+mod vm;
+
+pub use check::symbols::{Input, Setting};
+pub use limits::Limits;
+pub use load::{Files, Source, Sources};
+pub use program::{Program, Refusal};
+pub use run::{Ending, Event, Host, Machine, Series};
+
+/// Runs one level of a recursion over a tree, on a new piece of stack if the host's is nearly used up.
+fn deeper<R>(level: impl FnOnce() -> R) -> R {
+    stacker::maybe_grow(256 << 10, 4 << 20, level)
+}

@@ -1,0 +1,151 @@
+//! Reads a script and all that it uses, and puts their items in the order in which they run.
+
+use std::sync::{Arc, OnceLock};
+
+use ecow::EcoString;
+use sdl_sim::engine::Set;
+use sdl_syntax::tree::{Item, NamedArgument};
+use sdl_syntax::{Diagnostic, FileId, Span};
+
+use crate::Limits;
+
+/// How the host lets a script reach files.
+pub trait Files {
+    /// Reads `path` as written in `from`, or says why not.
+    fn read(&mut self, from: &Source, path: &str) -> Result<Source, String>;
+}
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// As diagnostics show it.
+    pub name: EcoString,
+    /// The same for every way of naming one file.
+    pub identity: EcoString,
+    pub text: Arc<str>,
+    /// Where each line starts, found when a place is first shown.
+    lines: Arc<OnceLock<Vec<usize>>>,
+}
+
+impl Source {
+    pub fn new(name: &str, identity: &str, text: &str) -> Self {
+        Self { name: name.into(), identity: identity.into(), text: text.into(), lines: Arc::default() }
+    }
+
+    /// The number, from 1, and the start of the line that holds a byte. A byte order mark is before the first line.
+    pub fn line_at(&self, offset: usize) -> (usize, usize) {
+        let first = if self.text.starts_with('\u{feff}') { 3.min(offset) } else { 0 };
+        let lines = self.lines.get_or_init(|| self.text.match_indices('\n').map(|(end, _)| end + 1).collect());
+        let before = lines.partition_point(|&start| start <= offset);
+        (before + 1, before.checked_sub(1).map_or(first, |line| lines[line]))
+    }
+}
+
+/// Every text of a program, by its [`FileId`].
+#[derive(Clone, Debug, Default)]
+pub struct Sources(Vec<Source>);
+
+impl Sources {
+    pub fn get(&self, file: FileId) -> &Source {
+        &self.0[file.0 as usize]
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        self.get(span.file).text.get(span.range()).unwrap_or_default()
+    }
+
+    pub fn add(&mut self, source: Source) -> FileId {
+        self.0.push(source);
+        FileId(self.0.len() as u32 - 1)
+    }
+}
+
+#[derive(Default)]
+pub struct Loaded {
+    /// With each `use` replaced by that file's items, and without the `scenario`s.
+    pub items: Vec<Item>,
+    /// Of each `scenario`. A later one overrides an earlier.
+    pub scenarios: Vec<(Span, Vec<NamedArgument>)>,
+    pub errors: Vec<Diagnostic>,
+    /// Set if checking the items would only give errors that follow from these.
+    pub incomplete: bool,
+}
+
+pub struct Loader<'a> {
+    pub sources: &'a mut Sources,
+    /// The identities of the files that have been read.
+    pub seen: &'a mut Set<EcoString>,
+    pub files: &'a mut dyn Files,
+    pub limits: &'a Limits,
+}
+
+impl Loader<'_> {
+    pub fn load(mut self, source: Source) -> Loaded {
+        let mut loaded = Loaded::default();
+        self.include(source, None, &mut Vec::new(), &mut loaded);
+        loaded
+    }
+
+    fn include(&mut self, source: Source, used_at: Option<Span>, chain: &mut Vec<Source>, loaded: &mut Loaded) {
+        let largest = self.limits.source_bytes.min(u32::MAX as usize);
+        if source.text.len() > largest {
+            let message = format!("`{}` is larger than the limit of {largest} bytes for a source file", source.name);
+            return loaded.refuse(Diagnostic::error(used_at, message));
+        }
+        self.seen.insert(source.identity.clone());
+        let parsed = sdl_syntax::parse(self.sources.add(source.clone()), &source.text, self.limits.nesting);
+        loaded.errors.extend(parsed.errors);
+        loaded.incomplete |= !parsed.trustworthy;
+
+        chain.push(source);
+        let mut scenario: Option<(Span, _)> = None;
+        for item in parsed.script.items {
+            match item {
+                Item::Use { path, library, span } => match self.resolve(&path, library, chain) {
+                    Ok(used) if self.seen.contains(&used.identity) => {}
+                    Ok(used) => crate::deeper(|| self.include(used, Some(span), chain, loaded)),
+                    Err(message) => loaded.refuse(Diagnostic::error(span, message)),
+                },
+                Item::Scenario { settings, span } => match &scenario {
+                    None => scenario = Some((span, settings)),
+                    Some((first, _)) => loaded.errors.push(
+                        Diagnostic::error(span, "a file has at most one `scenario`")
+                            .trace(*first, "the first is here")
+                            .hint("move these settings into the first"),
+                    ),
+                },
+                item => loaded.items.push(item),
+            }
+        }
+        chain.pop();
+        // Last, so that a file overrides those that it uses.
+        loaded.scenarios.extend(scenario);
+    }
+
+    fn resolve(&mut self, path: &str, library: bool, chain: &[Source]) -> Result<Source, String> {
+        if library {
+            return Err(format!("cannot load the library \"{path}\": model libraries are not supported"));
+        }
+        let extension = std::path::Path::new(path).extension();
+        if extension.is_some_and(|extension| !extension.eq_ignore_ascii_case("sdl")) {
+            return Err(format!("cannot use \"{path}\": only `.sdl` scripts are supported"));
+        }
+        if chain.len() > self.limits.nesting {
+            return Err(format!("`use` is nested more than {} deep", self.limits.nesting));
+        }
+        let used = self.files.read(&chain[chain.len() - 1], path)?;
+        match chain.iter().position(|source| source.identity == used.identity) {
+            None => Ok(used),
+            Some(start) => {
+                let names: Vec<_> = chain[start..].iter().chain([&used]).map(|source| source.name.as_str()).collect();
+                Err(format!("these files form a cycle: {}", names.join(" uses ")))
+            }
+        }
+    }
+}
+
+impl Loaded {
+    fn refuse(&mut self, error: Diagnostic) {
+        self.errors.push(error);
+        self.incomplete = true;
+    }
+}

@@ -1,0 +1,119 @@
+//! A checked and compiled program, and how more text is added to one.
+
+use std::sync::Arc;
+
+use sdl_sim::engine::{FieldId, Registry, TypeId};
+use sdl_sim::{Field, Type, Value};
+use sdl_syntax::{Diagnostic, Severity};
+
+use crate::bytecode::{Code, FunctionId};
+use crate::check::symbols::{Input, Setting, Symbols};
+use crate::check::{self, Mode};
+use crate::load::Loader;
+use crate::{Files, Limits, Source, Sources, compile};
+
+/// Cheap to clone: a run that is given more text copies only then what it shares with others.
+#[derive(Clone)]
+pub struct Program {
+    pub sources: Arc<Sources>,
+    pub registry: Arc<Registry>,
+    pub limits: Limits,
+    pub warnings: Vec<Diagnostic>,
+    /// A warning that holds only if no one gives the run a duration.
+    pub endless: Option<Diagnostic>,
+    pub(crate) symbols: Arc<Symbols>,
+    pub(crate) code: Arc<Code>,
+    /// Gives the inputs their defaults, before the clock exists.
+    pub(crate) prelude: FunctionId,
+    /// The top-level statements of the newest text.
+    pub(crate) main: FunctionId,
+}
+
+/// Why a text was refused, with the sources that the diagnostics point into.
+pub type Refusal = (Arc<Sources>, Vec<Diagnostic>);
+
+impl Program {
+    pub fn compile(
+        registry: Arc<Registry>,
+        limits: Limits,
+        source: Source,
+        files: &mut dyn Files,
+    ) -> Result<Self, Refusal> {
+        let (sources, warnings, endless, symbols, code, prelude, main) = Default::default();
+        Self { sources, registry, limits, warnings, endless, symbols, code, prelude, main }.with(
+            source,
+            files,
+            Mode::File,
+        )
+    }
+
+    /// This program with more text. A refusal leaves nothing behind, since this one is not changed.
+    pub fn extended(&self, source: Source, files: &mut dyn Files) -> Result<Self, Refusal> {
+        self.clone().with(source, files, Mode::Input)
+    }
+
+    fn with(mut self, source: Source, files: &mut dyn Files, mode: Mode) -> Result<Self, Refusal> {
+        let (sources, symbols) = (Arc::make_mut(&mut self.sources), Arc::make_mut(&mut self.symbols));
+        let mut loaded = Loader { sources, seen: &mut symbols.files, files, limits: &self.limits }.load(source);
+        let mut diagnostics = std::mem::take(&mut loaded.errors);
+        if !loaded.incomplete {
+            let registry = Arc::make_mut(&mut self.registry);
+            let checked = check::check(&loaded, mode, sources, registry, symbols, &self.limits, &mut diagnostics);
+            (self.prelude, self.main, self.endless) = (checked.prelude, checked.main, checked.endless);
+            if !diagnostics.iter().any(Diagnostic::is_error) {
+                diagnostics
+                    .extend(compile::compile(&checked.unit, registry, symbols, Arc::make_mut(&mut self.code)).err());
+            }
+        }
+        diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+        diagnostics.dedup();
+        if diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
+            return Err((self.sources, diagnostics));
+        }
+        Ok(Self { warnings: diagnostics, ..self })
+    }
+
+    /// The top-level `param`s, in the order written.
+    pub fn params(&self) -> impl Iterator<Item = &Input> {
+        self.symbols.params.values()
+    }
+
+    pub fn setting(&self, setting: Setting) -> &Input {
+        &self.symbols.settings[setting as usize]
+    }
+
+    /// Reads a constant such as `60km/h` as a value for `field`.
+    pub fn read_constant(&self, field: &Field, source: Source) -> Result<Value, Refusal> {
+        if *field.ty() == Type::String && !is_quoted(&source.text) {
+            return Ok(Value::from(&*source.text));
+        }
+        // At the start of a statement, a brace would open a block.
+        let is_record = source.text.trim_start().starts_with('{');
+        let source = if is_record { Source::new(&source.name, "", &format!("({})", source.text)) } else { source };
+        let mut sources = Sources::default();
+        let parsed = sdl_syntax::parse(sources.add(source.clone()), &source.text, self.limits.nesting);
+        let constant = match parsed.errors.is_empty() {
+            true => check::constant(&parsed.script, field, &sources, &self.registry, &self.limits),
+            false => Err(parsed.errors),
+        };
+        constant.map_err(|errors| (Arc::new(sources), errors))
+    }
+
+    /// Whether scripts give this field a preset that is computed at each creation.
+    pub fn computes_preset(&self, ty: TypeId, field: FieldId) -> bool {
+        self.symbols.types.get(&ty).and_then(|script| script.presets.get(&field)).is_some_and(Option::is_some)
+    }
+
+    /// The name, the signature and the documentation of each method that scripts have given a type.
+    pub fn methods(&self, ty: TypeId) -> impl Iterator<Item = (&str, String, &str)> {
+        let methods = self.symbols.types.get(&ty).into_iter().flat_map(|script| &script.methods);
+        methods.map(|(name, method)| {
+            let signature = &self.symbols.signatures[&method.function];
+            (name.as_str(), signature.to_string(), signature.doc.as_str())
+        })
+    }
+}
+
+fn is_quoted(text: &str) -> bool {
+    text.len() >= 2 && text.starts_with('"') && text.ends_with('"')
+}

@@ -1,0 +1,110 @@
+//! The budget of an instant or a step. The machine gets it in small tanks of fuel, and all else is checked between them.
+
+use sdl_sim::Fault;
+
+use super::trouble::Trouble;
+use super::{Driver, Ending};
+use crate::Limits;
+use crate::vm::BYTES_PER_FUEL;
+use crate::vm::stack::Cursor;
+
+/// Well under a millisecond of work, so that a cancellation is noticed at once.
+const TANK: u64 = 1 << 16;
+
+/// With `on_error = "continue"`, how many tasks in one instant may each use up a budget before the run ends after all.
+const SECOND_CHANCES: u32 = 2;
+
+#[derive(Clone)]
+pub struct Meter {
+    /// What the machine has in hand. A slow operation may overdraw it.
+    pub fuel: i64,
+    /// What the tank held when it was filled.
+    filled: i64,
+    /// Not counting the present tank.
+    spent: u64,
+    /// The same, since memory was last measured.
+    unmeasured: u64,
+    budget: u64,
+    /// The fuel that can take up a quarter of the memory limit.
+    measure_after: u64,
+    chances_used: u32,
+}
+
+impl Meter {
+    pub fn new(limits: &Limits) -> Self {
+        let measure_after = (limits.memory_bytes / 4 / BYTES_PER_FUEL).max(1) as u64;
+        let mut meter =
+            Self { fuel: 0, filled: 0, spent: 0, unmeasured: 0, budget: limits.budget, measure_after, chances_used: 0 };
+        meter.start_instant();
+        meter
+    }
+
+    /// Starts a new budget.
+    #[inline]
+    pub fn start_instant(&mut self) {
+        self.count();
+        (self.spent, self.chances_used) = (0, 0);
+        self.fill();
+    }
+
+    pub fn refill(&mut self, scope: &str) -> Result<(), Fault> {
+        self.count();
+        if self.is_spent() {
+            let fault = Fault::from(format!("{scope} has used up its budget of {} loop turns and calls", self.budget));
+            return Err(fault.hint("time passes only while tasks wait: does a loop lack its end, or its `wait`?"));
+        }
+        self.fill();
+        Ok(())
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.spent >= self.budget && self.fuel <= 0 && self.filled == 0
+    }
+
+    /// Says whether other tasks may go on after an error.
+    pub fn recover(&mut self) -> bool {
+        if self.is_spent() {
+            let chances_used = self.chances_used + 1;
+            self.start_instant();
+            self.chances_used = chances_used;
+        }
+        self.chances_used <= SECOND_CHANCES
+    }
+
+    /// Whether enough has happened for memory to be near its limit. Saying so once is taken as measuring it.
+    #[inline]
+    pub fn take_measurement(&mut self) -> bool {
+        self.unmeasured >= self.measure_after && std::mem::take(&mut self.unmeasured) > 0
+    }
+
+    #[inline]
+    fn count(&mut self) {
+        let used = (self.filled - self.fuel) as u64;
+        (self.spent, self.unmeasured) = (self.spent + used, self.unmeasured + used);
+        (self.fuel, self.filled) = (0, 0);
+    }
+
+    #[inline]
+    fn fill(&mut self) {
+        self.filled = TANK.min(self.measure_after).min(self.budget - self.spent) as i64;
+        self.fuel = self.filled;
+    }
+}
+
+impl Driver<'_> {
+    /// `cursor` is that of the code that ran dry.
+    pub(super) fn refuel(&mut self, cursor: Option<Cursor>) -> Result<(), Trouble> {
+        if self.host.is_cancelled() {
+            self.run.ending = Some(Ending::Interrupted);
+            return Err(Fault::from("interrupted").into());
+        }
+        self.run.meter.refill("this instant")?;
+        Ok(self.sweep_if_due(cursor)?)
+    }
+
+    /// Pays for work that the driver does itself, which can also go round for ever.
+    pub(super) fn charge(&mut self, cost: i64) -> Result<(), Trouble> {
+        self.run.meter.fuel -= cost;
+        if self.run.meter.fuel < 0 { self.refuel(None) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,314 @@
+//! A run: its state, which is plain data, and the driver that takes it through instants and steps.
+
+mod action;
+mod census;
+mod creation;
+mod effect;
+mod instant;
+mod meter;
+mod monitor;
+mod ready;
+mod series;
+mod step;
+mod task;
+mod tree;
+mod trouble;
+mod watches;
+
+use ecow::EcoString;
+use sdl_sim::engine::{Clock, Datum, Digest, FieldId, Map, Set, Timers, TypeId, World};
+use sdl_sim::{Fault, Handle, Params, Random, Type, Value, View};
+use sdl_syntax::{Diagnostic, Span};
+
+use crate::bytecode::Code;
+use crate::vm::Reach;
+use crate::vm::memory::Memory;
+use crate::vm::stack::{Fiber, Stack};
+use crate::{Input, Program, Setting};
+use action::Actions;
+use creation::Creation;
+use meter::Meter;
+use ready::Ready;
+pub use series::Series;
+use tree::{TaskId, Tree};
+use watches::Watches;
+
+/// Everything that a run is. A clone is a checkpoint.
+#[derive(Clone)]
+pub struct Machine {
+    pub program: Program,
+    pub world: World,
+    pub series: Map<EcoString, Series>,
+    pub expectations_passed: u64,
+    pub expectations_failed: u64,
+    pub errors: u64,
+    pub ending: Option<Ending>,
+    /// For tests: steps the objects in small groups, in an order drawn from this.
+    pub disorder: Option<Random>,
+    digest: Option<Digest>,
+    /// The count of the last instant.
+    duration: Option<u64>,
+    goes_on_after_errors: bool,
+    is_stopping: bool,
+
+    memory: Memory,
+    tree: Tree,
+    ready: Ready,
+    sleepers: Timers,
+    alarms: Timers,
+    /// Timed monitors that are due, and have not been tested yet.
+    ringing: Vec<TaskId>,
+    watches: Watches,
+    actions: Actions,
+    /// The node under which each object's plans and monitors hang.
+    roots: Map<Handle, TaskId>,
+    /// The addresses that have had their one warning.
+    warned: Set<u32>,
+    meter: Meter,
+    /// The number of leftovers that calls for a sweep.
+    sweep_at: usize,
+    /// The stream of the host, which starts all that no task does.
+    outside: Random,
+
+    /// The task or monitor whose code is running.
+    current: TaskId,
+    /// The objects being made, innermost last.
+    creations: Vec<Creation>,
+    /// Whether a step's queue is being carried out.
+    is_carrying_out: bool,
+}
+
+/// Why a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Ending {
+    /// It reached its duration.
+    Duration,
+    /// A task ran `stop`.
+    Stopped,
+    /// It had no duration, and no task or monitor was left.
+    NothingLeft,
+    /// A run-time error.
+    Error,
+    /// The host cancelled it.
+    Interrupted,
+}
+
+/// All that a run needs of the outside.
+pub trait Host {
+    fn hear(&mut self, event: Event<'_>, world: &World);
+    fn is_cancelled(&self) -> bool;
+}
+
+pub enum Event<'a> {
+    Print(&'a str),
+    Log(&'a str, &'a Value),
+    /// A failed expectation, a warning or an error.
+    Report(Diagnostic),
+    Created {
+        object: Handle,
+        ty: TypeId,
+        params: &'a Params,
+        span: Option<Span>,
+    },
+    Destroyed(Handle),
+    /// The value of an input's last expression.
+    Answer(Value, &'a Type),
+}
+
+/// A machine at work, with what is no part of its state.
+struct Driver<'a> {
+    run: &'a mut Machine,
+    host: &'a mut dyn Host,
+    code: &'a Code,
+    stack: Stack,
+    /// Where a nested execution may put its first frame.
+    floor: (usize, usize),
+    is_serving: bool,
+    /// An emptied parameter list, kept for its memory.
+    spare_params: Params,
+}
+
+/// The run has ended, and `Machine::ending` says why.
+struct Ended;
+
+impl Machine {
+    /// Settles the inputs. Nothing of the script's own has run yet.
+    pub fn new(
+        program: Program,
+        given: &[(&Input, Value)],
+        digest: bool,
+        host: &mut dyn Host,
+    ) -> Result<Self, Vec<Diagnostic>> {
+        let clock = Clock::new(1.0).map_err(|fault| vec![*trouble::Trouble::from(fault).0])?;
+        let limits = &program.limits;
+        let mut run = Self {
+            world: World::new(program.registry.clone(), clock, limits.objects),
+            series: Map::default(),
+            expectations_passed: 0,
+            expectations_failed: 0,
+            errors: 0,
+            ending: None,
+            disorder: None,
+            digest: digest.then(Digest::default),
+            duration: None,
+            goes_on_after_errors: false,
+            is_stopping: false,
+            memory: Memory { most_bytes: limits.memory_bytes, most_calls: limits.calls, ..Memory::default() },
+            tree: Tree::new(limits.tasks),
+            ready: Ready::default(),
+            sleepers: Timers::default(),
+            alarms: Timers::default(),
+            ringing: Vec::new(),
+            watches: Watches::default(),
+            actions: Actions::default(),
+            roots: Map::default(),
+            warned: Set::default(),
+            meter: Meter::new(limits),
+            sweep_at: census::FEWEST_LEFTOVERS,
+            outside: Random::new(0),
+            current: TaskId::NONE,
+            creations: Vec::new(),
+            is_carrying_out: false,
+            program,
+        };
+        run.add_globals();
+        run.take_inputs(given)?;
+        let prelude = run.program.prelude;
+        run.drive(host, |driver| driver.evaluate(prelude)).map_err(|trouble| vec![*trouble.0])?;
+        run.take_settings().map_err(|fault| vec![*trouble::Trouble::from(fault).0])?;
+        Ok(run)
+    }
+
+    fn add_globals(&mut self) {
+        let added = &self.program.symbols.globals[self.memory.globals.len()..];
+        self.memory.globals.extend(added.iter().map(|global| Datum::zero(&global.ty)));
+        self.memory.defined.resize(self.memory.globals.len(), false);
+    }
+
+    fn take_inputs(&mut self, given: &[(&Input, Value)]) -> Result<(), Vec<Diagnostic>> {
+        let mut errors = Vec::new();
+        for (Input { field, span, global }, value) in given {
+            let datum =
+                self.world.admit(value, field.ty()).map_err(|fault| fault.within(format_args!("`{}`", field.name())));
+            match datum.and_then(|datum| field.check(&datum).map(|()| datum)) {
+                Ok(datum) => self.memory.globals[global.0 as usize] = datum,
+                Err(fault) => errors.push(Diagnostic { span: *span, ..*trouble::Trouble::from(fault).0 }),
+            }
+            self.memory.defined[global.0 as usize] = true;
+        }
+        let is_missing = |input: &&Input| input.field.is_required() && !self.memory.defined[input.global.0 as usize];
+        errors.extend(self.program.params().filter(is_missing).map(|Input { field, span, .. }| {
+            let error = Diagnostic::error(*span, format!("`{}` has no default, and is not given", field.name()));
+            error.hint(format!("give it a value of type `{}`, as with `--set {}=…`", field.ty(), field.name()))
+        }));
+        if errors.is_empty() { Ok(()) } else { Err(errors) }
+    }
+
+    fn take_settings(&mut self) -> Result<(), Fault> {
+        let setting = |setting| &self.memory.globals[self.program.setting(setting).global.0 as usize];
+        self.world.clock = Clock::new(setting(Setting::Step).float())?;
+        self.world.seed = setting(Setting::Seed).word();
+        self.outside = Random::new(!self.world.seed);
+        self.goes_on_after_errors = setting(Setting::OnError).text() == "continue";
+        let duration = Some(setting(Setting::Duration).float()).filter(|duration| duration.is_finite());
+        self.duration = duration.map(|duration| self.world.clock.steps_in(duration).min(u64::MAX - 1));
+        Ok(())
+    }
+
+    /// Runs the instant at 0 s.
+    pub fn begin(&mut self, host: &mut dyn Host) {
+        let main = Fiber::new(self.program.code.address(self.program.main), [], Vec::new());
+        let started = self.start_task(None, Random::new(self.world.seed), main);
+        _ = self.drive(host, |driver| {
+            started.map(drop).or_else(|fault| driver.report(fault.into()))?;
+            driver.instant()
+        });
+    }
+
+    /// Goes on until the clock's count is `until`, or the run ends.
+    pub fn advance(&mut self, until: u64, host: &mut dyn Host) {
+        _ = self.drive(host, |driver| {
+            while driver.run.ending.is_none() && driver.run.world.clock.count() < until {
+                driver.next_instant(until)?;
+            }
+            Ok::<_, Ended>(())
+        });
+    }
+
+    /// Goes on until the run ends, which it also does when nothing is left to wait for.
+    pub fn finish(&mut self, host: &mut dyn Host) {
+        _ = self.drive(host, |driver| driver.finish());
+    }
+
+    /// Of the states up to the present one, if it was asked for at the start.
+    pub fn digest(&self) -> Option<u128> {
+        let mut digest = self.digest.clone()?;
+        digest.add(&self.world);
+        Some(digest.value())
+    }
+
+    fn drive<R>(&mut self, host: &mut dyn Host, work: impl FnOnce(&mut Driver) -> R) -> R {
+        let code = self.program.code.clone();
+        let (stack, spare_params) = (Stack::borrow(&code), Params::default());
+        let mut driver = Driver { run: self, host, code: &code, stack, floor: (0, 0), is_serving: false, spare_params };
+        let result = work(&mut driver);
+        driver.stack.give_back();
+        result
+    }
+}
+
+impl Reach for Machine {
+    fn view(&self) -> View<'_> {
+        self.world.view()
+    }
+
+    #[inline]
+    fn world(&self) -> &World {
+        &self.world
+    }
+
+    #[inline]
+    fn memory(&self) -> &Memory {
+        &self.memory
+    }
+
+    #[inline]
+    fn memory_mut(&mut self) -> Option<&mut Memory> {
+        Some(&mut self.memory)
+    }
+
+    /// An object that is being made draws from its own stream.
+    fn random(&mut self) -> &mut Random {
+        match self.creations.last_mut() {
+            Some(creation) => self.world.random(creation.object).unwrap_or(&mut creation.random),
+            None => self.tree.get_mut(self.current).map_or(&mut self.outside, |node| &mut node.random),
+        }
+    }
+
+    fn task_exists(&self, task: u64) -> bool {
+        self.tree.exists(TaskId(task))
+    }
+
+    #[inline]
+    fn word(&self, object: Handle, column: usize) -> Option<u64> {
+        self.world.word(object, column)
+    }
+
+    #[inline]
+    fn word_mut(&mut self, object: Handle, column: usize) -> Option<&mut u64> {
+        self.world.word_mut(object, column)
+    }
+
+    fn datum_mut(&mut self, object: Handle, column: usize) -> Option<&mut Datum> {
+        self.world.datum_mut(object, column)
+    }
+
+    fn write(&mut self, object: Handle, field: FieldId, datum: Datum) -> Result<(), Fault> {
+        self.world.write(object, field, datum)
+    }
+
+    fn concerning(&self, object: Handle, fault: Fault) -> Fault {
+        self.world.concerning(object, &fault)
+    }
+}

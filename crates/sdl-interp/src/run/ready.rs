@@ -1,0 +1,61 @@
+//! The tasks that can run in this instant, lowest number first.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use sdl_sim::engine::Timers;
+
+use super::tree::TaskId;
+
+/// Sleepers arrive sorted and new tasks have the highest numbers, so only the few others need a heap.
+#[derive(Clone, Default)]
+pub struct Ready {
+    sorted: Vec<u64>,
+    next: usize,
+    others: BinaryHeap<Reverse<u64>>,
+    /// Woken after their instant's tasks had run.
+    held: Vec<TaskId>,
+}
+
+impl Ready {
+    /// Starts an instant.
+    pub fn wake(&mut self, sleepers: &mut Timers, now: u64) {
+        sleepers.take_due(now, &mut self.sorted);
+        self.next = 0;
+        self.others.extend(self.held.drain(..).map(|task| Reverse(task.0)));
+    }
+
+    pub fn push(&mut self, task: TaskId) {
+        if self.next == self.sorted.len() {
+            self.sorted.clear();
+            self.next = 0;
+        }
+        if self.sorted.last().is_none_or(|&last| last < task.0) {
+            self.sorted.push(task.0)
+        } else {
+            self.others.push(Reverse(task.0))
+        }
+    }
+
+    #[inline]
+    pub fn pop(&mut self) -> Option<TaskId> {
+        match self.sorted.get(self.next) {
+            Some(&first) if self.others.peek().is_none_or(|other| first < other.0) => {
+                self.next += 1;
+                Some(TaskId(first))
+            }
+            _ => self.others.pop().map(|other| TaskId(other.0)),
+        }
+    }
+
+    /// Keeps those that are ready now for the next instant.
+    pub fn hold(&mut self) {
+        while let Some(task) = self.pop() {
+            self.held.push(task);
+        }
+    }
+
+    pub fn is_holding(&self) -> bool {
+        !self.held.is_empty()
+    }
+}

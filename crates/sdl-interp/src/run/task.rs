@@ -1,0 +1,164 @@
+//! The life of a task: starting, running, ending and being cancelled.
+
+use sdl_sim::{Fault, Handle, Random};
+
+use super::tree::{Role, State, TaskId};
+use super::trouble::Trouble;
+use super::{Driver, Ended, Machine};
+use crate::bytecode::FunctionId;
+use crate::vm::stack::{Cursor, Fiber};
+use crate::vm::{Exit, Reach, execute};
+
+/// What an effect means for the code that asked for it.
+#[derive(PartialEq)]
+pub enum Flow {
+    GoOn,
+    /// Its frames are saved.
+    Suspended,
+    Returned,
+    /// It ends here, with frames still on the stack.
+    Quit,
+}
+
+impl Driver<'_> {
+    pub(super) fn run_ready(&mut self) -> Result<(), Ended> {
+        while let Some(task) = self.run.ready.pop() {
+            let Some(node) = self.run.tree.get_mut(task).filter(|node| node.is_living()) else { continue };
+            let mut cursor = self.stack.load(self.code, &mut node.fiber);
+            self.run.current = task;
+            match self.resume(&mut cursor) {
+                Ok(Flow::Suspended) => {}
+                Ok(_) => self.run.end(task),
+                Err(trouble) => {
+                    self.report(trouble)?;
+                    self.run.drop_actions(task);
+                    self.run.end(task);
+                }
+            }
+            self.run.current = TaskId::NONE;
+            self.serve_between_tasks()?;
+        }
+        Ok(())
+    }
+
+    /// Runs a function that cannot wait, above whatever is on the stack.
+    pub(super) fn evaluate(&mut self, function: FunctionId) -> Result<u64, Trouble> {
+        let (words, data) = self.floor;
+        self.stack.make_room(self.code, words, data)?;
+        let mut cursor = self.stack.enter(self.code.address(function), words, data);
+        self.resume(&mut cursor).map(|_| self.stack.words[words])
+    }
+
+    /// Runs until the code returns, waits or fails.
+    #[inline]
+    fn resume(&mut self, cursor: &mut Cursor) -> Result<Flow, Trouble> {
+        let (floor, creations) = (self.floor, self.run.creations.len());
+        let result = loop {
+            let mut fuel = self.run.meter.fuel;
+            let exit = execute(self.code, &mut self.stack, cursor, &mut fuel, self.run);
+            self.run.meter.fuel = fuel;
+            let flow = match exit {
+                Exit::End => return Ok(Flow::Returned),
+                Exit::Perform { site, words, data } => self.perform(site, cursor, words, data),
+                Exit::OutOfFuel => self.refuel(Some(*cursor)).map(|()| {
+                    cursor.next -= 1;
+                    Flow::GoOn
+                }),
+                Exit::Fault(fault) => Err(fault.into()),
+            };
+            match flow {
+                Ok(Flow::GoOn) => {}
+                Ok(Flow::Suspended) => return flow,
+                Ok(flow) => break Ok(flow),
+                Err(trouble) => break Err(trouble.at(self.code, *cursor, &self.stack.words)),
+            }
+        };
+        self.stack.abandon(self.code, floor.1, *cursor);
+        self.abandon_creations(creations, result.is_err());
+        result
+    }
+}
+
+impl Machine {
+    pub(super) fn start_task(&mut self, parent: Option<TaskId>, random: Random, fiber: Fiber) -> Result<TaskId, Fault> {
+        let task = self.tree.add(parent, State::Task, true, random, fiber)?;
+        self.ready.push(task);
+        Ok(task)
+    }
+
+    /// Starts a task that belongs to an object, unless that is gone.
+    pub(super) fn start_plan(&mut self, object: Handle, random: Random, fiber: Fiber) -> Result<TaskId, Fault> {
+        match self.root_of(object)? {
+            Some(root) => self.start_task(Some(root), random, fiber),
+            None => Ok(TaskId::NONE),
+        }
+    }
+
+    /// The owner and the stream of the next thing that the running code starts. `None` if its owner is gone.
+    pub(super) fn next_start(&mut self) -> Result<Option<(TaskId, Random)>, Fault> {
+        let random = self.random().start();
+        let owner = match self.creations.iter().rfind(|creation| creation.object != Handle::NONE) {
+            Some(creation) => self.root_of(creation.object)?,
+            None => Some(self.current).filter(|&task| task == TaskId::NONE || self.tree.exists(task)),
+        };
+        Ok(owner.map(|owner| (owner, random)))
+    }
+
+    fn root_of(&mut self, object: Handle) -> Result<Option<TaskId>, Fault> {
+        if !self.world.exists(object) {
+            return Ok(None);
+        }
+        if let Some(&root) = self.roots.get(&object).filter(|&&root| self.tree.get(root).is_some()) {
+            return Ok(Some(root));
+        }
+        let root = self.tree.add(None, State::Ended, false, Random::new(0), Fiber::default())?;
+        self.roots.insert(object, root);
+        Ok(Some(root))
+    }
+
+    /// Ends a task or a monitor, and lets what it started live on.
+    pub(super) fn end(&mut self, task: TaskId) {
+        let Some(role) = self.tree.get(task).filter(|node| node.is_living()).map(|node| node.role) else { return };
+        let parent = self.tree.parent(task).unwrap_or(TaskId::NONE);
+        self.retire(task);
+        match role {
+            Role::Independent => {}
+            Role::Whole => self.end(parent),
+            Role::Branch => self.end_branch(parent, task),
+            Role::Body => {
+                let Some(monitor) = self.tree.monitor_mut(parent) else { return };
+                monitor.bodies -= 1;
+                if monitor.bodies == 0 && monitor.trigger.is_none() {
+                    self.end(parent);
+                }
+            }
+        }
+    }
+
+    fn end_branch(&mut self, starter: TaskId, branch: TaskId) {
+        let Some(node) = self.tree.get_mut(starter) else { return };
+        let State::Joining(join) = &mut node.state else { return };
+        join.ended += 1;
+        if join.is_race || join.ended == join.branches.len() {
+            let losers = if join.is_race { std::mem::take(&mut join.branches) } else { Vec::new() };
+            node.state = State::Task;
+            self.ready.push(starter);
+            losers.into_iter().filter(|&loser| loser != branch).for_each(|loser| self.cancel(loser));
+        }
+    }
+
+    /// Ends a task or a monitor with all that it started.
+    pub(super) fn cancel(&mut self, task: TaskId) {
+        for member in self.tree.family(task) {
+            self.drop_actions(member);
+            self.retire(member);
+        }
+    }
+
+    fn retire(&mut self, task: TaskId) {
+        self.actions.forget(task);
+        if let Some(test) = self.tree.retire(task).watch() {
+            self.watches.note_leaver(test);
+        }
+    }
+}

@@ -1,0 +1,271 @@
+//! Tasks and monitors, each under the one that started it, so that `cancel` can find them all.
+
+use sdl_sim::engine::{SLOT_BITS, slot_of};
+use sdl_sim::{Fault, Random};
+
+use crate::bytecode::FunctionId;
+use crate::vm::stack::Fiber;
+
+/// Made like an object's handle: a slot, and above it a number in the order of starting. So ids sort by age.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TaskId(pub u64);
+
+impl TaskId {
+    pub const NONE: Self = Self(0);
+}
+
+#[derive(Clone)]
+pub struct Tree {
+    nodes: Vec<Node>,
+    free: Vec<u32>,
+    numbered: u64,
+    most: usize,
+    living: usize,
+    /// The living that keep a run with no duration going.
+    pub busy: usize,
+}
+
+#[derive(Clone)]
+pub struct Node {
+    pub id: TaskId,
+    pub state: State,
+    pub role: Role,
+    /// Of a timed monitor, the start of each body.
+    pub fiber: Fiber,
+    pub random: Random,
+    is_busy: bool,
+    parent: Link,
+    first_child: Link,
+    previous: Link,
+    next: Link,
+}
+
+/// A slot, or `NOWHERE`.
+type Link = u32;
+const NOWHERE: Link = Link::MAX;
+
+#[derive(Clone)]
+pub enum State {
+    /// Running, ready, asleep or in an action.
+    Task,
+    /// In a `wait until`, with its condition.
+    Until(FunctionId),
+    Joining(Box<Join>),
+    Monitor(Box<Monitor>),
+    /// Kept only for what is under it. An object's root is always in this state.
+    Ended,
+    Free,
+}
+
+/// What the end of a node means to its parent.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Independent,
+    Branch,
+    Body,
+    /// A monitor that is all of its parent, a branch.
+    Whole,
+}
+
+#[derive(Clone, Default)]
+pub struct Join {
+    pub is_race: bool,
+    pub branches: Vec<TaskId>,
+    pub ended: usize,
+}
+
+#[derive(Clone)]
+pub struct Monitor {
+    /// `None` once it will fire no more.
+    pub trigger: Option<Armed>,
+    pub bodies: usize,
+    /// Of the op that started it.
+    pub address: u32,
+}
+
+#[derive(Clone, Copy)]
+pub enum Armed {
+    Once,
+    Every { start: u64, period: f64, fired: u64 },
+    Watch(FunctionId),
+}
+
+impl Tree {
+    pub fn new(most: usize) -> Self {
+        Self { nodes: Vec::new(), free: Vec::new(), numbered: 0, most, living: 0, busy: 0 }
+    }
+
+    pub fn add(
+        &mut self,
+        parent: Option<TaskId>,
+        state: State,
+        is_busy: bool,
+        random: Random,
+        fiber: Fiber,
+    ) -> Result<TaskId, Fault> {
+        let is_living = !matches!(state, State::Ended);
+        if is_living && self.living >= self.most {
+            return Err(format!("the limit of {} live tasks and monitors is reached", self.most).into());
+        }
+        let slot = self.free.pop().unwrap_or(self.nodes.len() as u32);
+        if slot >> SLOT_BITS > 0 || self.numbered >= u64::MAX >> SLOT_BITS {
+            return Err("there are no more numbers for tasks".into());
+        }
+        self.numbered += 1;
+        self.living += usize::from(is_living);
+        self.busy += usize::from(is_busy);
+        let (id, role) = (TaskId(self.numbered << SLOT_BITS | u64::from(slot)), Role::Independent);
+        let [parent_link, first_child, previous, next] = [NOWHERE; 4];
+        let node = Node { id, state, role, fiber, random, is_busy, parent: parent_link, first_child, previous, next };
+        match self.nodes.get_mut(slot as usize) {
+            Some(free) => *free = node,
+            None => self.nodes.push(node),
+        }
+        self.attach(
+            slot,
+            parent.filter(|&parent| self.get(parent).is_some()).map_or(NOWHERE, |parent| slot_of(parent.0) as Link),
+        );
+        Ok(id)
+    }
+
+    /// Also one that has ended, while something is under it.
+    #[inline]
+    pub fn get(&self, id: TaskId) -> Option<&Node> {
+        self.nodes.get(slot_of(id.0)).filter(|node| node.id == id)
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, id: TaskId) -> Option<&mut Node> {
+        self.nodes.get_mut(slot_of(id.0)).filter(|node| node.id == id)
+    }
+
+    #[inline]
+    pub fn exists(&self, id: TaskId) -> bool {
+        self.get(id).is_some_and(Node::is_living)
+    }
+
+    pub fn monitor_mut(&mut self, id: TaskId) -> Option<&mut Monitor> {
+        if let State::Monitor(monitor) = &mut self.get_mut(id)?.state { Some(monitor) } else { None }
+    }
+
+    pub fn parent(&self, id: TaskId) -> Option<TaskId> {
+        self.nodes.get(self.get(id)?.parent as usize).map(|parent| parent.id)
+    }
+
+    pub fn living(&self) -> impl Iterator<Item = &Node> {
+        self.nodes.iter().filter(|node| node.is_living())
+    }
+
+    /// How many nodes there are, and how many of them have ended.
+    pub fn sizes(&self) -> (usize, usize) {
+        (self.nodes.len(), self.nodes.len() - self.free.len() - self.living)
+    }
+
+    /// The living among a node and all under it, oldest first.
+    pub fn family(&self, id: TaskId) -> Vec<TaskId> {
+        let mut family = Vec::new();
+        let mut waiting: Vec<_> = self.get(id).into_iter().collect();
+        while let Some(node) = waiting.pop() {
+            family.extend(node.is_living().then_some(node.id));
+            let first = self.nodes.get(node.first_child as usize);
+            waiting.extend(std::iter::successors(first, |child| self.nodes.get(child.next as usize)));
+        }
+        family.sort_unstable();
+        family
+    }
+
+    /// Ends a living node, and gives the state that it was in.
+    pub fn retire(&mut self, id: TaskId) -> State {
+        let Some(node) = self.get_mut(id).filter(|node| node.is_living()) else { return State::Ended };
+        let state = std::mem::replace(&mut node.state, State::Ended);
+        node.fiber = Fiber::default();
+        self.busy -= usize::from(node.is_busy);
+        self.living -= 1;
+        let mut slot = slot_of(id.0) as Link;
+        while let Some(&Node { state: State::Ended, first_child: NOWHERE, parent, .. }) = self.nodes.get(slot as usize)
+        {
+            self.release(slot);
+            slot = parent;
+        }
+        state
+    }
+
+    /// Takes out each ended node that no handle names. What was under it moves up, where `cancel` still finds it.
+    pub fn splice_unmarked(&mut self, marked: &[bool]) {
+        let is_dropped = |nodes: &[Node], slot: Link| {
+            nodes.get(slot as usize).is_some_and(|node| matches!(node.state, State::Ended) && !marked[slot as usize])
+        };
+        // From the top of each chain down, so that no node moves twice.
+        let is_top =
+            |&slot: &Link| is_dropped(&self.nodes, slot) && !is_dropped(&self.nodes, self.nodes[slot as usize].parent);
+        let mut waiting: Vec<_> = (0..self.nodes.len() as Link).filter(is_top).collect();
+        while let Some(slot) = waiting.pop() {
+            while self.nodes[slot as usize].first_child != NOWHERE {
+                let child = self.nodes[slot as usize].first_child;
+                self.detach(child);
+                self.attach(child, self.nodes[slot as usize].parent);
+                waiting.extend(is_dropped(&self.nodes, child).then_some(child));
+            }
+            self.release(slot);
+        }
+    }
+
+    fn release(&mut self, slot: Link) {
+        self.detach(slot);
+        let node = &mut self.nodes[slot as usize];
+        (node.id, node.state) = (TaskId(u64::MAX), State::Free);
+        self.free.push(slot);
+    }
+
+    fn attach(&mut self, slot: Link, parent: Link) {
+        let next = self
+            .nodes
+            .get_mut(parent as usize)
+            .map_or(NOWHERE, |parent| std::mem::replace(&mut parent.first_child, slot));
+        if let Some(next) = self.nodes.get_mut(next as usize) {
+            next.previous = slot;
+        }
+        let node = &mut self.nodes[slot as usize];
+        (node.parent, node.previous, node.next) = (parent, NOWHERE, next);
+    }
+
+    fn detach(&mut self, slot: Link) {
+        let Node { parent, previous, next, .. } = self.nodes[slot as usize];
+        if let Some(next) = self.nodes.get_mut(next as usize) {
+            next.previous = previous;
+        }
+        if let Some(previous) = self.nodes.get_mut(previous as usize) {
+            previous.next = next;
+        } else if let Some(parent) = self.nodes.get_mut(parent as usize) {
+            parent.first_child = next;
+        }
+    }
+}
+
+impl Node {
+    #[inline]
+    pub fn is_living(&self) -> bool {
+        !matches!(self.state, State::Ended | State::Free)
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.is_busy
+    }
+}
+
+impl State {
+    /// The condition that is being tested for it.
+    pub fn watch(&self) -> Option<FunctionId> {
+        match self {
+            Self::Until(test) => Some(*test),
+            Self::Monitor(monitor) => {
+                if let Some(Armed::Watch(test)) = monitor.trigger {
+                    Some(test)
+                } else {
+                    None
+                }
+            }
+            _ => None,
+        }
+    }
+}

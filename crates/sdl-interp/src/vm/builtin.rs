@@ -1,0 +1,165 @@
+//! The built-in functions on strings, lists and the world.
+
+use std::cmp::Ordering;
+use std::mem::take;
+
+use sdl_sim::engine::{Body, Datum, World};
+use sdl_sim::{Fault, Handle, Type, Value, Vec3};
+
+use super::edit::{append, bytes_of, fuel_for};
+use super::memory::allow;
+use super::{BYTES_PER_FUEL, Reach, SLOW, format};
+use crate::arithmetic::Binary;
+use crate::bytecode::{Builtin, Native};
+
+/// The operands are the first `count` registers, and the result replaces them. Gives the cost in fuel.
+pub fn call(builtin: &Builtin, registers: &mut [Datum], count: usize, reach: &mut impl Reach) -> Result<i64, Fault> {
+    let most_bytes = reach.memory().most_bytes;
+    let operands = &mut registers[..count];
+    let (result, cost) = match builtin {
+        Builtin::List => (operands.iter_mut().map(take).collect(), 0),
+        Builtin::Record(order) => {
+            (Datum::Items(order.iter().map(|&index| take(&mut operands[index as usize])).collect()), 0)
+        }
+        Builtin::Join => {
+            let mut head = take(&mut operands[0]);
+            let cost = append(&mut head, &operands[1], most_bytes)?;
+            (head, cost)
+        }
+        Builtin::Choose => {
+            let chosen = operands[0].item(reach.random().index(operands[0].count()));
+            (chosen.ok_or("`choose` is given an empty list")?, 0)
+        }
+        Builtin::Shuffled => {
+            let mut items: Vec<_> = operands[0].items().collect();
+            (1..items.len()).rev().for_each(|last| items.swap(last, reach.random().index(last + 1)));
+            (items.into_iter().collect(), 0)
+        }
+        _ => {
+            let cost = weigh(operands, most_bytes)?;
+            (read_only(builtin, operands, reach)?, cost)
+        }
+    };
+    allow(bytes_of(&result), most_bytes)?;
+    let cost = cost + if let Datum::Word(_) = result { 1 } else { SLOW + fuel_for(&result) };
+    operands.fill_with(Datum::default);
+    registers[0] = result;
+    Ok(cost)
+}
+
+fn read_only(builtin: &Builtin, operands: &[Datum], reach: &impl Reach) -> Result<Datum, Fault> {
+    let world = reach.world();
+    let truth = |holds: bool| Datum::Word(u64::from(holds));
+    let handle_if_a = |object: Option<Handle>, ty| {
+        Datum::Word(object.filter(|&object| world.is_a(object, ty)).map_or(0, Handle::bits))
+    };
+    Ok(match (builtin, operands) {
+        (Builtin::Format(pieces), _) => Datum::Text(format::format(pieces, operands, world).into()),
+        (Builtin::Complete(from, to), [record]) => world.admit(&record.to_value(from), to)?,
+        (Builtin::InDomain(field), [value]) => field.check_domain(value).map(|()| value.clone())?,
+        (Builtin::Equal(ty), [a, b]) => truth(a.equals(b, ty)),
+        (Builtin::CompareText, [a, b]) => Datum::Word(a.text().cmp(b.text()) as i64 as u64),
+        (Builtin::Contains(ty), [wanted, list]) => truth(list.items().any(|item| item.equals(wanted, ty))),
+        (Builtin::Reduce(operation, name), [list]) => Datum::Word(reduce(*operation, *name, list)?),
+        (Builtin::SumOfVectors, [list]) => sum_of_vectors(list).into(),
+        (Builtin::Mean(_), [list]) if list.count() == 0 => return Err(empty("mean")),
+        (Builtin::Mean(Type::Vector(_)), [list]) => (sum_of_vectors(list) / list.count() as f64).into(),
+        (Builtin::Mean(ty), [list]) => {
+            let numbers = list.items().filter_map(|item| item.to_value(ty).as_f64());
+            Datum::from_float(numbers.sum::<f64>() / list.count() as f64)
+        }
+        (Builtin::Sorted(ty), [list]) => sorted(list, list, ty)?,
+        (Builtin::Sorted(ty), [list, keys]) => sorted(list, keys, ty)?,
+        (Builtin::All(ty), _) => Datum::Words(world.all(*ty).as_slice().into()),
+        (Builtin::Count(ty), _) => Datum::Word(world.count(*ty) as u64),
+        (Builtin::Nearby(ty), [centre, radius]) => {
+            Datum::Words(world.nearby(*ty, centre.vector().into(), radius.float())?.as_slice().into())
+        }
+        (Builtin::Find(ty), [name]) => handle_if_a(world.find(name.text()), *ty),
+        (Builtin::Cast(ty), [object]) => handle_if_a(Some(Handle::from_bits(object.word())), *ty),
+        (Builtin::Query(native), _) => {
+            let function = world.registry().function(native.function);
+            let (receiver, values) = native_arguments(*native, operands, world)?;
+            let Body::Query(body) = function.body() else {
+                unreachable!("the checker sends other bodies to the driver")
+            };
+            result_of(native.function, &body(&reach.view(), &function.arguments(receiver, &values))?, world)?
+        }
+        _ => unreachable!("the checker gives each built-in its operands"),
+    })
+}
+
+/// The receiver and the arguments of a native call, each within its domain.
+pub fn native_arguments(native: Native, operands: &[Datum], world: &World) -> Result<(Value, Vec<Value>), Fault> {
+    let function = world.registry().function(native.function);
+    let (receiver, operands) = operands.split_at(usize::from(native.is_method));
+    let receiver = receiver.first().map(|receiver| Handle::from_bits(receiver.word()));
+    receiver.into_iter().try_for_each(|receiver| world.living_type(receiver, function.name()).map(drop))?;
+    let values = function
+        .parameters()
+        .iter()
+        .zip(operands)
+        .map(|(parameter, datum)| parameter.check_domain(datum).map(|()| datum.to_value(parameter.ty())));
+    Ok((receiver.into(), values.collect::<Result<_, _>>()?))
+}
+
+/// Holds what native code gave to the result that it declared.
+pub fn result_of(function: usize, value: &Value, world: &World) -> Result<Datum, Fault> {
+    let function = world.registry().function(function);
+    world
+        .admit(value, function.result())
+        .map_err(|fault| fault.within(format_args!("the result of `{}`", function.name())))
+}
+
+/// The fuel to go through values whole. Lists may share their parts, so this can be far more than they take up.
+pub fn weigh(data: &[Datum], most_bytes: usize) -> Result<i64, Fault> {
+    fn add(data: &[Datum], bytes: &mut usize, most_bytes: usize) -> Result<(), Fault> {
+        data.iter().try_for_each(|datum| {
+            *bytes += bytes_of(datum);
+            allow(*bytes, most_bytes)?;
+            if let Datum::Items(items) = datum { add(items, bytes, most_bytes) } else { Ok(()) }
+        })
+    }
+    let mut bytes = 0;
+    add(data, &mut bytes, most_bytes).map(|()| (bytes / BYTES_PER_FUEL) as i64)
+}
+
+/// With its cost in fuel.
+#[inline(always)]
+pub fn length(datum: &Datum) -> (usize, i64) {
+    match datum {
+        Datum::Text(text) => (text.chars().count(), fuel_for(datum)),
+        _ => (datum.count(), 0),
+    }
+}
+
+fn reduce(operation: Binary, name: Option<&str>, list: &Datum) -> Result<u64, Fault> {
+    let mut words = list.items().map(|item| item.word());
+    let first = words.next().map_or_else(|| name.map_or(Ok(0), |name| Err(empty(name))), Ok)?;
+    words.try_fold(first, |so_far, word| operation.apply(so_far, word).ok_or_else(|| operation.fault(so_far, word)))
+}
+
+fn sum_of_vectors(list: &Datum) -> Vec3 {
+    list.items().fold(Vec3::ZERO, |sum, item| sum + item.vector().into())
+}
+
+fn sorted(list: &Datum, keys: &Datum, ty: &Type) -> Result<Datum, Fault> {
+    if list.count() != keys.count() {
+        return Err(format!("`sorted` is given {} elements but {} keys", list.count(), keys.count()).into());
+    }
+    let mut pairs: Vec<_> = keys.items().zip(0..).collect();
+    match ty {
+        Type::String => pairs.sort_by(|(a, _), (b, _)| a.text().cmp(b.text())),
+        // NaN goes last.
+        Type::Number(_) => pairs.sort_by(|(a, _), (b, _)| {
+            let (a, b) = (a.float(), b.float());
+            a.partial_cmp(&b).unwrap_or(Ordering::Equal).then(a.is_nan().cmp(&b.is_nan()))
+        }),
+        _ => pairs.sort_by_key(|(key, _)| key.word() as i64),
+    }
+    Ok(pairs.into_iter().filter_map(|(_, index)| list.item(index)).collect())
+}
+
+fn empty(function: &str) -> Fault {
+    Fault::from(format!("`{function}` is given an empty list")).hint("test `len(list) > 0` first")
+}

@@ -1,0 +1,172 @@
+//! The parts of lists, records and vectors: reading them, and changing them in place. Each change gives its cost in fuel.
+
+use std::mem::take;
+
+use sdl_sim::engine::{Datum, Storage};
+use sdl_sim::{Fault, Handle};
+
+use super::execute::{Frame, Words, absent};
+use super::{BYTES_PER_FUEL, Reach};
+use crate::bytecode::{Change, Edit, Part, Register, Root};
+
+#[inline]
+pub fn item(list: &Datum, index: u64) -> Result<Datum, Fault> {
+    list.item(index as usize).ok_or_else(|| out_of_range(list, index))
+}
+
+#[inline(always)]
+pub fn item_word(list: &Datum, index: u64) -> Result<u64, Fault> {
+    let word = match list {
+        Datum::Words(words) => words.get(index as usize).copied(),
+        Datum::Items(items) => items.get(index as usize).map(Datum::word),
+        _ => None,
+    };
+    word.ok_or_else(|| out_of_range(list, index))
+}
+
+#[inline(always)]
+pub fn set_item_word(list: &mut Datum, index: u64, word: u64) -> Result<i64, Fault> {
+    let cost = cost_to_own(list);
+    match list {
+        Datum::Words(words) if (index as usize) < words.len() => words.make_mut()[index as usize] = word,
+        _ => return Err(out_of_range(list, index)),
+    }
+    Ok(cost)
+}
+
+#[inline]
+pub fn push(list: &mut Datum, element: Datum) -> i64 {
+    let cost = 1 + cost_to_own(list);
+    list.push(element);
+    cost
+}
+
+/// The operand is in the register `data`, and the result replaces it.
+pub fn apply(edit: &Edit, data: Register, mut frame: Frame<'_, impl Reach>) -> Result<i64, Fault> {
+    let mut operand = take(&mut frame.data[usize::from(data)]);
+    let most_bytes = frame.reach.memory().most_bytes;
+    let cost = match edit.root {
+        Root::Variable(slot) => {
+            // Taken out, because the indices are borrowed from the same frame.
+            let mut whole = take(frame.place(slot));
+            let changed = change(edit, &mut whole, &mut operand, frame.words, most_bytes);
+            *frame.place(slot) = whole;
+            changed?
+        }
+        Root::Field(object, field) => {
+            let (object, reach) = (Handle::from_bits(frame.words[usize::from(object)]), &mut *frame.reach);
+            let placed = reach.world().registry().placed(field);
+            match placed.storage {
+                _ if edit.path.is_empty() && edit.change == Change::Set => {
+                    reach.write(object, field, take(&mut operand)).map(|()| 1)?
+                }
+                Storage::Datum(column) if placed.field.domain().is_none() && !operand.holds_nan(&edit.ty) => {
+                    match reach.datum_mut(object, column as usize) {
+                        Some(whole) => change(edit, whole, &mut operand, frame.words, most_bytes)?,
+                        None => return Err(absent(reach, object, field)),
+                    }
+                }
+                // The field judges the whole new value.
+                _ => {
+                    let mut whole = reach.view().read(object, field)?;
+                    let cost = change(edit, &mut whole, &mut operand, frame.words, most_bytes)? + fuel_for(&whole);
+                    reach.write(object, field, whole).map(|()| cost)?
+                }
+            }
+        }
+    };
+    frame.data[usize::from(data)] = operand;
+    Ok(cost)
+}
+
+fn change(
+    edit: &Edit,
+    mut target: &mut Datum,
+    operand: &mut Datum,
+    words: &Words,
+    most_bytes: usize,
+) -> Result<i64, Fault> {
+    let mut cost = 1;
+    for part in &edit.path {
+        cost += cost_to_own(target);
+        let index = match *part {
+            Part::Index(register) => words[usize::from(register)],
+            Part::Member(index) => index.into(),
+            Part::Component(axis) => axis.into(),
+        };
+        target = match target {
+            Datum::Vector(vector) => {
+                vector[index as usize] = take(operand).float();
+                return Ok(cost);
+            }
+            Datum::Items(items) if (index as usize) < items.len() => {
+                let Datum::Items(items) = target else { break };
+                &mut items.make_mut()[index as usize]
+            }
+            _ => return set_item_word(target, index, take(operand).word()).map(|_| cost),
+        };
+    }
+    match edit.change {
+        Change::Set => *target = take(operand),
+        Change::Push => cost += push(target, take(operand)),
+        Change::Append => cost += append(target, &take(operand), most_bytes)?,
+        Change::Pop | Change::Remove => {
+            let last = target.count().checked_sub(1).ok_or("cannot take an element from an empty list")?;
+            let index = if edit.change == Change::Pop { last as u64 } else { operand.word() };
+            cost += cost_to_own(target) + (last.saturating_sub(index as usize) / BYTES_PER_FUEL) as i64;
+            *operand = target.remove(index as usize).ok_or_else(|| out_of_range(target, index))?;
+        }
+    }
+    Ok(cost)
+}
+
+pub fn append(head: &mut Datum, tail: &Datum, most_bytes: usize) -> Result<i64, Fault> {
+    super::memory::allow(bytes_of(head) + bytes_of(tail), most_bytes)?;
+    let mut cost = 1 + fuel_for(tail) + cost_to_own(head);
+    match (&mut *head, tail) {
+        (Datum::Text(head), Datum::Text(tail)) => {
+            let before = head.as_ptr();
+            head.push_str(tail);
+            // A string does not say whether it is shared, but a copy shows.
+            cost += if head.as_ptr() == before { 0 } else { (head.len() / BYTES_PER_FUEL) as i64 };
+        }
+        (Datum::Words(head), Datum::Words(tail)) => head.extend_from_slice(tail),
+        (Datum::Items(head), Datum::Items(tail)) => head.extend_from_slice(tail),
+        _ if tail.count() > 0 => *head = tail.clone(),
+        _ => {}
+    }
+    Ok(cost)
+}
+
+/// Of its own buffer, without what its elements hold.
+#[inline]
+pub fn bytes_of(datum: &Datum) -> usize {
+    match datum {
+        Datum::Text(text) => text.len(),
+        Datum::Words(words) => size_of_val(&**words),
+        Datum::Items(items) => size_of_val(&**items),
+        _ => 0,
+    }
+}
+
+#[inline]
+pub fn fuel_for(datum: &Datum) -> i64 {
+    (bytes_of(datum) / BYTES_PER_FUEL) as i64
+}
+
+/// A list that is shared is copied by the first change to it.
+#[inline(always)]
+fn cost_to_own(list: &mut Datum) -> i64 {
+    let is_own = match list {
+        Datum::Words(words) => words.is_unique(),
+        Datum::Items(items) => items.is_unique(),
+        _ => true,
+    };
+    if is_own { 0 } else { fuel_for(list) }
+}
+
+#[cold]
+fn out_of_range(list: &Datum, index: u64) -> Fault {
+    let fault = Fault::from(format!("index {} is out of range for a list of length {}", index as i64, list.count()));
+    fault.hint("indices go from 0 to `len(list) - 1`")
+}

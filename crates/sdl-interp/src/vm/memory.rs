@@ -1,0 +1,47 @@
+//! The variables that live outside any frame.
+
+use sdl_sim::Fault;
+use sdl_sim::engine::Datum;
+
+#[derive(Clone, Default)]
+pub struct Memory {
+    pub globals: Vec<Datum>,
+    /// Whether each global's `let` has run.
+    pub defined: Vec<bool>,
+    /// Variables that blocks share and someone assigns. They are numbers and not pointers, so a clone is a deep copy.
+    pub cells: Vec<Datum>,
+    pub free_cells: Vec<u32>,
+    /// The limit on all strings and lists, and so on any one.
+    pub most_bytes: usize,
+    pub most_calls: u32,
+}
+
+/// Marks a word as a cell, so that a sweep seldom takes a number for one. As a float it is a NaN that no operation gives.
+const CELL_TAG: u64 = 0xfff5_ce11 << 32;
+
+impl Memory {
+    pub fn new_cell(&mut self, datum: Datum) -> u64 {
+        let index = self.free_cells.pop().unwrap_or_else(|| {
+            self.cells.push(Datum::default());
+            self.cells.len() as u32 - 1
+        });
+        self.cells[index as usize] = datum;
+        CELL_TAG | u64::from(index)
+    }
+
+    #[inline]
+    pub fn cell_index(word: u64) -> usize {
+        word as u32 as usize
+    }
+
+    pub fn is_cell(&self, word: u64) -> bool {
+        word >> 32 == CELL_TAG >> 32 && Self::cell_index(word) < self.cells.len()
+    }
+}
+
+pub fn allow(bytes: usize, most_bytes: usize) -> Result<(), Fault> {
+    if bytes <= most_bytes {
+        return Ok(());
+    }
+    Err(format!("strings and lists have outgrown the memory limit of {most_bytes} bytes").into())
+}

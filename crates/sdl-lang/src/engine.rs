@@ -1,0 +1,89 @@
+//! What a host sets up once: the types and functions that scripts may use, and their limits.
+
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use sdl_interp::Source;
+use sdl_sim::engine::Registry;
+
+use crate::files::Disk;
+use crate::{Behavior, Error, Function, Limits, ObjectType, Program};
+
+/// Compiles scripts against the shipped types and the host's own.
+#[derive(Clone)]
+pub struct Engine {
+    registry: Registry,
+    limits: Limits,
+    allows_files: bool,
+}
+
+impl Default for Engine {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Engine {
+    /// An engine with the shipped types and the default limits, whose scripts can read no file.
+    pub fn new() -> Self {
+        let mut registry = Registry::default();
+        let registered = sdl_basics::types().and_then(|types| {
+            types.into_iter().try_for_each(|ty| registry.add(ty).map(drop))?;
+            sdl_basics::functions().into_iter().try_for_each(|function| registry.add_function(function))
+        });
+        registered.expect("the shipped types are valid");
+        Self { registry, limits: Limits::default(), allows_files: false }
+    }
+
+    /// Adds a type that is a Rust struct. It shadows any type with the same name.
+    pub fn register<T: Behavior>(&mut self) -> Result<(), Error> {
+        self.register_type(ObjectType::of::<T>()?)
+    }
+
+    /// Adds a type that was described at run time.
+    pub fn register_type(&mut self, ty: ObjectType) -> Result<(), Error> {
+        Ok(self.registry.add(ty).map(drop)?)
+    }
+
+    /// Adds a function or an action. It shadows any with the same name.
+    pub fn register_function(&mut self, function: Function) -> Result<(), Error> {
+        Ok(self.registry.add_function(function)?)
+    }
+
+    /// Lets scripts read files, as `use` does, with all the rights of this process.
+    pub fn allow_files(&mut self, allow: bool) {
+        self.allows_files = allow;
+    }
+
+    /// The limits of the programs that are compiled from now on.
+    pub fn limits_mut(&mut self) -> &mut Limits {
+        &mut self.limits
+    }
+
+    /// Checks and compiles a script. `name` stands in diagnostics, and `use` is relative to it.
+    pub fn compile(&self, name: &str, source: &str) -> Result<Program, Error> {
+        self.compile_source(Source::new(name, name, source))
+    }
+
+    /// The same, for text that is still to be read.
+    pub fn compile_reader(&self, name: &str, reader: impl Read) -> Result<Program, Error> {
+        self.compile(name, &self.disk().text(name, reader).map_err(Error::plain)?)
+    }
+
+    /// The same, for a file. The host names this one, so it is read even if scripts may read none.
+    pub fn compile_file(&self, path: impl AsRef<Path>) -> Result<Program, Error> {
+        self.compile_source(self.disk().open(path.as_ref()).map_err(Error::plain)?)
+    }
+
+    fn compile_source(&self, source: Source) -> Result<Program, Error> {
+        let (mut registry, mut disk) = (self.registry.clone(), self.disk());
+        registry.link()?;
+        let compiled = sdl_interp::Program::compile(Arc::new(registry), self.limits.clone(), source, &mut disk);
+        Ok(Program { compiled: compiled.map_err(Error::refusal)? })
+    }
+
+    fn disk(&self) -> Disk {
+        Disk { is_allowed: self.allows_files, most_bytes: self.limits.source_bytes }
+    }
+}

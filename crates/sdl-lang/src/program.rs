@@ -1,0 +1,87 @@
+//! A compiled script.
+
+use sdl_interp::{Input, Setting, Source};
+use sdl_sim::Fault;
+
+use crate::{Diagnostic, Error, Field, Run, Settings, Signature, TypeInfo, Value};
+
+/// A script that has passed the checker. It can start any number of runs, on any thread.
+#[derive(Clone)]
+pub struct Program {
+    pub(crate) compiled: sdl_interp::Program,
+}
+
+impl Program {
+    /// Starts a run, and takes it through the instant at 0 s.
+    pub fn start(&self, settings: Settings) -> Result<Run, Error> {
+        let mut run = self.prepare(settings)?;
+        run.advance_steps(0)?;
+        Ok(run)
+    }
+
+    /// Makes a run in which nothing has happened yet, so that a host can listen to all of it.
+    ///
+    /// An error here is in the settings or the `param`s. The instant at 0 s runs when the run is first used.
+    pub fn prepare(&self, settings: Settings) -> Result<Run, Error> {
+        let mut given = Vec::new();
+        for (name, value) in settings.params.iter() {
+            given.push((self.input(name)?, value.clone()));
+        }
+        let overrides = [
+            (Setting::Step, settings.step.map(Value::from)),
+            (Setting::Duration, settings.duration.map(Value::from)),
+            (Setting::Seed, settings.seed.map(Value::from)),
+        ];
+        given.extend(
+            overrides.into_iter().filter_map(|(setting, value)| Some((self.compiled.setting(setting), value?))),
+        );
+        Run::new(self, &given, &settings)
+    }
+
+    /// What the checker warns of, for a run with these settings.
+    pub fn warnings(&self, settings: &Settings) -> Vec<Diagnostic> {
+        let endless = self.compiled.endless.iter().filter(|_| settings.duration.is_none());
+        Error::new(self.compiled.warnings.iter().chain(endless).cloned(), &self.compiled.sources).0
+    }
+
+    /// The script's `param`s, in the order written.
+    pub fn params(&self) -> impl Iterator<Item = &Field> {
+        self.compiled.params().map(|input| &input.field)
+    }
+
+    /// The `param` with this name.
+    pub fn param(&self, name: &str) -> Result<&Field, Error> {
+        self.input(name).map(|input| &input.field)
+    }
+
+    /// Reads a constant, such as `60km/h`, as a value for `field`. A `String` needs no quotes.
+    pub fn constant(&self, field: &Field, text: &str) -> Result<Value, Error> {
+        self.compiled.read_constant(field, Source::new(field.name(), "", text)).map_err(Error::refusal)
+    }
+
+    /// The object types: those that ship, the host's, and the script's own.
+    pub fn types(&self) -> impl Iterator<Item = TypeInfo<'_>> {
+        let registry = &self.compiled.registry;
+        registry.type_names().filter_map(|name| registry.find(name)).map(|id| TypeInfo { program: &self.compiled, id })
+    }
+
+    /// The object type with this name.
+    pub fn object_type(&self, name: &str) -> Result<TypeInfo<'_>, Error> {
+        Ok(TypeInfo { program: &self.compiled, id: self.compiled.registry.require(name)? })
+    }
+
+    /// The functions that models and the host have registered.
+    pub fn functions(&self) -> impl Iterator<Item = Signature> {
+        let registry = &self.compiled.registry;
+        registry.functions().values().map(|&function| Signature::native(registry.function(function)))
+    }
+
+    fn input(&self, name: &str) -> Result<&Input, Error> {
+        self.compiled.params().find(|input| input.field.name() == name).ok_or_else(|| {
+            let names: Vec<_> = self.params().map(Field::name).collect();
+            let fault =
+                Fault::from(format!("the script has no `param` named `{name}`")).offer(name, names.iter().copied());
+            if names.is_empty() { fault } else { fault.hint(format!("it has: {}", names.join(", "))) }.into()
+        })
+    }
+}

@@ -1,0 +1,54 @@
+//! What a host may say about one run.
+
+use crate::{Params, Value};
+
+/// Overrides a script's `scenario(…)` and its `param`s. What is not set here is left to the script.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub(crate) step: Option<f64>,
+    pub(crate) duration: Option<f64>,
+    pub(crate) seed: Option<i64>,
+    pub(crate) params: Params,
+    pub(crate) digest: bool,
+    pub(crate) disorder: Option<u64>,
+}
+
+impl Settings {
+    /// The length of a step, in seconds.
+    #[must_use]
+    pub fn step(self, seconds: f64) -> Self {
+        Self { step: Some(seconds), ..self }
+    }
+
+    /// The time of the last instant, in seconds. Infinity takes a script's duration away.
+    #[must_use]
+    pub fn duration(self, seconds: f64) -> Self {
+        Self { duration: Some(seconds), ..self }
+    }
+
+    /// The seed of all random numbers.
+    #[must_use]
+    pub fn seed(self, seed: i64) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    /// The value of one of the script's `param`s.
+    #[must_use]
+    pub fn param(mut self, name: &str, value: impl Into<Value>) -> Self {
+        self.params.insert(name, value);
+        self
+    }
+
+    /// Whether to compute [`Run::digest`](crate::Run::digest), which takes a pass over all objects at each instant.
+    #[must_use]
+    pub fn digest(self, digest: bool) -> Self {
+        Self { digest, ..self }
+    }
+
+    /// For the project's own tests: steps the objects in an order drawn from `seed`.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn disorder(self, seed: u64) -> Self {
+        Self { disorder: Some(seed), ..self }
+    }
+}
