@@ -92,8 +92,14 @@ impl Unary {
         }
     }
 
+    /// For an operation that is not known where it is called.
+    #[inline(never)]
+    pub fn compute(self, word: u64) -> Result<u64, Fault> {
+        self.apply(word).ok_or_else(|| self.fault(word))
+    }
+
     #[cold]
-    pub fn fault(self, word: u64) -> Fault {
+    fn fault(self, word: u64) -> Fault {
         match self {
             Self::NegateInt | Self::AbsInt => overflow(format_args!("the opposite of {}", word as i64)),
             _ => format!("{} does not fit in an `Int`", Value::Float(f64::from_bits(word))).into(),
@@ -137,6 +143,12 @@ impl Binary {
             Self::GreaterOrEqual => truth(x >= y),
             Self::Equal => truth(x == y),
         }
+    }
+
+    /// For an operation that is not known where it is called.
+    #[inline(never)]
+    pub fn compute(self, left: u64, right: u64) -> Result<u64, Fault> {
+        self.apply(left, right).ok_or_else(|| self.fault(left, right))
     }
 
     #[cold]

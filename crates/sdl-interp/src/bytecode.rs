@@ -13,8 +13,8 @@
 //! a task. An instruction is 16 bytes, which leaves room for a 64-bit constant.
 
 use ecow::EcoString;
-use sdl_sim::engine::{Datum, FieldId, TypeId};
-use sdl_sim::{Field, Type};
+use sdl_sim::engine::{Datum, FieldId, TypeId, World};
+use sdl_sim::{Fault, Field, Handle, Type};
 use sdl_syntax::Span;
 use sdl_syntax::tree::Trigger;
 
@@ -31,9 +31,9 @@ pub struct FunctionId(pub u32);
 /// All the code of a program. It is only ever appended to, so a suspended task's addresses stay true.
 #[derive(Clone, Default)]
 pub struct Code {
-    /// Padded with `End` to a power of two, so that a mask can stand for the bounds check. The first is `End` too.
+    /// The first is `End`, which is where a first frame returns to.
     pub ops: Vec<Op>,
-    /// Of each op that is not padding. An empty one belongs to code that no one wrote.
+    /// Of each op. An empty one belongs to code that no one wrote.
     pub spans: Vec<Span>,
     pub functions: Vec<Entry>,
     /// By the id of the type.
@@ -625,6 +625,16 @@ impl Code {
     #[inline]
     pub fn address(&self, function: FunctionId) -> u32 {
         self.functions[function.0 as usize].address
+    }
+
+    /// The address of the method in a slot of the receiver's own type. `name` is a constant, for the error.
+    #[inline]
+    pub fn method(&self, world: &World, receiver: u64, slot: u16, name: u32) -> Result<u32, Fault> {
+        let receiver = Handle::from_bits(receiver);
+        match world.type_of(receiver).filter(|_| world.exists(receiver)) {
+            Some(ty) => Ok(self.address(self.classes[ty.0 as usize].methods[usize::from(slot)])),
+            None => Err(world.absent(receiver, self.constants[name as usize].text())),
+        }
     }
 
     /// Where an op was written, if it was.

@@ -45,6 +45,7 @@ pub mod engine {
     pub use crate::world::World;
     pub use crate::world::digest::Digest;
     pub use crate::world::handle::{SLOT_BITS, slot_of};
+    pub use crate::world::table::read_vector;
 
     /// A map that keeps the order of insertion, so that no result depends on a hash.
     pub type Map<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;

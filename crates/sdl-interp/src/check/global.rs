@@ -18,7 +18,7 @@ pub enum Pending<'a> {
     Untyped(&'a Name, &'a tree::Expr, Option<&'a tree::Domain>),
     Inferring,
     /// Its value was checked early, because its type was needed.
-    Inferred(Expr, Summary),
+    Inferred(Box<(Expr, Summary)>),
 }
 
 impl<'a> Checker<'a> {
@@ -99,7 +99,8 @@ impl<'a> Checker<'a> {
     pub(super) fn global_value(&mut self, id: GlobalId, value: &tree::Expr) -> Expr {
         self.infer_global(id, value.span);
         let value = match self.pending_globals.get_mut(&id).map(|pending| std::mem::replace(pending, Pending::Typed)) {
-            Some(Pending::Inferred(value, summary)) => {
+            Some(Pending::Inferred(inferred)) => {
+                let (value, summary) = *inferred;
                 self.scope.frame().summary.append(summary);
                 value
             }
@@ -119,7 +120,7 @@ impl<'a> Checker<'a> {
                     (checker.first_value(name, value, domain), std::mem::take(&mut checker.scope.frame().summary))
                 });
                 self.symbols.globals[id.0 as usize].ty = value.ty.clone();
-                self.pending_globals[&id] = Pending::Inferred(value, summary);
+                self.pending_globals[&id] = Pending::Inferred(Box::new((value, summary)));
             }
             Some(Pending::Inferring) => {
                 let name = self.symbols.globals[id.0 as usize].name.clone();

@@ -20,7 +20,6 @@ use crate::typed::{Expr, Function, Kind, LocalId, Unit};
 
 /// Appends a unit's code.
 pub fn compile(unit: &Unit, registry: &Registry, symbols: &Symbols, code: &mut Code) -> Result<(), Diagnostic> {
-    code.ops.truncate(code.spans.len());
     code.functions.resize(symbols.summaries.len(), Entry::default());
     let first = code.ops.len();
     let homes = vec![Home::Word(0); unit.locals.len()];
@@ -35,7 +34,6 @@ pub fn compile(unit: &Unit, registry: &Registry, symbols: &Symbols, code: &mut C
             code.ops[index] = Op::Call { address: code.address(FunctionId(address)), words, data };
         }
     }
-    code.ops.resize(code.ops.len().next_power_of_two(), Op::End);
     code.global_names.extend(symbols.globals[code.global_names.len()..].iter().map(|global| global.name.clone()));
     code.classes.extend(registry.types().skip(code.classes.len()).map(|ty| {
         symbols.types.get(&ty).map_or_else(Class::default, |script| Class {

@@ -296,6 +296,11 @@ impl Reach for Machine {
     }
 
     #[inline]
+    fn vector(&self, object: Handle, column: usize) -> Option<[f64; 3]> {
+        self.world.vector(object, column)
+    }
+
+    #[inline]
     fn word_mut(&mut self, object: Handle, column: usize) -> Option<&mut u64> {
         self.world.word_mut(object, column)
     }

@@ -2,7 +2,7 @@
 
 use std::mem::take;
 
-use sdl_sim::engine::{Chunk, Datum, FieldId, Halt, Outcome, Request, RequestKind, World};
+use sdl_sim::engine::{Chunk, Datum, FieldId, Halt, Outcome, Request, RequestKind, World, read_vector};
 use sdl_sim::{Fault, Handle, Params, Random, View};
 
 use super::census::Census;
@@ -101,7 +101,11 @@ impl Stepper<'_> {
             let result = match execute(self.code, self.stack, &mut cursor, &mut self.meter.fuel, turn) {
                 Exit::End => return Ok(()),
                 Exit::Perform { site, words, data } => self.request(
-                    Operands { site: &self.code.effects[site as usize], link: words, first_datum: data },
+                    Operands {
+                        site: &self.code.effects[site as usize],
+                        link: words as usize,
+                        first_datum: data as usize,
+                    },
                     cursor.next - 1,
                     turn,
                 ),
@@ -205,6 +209,15 @@ impl Reach for Turn<'_, '_> {
             Some(self.chunk.words[column][self.row])
         } else {
             self.chunk.world.word(object, column)
+        }
+    }
+
+    #[inline]
+    fn vector(&self, object: Handle, column: usize) -> Option<[f64; 3]> {
+        if object == self.object {
+            read_vector(&self.chunk.words, column, self.row)
+        } else {
+            self.chunk.world.vector(object, column)
         }
     }
 

@@ -59,7 +59,7 @@ impl Driver<'_> {
             self.run.meter.fuel = fuel;
             let flow = match exit {
                 Exit::End => return Ok(Flow::Returned),
-                Exit::Perform { site, words, data } => self.perform(site, cursor, words, data),
+                Exit::Perform { site, words, data } => self.perform(site, cursor, words as usize, data as usize),
                 Exit::OutOfFuel => self.refuel(Some(*cursor)).map(|()| {
                     cursor.next -= 1;
                     Flow::GoOn

@@ -136,7 +136,7 @@ pub fn length(datum: &Datum) -> (usize, i64) {
 fn reduce(operation: Binary, name: Option<&str>, list: &Datum) -> Result<u64, Fault> {
     let mut words = list.items().map(|item| item.word());
     let first = words.next().map_or_else(|| name.map_or(Ok(0), |name| Err(empty(name))), Ok)?;
-    words.try_fold(first, |so_far, word| operation.apply(so_far, word).ok_or_else(|| operation.fault(so_far, word)))
+    words.try_fold(first, |so_far, word| operation.compute(so_far, word))
 }
 
 fn sum_of_vectors(list: &Datum) -> Vec3 {

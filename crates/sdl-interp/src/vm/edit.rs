@@ -2,10 +2,10 @@
 
 use std::mem::take;
 
+use sdl_sim::Fault;
 use sdl_sim::engine::{Datum, Storage};
-use sdl_sim::{Fault, Handle};
 
-use super::execute::{Frame, Words, absent};
+use super::frame::{Frame, Words, absent};
 use super::{BYTES_PER_FUEL, Reach};
 use crate::bytecode::{Change, Edit, Part, Register, Root};
 
@@ -42,7 +42,7 @@ pub fn push(list: &mut Datum, element: Datum) -> i64 {
 }
 
 /// The operand is in the register `data`, and the result replaces it.
-pub fn apply(edit: &Edit, data: Register, mut frame: Frame<'_, impl Reach>) -> Result<i64, Fault> {
+pub fn apply(edit: &Edit, data: Register, frame: &mut Frame<'_, impl Reach>) -> Result<i64, Fault> {
     let mut operand = take(&mut frame.data[usize::from(data)]);
     let most_bytes = frame.reach.memory().most_bytes;
     let cost = match edit.root {
@@ -54,7 +54,7 @@ pub fn apply(edit: &Edit, data: Register, mut frame: Frame<'_, impl Reach>) -> R
             changed?
         }
         Root::Field(object, field) => {
-            let (object, reach) = (Handle::from_bits(frame.words[usize::from(object)]), &mut *frame.reach);
+            let (object, reach) = (frame.object(object), &mut *frame.reach);
             let placed = reach.world().registry().placed(field);
             match placed.storage {
                 _ if edit.path.is_empty() && edit.change == Change::Set => {

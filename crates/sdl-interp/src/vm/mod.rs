@@ -4,6 +4,7 @@ mod builtin;
 mod edit;
 mod execute;
 mod format;
+mod frame;
 pub mod memory;
 pub mod stack;
 
@@ -21,8 +22,8 @@ pub enum Exit {
     /// With the places in the stack of the link and the first datum.
     Perform {
         site: u32,
-        words: usize,
-        data: usize,
+        words: u32,
+        data: u32,
     },
     /// The op before the cursor has not run. To go on, step the cursor back.
     OutOfFuel,
@@ -47,6 +48,7 @@ pub trait Reach {
 
     /// `None` if the object is gone.
     fn word(&self, object: Handle, column: usize) -> Option<u64>;
+    fn vector(&self, object: Handle, column: usize) -> Option<[f64; 3]>;
     fn word_mut(&mut self, object: Handle, column: usize) -> Option<&mut u64>;
     fn datum_mut(&mut self, object: Handle, column: usize) -> Option<&mut Datum>;
     /// Any field, with all its checks.

@@ -122,11 +122,11 @@ impl World {
         self.tables.get(entry.ty.0 as usize)?.body.words.get(column)?.get(entry.row as usize).copied()
     }
 
-    /// The same, for a field that is a column of data.
+    /// The same, for three columns.
     #[inline]
-    pub fn datum(&self, object: Handle, column: usize) -> Option<&Datum> {
+    pub fn vector(&self, object: Handle, first: usize) -> Option<[f64; 3]> {
         let entry = self.directory.entry(object)?;
-        self.tables.get(entry.ty.0 as usize)?.body.data.get(column)?.get(entry.row as usize)
+        table::read_vector(&self.tables.get(entry.ty.0 as usize)?.body.words, first, entry.row as usize)
     }
 
     /// The caller answers for the field's domain, and for NaN.

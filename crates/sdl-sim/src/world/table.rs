@@ -130,7 +130,7 @@ pub fn read_column(
 }
 
 #[inline]
-fn read_vector(words: &[impl Deref<Target = [u64]>], first: usize, row: usize) -> Option<[f64; 3]> {
+pub fn read_vector(words: &[impl Deref<Target = [u64]>], first: usize, row: usize) -> Option<[f64; 3]> {
     let [x, y, z] = words.get(first..)?.first_chunk()?;
     Some([*x.get(row)?, *y.get(row)?, *z.get(row)?].map(f64::from_bits))
 }

@@ -1,0 +1,197 @@
+//! The ops on data registers, cells and whole fields.
+
+use std::mem::take;
+
+use sdl_sim::engine::{Datum, FieldId};
+use sdl_sim::{Fault, Handle};
+
+use super::memory::Memory;
+use super::{Reach, builtin, edit};
+use crate::bytecode::{Bank, Code, Guard, Op, REGISTERS, Register, Slot};
+
+pub type Words = [u64; REGISTERS];
+
+/// All that a [`Slot`] can name.
+pub struct Frame<'a, R> {
+    pub code: &'a Code,
+    pub words: &'a mut Words,
+    pub data: &'a mut [Datum],
+    pub reach: &'a mut R,
+}
+
+impl<R: Reach> Frame<'_, R> {
+    /// Runs an op that neither jumps nor calls, and gives its cost in fuel.
+    #[inline(never)]
+    pub fn run(&mut self, op: &Op) -> Result<i64, Fault> {
+        match *op {
+            Op::Draw { draw, to, a, b } => {
+                let (a, b) = (self.word(a), self.word(b));
+                self.words[usize::from(to)] = draw.apply(self.reach.random(), a, b).ok_or_else(|| draw.fault(a, b))?;
+            }
+            Op::Define { global } => self.memory_mut().defined[global as usize] = true,
+            Op::Require { global } => {
+                let fault = Fault::from(format!(
+                    "`{}` is used before its `let` has run",
+                    self.code.global_names[global as usize]
+                ));
+                return Err(fault.hint("move the `let` up, above whatever leads here"));
+            }
+            Op::IsDefined { to, global } => {
+                self.words[usize::from(to)] = self.reach.memory().defined[global as usize].into()
+            }
+            Op::NewCell { to, from } => {
+                let datum = take(&mut self.data[usize::from(from)]);
+                self.words[usize::from(to)] = self.memory_mut().new_cell(datum);
+                return Ok(1);
+            }
+            Op::Copy { to, from } if from.bank() == Bank::Temporary => {
+                *self.place(to) = take(&mut self.data[from.index()])
+            }
+            Op::Copy { to, from } => *self.place(to) = self.peek(from).clone(),
+            Op::Wrap { to, from } => *self.place(to) = Datum::Word(self.word(from)),
+            Op::WrapVector { to, from } => *self.place(to) = Datum::Vector(vector(self.words, from)),
+            Op::Unwrap { to, from } => self.words[usize::from(to)] = self.peek(from).word(),
+            Op::UnwrapVector { to, from } => set_vector(self.words, to, self.peek(from).vector()),
+            Op::Clear { first, count } => {
+                self.data[usize::from(first)..][..usize::from(count)].fill_with(Datum::default)
+            }
+
+            Op::Length { to, of } => {
+                let (length, cost) = self.read(of, builtin::length);
+                self.words[usize::from(to)] = length as u64;
+                return Ok(cost);
+            }
+            Op::Item { to, of, index } => {
+                let index = self.word(index);
+                self.data[usize::from(to)] = self.read(of, |list| edit::item(list, index))?;
+            }
+            Op::ItemWord { to, of, index } => {
+                let index = self.word(index);
+                self.words[usize::from(to)] = self.read(of, |list| edit::item_word(list, index))?;
+            }
+            Op::PushWord { onto, from } => {
+                let word = self.word(from);
+                return Ok(edit::push(self.place(onto), Datum::Word(word)));
+            }
+            Op::Edit { edit, data } => return edit::apply(&self.code.edits[edit as usize], data, self),
+            Op::Builtin { builtin, data, count } => {
+                let registers = &mut self.data[usize::from(data)..];
+                return builtin::call(&self.code.builtins[builtin as usize], registers, usize::from(count), self.reach);
+            }
+
+            Op::GetVector { to, object, column, field } => {
+                let object = self.object(object);
+                let vector =
+                    self.reach.vector(object, column as usize).ok_or_else(|| absent(self.reach, object, field))?;
+                set_vector(self.words, to, vector);
+            }
+            Op::GetField { to, object, field } => {
+                self.data[usize::from(to)] = self.reach.view().read(self.object(object), field)?
+            }
+            Op::SetVector { object, from, column, field } => {
+                let (object, vector) = (self.object(object), vector(self.words, from).map(f64::to_bits));
+                set_words(self.reach, Guard::NotNan, object, column, field, vector)?;
+            }
+            Op::ObjectExists { to, object } => {
+                self.words[usize::from(to)] = self.reach.world().exists(self.object(object)).into()
+            }
+            Op::TaskExists { to, task } => self.words[usize::from(to)] = self.reach.task_exists(self.word(task)).into(),
+            _ => unreachable!("the dispatch loop runs every other op itself"),
+        }
+        Ok(0)
+    }
+
+    #[inline(always)]
+    fn word(&self, register: Register) -> u64 {
+        self.words[usize::from(register)]
+    }
+
+    #[inline(always)]
+    pub fn object(&self, register: Register) -> Handle {
+        Handle::from_bits(self.word(register))
+    }
+
+    #[inline(always)]
+    fn memory_mut(&mut self) -> &mut Memory {
+        self.reach.memory_mut().expect("the checker lets no step write a shared variable")
+    }
+
+    #[inline(always)]
+    pub fn peek(&self, slot: Slot) -> &Datum {
+        match slot.bank() {
+            Bank::Register | Bank::Temporary => &self.data[slot.index()],
+            Bank::Global => &self.reach.memory().globals[slot.index()],
+            Bank::Cell => &self.reach.memory().cells[Memory::cell_index(self.word(slot.index() as Register))],
+            Bank::Constant => &self.code.constants[slot.index()],
+        }
+    }
+
+    #[inline(always)]
+    fn read<T>(&mut self, slot: Slot, read: impl FnOnce(&Datum) -> T) -> T {
+        let result = read(self.peek(slot));
+        if slot.bank() == Bank::Temporary {
+            self.data[slot.index()] = Datum::default();
+        }
+        result
+    }
+
+    #[inline(always)]
+    pub fn place(&mut self, slot: Slot) -> &mut Datum {
+        match slot.bank() {
+            Bank::Global => &mut self.memory_mut().globals[slot.index()],
+            Bank::Cell => {
+                let cell = Memory::cell_index(self.word(slot.index() as Register));
+                &mut self.memory_mut().cells[cell]
+            }
+            _ => &mut self.data[slot.index()],
+        }
+    }
+}
+
+#[inline(always)]
+pub fn vector(words: &Words, first: Register) -> [f64; 3] {
+    let component = |axis| f64::from_bits(words[usize::from(first.wrapping_add(axis))]);
+    [component(0), component(1), component(2)]
+}
+
+#[inline(always)]
+pub fn set_vector(words: &mut Words, first: Register, vector: [f64; 3]) {
+    for axis in 0..3 {
+        words[usize::from(first.wrapping_add(axis))] = vector[usize::from(axis)].to_bits();
+    }
+}
+
+#[inline(always)]
+pub fn set_words<const N: usize>(
+    reach: &mut impl Reach,
+    guard: Guard,
+    object: Handle,
+    first: u32,
+    field: FieldId,
+    words: [u64; N],
+) -> Result<(), Fault> {
+    match guard {
+        Guard::Domain => return reach.write(object, field, Datum::Word(words[0])),
+        Guard::NotNan if words.iter().any(|&word| f64::from_bits(word).is_nan()) => {
+            return Err(not_a_number(reach, object, field));
+        }
+        _ => {}
+    }
+    for (column, word) in (first as usize..).zip(words) {
+        match reach.word_mut(object, column) {
+            Some(place) => *place = word,
+            None => return Err(absent(reach, object, field)),
+        }
+    }
+    Ok(())
+}
+
+#[cold]
+fn not_a_number(reach: &impl Reach, object: Handle, field: FieldId) -> Fault {
+    reach.concerning(object, reach.world().registry().placed(field).field.nan_fault())
+}
+
+#[cold]
+pub fn absent(reach: &impl Reach, object: Handle, field: FieldId) -> Fault {
+    reach.world().absent(object, reach.world().registry().placed(field).field.name())
+}
