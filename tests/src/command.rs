@@ -1,0 +1,101 @@
+//! Builds the `sdl` command, and runs it with a time-out.
+
+use std::io::{Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::repository;
+
+/// Only a hang takes this long, however busy the machine is.
+pub const TIME_OUT: Duration = Duration::from_secs(60);
+
+/// What came of running the command.
+#[derive(Debug)]
+pub struct Outcome {
+    /// `None` if a signal ended it.
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Outcome {
+    /// Asserts the exit status.
+    #[track_caller]
+    pub fn exits(&self, status: i32) -> &Self {
+        assert_eq!(self.status, Some(status), "{}", self.stderr);
+        self
+    }
+
+    /// Asserts the whole of standard output.
+    #[track_caller]
+    pub fn prints(&self, text: &str) -> &Self {
+        assert_eq!(self.stdout, text, "{}", self.stderr);
+        self
+    }
+
+    /// Asserts that standard error holds this text.
+    #[track_caller]
+    pub fn tells(&self, text: &str) -> &Self {
+        assert!(self.stderr.contains(text), "standard error lacks {text:?}:\n{}", self.stderr);
+        self
+    }
+
+    /// How many errors were reported.
+    pub fn errors(&self) -> usize {
+        self.stderr.lines().filter(|line| line.starts_with("error:")).count()
+    }
+}
+
+/// Runs `sdl` in `folder`, with `input` on standard input.
+pub fn run(folder: &Path, arguments: &[&str], input: &[u8]) -> Outcome {
+    // Files and not pipes, so that neither side ever waits for the other.
+    let [mut stdin, stdout, stderr] = [(); 3].map(|()| tempfile::tempfile().expect("a temporary file can be made"));
+    stdin.write_all(input).and_then(|()| stdin.rewind()).expect("the input can be written");
+    let [child_stdout, child_stderr] = [&stdout, &stderr].map(|file| file.try_clone().expect("a file can be shared"));
+    let mut command = Command::new(binary());
+    command.current_dir(folder).args(arguments).stdin(stdin).stdout(child_stdout).stderr(child_stderr);
+    let status = wait(&mut command.spawn().expect("sdl starts"));
+    let [stdout, stderr] = [stdout, stderr].map(|mut file| {
+        let mut text = String::new();
+        file.rewind().and_then(|()| file.read_to_string(&mut text)).expect("the output is UTF-8");
+        text
+    });
+    Outcome { status, stdout, stderr }
+}
+
+/// Gives the exit status, or kills the process and panics after [`TIME_OUT`].
+pub fn wait(child: &mut Child) -> Option<i32> {
+    let start = Instant::now();
+    while start.elapsed() < TIME_OUT {
+        if let Some(status) = child.try_wait().expect("the process can be waited for") {
+            return status.code();
+        }
+        thread::sleep(Duration::from_millis(1));
+    }
+    _ = child.kill().and_then(|()| child.wait());
+    panic!("no answer in {TIME_OUT:?}");
+}
+
+/// The path of an up-to-date `sdl`. Cargo builds a binary only for the tests of its own package, so this asks for it.
+pub fn binary() -> &'static Path {
+    // A failure is kept too, so that each test reports it without building again.
+    static BINARY: LazyLock<Result<PathBuf, String>> = LazyLock::new(build);
+    BINARY.as_ref().unwrap_or_else(|failure| panic!("cannot build sdl: {failure}"))
+}
+
+fn build() -> Result<PathBuf, String> {
+    let mut cargo = Command::new(env!("CARGO"));
+    // `--workspace --examples` selects the features that `cargo test --workspace` does, so no dependency is rebuilt.
+    cargo.args(["build", "--workspace", "--examples", "--bin=sdl", "--message-format=json-render-diagnostics"]);
+    cargo.args((!cfg!(debug_assertions)).then_some("--release"));
+    let output = cargo.current_dir(repository::root()).stdin(Stdio::null()).output().map_err(|why| why.to_string())?;
+    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<serde_json::Value>();
+    messages
+        .map_while(Result::ok)
+        .filter(|message| message["target"]["name"] == "sdl")
+        .find_map(|message| message["executable"].as_str().map(PathBuf::from))
+        .ok_or_else(|| String::from_utf8_lossy(&output.stderr).into_owned())
+}

@@ -1,0 +1,167 @@
+//! `sdl run`: where the script comes from, the options, the summary and the exit statuses.
+
+use sdl_tests::command::{self, Outcome};
+
+use crate::harness::{sdl, sdl_among, sdl_reading};
+
+const BULL: &str = r#"create MechanicalBull(aggressiveness=3.23, meanness="high")"#;
+
+const PARAMS: &str = r#"
+    param speed = 10 m/s in 0..=50 m/s;
+    param mood = "calm" in ["calm", "wild"];
+    param laps = 1;
+    print(speed, mood, laps);
+"#;
+
+/// `options` is split at its spaces.
+fn run(script: &str, options: &str) -> Outcome {
+    sdl(&["run", "-e", script].into_iter().chain(options.split_whitespace()).collect::<Vec<_>>())
+}
+
+#[test]
+fn the_bull_runs_from_a_file_from_standard_input_and_inline() {
+    for script in [BULL.to_owned(), format!("{BULL};"), format!("{BULL}\n")] {
+        let from_file = sdl_among(&[("bull.sdl", &script)], &["run", "bull.sdl"]);
+        for outcome in [from_file, sdl_reading(script.as_bytes(), &["run", "-"]), run(&script, "")] {
+            outcome.exits(0).prints("").tells("MechanicalBull 1");
+            outcome.tells("aggressiveness = 3.23").tells(r#"meanness = "high""#);
+        }
+    }
+}
+
+#[test]
+fn three_misspellings_give_three_errors_with_the_right_names() {
+    let script = "create MechanicalBul();\ncreate MechanicalBull(agressiveness = 1);\ncreate Resource(capcity = 2);";
+    let outcome = run(script, "");
+    assert_eq!(outcome.exits(2).prints("").errors(), 3, "{}", outcome.stderr);
+    let names = ["MechanicalBull", "aggressiveness", "capacity"];
+    for (error, name) in outcome.stderr.split("error:").skip(1).zip(names) {
+        assert!(error.contains(&format!("did you mean `{name}`?")), "{error}");
+    }
+}
+
+#[test]
+fn set_overrides_params() {
+    run(PARAMS, "").exits(0).prints("10 m/s calm 1\n");
+    run(PARAMS, "--set speed=72km/h --set mood=wild --set laps=-3").exits(0).prints("20 m/s wild -3\n");
+}
+
+#[test]
+fn a_param_with_no_default_must_be_set() {
+    run("param laps: Int; print(laps)", "").exits(2).prints("").tells("laps");
+    run("param laps: Int; print(laps)", "--set laps=4").exits(0).prints("4\n");
+}
+
+#[test]
+fn until_step_and_seed_override_the_script() {
+    let script = "scenario(step = 1 s, duration = 1 s); every 1 s { print(time, dt); }";
+    run(script, "--until 2s").exits(0).prints("0 s 1 s\n1 s 1 s\n2 s 1 s\n").tells("ended at 2 s");
+    run(script, "--step 250ms").exits(0).prints("0 s 0.25 s\n1 s 0.25 s\n");
+
+    let draw = |seed, options| run(&format!("scenario(seed = {seed}); print(uniform(0, 1))"), options).stdout;
+    assert_eq!(draw(1, "--seed 2"), draw(2, ""));
+    assert_ne!(draw(1, "--seed 2"), draw(1, ""));
+}
+
+#[test]
+fn a_bad_option_is_refused_with_one_error() {
+    for (options, told) in [
+        ("--set speed", "NAME=VALUE"),
+        ("--set sped=1m/s", "`speed`"),
+        ("--set speed=20", "m/s"),
+        ("--set speed=2kg", "m/s"),
+        ("--set speed=51m/s", "50"),
+        ("--set speed=", "speed"),
+        ("--set mood=sleepy", "calm"),
+        ("--set laps=1.5", "Int"),
+        ("--set laps=1;print(2)", "laps"),
+        ("--until 5", "5 s"),
+        ("--until 5m", "--until"),
+        ("--until soon", "soon"),
+        ("--until -1s", "-1 s"),
+        ("--step 0s", "step"),
+        ("--step -1s", "step"),
+        ("--seed 1.5", "--seed"),
+        ("--seed 99999999999999999999", "--seed"),
+        ("--quiet=yes", "--quiet"),
+        ("--digest=yes", "--digest"),
+        ("--no-such-option", "--no-such-option"),
+        ("also.sdl", "-e"),
+    ] {
+        let outcome = run(PARAMS, options);
+        assert_eq!(outcome.exits(2).prints("").tells(told).errors(), 1, "{options}: {}", outcome.stderr);
+    }
+}
+
+#[test]
+fn quiet_drops_the_summary_and_keeps_the_diagnostics() {
+    assert_eq!(run(&format!("print({BULL})"), "--quiet").exits(0).prints("MechanicalBull 1\n").stderr, "");
+    let failed = run("expect 1 > 2", "--quiet");
+    assert!(!failed.exits(1).tells("1 > 2").stderr.contains("ended at"));
+}
+
+#[test]
+fn the_digest_comes_last_and_follows_the_inputs() {
+    let digest = |options: &str| {
+        let outcome = run(&format!("{BULL}; print(1)"), &format!("--digest --until 1s {options}"));
+        let hex = outcome.exits(0).stdout.strip_prefix("1\ndigest ").unwrap().trim_end();
+        u128::from_str_radix(hex, 16).unwrap()
+    };
+    assert_eq!(digest("--seed 1"), digest("--seed 1 --quiet"));
+    assert_ne!(digest("--seed 1"), digest("--seed 2"));
+    assert_ne!(digest("--seed 1"), digest("--seed 1 --step 20ms"));
+}
+
+#[test]
+fn the_exit_status_says_how_it_went() {
+    run("expect true", "").exits(0);
+    run("expect false; print(1)", "").exits(1).prints("1\n");
+    run("print(1); let", "").exits(2).prints("");
+    run("print(1); print([1][1]); print(2)", "").exits(3).prints("1\n");
+    run("expect false; print([1][1])", "").exits(3);
+    sdl(&["run"]).exits(2).prints("");
+}
+
+#[test]
+fn standard_output_carries_only_prints() {
+    let script = r#"
+        let desk = create Resource(capacity = 1, capacity = 2);
+        record busy = desk.in_use;
+        log("rows", {n = 1});
+        print("before");
+        expect desk.in_use == 1;
+        wait 1 s;
+        print("after");
+        desk.release();
+    "#;
+    run(script, "").exits(3).prints("before\nafter\n").tells("warning:").tells("failure:").tells("error:");
+}
+
+#[test]
+fn the_summary_counts_many_objects_and_gives_verdicts_and_records() {
+    let script = "for i in 0..30 { create Resource(); } record t = time; expect true; expect false; wait 2 s";
+    let outcome = run(script, "");
+    outcome.tells("ended at 2 s").tells("Resource: 30").tells("1 passed, 1 failed");
+    outcome.tells("min 0 s, max 2 s, mean 1 s, last 2 s");
+}
+
+#[test]
+fn until_is_suggested_only_if_no_time_passed_and_something_could_move() {
+    run(BULL, "").tells("--until");
+    for (script, options) in [(BULL, "--until 1s"), (&format!("{BULL}; wait 1 s"), ""), ("create Resource()", "")] {
+        assert!(!run(script, options).exits(0).stderr.contains("--until"), "{script} {options}");
+    }
+}
+
+#[test]
+fn what_cannot_be_read_is_refused_by_every_command() {
+    let (folder, latin1) = (tempfile::tempdir().unwrap(), b"print(\"caf\xe9\");");
+    std::fs::create_dir(folder.path().join("rides")).unwrap();
+    std::fs::write(folder.path().join("latin1.sdl"), latin1).unwrap();
+    for (file, told) in [("missing.sdl", "missing.sdl"), ("rides", "folder"), ("latin1.sdl", "UTF-8"), ("-", "UTF-8")] {
+        for arguments in [&["run", file][..], &["check", file], &["types", "--from", file]] {
+            let outcome = command::run(folder.path(), arguments, latin1);
+            assert_eq!(outcome.exits(2).prints("").tells(told).errors(), 1);
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! The way from `create` to the factory, and a host's own type.
+
+use std::sync::mpsc;
+
+use sdl::{Behavior, Engine, Event, Fault, Settings, Step, Value};
+
+use crate::harness::try_output;
+
+/// Counts how far it has thrown its rider.
+#[derive(Clone, sdl::Object)]
+struct RodeoBull {
+    /// How fast the rider flies.
+    #[param(unit = "m/s", default = 1.0, range = 0.0..=10.0)]
+    throw: f64,
+    #[field(unit = "m")]
+    thrown: f64,
+}
+
+impl Behavior for RodeoBull {
+    fn step(&mut self, step: &mut Step) -> Result<(), Fault> {
+        self.thrown += self.throw * step.dt();
+        Ok(())
+    }
+}
+
+fn rodeo() -> Engine {
+    let mut engine = Engine::new();
+    engine.register::<RodeoBull>().unwrap();
+    engine
+}
+
+/// The type's name and the parameter list of the script's only creation.
+fn received(script: &str) -> (String, Vec<(String, Value)>) {
+    let mut run = Engine::new().compile("bull.sdl", script).unwrap().prepare(Settings::default()).unwrap();
+    let (sender, receiver) = mpsc::channel();
+    run.subscribe(move |_, event| {
+        if let Event::Created { type_name, params, .. } = event {
+            let params = params.iter().map(|(name, value)| (name.to_owned(), value.clone())).collect();
+            sender.send((type_name.to_string(), params)).unwrap();
+        }
+    });
+    run.finish().unwrap();
+    let [creation] = receiver.try_iter().collect::<Vec<_>>().try_into().unwrap();
+    creation
+}
+
+#[test]
+fn the_factory_receives_typed_parameters_in_the_order_written() {
+    let aggressiveness = ("aggressiveness".to_owned(), Value::Float(3.23));
+    let meanness = ("meanness".to_owned(), Value::String("high".into()));
+    assert_eq!(
+        received(r#"create MechanicalBull(aggressiveness=3.23, meanness="high")"#),
+        ("MechanicalBull".to_owned(), vec![aggressiveness.clone(), meanness.clone()])
+    );
+    assert_eq!(
+        received(r#"create MechanicalBull(meanness="high", aggressiveness=3.23)"#).1,
+        [meanness, aggressiveness]
+    );
+}
+
+#[test]
+fn a_registered_type_is_created_stepped_read_and_written() {
+    let script = "
+        let bull = create RodeoBull(throw = 2 m/s);
+        wait 1 s;
+        bull.throw = 36 km/h;
+        wait 1 s;
+        print(bull, bull.thrown, (create RodeoBull()).throw);
+    ";
+    assert_eq!(try_output(&rodeo(), script).unwrap(), "RodeoBull 1 12 m 1 m/s\n");
+}
+
+#[test]
+fn a_registered_type_is_checked_against_its_schema() {
+    for (script, told) in [
+        ("create RodeoBull(thorw = 1 m/s)", "did you mean `throw`?"),
+        ("create RodeoBull(throw = 1 kg)", "m/s"),
+        ("create RodeoBull(throw = 11 m/s)", "10"),
+        ("let bull = create RodeoBull(); bull.thrown = 1 m", "read-only"),
+    ] {
+        let refusal = rodeo().compile("rodeo.sdl", script).err().expect(script).to_string();
+        assert!(refusal.contains(told), "{refusal}");
+    }
+    assert!(Engine::new().compile("rodeo.sdl", "create RodeoBull()").is_err());
+}

@@ -1,0 +1,141 @@
+//! Each limit, lowered, at its edge and just past it.
+
+use sdl::{Engine, Limits};
+
+use crate::harness::try_output;
+
+fn engine(lower: impl FnOnce(&mut Limits)) -> Engine {
+    let mut engine = Engine::new();
+    lower(engine.limits_mut());
+    engine
+}
+
+/// Asserts that the script for `fits` passes, and that the one for `too_much` fails with `told`.
+#[track_caller]
+fn assert_edge(engine: &Engine, [fits, too_much]: [usize; 2], told: &str, script: impl Fn(usize) -> String) {
+    try_output(engine, &script(fits)).unwrap();
+    assert_stopped(engine, &script(too_much), told);
+}
+
+#[track_caller]
+fn assert_stopped(engine: &Engine, script: &str, told: &str) {
+    let error = try_output(engine, script).expect_err(script);
+    let [diagnostic] = error.diagnostics() else { panic!("more than one error:\n{error}") };
+    assert!(diagnostic.message().contains(told), "the message lacks {told:?}:\n{error}");
+    assert!(diagnostic.place().is_some(), "{script} gives an error with no place:\n{error}");
+}
+
+#[test]
+fn nesting() {
+    let engine = engine(|limits| limits.nesting = 20);
+    assert_edge(&engine, [20, 21], "20", |n| "{".repeat(n) + &"}".repeat(n));
+    assert_edge(&engine, [20, 21], "20", |n| format!("let x = {}1{};", "(".repeat(n), ")".repeat(n)));
+    assert_edge(&engine, [20, 21], "20", |n| format!("let x = 1{};", " + 1".repeat(n)));
+}
+
+#[test]
+fn calls() {
+    let engine = engine(|limits| limits.calls = 50);
+    assert_edge(&engine, [50, 51], "50", |n| format!("fn dive(n: Int) {{ if n > 1 {{ dive(n - 1); }} }} dive({n});"));
+}
+
+#[test]
+fn source_size() {
+    let (engine, folder) = (engine(|limits| limits.source_bytes = 100), tempfile::tempdir().unwrap());
+    for (bytes, fits) in [(100, true), (101, false)] {
+        let (text, path) = (" ".repeat(bytes), folder.path().join("blank.sdl"));
+        std::fs::write(&path, &text).unwrap();
+        let from_reader = engine.compile_reader("blank.sdl", text.as_bytes());
+        for result in [engine.compile("blank.sdl", &text), from_reader, engine.compile_file(&path)] {
+            assert_eq!(result.is_ok(), fits);
+            assert!(result.err().is_none_or(|error| error.to_string().contains("100")));
+        }
+    }
+    assert!(engine.compile_reader("endless.sdl", std::io::repeat(b' ')).is_err());
+}
+
+#[test]
+fn objects() {
+    let engine = engine(|limits| limits.objects = 30);
+    assert_edge(&engine, [30, 31], "30", |n| format!("for i in 0..{n} {{ create Resource(); }}"));
+    assert_edge(&engine, [29, 30], "30", |n| {
+        format!("type Mill {{ on step {{ create Resource(); }} }} create Mill(); wait {n} * dt;")
+    });
+    try_output(&engine, "for i in 0..1000 { destroy create Resource(); }").unwrap();
+}
+
+#[test]
+fn tasks() {
+    // The top level is a task too.
+    let engine = engine(|limits| limits.tasks = 30);
+    assert_edge(&engine, [29, 30], "30", |n| format!("for i in 0..{n} {{ spawn {{ wait 1 s; }} }}"));
+    assert_edge(&engine, [29, 30], "30", |n| format!("for i in 0..{n} {{ when time > 1 s {{ }} }} stop;"));
+    try_output(&engine, "for i in 0..1000 { spawn { } wait dt; }").unwrap();
+}
+
+#[test]
+fn memory_of_one_string_or_list() {
+    let engine = engine(|limits| limits.memory_bytes = 100_000);
+    let doubled = |start: &'static str| move |n| format!("let x = {start}; for i in 0..{n} {{ x = x + x; }}");
+    assert_edge(&engine, [15, 17], "memory", doubled("\"a\""));
+    assert_edge(&engine, [12, 14], "memory", doubled("[1]"));
+    // Growth by `push` is noticed only at the next measurement, within a quarter of the limit.
+    assert_edge(&engine, [12_000, 16_000], "memory", |n| format!("let x = [0]; for i in 1..{n} {{ x.push(i); }}"));
+    assert_stopped(&engine, r#"let x = "a"; while true { x = "{x}{x}"; }"#, "memory");
+    assert_stopped(&engine, "let x = [i for i in 0..1_000_000_000];", "memory");
+}
+
+#[test]
+fn memory_of_many_strings_and_lists() {
+    // The total is measured from time to time, so this edge is not sharp.
+    let (engine, edge) = (engine(|limits| limits.memory_bytes = 100_000), [80, 200]);
+    let kilobyte = "a".repeat(1000);
+    assert_edge(&engine, edge, "memory", |n| format!("let x = [\"{{i}}{kilobyte}\" for i in 0..{n}];"));
+    assert_edge(&engine, edge, "memory", |n| {
+        format!("type Crate {{ var load = [i for i in 0..125]; }} for i in 0..{n} {{ create Crate(); }}")
+    });
+    try_output(&engine, &format!("for i in 0..1000 {{ let dropped = \"{{i}}{kilobyte}\"; }}")).unwrap();
+}
+
+/// The code around a loop costs a few turns too.
+const BUDGET_EDGE: [usize; 2] = [9_950, 10_001];
+
+#[test]
+fn the_budget_is_for_each_instant() {
+    let engine = engine(|limits| limits.budget = 10_000);
+    assert_edge(&engine, BUDGET_EDGE, "budget", |n| format!("for t in 0..3 {{ for i in 0..{n} {{ }} wait dt; }}"));
+    assert_stopped(&engine, "for t in 0..3 { spawn { for i in 0..5000 { } } }", "budget");
+}
+
+#[test]
+fn the_budget_is_for_each_step_of_each_object() {
+    assert_edge(&engine(|limits| limits.budget = 10_000), BUDGET_EDGE, "budget", |n| {
+        format!("type Mill {{ on step {{ for i in 0..{n} {{ }} }} }} create Mill(); create Mill(); wait 3 * dt;")
+    });
+}
+
+#[test]
+fn what_restarts_itself_within_an_instant_uses_up_the_budget() {
+    let engine = engine(|limits| limits.budget = 10_000);
+    for script in [
+        "while true { wait 0 s; }",
+        "while true { wait until true; }",
+        "while true { parallel { { } { } } }",
+        "fn again() { spawn { again(); } } again();",
+        "fn again() { after 0 s { again(); } } again();",
+        "fn again() { when true { again(); } } again();",
+        "fn again() { every 1 s { again(); } } again();",
+        "type Echo { fn ring() { send self.ring(); } } let echo = create Echo(); echo.ring();",
+        "type Cell { on init { spawn { create Cell(); destroy self; } } } create Cell();",
+        "let desk = create Resource(); while true { desk.acquire(); desk.release(); }",
+        "fn never() -> Bool { while true { } return false; } when never() { }",
+    ] {
+        assert_stopped(&engine, script, "budget");
+    }
+}
+
+#[test]
+fn going_on_after_errors_does_not_renew_the_budget_for_ever() {
+    let script = r#"scenario(on_error = "continue"); fn again() { spawn { again(); } while true { } } again();"#;
+    assert_stopped(&engine(|limits| limits.budget = 10_000), script, "budget");
+}

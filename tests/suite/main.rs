@@ -1,0 +1,15 @@
+//! Tests of the command and the host API, a module for each topic. They share a binary to keep linking short.
+
+mod any_text;
+mod cli_check;
+mod cli_process;
+mod cli_run;
+mod cli_types;
+mod diagnostics;
+mod factory;
+mod harness;
+mod limits;
+mod long_runs;
+mod nearby;
+mod random;
+mod step_order;
