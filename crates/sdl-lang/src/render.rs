@@ -61,7 +61,8 @@ fn excerpt(place: &Place) -> (String, Range<usize>) {
     };
     let cut =
         |text: &str| text.char_indices().nth(MARGIN).map_or(text.to_owned(), |(end, _)| format!("{}…", &text[..end]));
-    let (start, marked) = (before.chars().count(), cut(marked));
+    let goes_on = if span.len() > rest.len() + 1 { " …" } else { "" };
+    let (start, marked) = (before.chars().count(), cut(marked) + goes_on);
     // An empty place, such as that of a missing `;`, marks the character after it.
     (harmless(&format!("{before}{marked}{} ", cut(after))), start..start + marked.chars().count().max(1))
 }

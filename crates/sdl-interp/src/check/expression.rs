@@ -1,12 +1,13 @@
 //! Literals, names and the other expressions that need no file of their own.
 
-use sdl_sim::engine::Map;
+use sdl_sim::engine::{Map, Unit};
 use sdl_sim::{Dimension, Field, Type};
 use sdl_syntax::tree::{self, ExprKind, LoopSource, Name, NamedArgument};
 use sdl_syntax::{Diagnostic, Span};
 
 use super::Checker;
 use super::effects::Deed;
+use super::global::Pending;
 use crate::bytecode::Change;
 use crate::typed::{Expr, Kind, Statement};
 
@@ -112,7 +113,10 @@ impl Checker<'_> {
             return None;
         }
         let fields = this.into_iter().flat_map(|ty| self.registry.schema(ty).visible.keys());
-        let declared = fields.chain(self.symbols.global_names.keys()).map(|name| name.as_str());
+        // A global whose own first value this is would be no help.
+        let is_usable = |id| !matches!(self.pending_globals.get(id), Some(Pending::Inferring));
+        let globals = self.symbols.global_names.iter().filter(|(_, id)| is_usable(*id)).map(|(name, _)| name);
+        let declared = fields.chain(globals).map(|name| name.as_str());
         let known =
             self.scope.visible_names().chain(declared).chain(BUILT_IN_VALUES).chain(["true", "false", "none", "self"]);
         let text = name.text.as_str();
@@ -126,6 +130,9 @@ impl Checker<'_> {
             }
             "null" | "nil" | "NULL" | "nullptr" => error.label("did you mean `none`?"),
             "this" => error.label("did you mean `self`?"),
+            _ if Unit::parse(text).is_ok() => {
+                error.hint(format!("as a unit, `{text}` must follow a number on the same line: `1 {text}`"))
+            }
             _ => error,
         })
     }

@@ -66,6 +66,13 @@ impl Checker<'_> {
                 Operator::Multiply if matches!((&left, &right), (Type::Vector(_), Type::Vector(_))) => {
                     error.hint("`dot(a, b)` gives the scalar product")
                 }
+                _ if matches!(
+                    (&left, &right),
+                    (Type::Number(_), Type::Number(_)) | (Type::Vector(_), Type::Vector(_))
+                ) =>
+                {
+                    error.label("the two sides must have the same dimension")
+                }
                 _ => error,
             })
         })

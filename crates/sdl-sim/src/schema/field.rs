@@ -182,12 +182,15 @@ impl Field {
             return Ok(());
         }
         let fault = Fault::from(format!("`{}` must be in {domain}, but is given {value}", self.name));
-        Err(match (domain, &value) {
-            (Domain::Choices(choices), Value::String(given)) => fault.offer(
-                given,
-                choices.iter().filter_map(|choice| if let Value::String(text) = choice { Some(&**text) } else { None }),
-            ),
-            _ => fault,
+        let choices = if let Domain::Choices(choices) = domain {
+            choices.iter().map(Value::to_string).collect()
+        } else {
+            Vec::new()
+        };
+        Err(if self.ty == Type::String {
+            fault.offer(&value.to_string(), choices.iter().map(String::as_str))
+        } else {
+            fault
         })
     }
 
