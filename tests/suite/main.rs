@@ -6,6 +6,7 @@ mod cli_process;
 mod cli_run;
 mod cli_types;
 mod diagnostics;
+mod digest;
 mod factory;
 mod harness;
 mod limits;

@@ -1,6 +1,6 @@
 //! Places that tasks queue for.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, BTreeSet};
 
 use sdl::{Arguments, Behavior, Context, Fault, Function, ObjectType, Ticket, method};
 
@@ -16,9 +16,12 @@ pub struct Resource {
     /// How many tasks stand in line.
     #[field]
     waiting: usize,
-    /// Oldest first. A task stands here once for each place that it holds.
-    holders: VecDeque<Ticket>,
-    line: VecDeque<Ticket>,
+    /// Each call of `acquire` is a claim with the next number, so these are oldest first.
+    holders: BTreeMap<u64, Ticket>,
+    line: BTreeMap<u64, Ticket>,
+    /// The same claims, by task.
+    claims: BTreeSet<(Ticket, u64)>,
+    numbered: u64,
 }
 
 impl Behavior for Resource {
@@ -37,31 +40,44 @@ impl Behavior for Resource {
     }
 
     fn cancelled(&mut self, context: &mut Context, caller: Ticket) {
-        self.holders.retain(|&holder| holder != caller);
-        self.line.retain(|&waiter| waiter != caller);
+        while let Some(claim) = self.oldest_claim_of(caller) {
+            self.withdraw(claim);
+        }
         self.admit(context);
     }
 }
 
 impl Resource {
     fn acquire(&mut self, context: &mut Context, _: &Arguments) -> Result<(), Fault> {
-        self.line.push_back(context.caller());
+        self.numbered += 1;
+        self.line.insert(self.numbered, context.caller());
+        self.claims.insert((context.caller(), self.numbered));
         self.admit(context);
         Ok(())
     }
 
     fn release(&mut self, context: &mut Context, _: &Arguments) -> Result<(), Fault> {
-        let own = self.holders.iter().position(|&holder| holder == context.caller());
-        self.holders.remove(own.unwrap_or(0)).ok_or("cannot `release`, because no place is in use")?;
+        let claim = self.oldest_claim_of(context.caller()).or(self.holders.keys().next().copied());
+        self.withdraw(claim.ok_or("cannot `release`, because no place is in use")?);
         self.admit(context);
         Ok(())
     }
 
+    fn oldest_claim_of(&self, task: Ticket) -> Option<u64> {
+        self.claims.range((task, 0)..=(task, u64::MAX)).next().map(|&(_, claim)| claim)
+    }
+
+    fn withdraw(&mut self, claim: u64) {
+        if let Some(task) = self.holders.remove(&claim).or_else(|| self.line.remove(&claim)) {
+            self.claims.remove(&(task, claim));
+        }
+    }
+
     fn admit(&mut self, context: &mut Context) {
         while self.holders.len() < self.capacity
-            && let Some(next) = self.line.pop_front()
+            && let Some((claim, next)) = self.line.pop_first()
         {
-            self.holders.push_back(next);
+            self.holders.insert(claim, next);
             context.finish(next, ());
         }
         (self.in_use, self.waiting) = (self.holders.len(), self.line.len());

@@ -23,6 +23,9 @@ impl Checker<'_> {
                 let ty = if items.iter().any(Expr::is_broken) { Type::Unknown } else { ty.clone() };
                 Expr::new(Kind::List(items), ty, written.span)
             }
+            (tree::ExprKind::Comprehension { element, variable, source, filter }, Type::List(ty)) => {
+                self.comprehension((element, Some(ty)), variable, source, filter.as_deref(), written.span)
+            }
             _ => self.value(written),
         };
         self.coerce(value, ty)
@@ -182,6 +185,12 @@ impl Checker<'_> {
             }
             (_, Type::Number(dimension)) if is_plain(found) => {
                 error.label(format!("give it a unit, by multiplying by `1 {dimension}`"))
+            }
+            (Type::Number(found), Type::Number(wanted)) if found.times(Dimension::ANGLE, 1) == Some(*wanted) => {
+                error.label("an angle is a dimension: multiply by `1 rad`")
+            }
+            (Type::Number(found), Type::Number(wanted)) if found.times(Dimension::ANGLE, -1) == Some(*wanted) => {
+                error.label("an angle is a dimension: divide by `1 rad`")
             }
             (Type::Vector(Dimension::NONE), Type::Vector(unit)) => {
                 error.label(format!("give the components a unit, as in `(1 {unit}, 2 {unit})`"))

@@ -138,7 +138,7 @@ impl Rule {
             (Self::Condition { .. }, Deed::Draws) => {
                 "draw into a variable first; only `when`, `whenever` and `aslongas` may draw"
             }
-            (Self::Condition { .. }, _) => "it is evaluated at every instant, so it may only read",
+            (Self::Condition { .. }, _) => "it may be evaluated any number of times, so it may only read",
             (Self::Init | Self::Default(_), _) => "start a task that does the waiting: `spawn { … }`",
         }
     }

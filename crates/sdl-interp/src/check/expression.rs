@@ -48,7 +48,7 @@ impl Checker<'_> {
                 Expr::new(Kind::List(items), Type::list(element), span)
             }
             ExprKind::Comprehension { element, variable, source, filter } => {
-                self.comprehension(element, variable, source, filter.as_deref(), span)
+                self.comprehension((element, None), variable, source, filter.as_deref(), span)
             }
             ExprKind::Record(fields) => self.record(fields, span),
             ExprKind::Negate(operand) => self.negate(operand, span),
@@ -159,9 +159,10 @@ impl Checker<'_> {
         Expr::new(Kind::Record(fields), ty, span)
     }
 
-    fn comprehension(
+    /// The element comes with its type, if the context gives one.
+    pub(super) fn comprehension(
         &mut self,
-        element: &tree::Expr,
+        (element, ty): (&tree::Expr, Option<&Type>),
         variable: &Name,
         source: &LoopSource,
         filter: Option<&tree::Expr>,
@@ -170,7 +171,10 @@ impl Checker<'_> {
         let result = self.new_local(Type::Unknown);
         let each = self.for_loop(variable, source, |checker| {
             let filter = filter.map(|filter| checker.condition(filter));
-            let element = checker.value(element);
+            let element = match ty {
+                Some(ty) => checker.value_of_type(element, ty),
+                None => checker.value(element),
+            };
             checker.unit.locals[result.0 as usize].ty = Type::list(element.ty.clone());
             let push = Kind::Change(Box::new(checker.read_local(result, span)), Change::Push, Some(Box::new(element)));
             let push = vec![Statement::Expr(Expr::new(push, Type::Nothing, span))];

@@ -1,8 +1,8 @@
 //! What starts or waits for tasks: `spawn`, `plan`, `send`, monitors, `wait until`, `parallel` and `race`.
 
 use sdl_sim::{Dimension, Type};
-use sdl_syntax::Span;
 use sdl_syntax::tree::{self, Argument, Block, ExprKind, Name, Start, StatementKind, Trigger};
+use sdl_syntax::{Diagnostic, Span};
 
 use super::Checker;
 use super::effects::{Deed, Rule};
@@ -106,6 +106,15 @@ impl Checker<'_> {
         self.note(Deed::Waits, span, format!("wait, as `{keyword}` does"));
         let mut statements = Vec::new();
         for branch in &block.statements {
+            if let StatementKind::Let { name, .. } = &branch.kind {
+                let lost = Diagnostic::warning(
+                    name.span,
+                    format!("each statement of `{keyword}` is a branch of its own, so no other sees this"),
+                );
+                self.report(
+                    lost.hint(format!("declare it before `{keyword}`, or group the statements with `{{ … }}`")),
+                );
+            }
             let monitor = match &branch.kind {
                 StatementKind::Expr(tree::Expr { kind: ExprKind::Start(start), .. }) => Some(start),
                 _ => None,

@@ -113,7 +113,10 @@ impl Driver<'_> {
     }
 
     pub(super) fn test(&mut self, round: Round) -> Result<(), Ended> {
-        self.run.watches.tidy(&self.run.tree);
+        // An instant may have any number of rounds for newcomers, and each must cost only what is new.
+        if round != Round::Newcomers {
+            self.run.watches.tidy(&self.run.tree);
+        }
         let mut findings: Vec<_> = self.run.ringing.drain(..).map(|monitor| (monitor, Finding::Due)).collect();
         let fresh = take(&mut self.run.watches.fresh);
         if round == Round::Newcomers {
@@ -166,6 +169,9 @@ impl Driver<'_> {
             let owner = self.run.watches.groups[index].owners[row];
             // Only the first error will be seen, and each of the others could take a whole budget.
             if owner > first_failed && !self.run.goes_on_after_errors {
+                continue;
+            }
+            if round == Round::Newcomers && !self.run.tree.exists(owner) {
                 continue;
             }
             let found = self.evaluate_row(index, row, test);

@@ -35,6 +35,17 @@ pub fn call(builtin: &Builtin, registers: &mut [Datum], count: usize, reach: &mu
             (1..items.len()).rev().for_each(|last| items.swap(last, reach.random().index(last + 1)));
             (items.into_iter().collect(), 0)
         }
+        // These two often stop early, and pay only for what they compare.
+        Builtin::Equal(ty) => compare(&operands[0], &operands[1], ty, most_bytes)
+            .map(|(equal, cost)| (Datum::Word(equal.into()), cost))?,
+        Builtin::Contains(ty) => {
+            let (mut items, mut found, mut cost) = (operands[1].items(), false, 0);
+            while !found && let Some(item) = items.next() {
+                (found, cost) =
+                    compare(&item, &operands[0], ty, most_bytes).map(|(equal, more)| (equal, cost + 1 + more))?;
+            }
+            (Datum::Word(found.into()), cost)
+        }
         _ => {
             let cost = weigh(operands, most_bytes)?;
             (read_only(builtin, operands, reach)?, cost)
@@ -49,7 +60,6 @@ pub fn call(builtin: &Builtin, registers: &mut [Datum], count: usize, reach: &mu
 
 fn read_only(builtin: &Builtin, operands: &[Datum], reach: &impl Reach) -> Result<Datum, Fault> {
     let world = reach.world();
-    let truth = |holds: bool| Datum::Word(u64::from(holds));
     let handle_if_a = |object: Option<Handle>, ty| {
         Datum::Word(object.filter(|&object| world.is_a(object, ty)).map_or(0, Handle::bits))
     };
@@ -57,9 +67,9 @@ fn read_only(builtin: &Builtin, operands: &[Datum], reach: &impl Reach) -> Resul
         (Builtin::Format(pieces), _) => Datum::Text(format::format(pieces, operands, world).into()),
         (Builtin::Complete(from, to), [record]) => world.admit(&record.to_value(from), to)?,
         (Builtin::InDomain(field), [value]) => field.check_domain(value).map(|()| value.clone())?,
-        (Builtin::Equal(ty), [a, b]) => truth(a.equals(b, ty)),
+
         (Builtin::CompareText, [a, b]) => Datum::Word(a.text().cmp(b.text()) as i64 as u64),
-        (Builtin::Contains(ty), [wanted, list]) => truth(list.items().any(|item| item.equals(wanted, ty))),
+
         (Builtin::Reduce(operation, name), [list]) => Datum::Word(reduce(*operation, *name, list)?),
         (Builtin::SumOfVectors, [list]) => sum_of_vectors(list).into(),
         (Builtin::Mean(_), [list]) if list.count() == 0 => return Err(empty("mean")),
@@ -128,9 +138,19 @@ pub fn weigh(data: &[Datum], most_bytes: usize) -> Result<i64, Fault> {
 #[inline(always)]
 pub fn length(datum: &Datum) -> (usize, i64) {
     match datum {
-        Datum::Text(text) => (text.chars().count(), fuel_for(datum)),
+        // Counting is many times as fast as copying.
+        Datum::Text(text) => (text.chars().count(), fuel_for(datum) / 8),
         _ => (datum.count(), 0),
     }
+}
+
+/// Whether two values are equal, and the fuel that it took to find out.
+#[inline]
+fn compare(a: &Datum, b: &Datum, ty: &Type, most_bytes: usize) -> Result<(bool, i64), Fault> {
+    if a.count() != b.count() || a.text().len() != b.text().len() {
+        return Ok((false, 0));
+    }
+    weigh(std::slice::from_ref(a), most_bytes).map(|cost| (a.equals(b, ty), cost))
 }
 
 fn reduce(operation: Binary, name: Option<&str>, list: &Datum) -> Result<u64, Fault> {

@@ -17,7 +17,7 @@ pub struct Context<'a> {
 }
 
 /// Stands for the task that called an action. A task has the same ticket in all its calls.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Ticket(#[doc(hidden)] pub u64);
 
 impl<'a> Context<'a> {

@@ -42,13 +42,17 @@ fn state_of(world: &World) -> u128 {
         hasher.word(rows.len() as u64);
         for object in rows.iter().map(|&row| Handle::from_bits(table.handles[row])) {
             hasher.word(object.number());
-            hasher.word(world.directory.entry(object).map_or(0, |entry| entry.ordinal));
-            for (index, text) in world.given_texts(object).into_iter().enumerate() {
-                if let Some(text) = text {
-                    hasher.word(u64::MAX - index as u64);
-                    hasher.text(text);
-                }
+            // A name counts by its text, whether it was given or is the default.
+            let [name, uuid] = world.given_texts(object);
+            let as_default = |name: &str| {
+                let ordinal = name.strip_prefix(schema.name.as_str())?.strip_prefix(' ')?;
+                ordinal.parse().ok().filter(|number: &u64| number.to_string() == ordinal)
+            };
+            match name.map_or(world.directory.entry(object).map(|entry| entry.ordinal), as_default) {
+                Some(ordinal) => hasher.word(ordinal),
+                None => hasher.text(name.unwrap_or_default()),
             }
+            uuid.into_iter().for_each(|uuid| hasher.text(uuid));
         }
         let fields = schema.fields.iter().map(|&field| registry.placed(field));
         let mut fields: Vec<_> = fields.filter(|placed| !matches!(placed.storage, Storage::Identity(_))).collect();

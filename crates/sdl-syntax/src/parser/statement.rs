@@ -153,7 +153,7 @@ fn send<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, StatementKind> {
         _ => {
             let error = Diagnostic::error(call.span, "`send` takes the call of a method");
             let end = extra.span().end;
-            extra.state().fail(end, |_| error.hint("write it like `send car.stop();`"));
+            extra.state().fail(end, |_| error.hint("write it like `send car.stop();` or `send self.stop();`"));
             StatementKind::Broken(vec![])
         }
     });
