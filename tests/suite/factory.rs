@@ -78,7 +78,7 @@ fn a_registered_type_is_checked_against_its_schema() {
         ("create RodeoBull(throw = 11 m/s)", "10"),
         ("let bull = create RodeoBull(); bull.thrown = 1 m", "read-only"),
     ] {
-        let refusal = rodeo().compile("rodeo.sdl", script).err().expect(script).to_string();
+        let refusal = rodeo().compile("rodeo.sdl", script).expect_err(script).to_string();
         assert!(refusal.contains(told), "{refusal}");
     }
     assert!(Engine::new().compile("rodeo.sdl", "create RodeoBull()").is_err());

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use sdl::{Diagnostic, Place, Settings, Severity};
 use serde_json::{Value, json};
 
-use crate::{Exit, console};
+use crate::{Exit, Trust, console};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -15,6 +15,8 @@ pub struct Options {
     /// `json` writes an array of the diagnostics to standard output
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
+    #[command(flatten)]
+    trust: Trust,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -24,7 +26,7 @@ enum Format {
 }
 
 pub fn check(options: &Options) -> Exit {
-    let engine = crate::engine();
+    let engine = options.trust.engine();
     let diagnostics = options.files.iter().flat_map(|file| {
         let found = match crate::compile(&engine, file) {
             Ok(program) => program.warnings(&Settings::default()),

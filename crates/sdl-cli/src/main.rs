@@ -2,7 +2,11 @@
 
 mod check;
 mod console;
+mod output_file;
+mod repl;
+mod replay;
 mod run;
+mod session;
 mod summary;
 mod types;
 
@@ -11,12 +15,14 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-/// Checks and runs scenarios that are written in SDL.
+/// Checks and runs scenarios that are written in SDL. With no command, it starts the REPL.
 #[derive(Parser)]
-#[command(name = "sdl", version)]
+#[command(name = "sdl", version, args_conflicts_with_subcommands = true)]
 struct Arguments {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    trust: Trust,
 }
 
 #[derive(Subcommand)]
@@ -27,6 +33,25 @@ enum Command {
     Check(check::Options),
     /// List the object types, or describe one
     Types(types::Options),
+    /// Try statements one at a time, and rewind
+    Repl(repl::Options),
+    /// Repeat a recorded run, and verify its digest
+    Replay(replay::Options),
+}
+
+#[derive(clap::Args, Clone, Copy, Default)]
+struct Trust {
+    /// Let the scenario read no file
+    #[arg(long)]
+    sandbox: bool,
+}
+
+impl Trust {
+    fn engine(self) -> sdl::Engine {
+        let mut engine = sdl::Engine::new();
+        engine.allow_files(!self.sandbox);
+        engine
+    }
 }
 
 /// The exit statuses.
@@ -40,22 +65,19 @@ enum Exit {
 }
 
 fn main() -> ExitCode {
-    let result = match Arguments::parse().command {
+    let Arguments { command, trust } = Arguments::parse();
+    let result = match command.unwrap_or(Command::Repl(repl::Options { file: None, trust })) {
         Command::Run(options) => run::run(&options),
         Command::Check(options) => Ok(check::check(&options)),
         Command::Types(options) => types::types(&options),
+        Command::Repl(options) => repl::repl(&options),
+        Command::Replay(options) => replay::replay(&options),
     };
     let exit = result.unwrap_or_else(|refusal| {
         refusal.diagnostics().iter().for_each(console::report);
         Exit::Refused
     });
     ExitCode::from(console::close(exit) as u8)
-}
-
-fn engine() -> sdl::Engine {
-    let mut engine = sdl::Engine::new();
-    engine.allow_files(true);
-    engine
 }
 
 /// Compiles a file, or standard input for `-`.

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use sdl::{Dimension, Ending, Error, Event, Field, Program, Run, Settings, Severity, Status, Type};
+use sdl::{Dimension, Ending, Engine, Error, Fault, Field, Journal, Program, Run, Settings, Status, Type};
 
-use crate::{Exit, console, summary};
+use crate::output_file::OutputFile;
+use crate::{Exit, Trust, console, session, summary};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("script").required(true))]
@@ -15,6 +16,9 @@ pub struct Options {
     /// Run this text in place of a file
     #[arg(short = 'e', value_name = "TEXT", group = "script", allow_hyphen_values = true)]
     text: Option<String>,
+    /// Carry on from the end of a journal, in place of a file
+    #[arg(long, value_name = "FILE.json", group = "script", conflicts_with_all = ["set", "step", "seed"])]
+    resume: Option<PathBuf>,
     /// Give a `param` a value, such as `speed=60km/h`
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     set: Vec<(String, String)>,
@@ -27,77 +31,79 @@ pub struct Options {
     /// The seed of all random numbers
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     seed: Option<i64>,
+    /// Keep to the wall clock, or go FACTOR times as fast as it
+    #[arg(long, value_name = "FACTOR", num_args = 0..=1, default_missing_value = "1", value_parser = factor)]
+    realtime: Option<f64>,
     /// Leave out the closing summary
     #[arg(long, short)]
     quiet: bool,
     /// Print a hash of the objects' whole history, which is equal for equal inputs
     #[arg(long)]
     digest: bool,
+    /// Write the objects at the end as a script: the order of battle
+    #[arg(long, value_name = "FILE.sdl")]
+    save: Option<PathBuf>,
+    /// Write all that `sdl replay` and `--resume` need to rebuild the run
+    #[arg(long, value_name = "FILE.json")]
+    journal: Option<PathBuf>,
+    #[command(flatten)]
+    trust: Trust,
 }
 
-/// A scenario that fails in a loop would bury the first failures. The summary counts them all.
-const MOST_REPORTS: usize = 100;
-
 pub fn run(options: &Options) -> Result<Exit, Error> {
-    let engine = crate::engine();
-    let program = match &options.file {
-        Some(file) => crate::compile(&engine, file)?,
-        None => engine.compile("<text>", options.text.as_deref().unwrap_or_default())?,
-    };
-    let settings = options.settings(&program)?;
-    program.warnings(&settings).iter().for_each(console::report);
-    let mut run = program.prepare(settings)?;
-    listen(&mut run);
-    let ending_error = run.finish().err();
-
-    let summary = run.summary();
-    let reports = run.take_diagnostics().len();
-    if let Some(error) = ending_error.filter(|_| reports > MOST_REPORTS) {
+    let [save, journal] = options.outputs()?;
+    let mut run = options.prepare(&options.trust.engine())?;
+    run.take_diagnostics().iter().for_each(console::report);
+    // An error that ended a resumed run was replayed in silence.
+    let was_over = run.status() != Status::Running;
+    let reports = session::connect(&mut run);
+    options.realtime.into_iter().for_each(|factor| session::pace(&mut run, factor));
+    if let Some(error) = run.finish().err().filter(|_| was_over || !reports.were_all_shown()) {
         error.diagnostics().iter().for_each(console::report);
     }
-    if let Some(digest) = run.digest() {
+
+    let saved = save.map_or(Ok(()), |file| save_order_of_battle(&run, &file));
+    let journalled = journal.map_or(Ok(()), |file| file.write(&run.journal()?.to_string()));
+    let failures: Vec<_> = [saved, journalled].into_iter().filter_map(Result::err).collect();
+    failures.iter().flat_map(Error::diagnostics).for_each(console::report);
+    if let Some(digest) = run.digest().filter(|_| options.digest) {
         console::print(format_args!("digest {digest:032x}"));
     }
-    let is_heard = console::flush();
+    let (summary, is_heard) = (run.summary(), console::flush());
     if is_heard && !options.quiet {
         console::tell(summary::describe(&run, &summary));
     }
     Ok(match run.status() {
         Status::Ended(Ending::Interrupted) if is_heard => Exit::Interrupted,
-        _ if summary.errors > 0 => Exit::RunTimeError,
+        _ if summary.errors > 0 || !failures.is_empty() => Exit::RunTimeError,
         _ if summary.failed > 0 => Exit::Failed,
         _ => Exit::Passed,
     })
 }
 
-/// Connects a run to the console and to Ctrl-C.
-fn listen(run: &mut Run) {
-    let (on_signal, on_closed_pipe) = (run.canceller(), run.canceller());
-    // Without the handler Ctrl-C still ends the process, only with no summary.
-    _ = ctrlc::set_handler(move || on_signal.cancel());
-    run.on_print(move |line| {
-        if !console::print(line) {
-            on_closed_pipe.cancel();
-        }
-    });
-    let mut reports = 0;
-    run.subscribe(move |_, event| {
-        let Event::Reported(diagnostic) = event else { return };
-        reports += 1;
-        if reports <= MOST_REPORTS {
-            console::report(diagnostic);
-        } else if reports == MOST_REPORTS + 1 {
-            console::tell(format_args!(
-                "{}: after {MOST_REPORTS} reports, the rest are only counted\n",
-                Severity::Warning
-            ));
-        }
-    });
+pub fn save_order_of_battle(run: &Run, file: &OutputFile) -> Result<(), Error> {
+    let (script, warnings) = run.order_of_battle();
+    warnings.iter().for_each(console::report);
+    file.write(&script)
 }
 
 impl Options {
+    fn prepare(&self, engine: &Engine) -> Result<Run, Error> {
+        let program = match &self.file {
+            Some(file) => crate::compile(engine, file)?,
+            None => engine.compile("<text>", self.text.as_deref().unwrap_or_default())?,
+        };
+        let settings = self.settings(&program)?;
+        if let Some(journal) = &self.resume {
+            return engine.resume(&Journal::read(journal)?, settings);
+        }
+        program.warnings(&settings).iter().for_each(console::report);
+        program.prepare(settings)
+    }
+
     fn settings(&self, program: &Program) -> Result<Settings, Error> {
-        let mut settings = Settings::default().digest(self.digest);
+        let has_journal = self.journal.is_some();
+        let mut settings = Settings::default().digest(self.digest || has_journal).journal(has_journal);
         for (name, text) in &self.set {
             settings = settings.param(name, program.constant(program.param(name)?, text)?);
         }
@@ -109,9 +115,30 @@ impl Options {
         }
         Ok(self.seed.into_iter().fold(settings, Settings::seed))
     }
+
+    fn outputs(&self) -> Result<[Option<OutputFile>; 2], Error> {
+        let [save, journal] = [&self.save, &self.journal].map(|path| path.as_deref().map(OutputFile::new).transpose());
+        let (save, journal) = (save?, journal?);
+        let is_at = |output: &Option<OutputFile>, path: &Option<PathBuf>| {
+            output.iter().zip(path).any(|(output, path)| output.is_at(path))
+        };
+        // An order of battle may be saved over itself, and a journal continued in place.
+        let is_order_of_battle =
+            |file| std::fs::read_to_string(file).is_ok_and(|text| text.starts_with("// SDL order of battle"));
+        let clash =
+            if is_at(&journal, &self.file) || (is_at(&save, &self.file) && !self.file.iter().any(is_order_of_battle)) {
+                "the scenario itself"
+            } else if is_at(&save, &self.journal) || is_at(&save, &self.resume) {
+                "the journal"
+            } else {
+                return Ok([save, journal]);
+            };
+        Err(Fault::from(format!("an output file would overwrite {clash}")).hint("give it another name").into())
+    }
 }
 
-fn seconds(program: &Program, name: &str, text: &str) -> Result<f64, Error> {
+/// Reads a time such as `30s`.
+pub fn seconds(program: &Program, name: &str, text: &str) -> Result<f64, Error> {
     let time = program.constant(&Field::param(name, Type::Number(Dimension::TIME)), text)?;
     Ok(time.as_f64().unwrap_or_default())
 }
@@ -119,4 +146,9 @@ fn seconds(program: &Program, name: &str, text: &str) -> Result<f64, Error> {
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE, as in speed=60km/h")?;
     Ok((name.trim().to_owned(), value.to_owned()))
+}
+
+fn factor(text: &str) -> Result<f64, &'static str> {
+    let factor = text.parse().ok().filter(|factor: &f64| *factor > 0.0 && factor.is_finite());
+    factor.ok_or("expected a number above 0; with no factor, put `--realtime` after the file")
 }

@@ -14,6 +14,7 @@ pub fn describe(run: &Run, summary: &Summary) -> String {
         Status::Ended(Ending::Stopped) => "a task ran `stop`",
         Status::Ended(Ending::NothingLeft) => "no task or monitor is left",
         Status::Ended(Ending::Error) => "there was an error",
+        Status::Running => "the journal ends here",
         _ => "it was interrupted",
     };
     let mut lines = vec![format!("ended at {}: {reason}", quantity(run.time(), Dimension::TIME))];

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use sdl::{Error, Field, Program, Signature, TypeInfo};
 
-use crate::{Exit, console};
+use crate::{Exit, Trust, console};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -13,10 +13,12 @@ pub struct Options {
     /// Add the types that this script declares or uses
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
+    #[command(flatten)]
+    trust: Trust,
 }
 
 pub fn types(options: &Options) -> Result<Exit, Error> {
-    let engine = crate::engine();
+    let engine = options.trust.engine();
     let program = options.from.as_ref().map_or_else(|| engine.compile("", ""), |file| crate::compile(&engine, file))?;
     console::print(describe(&program, options.name.as_deref())?);
     Ok(Exit::Passed)

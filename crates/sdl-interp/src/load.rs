@@ -42,10 +42,10 @@ impl Source {
 
 /// Every text of a program, by its [`FileId`].
 #[derive(Clone, Debug, Default)]
-pub struct Sources(Vec<Source>);
+pub struct Sources(Vec<Arc<Source>>);
 
 impl Sources {
-    pub fn get(&self, file: FileId) -> &Source {
+    pub fn get(&self, file: FileId) -> &Arc<Source> {
         &self.0[file.0 as usize]
     }
 
@@ -54,7 +54,7 @@ impl Sources {
     }
 
     pub fn add(&mut self, source: Source) -> FileId {
-        self.0.push(source);
+        self.0.push(Arc::new(source));
         FileId(self.0.len() as u32 - 1)
     }
 }
@@ -65,6 +65,9 @@ pub struct Loaded {
     pub items: Vec<Item>,
     /// Of each `scenario`. A later one overrides an earlier.
     pub scenarios: Vec<(Span, Vec<NamedArgument>)>,
+    /// How many texts were read, and the first of them.
+    pub files: usize,
+    pub first: FileId,
     pub errors: Vec<Diagnostic>,
     /// Set if checking the items would only give errors that follow from these.
     pub incomplete: bool,
@@ -80,7 +83,7 @@ pub struct Loader<'a> {
 
 impl Loader<'_> {
     pub fn load(mut self, source: Source) -> Loaded {
-        let mut loaded = Loaded::default();
+        let mut loaded = Loaded { first: FileId(self.sources.0.len() as u32), ..Loaded::default() };
         self.include(source, None, &mut Vec::new(), &mut loaded);
         loaded
     }
@@ -93,6 +96,7 @@ impl Loader<'_> {
         }
         self.seen.insert(source.identity.clone());
         let parsed = sdl_syntax::parse(self.sources.add(source.clone()), &source.text, self.limits.nesting);
+        loaded.files += 1;
         loaded.errors.extend(parsed.errors);
         loaded.incomplete |= !parsed.trustworthy;
 

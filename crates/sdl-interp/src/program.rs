@@ -9,7 +9,7 @@ use sdl_syntax::{Diagnostic, Severity};
 use crate::bytecode::{Code, FunctionId};
 use crate::check::symbols::{Input, Setting, Symbols};
 use crate::check::{self, Mode};
-use crate::load::Loader;
+use crate::load::{Loaded, Loader};
 use crate::{Files, Limits, Source, Sources, compile};
 
 /// Cheap to clone: a run that is given more text copies only then what it shares with others.
@@ -21,6 +21,12 @@ pub struct Program {
     pub warnings: Vec<Diagnostic>,
     /// A warning that holds only if no one gives the run a duration.
     pub endless: Option<Diagnostic>,
+    /// Whether the newest text is one expression that only reads.
+    pub is_query: bool,
+    /// Whether the newest text settles the step, the seed and the rest.
+    pub(crate) has_settings: bool,
+    /// Whether no text has held anything.
+    pub(crate) is_blank: bool,
     pub(crate) symbols: Arc<Symbols>,
     pub(crate) code: Arc<Code>,
     /// Gives the inputs their defaults, before the clock exists.
@@ -40,26 +46,52 @@ impl Program {
         files: &mut dyn Files,
     ) -> Result<Self, Refusal> {
         let (sources, warnings, endless, symbols, code, prelude, main) = Default::default();
-        Self { sources, registry, limits, warnings, endless, symbols, code, prelude, main }.with(
-            source,
-            files,
-            Mode::File,
-        )
+        let (is_query, has_settings, is_blank) = (false, false, true);
+        Self {
+            sources,
+            registry,
+            limits,
+            warnings,
+            endless,
+            is_query,
+            has_settings,
+            is_blank,
+            symbols,
+            code,
+            prelude,
+            main,
+        }
+        .with(source, files, |_| Mode::File)
     }
 
     /// This program with more text. A refusal leaves nothing behind, since this one is not changed.
-    pub fn extended(&self, source: Source, files: &mut dyn Files) -> Result<Self, Refusal> {
-        self.clone().with(source, files, Mode::Input)
+    ///
+    /// If `may_set`, text with a `scenario` is taken as if the program had started from it.
+    pub fn extended(&self, source: Source, files: &mut dyn Files, may_set: bool) -> Result<Self, Refusal> {
+        self.clone().with(
+            source,
+            files,
+            |loaded| if may_set && !loaded.scenarios.is_empty() { Mode::File } else { Mode::Input },
+        )
     }
 
-    fn with(mut self, source: Source, files: &mut dyn Files, mode: Mode) -> Result<Self, Refusal> {
+    fn with(
+        mut self,
+        source: Source,
+        files: &mut dyn Files,
+        mode: impl FnOnce(&Loaded) -> Mode,
+    ) -> Result<Self, Refusal> {
         let (sources, symbols) = (Arc::make_mut(&mut self.sources), Arc::make_mut(&mut self.symbols));
         let mut loaded = Loader { sources, seen: &mut symbols.files, files, limits: &self.limits }.load(source);
         let mut diagnostics = std::mem::take(&mut loaded.errors);
+        let mode = mode(&loaded);
+        self.has_settings = mode == Mode::File;
+        self.is_blank &= loaded.items.is_empty() && loaded.scenarios.is_empty();
         if !loaded.incomplete {
             let registry = Arc::make_mut(&mut self.registry);
             let checked = check::check(&loaded, mode, sources, registry, symbols, &self.limits, &mut diagnostics);
             (self.prelude, self.main, self.endless) = (checked.prelude, checked.main, checked.endless);
+            self.is_query = checked.is_query && loaded.files == 1;
             if !diagnostics.iter().any(Diagnostic::is_error) {
                 diagnostics
                     .extend(compile::compile(&checked.unit, registry, symbols, Arc::make_mut(&mut self.code)).err());
@@ -76,6 +108,20 @@ impl Program {
     /// The top-level `param`s, in the order written.
     pub fn params(&self) -> impl Iterator<Item = &Input> {
         self.symbols.params.values()
+    }
+
+    /// The top-level variables and `param`s.
+    pub fn variables(&self) -> impl Iterator<Item = (&str, &Type)> {
+        self.symbols.global_names.iter().map(|(name, id)| (name.as_str(), &self.symbols.globals[id.0 as usize].ty))
+    }
+
+    pub fn function_names(&self) -> impl Iterator<Item = &str> {
+        self.symbols.function_names(&self.registry)
+    }
+
+    /// Whether a script declares the type.
+    pub fn is_scripted(&self, ty: TypeId) -> bool {
+        self.symbols.types.contains_key(&ty)
     }
 
     pub fn setting(&self, setting: Setting) -> &Input {

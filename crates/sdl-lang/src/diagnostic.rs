@@ -1,6 +1,7 @@
 //! Errors, warnings and failed expectations, with the text that they point into.
 
 use std::fmt;
+use std::sync::Arc;
 
 use sdl_interp::{Source, Sources};
 use sdl_syntax::Span;
@@ -10,7 +11,7 @@ use sdl_syntax::Span;
 /// The wording may change from release to release.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
-    severity: Severity,
+    pub(crate) severity: Severity,
     message: String,
     place: Option<Place>,
     label: Option<String>,
@@ -33,7 +34,7 @@ pub enum Severity {
 /// A stretch of source text. It is displayed as `file:line:column`.
 #[derive(Clone)]
 pub struct Place {
-    pub(crate) source: Source,
+    pub(crate) source: Arc<Source>,
     pub(crate) span: Span,
 }
 

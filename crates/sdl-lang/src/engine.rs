@@ -4,10 +4,10 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use sdl_interp::Source;
+use sdl_interp::{Files, Source};
 use sdl_sim::engine::Registry;
 
-use crate::files::Disk;
+use crate::files::{Disk, Recorder, Text, text_of};
 use crate::{Behavior, Error, Function, Limits, ObjectType, Program};
 
 /// Compiles scripts against the shipped types and the host's own.
@@ -51,7 +51,7 @@ impl Engine {
         Ok(self.registry.add_function(function)?)
     }
 
-    /// Lets scripts read files, as `use` does, with all the rights of this process.
+    /// Lets scripts read files, as `use` and a type with a data file do, with all the rights of this process.
     pub fn allow_files(&mut self, allow: bool) {
         self.allows_files = allow;
     }
@@ -63,27 +63,36 @@ impl Engine {
 
     /// Checks and compiles a script. `name` stands in diagnostics, and `use` is relative to it.
     pub fn compile(&self, name: &str, source: &str) -> Result<Program, Error> {
-        self.compile_source(Source::new(name, name, source))
+        self.compile_new(Source::new(name, name, source))
     }
 
     /// The same, for text that is still to be read.
     pub fn compile_reader(&self, name: &str, reader: impl Read) -> Result<Program, Error> {
-        self.compile(name, &self.disk().text(name, reader).map_err(Error::plain)?)
+        self.compile(name, &text_of(name, reader, self.limits.source_bytes).map_err(Error::plain)?)
     }
 
     /// The same, for a file. The host names this one, so it is read even if scripts may read none.
     pub fn compile_file(&self, path: impl AsRef<Path>) -> Result<Program, Error> {
-        self.compile_source(self.disk().open(path.as_ref()).map_err(Error::plain)?)
+        self.compile_new(self.disk().open(path.as_ref()).map_err(Error::plain)?)
     }
 
-    fn compile_source(&self, source: Source) -> Result<Program, Error> {
-        let (mut registry, mut disk) = (self.registry.clone(), self.disk());
+    fn compile_new(&self, source: Source) -> Result<Program, Error> {
+        let mut files = Recorder::new(self.disk());
+        let compiled = self.compile_source(source.clone(), &mut files)?;
+        Ok(self.program(compiled, Text::new(&source, files)))
+    }
+
+    pub(crate) fn compile_source(&self, source: Source, files: &mut dyn Files) -> Result<sdl_interp::Program, Error> {
+        let mut registry = self.registry.clone();
         registry.link()?;
-        let compiled = sdl_interp::Program::compile(Arc::new(registry), self.limits.clone(), source, &mut disk);
-        Ok(Program { compiled: compiled.map_err(Error::refusal)? })
+        sdl_interp::Program::compile(Arc::new(registry), self.limits.clone(), source, files).map_err(Error::refusal)
+    }
+
+    pub(crate) fn program(&self, compiled: sdl_interp::Program, text: Text) -> Program {
+        Program { compiled, text: Arc::new(text), disk: self.disk(), is_extended: false }
     }
 
     fn disk(&self) -> Disk {
-        Disk { is_allowed: self.allows_files, most_bytes: self.limits.source_bytes }
+        Disk { is_allowed: self.allows_files, source_bytes: self.limits.source_bytes }
     }
 }

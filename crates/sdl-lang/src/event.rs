@@ -3,10 +3,12 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use sdl_interp::{Host, Sources};
-use sdl_sim::engine::World;
+use sdl_interp::{Host, Machine, Moment, Sources};
 
-use crate::{Diagnostic, Handle, Params, Place, Severity, Value};
+use crate::ancestry::Ancestry;
+use crate::files::DataFiles;
+use crate::history::History;
+use crate::{Diagnostic, Handle, Params, Place, Settings, Value};
 
 /// Something that has happened in a run.
 #[derive(Debug)]
@@ -38,6 +40,12 @@ pub enum Event<'a> {
     },
     /// An object has left the world.
     Destroyed(Handle),
+    /// An instant is over, and the clock is about to move. A subscriber that sleeps here paces the run.
+    #[non_exhaustive]
+    Advancing {
+        /// The time of the next instant, in seconds. It is more than a step away if nothing can happen before.
+        to: f64,
+    },
 }
 
 /// Stops a run from any thread, within about a millisecond.
@@ -45,9 +53,14 @@ pub enum Event<'a> {
 pub struct Canceller(Arc<AtomicBool>);
 
 impl Canceller {
-    /// Stops the call that is advancing the run, or else the next.
+    /// Ends the run, in the call that is advancing it or else in the next. An interactive run only pauses.
     pub fn cancel(&self) {
         self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Says whether it was set.
+    pub(crate) fn reset(&self) -> bool {
+        self.0.swap(false, Ordering::Relaxed)
     }
 }
 
@@ -60,55 +73,98 @@ const KEPT_DIAGNOSTICS: usize = 1000;
 type Sink = Box<dyn FnMut(&str) + Send>;
 type Subscriber = Box<dyn FnMut(f64, &Event) + Send>;
 
-/// The host's end of a run. No checkpoint holds it.
-#[derive(Default)]
+/// The host's end of a run.
 pub(crate) struct Listener {
-    pub sources: Arc<Sources>,
     pub sink: Option<Sink>,
     pub subscribers: Vec<Subscriber>,
     pub canceller: Canceller,
     pub output: String,
     pub diagnostics: Vec<Diagnostic>,
-    pub last_error: Option<Diagnostic>,
+    /// While a run is brought back to where it has been before.
+    pub is_silent: bool,
+    pub is_replaying: bool,
+    // A checkpoint holds the rest.
+    pub settings: Settings,
+    pub data_files: DataFiles,
+    pub history: Option<History>,
+    pub ancestry: Ancestry,
 }
 
 impl Host for Listener {
-    fn hear(&mut self, event: sdl_interp::Event<'_>, world: &World) {
+    fn hear(&mut self, event: sdl_interp::Event<'_>, run: &Machine) {
         use sdl_interp::Event as Inner;
+        if let (Inner::Advancing(_), Some(history)) = (&event, &mut self.history) {
+            history.checkpoint_if_due(run);
+        }
+        let (world, sources) = (&run.world, &run.program.sources);
         let time = world.clock.time();
         match event {
+            _ if self.is_silent => {}
             Inner::Print(line) => {
                 self.print(line);
                 self.tell(time, &Event::Printed(line));
             }
-            Inner::Report(diagnostic) => {
-                let diagnostic = Diagnostic::new(diagnostic, &self.sources);
-                self.tell(time, &Event::Reported(&diagnostic));
-                if self.diagnostics.len() < KEPT_DIAGNOSTICS {
-                    self.diagnostics.push(diagnostic.clone());
-                }
-                if diagnostic.severity() == Severity::Error {
-                    self.last_error = Some(diagnostic);
-                }
-            }
+            Inner::Report(diagnostic) => self.report(time, diagnostic.clone(), sources),
             _ if self.subscribers.is_empty() => {}
-            Inner::Log(table, row) => self.tell(time, &Event::Logged { table, row }),
+            Inner::Log(table, row) => {
+                self.tell(time, &Event::Logged { table, row: &self.ancestry.stamp_all(row.clone()) })
+            }
             Inner::Created { object, ty, params, span } => {
                 let (type_name, place) =
-                    (world.registry().schema(ty).name.as_str(), span.map(|span| Place::new(span, &self.sources)));
-                self.tell(time, &Event::Created { object, type_name, params, place });
+                    (world.registry().schema(ty).name.as_str(), span.map(|span| Place::new(span, sources)));
+                let params = &*self.ancestry.stamp_params(params);
+                self.tell(time, &Event::Created { object: self.ancestry.stamp(object), type_name, params, place });
             }
-            Inner::Destroyed(object) => self.tell(time, &Event::Destroyed(object)),
-            Inner::Answer(..) => {}
+            Inner::Destroyed(object) => self.tell(time, &Event::Destroyed(self.ancestry.stamp(object))),
+            Inner::Advancing(count) => self.tell(time, &Event::Advancing { to: world.clock.time_at(count) }),
         }
     }
 
+    /// A rewind cannot be stopped half-way.
     fn is_cancelled(&self) -> bool {
-        self.canceller.0.load(Ordering::Relaxed)
+        !self.is_silent && self.canceller.0.load(Ordering::Relaxed)
+    }
+
+    fn interrupts(&mut self, moment: Moment, run: &Machine) -> bool {
+        let is_cancelled = self.is_cancelled();
+        match &mut self.history {
+            Some(history) if self.is_replaying && history.interruptions.contains(&moment) => true,
+            Some(history) if is_cancelled && run.is_interactive && !self.is_replaying => {
+                history.interruptions.push(moment);
+                self.canceller.reset()
+            }
+            _ => is_cancelled,
+        }
     }
 }
 
 impl Listener {
+    pub fn new(settings: Settings, data_files: DataFiles) -> Self {
+        let (sink, subscribers, canceller, output, diagnostics, history, ancestry) = Default::default();
+        let (is_silent, is_replaying) = (false, false);
+        Self {
+            sink,
+            subscribers,
+            canceller,
+            output,
+            diagnostics,
+            is_silent,
+            is_replaying,
+            settings,
+            data_files,
+            history,
+            ancestry,
+        }
+    }
+
+    pub fn report(&mut self, time: f64, diagnostic: sdl_syntax::Diagnostic, sources: &Sources) {
+        let diagnostic = Diagnostic::new(diagnostic, sources);
+        self.tell(time, &Event::Reported(&diagnostic));
+        if self.diagnostics.len() < KEPT_DIAGNOSTICS {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
     fn print(&mut self, line: &str) {
         match &mut self.sink {
             Some(sink) => sink(line),

@@ -10,24 +10,35 @@
 
 #![warn(missing_docs)]
 
+mod ancestry;
 mod diagnostic;
 mod engine;
 mod error;
 mod event;
 mod files;
+mod history;
+mod input;
+mod journal;
+mod order_of_battle;
 mod program;
 mod render;
+mod replay;
+mod rewind;
 mod run;
 mod settings;
+mod stored;
 mod summary;
+pub mod syntax;
 mod type_info;
 
 pub use diagnostic::{Diagnostic, Place, Severity};
 pub use engine::Engine;
-pub use error::Error;
+pub use error::{Error, ErrorKind};
 pub use event::{Canceller, Event};
+pub use journal::Journal;
 pub use program::Program;
-pub use run::{Run, Status};
+pub use rewind::Checkpoint;
+pub use run::{Run, Status, Task};
 pub use sdl_interp::{Ending, Limits};
 pub use sdl_sim::{
     Arguments, Behavior, Context, Data, Dimension, Domain, Fault, Field, Function, Handle, Object, ObjectType, Params,

@@ -1,14 +1,22 @@
 //! A compiled script.
 
-use sdl_interp::{Input, Setting, Source};
-use sdl_sim::Fault;
+use std::sync::Arc;
 
-use crate::{Diagnostic, Error, Field, Run, Settings, Signature, TypeInfo, Value};
+use sdl_interp::{Input, Machine, Setting, Source};
+
+use crate::event::Listener;
+use crate::files::{DataFiles, Disk, Text};
+use crate::history::History;
+use crate::{Diagnostic, Error, ErrorKind, Fault, Field, Random, Run, Settings, Signature, Type, TypeInfo, Value};
 
 /// A script that has passed the checker. It can start any number of runs, on any thread.
 #[derive(Clone)]
 pub struct Program {
     pub(crate) compiled: sdl_interp::Program,
+    pub(crate) text: Arc<Text>,
+    pub(crate) disk: Disk,
+    /// Whether it comes from a run, and may hold text that only that run can start.
+    pub(crate) is_extended: bool,
 }
 
 impl Program {
@@ -23,6 +31,11 @@ impl Program {
     ///
     /// An error here is in the settings or the `param`s. The instant at 0 s runs when the run is first used.
     pub fn prepare(&self, settings: Settings) -> Result<Run, Error> {
+        if self.is_extended {
+            return Err(Error::plain(
+                "a run's own program cannot be started again: fork the run, or start the original",
+            ));
+        }
         let mut given = Vec::new();
         for (name, value) in settings.params.iter() {
             given.push((self.input(name)?, value.clone()));
@@ -35,13 +48,33 @@ impl Program {
         given.extend(
             overrides.into_iter().filter_map(|(setting, value)| Some((self.compiled.setting(setting), value?))),
         );
-        Run::new(self, &given, &settings)
+
+        let files = DataFiles::new(self.disk, self.text.name());
+        let mut listener = Listener::new(settings.clone(), files.clone());
+        let machine = Machine::new(self.compiled.clone(), &given, settings.digest, &mut listener);
+        let mut machine = machine.map_err(|errors| Error::new(ErrorKind::Refused, errors, &self.compiled.sources))?;
+        machine.world.read_file = Some(Arc::new(move |path| files.read(path)));
+        machine.disorder = settings.disorder.map(Random::new);
+        machine.is_interactive = settings.interactive;
+        listener.history = (settings.journal || settings.interactive).then(|| History::new(&machine));
+        Ok(Run { machine, listener, program: self.clone() })
     }
 
     /// What the checker warns of, for a run with these settings.
     pub fn warnings(&self, settings: &Settings) -> Vec<Diagnostic> {
-        let endless = self.compiled.endless.iter().filter(|_| settings.duration.is_none());
-        Error::new(self.compiled.warnings.iter().chain(endless).cloned(), &self.compiled.sources).0
+        let endless = self.compiled.endless.iter().filter(|_| settings.duration.is_none() && !settings.interactive);
+        let warnings = self.compiled.warnings.iter().chain(endless);
+        warnings.map(|warning| Diagnostic::new(warning.clone(), &self.compiled.sources)).collect()
+    }
+
+    /// The top-level variables and `param`s, with their types.
+    pub fn variables(&self) -> impl Iterator<Item = (&str, &Type)> {
+        self.compiled.variables()
+    }
+
+    /// The names of all the functions that the script can call.
+    pub fn function_names(&self) -> impl Iterator<Item = &str> {
+        self.compiled.function_names()
     }
 
     /// The script's `param`s, in the order written.
@@ -83,5 +116,11 @@ impl Program {
                 Fault::from(format!("the script has no `param` named `{name}`")).offer(name, names.iter().copied());
             if names.is_empty() { fault } else { fault.hint(format!("it has: {}", names.join(", "))) }.into()
         })
+    }
+}
+
+impl std::fmt::Debug for Program {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Program").field(&self.text.name()).finish()
     }
 }

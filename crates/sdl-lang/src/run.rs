@@ -1,20 +1,21 @@
-//! One run of a program.
+//! One run of a program: moving it on, and reading it.
 
 use std::time::Duration;
 
-use sdl_interp::{Input, Machine};
+use sdl_interp::Machine;
 use sdl_sim::engine::{Style, TypeId, show};
 
 use crate::event::Listener;
 use crate::{
-    Canceller, Data, Diagnostic, Ending, Error, Event, Handle, Program, Random, Settings, Summary, TypeInfo, Value,
+    Canceller, Data, Diagnostic, Ending, Error, ErrorKind, Event, Handle, Place, Program, Summary, TypeInfo, Value,
 };
 
-/// A world, its tasks and its clock. It moves only inside a call.
+/// A world, its tasks and its clock. It moves only inside a call, and can be sent to another thread.
 pub struct Run {
-    machine: Machine,
-    listener: Listener,
-    has_begun: bool,
+    pub(crate) machine: Machine,
+    pub(crate) listener: Listener,
+    /// As it was compiled, before any input.
+    pub(crate) program: Program,
 }
 
 /// Whether a run can go on.
@@ -23,48 +24,71 @@ pub struct Run {
 pub enum Status {
     /// It can.
     Running,
-    /// It has ended, for this reason. Its objects can still be read.
+    /// It has ended, for this reason. Its objects and variables can still be read.
     Ended(Ending),
 }
 
-impl Run {
-    pub(crate) fn new(program: &Program, given: &[(&Input, Value)], settings: &Settings) -> Result<Self, Error> {
-        let mut listener = Listener { sources: program.compiled.sources.clone(), ..Listener::default() };
-        let machine = Machine::new(program.compiled.clone(), given, settings.digest, &mut listener);
-        let mut machine = machine.map_err(|errors| Error::new(errors, &listener.sources))?;
-        machine.disorder = settings.disorder.map(Random::new);
-        Ok(Self { machine, listener, has_begun: false })
-    }
+/// A living task or monitor.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Task {
+    /// From 0, in the order of starting.
+    pub number: u64,
+    /// Whether it is a monitor, an `expect` or a `record`.
+    pub is_monitor: bool,
+    /// Where a task waits, or where a monitor was started.
+    pub place: Option<Place>,
+}
 
+impl Run {
     /// Goes on for this long, rounded up to whole steps, unless `duration`, `stop` or an error ends the run first.
+    ///
+    /// It goes on also when no task is left. The error that ends a run is returned once; after that the status tells.
     pub fn advance(&mut self, time: Duration) -> Result<Status, Error> {
         self.advance_steps(self.machine.world.clock.steps_in(time.as_secs_f64()))
+    }
+
+    /// The same, up to a simulated time in seconds. It does nothing if that has passed.
+    pub fn advance_to(&mut self, seconds: f64) -> Result<Status, Error> {
+        let clock = &self.machine.world.clock;
+        self.advance_steps(clock.steps_in(seconds).saturating_sub(clock.count()))
     }
 
     /// The same, for a number of steps.
     pub fn advance_steps(&mut self, steps: u64) -> Result<Status, Error> {
         self.begin();
-        self.machine.advance(self.machine.world.clock.count().saturating_add(steps), &mut self.listener);
+        let until = self.machine.world.clock.count().saturating_add(steps).min(u64::MAX - 1);
+        self.machine.advance(until, &mut self.listener);
         self.outcome()
     }
 
     /// Goes on to the end, as `sdl run` does: with no duration, until no task or monitor is left.
     pub fn finish(&mut self) -> Result<Status, Error> {
         self.begin();
+        self.set_interactive(false);
         self.machine.finish(&mut self.listener);
         self.outcome()
     }
 
-    fn begin(&mut self) {
-        if !std::mem::replace(&mut self.has_begun, true) {
-            self.machine.begin(&mut self.listener);
+    /// Starts each call that can run the script.
+    pub(crate) fn begin(&mut self) {
+        if self.machine.is_interactive {
+            // What was meant for an earlier call.
+            self.listener.canceller.reset();
         }
+        self.machine.begin(&mut self.listener);
     }
 
-    fn outcome(&self) -> Result<Status, Error> {
-        match (self.status(), &self.listener.last_error) {
-            (Status::Ended(Ending::Error), Some(error)) => Err(Error(vec![error.clone()])),
-            (status, _) => Ok(status),
+    /// Ends each such call.
+    pub(crate) fn outcome(&mut self) -> Result<Status, Error> {
+        if self.machine.is_interactive && self.machine.ending == Some(Ending::Interrupted) {
+            // Half a step has run, which only going back can undo.
+            self.go_back_to(self.machine.world.clock.count())?;
+            return Err(Error::plain("interrupted in the middle of a step, which is undone"));
+        }
+        match self.machine.error.take() {
+            Some(error) => Err(Error::new(ErrorKind::RunTime, [error], &self.machine.program.sources)),
+            None => Ok(self.status()),
         }
     }
 
@@ -78,40 +102,68 @@ impl Run {
         self.machine.world.clock.time()
     }
 
+    /// The length of a step, in seconds.
+    pub fn dt(&self) -> f64 {
+        self.machine.world.clock.dt()
+    }
+
+    /// The program, with all the text that the run has been given since.
+    pub fn program(&self) -> Program {
+        Program { compiled: self.machine.program.clone(), is_extended: true, ..self.program.clone() }
+    }
+
     /// The verdicts, the records and the objects so far.
     pub fn summary(&self) -> Summary {
         Summary::of(&self.machine)
     }
 
-    /// A hash of the objects' states up to now, if the settings asked for it. Within a release, equal inputs give equal digests.
+    /// A hash of the objects' states up to now, if the settings asked for it.
+    ///
+    /// Within one release, equal inputs give equal digests.
     pub fn digest(&self) -> Option<u128> {
         self.machine.digest()
     }
 
+    /// The living tasks and monitors, oldest first.
+    pub fn tasks(&self) -> Vec<Task> {
+        let tasks = self.machine.tasks().into_iter().map(|(ticket, is_monitor, span)| {
+            let place = span.map(|span| Place::new(span, &self.machine.program.sources));
+            Task { number: ticket.number(), is_monitor, place }
+        });
+        tasks.collect()
+    }
+
     /// The living objects, in id order.
     pub fn objects(&self) -> Vec<Handle> {
-        self.machine.world.all(TypeId::OBJECT).into_iter().map(Handle::from_bits).collect()
+        let all = self.machine.world.all(TypeId::OBJECT);
+        all.into_iter().map(|bits| self.listener.ancestry.stamp(Handle::from_bits(bits))).collect()
+    }
+
+    /// The living object with this name.
+    pub fn find(&self, name: &str) -> Option<Handle> {
+        self.machine.world.find(name).map(|object| self.listener.ancestry.stamp(object))
     }
 
     /// An object's type.
     pub fn type_of(&self, object: Handle) -> Result<TypeInfo<'_>, Error> {
-        Ok(TypeInfo { program: &self.machine.program, id: self.machine.world.living_type(object, "the type")? })
+        let id = self.machine.world.living_type(self.own(object)?, "the type")?;
+        Ok(TypeInfo { program: &self.machine.program, id })
     }
 
     /// A field of an object. Numbers are in SI.
     pub fn get<T: Data>(&self, object: Handle, field: &str) -> Result<T, Error> {
-        Ok(self.machine.world.view().get(object, field)?)
+        Ok(self.value(object, field)?.into_data(field)?)
     }
 
     /// The same, whatever its type.
     pub fn value(&self, object: Handle, field: &str) -> Result<Value, Error> {
-        Ok(self.machine.world.view().value(object, field)?)
+        Ok(self.listener.ancestry.stamp_all(self.machine.world.view().value(self.own(object)?, field)?))
     }
 
     /// A value as a script prints it inside a list: objects by their names, and strings in quotes.
     pub fn show(&self, value: &Value) -> String {
         let mut text = String::new();
-        show(&mut text, value, Style::Quoted, &|object| self.machine.world.name(object));
+        show(&mut text, value, Style::Quoted, &|object| self.machine.world.name(self.own(object).unwrap_or(object)));
         text
     }
 
@@ -138,5 +190,16 @@ impl Run {
     /// A way to stop this run from another thread.
     pub fn canceller(&self) -> Canceller {
         self.listener.canceller.clone()
+    }
+
+    /// A host's handle as the machine knows it.
+    pub(crate) fn own(&self, object: Handle) -> Result<Handle, Error> {
+        Ok(self.listener.ancestry.admit(object, &self.machine.world)?)
+    }
+}
+
+impl std::fmt::Debug for Run {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Run").field("time", &self.time()).field("status", &self.status()).finish_non_exhaustive()
     }
 }

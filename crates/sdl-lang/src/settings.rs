@@ -10,6 +10,8 @@ pub struct Settings {
     pub(crate) seed: Option<i64>,
     pub(crate) params: Params,
     pub(crate) digest: bool,
+    pub(crate) journal: bool,
+    pub(crate) interactive: bool,
     pub(crate) disorder: Option<u64>,
 }
 
@@ -43,6 +45,22 @@ impl Settings {
     #[must_use]
     pub fn digest(self, digest: bool) -> Self {
         Self { digest, ..self }
+    }
+
+    /// Whether to keep every outside input, and a few checkpoints, for [`Run::journal`](crate::Run::journal) and
+    /// [`Run::rewind_to`](crate::Run::rewind_to).
+    #[must_use]
+    pub fn journal(self, journal: bool) -> Self {
+        Self { journal, ..self }
+    }
+
+    /// Makes it a run such as the REPL has, which keeps a journal and never ends by itself.
+    ///
+    /// It has no duration, and `stop` ends only its own task. An error or a cancellation ends the running task and
+    /// the host's call, and the run can go on.
+    #[must_use]
+    pub fn interactive(self, interactive: bool) -> Self {
+        Self { interactive, ..self }
     }
 
     /// For the project's own tests: steps the objects in an order drawn from `seed`.

@@ -43,7 +43,7 @@ pub mod engine {
     pub use crate::schema::function::Body;
     pub use crate::schema::registry::{FieldId, Identity, Placed, Registry, Schema, Storage, TypeId};
     pub use crate::world::World;
-    pub use crate::world::digest::Digest;
+    pub use crate::world::digest::{Digest, state_of};
     pub use crate::world::handle::{SLOT_BITS, slot_of};
     pub use crate::world::table::read_vector;
 

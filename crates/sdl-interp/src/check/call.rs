@@ -110,8 +110,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn function_names(&self) -> impl Iterator<Item = &str> {
-        let declared = self.symbols.function_names.keys().chain(self.registry.functions().keys());
-        declared.map(|name| name.as_str()).chain(BUILT_IN_FUNCTIONS)
+        self.symbols.function_names(self.registry)
     }
 
     fn invoke(

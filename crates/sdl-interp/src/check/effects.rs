@@ -76,6 +76,7 @@ pub enum Callee {
 #[derive(Default)]
 pub struct Notes {
     pub stops: bool,
+    pub answers_purely: bool,
     pub repeating: Option<Span>,
     pub race_branches: Vec<FunctionId>,
     /// Each top-level `expect always` and `record`, with how many deeds and calls came before it.

@@ -82,9 +82,12 @@ impl<'a> Checker<'a> {
                     body.extend(id.map(|id| Statement::Define(id, self.global_value(id, value))));
                 }
                 (Item::Statement(tree::Statement { kind: StatementKind::Expr(value), span }), _)
-                    if self.mode == Mode::Input && index + 1 == items.len() =>
+                    if self.mode == Mode::Input
+                        && index + 1 == items.len()
+                        && !matches!(value.kind, ExprKind::Start(_)) =>
                 {
                     let answer = self.expr(value);
+                    self.notes.answers_purely = answer.is_pure();
                     let effect = Kind::Perform(Effect::Answer(answer.ty.clone()), vec![answer]);
                     body.push(Statement::Expr(Expr::new(effect, Type::Nothing, *span)));
                 }

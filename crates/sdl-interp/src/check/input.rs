@@ -9,6 +9,7 @@ use super::scope::Role;
 use super::symbols::{Certainty, Input, Setting};
 use super::{Checker, Mode};
 use crate::bytecode::{Builtin, FunctionId};
+use crate::load::Loaded;
 use crate::typed::{Expr, GlobalId, Kind, Statement};
 
 impl Checker<'_> {
@@ -119,16 +120,18 @@ impl Checker<'_> {
     }
 
     /// Makes the function that gives every input its default, and says whether the script sets a duration.
-    pub(super) fn prelude(
-        &mut self,
-        mut body: Vec<Statement>,
-        scenarios: &[(Span, Vec<NamedArgument>)],
-    ) -> (FunctionId, bool) {
+    pub(super) fn prelude(&mut self, mut body: Vec<Statement>, loaded: &Loaded) -> (FunctionId, bool) {
         let fields = Setting::ALL.map(Setting::field);
         let mut values = Map::default();
-        for (span, settings) in scenarios {
+        if self.mode == Mode::File {
+            self.symbols.settings.clear();
+        }
+        for (span, settings) in &loaded.scenarios {
             if self.mode == Mode::Input {
-                self.report(Diagnostic::error(*span, "`scenario` cannot change a run that is under way"));
+                // The settings of a used file always give way.
+                let report = if span.file == loaded.first { Diagnostic::error } else { Diagnostic::warning };
+                let late = report(*span, "`scenario` cannot change a run that is under way");
+                self.report(late.hint("it is accepted only as the first input of a run with no script"));
                 continue;
             }
             self.warn_of_repeats(settings);

@@ -54,6 +54,8 @@ pub struct Checked {
     pub prelude: FunctionId,
     pub main: FunctionId,
     pub endless: Option<Diagnostic>,
+    /// Whether the text is one expression that only reads.
+    pub is_query: bool,
 }
 
 pub fn check(
@@ -69,7 +71,7 @@ pub fn check(
     let mut checker = Checker::new(mode, sources, registry, symbols, limits, diagnostics);
     let declared = checker.declare(&loaded.items);
     let (main, defaults) = checker.top_level(&loaded.items, &declared.globals);
-    let (prelude, has_duration) = checker.prelude(defaults, &loaded.scenarios);
+    let (prelude, has_duration) = checker.prelude(defaults, loaded);
     for &(id, function) in &declared.functions {
         checker.function_body(id, function, None);
     }
@@ -78,7 +80,13 @@ pub fn check(
     }
     checker.check_effects(first_function, main);
     let endless = checker.endless_warning().filter(|_| !has_duration && mode == Mode::File);
-    Checked { unit: checker.unit, prelude, main, endless }
+    Checked {
+        is_query: checker.notes.answers_purely && loaded.items.len() == 1,
+        unit: checker.unit,
+        prelude,
+        main,
+        endless,
+    }
 }
 
 /// The value of a text that is one constant.

@@ -3,11 +3,12 @@
 use std::fmt;
 
 use ecow::EcoString;
-use sdl_sim::engine::{FieldId, Map, Set, TypeId};
+use sdl_sim::engine::{FieldId, Map, Registry, Set, TypeId};
 use sdl_sim::{Dimension, Field, Type};
 use sdl_syntax::Span;
 
 use crate::bytecode::FunctionId;
+use crate::check::builtin::BUILT_IN_FUNCTIONS;
 use crate::check::effects::Summary;
 use crate::typed::GlobalId;
 
@@ -27,6 +28,13 @@ pub struct Symbols {
     /// In the order of [`Setting::ALL`].
     pub settings: Vec<Input>,
     pub records: Map<EcoString, Dimension>,
+}
+
+impl Symbols {
+    /// Of all that a script can call: its own functions, native ones and built-in ones.
+    pub fn function_names<'a>(&'a self, registry: &'a Registry) -> impl Iterator<Item = &'a str> {
+        self.function_names.keys().chain(registry.functions().keys()).map(EcoString::as_str).chain(BUILT_IN_FUNCTIONS)
+    }
 }
 
 #[derive(Clone)]

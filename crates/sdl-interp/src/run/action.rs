@@ -28,6 +28,10 @@ impl Actions {
         }
     }
 
+    pub fn is_waiting(&self, task: TaskId) -> bool {
+        self.waiting.contains_key(&task)
+    }
+
     fn stop_waiting(&mut self, task: TaskId) -> Option<usize> {
         let (object, function) = self.waiting.swap_remove(&task)?;
         if self.waiters.get_mut(&object).is_some_and(|waiters| waiters.swap_remove(&task) && waiters.is_empty()) {

@@ -132,7 +132,7 @@ impl Driver<'_> {
         let Creation { ty, object, span, .. } = *creation;
         self.run.world.join(object)?;
         creation.has_joined = true;
-        self.host.hear(Event::Created { object, ty, params: &creation.params, span }, &self.run.world);
+        self.host.hear(Event::Created { object, ty, params: &creation.params, span }, self.run);
         Ok(())
     }
 
@@ -173,9 +173,12 @@ impl Driver<'_> {
         {
             self.run.cancel(root);
         }
+        if !self.run.parts.is_empty() {
+            self.run.parts.swap_remove(&object);
+        }
         self.run.end_actions_of(object);
         if is_known_to_the_host {
-            self.host.hear(Event::Destroyed(object), &self.run.world);
+            self.host.hear(Event::Destroyed(object), self.run);
         }
     }
 
@@ -206,22 +209,23 @@ impl Driver<'_> {
         Ok(())
     }
 
-    pub(super) fn carry_out(&mut self, Request { by, origin, kind }: Request) -> Result<(), Trouble> {
+    pub(super) fn carry_out(&mut self, Request { by, origin, is_from_init, kind }: Request) -> Result<(), Trouble> {
         let span = origin.and_then(|address| self.code.span(address));
         let carried_out = match kind {
-            RequestKind::Create(ty, params, random) => {
-                self.charge(4 * SLOW).and_then(|()| self.create(ty, params, random, span)).map(drop)
-            }
+            RequestKind::Create(ty, params, random) => self
+                .charge(4 * SLOW)
+                .and_then(|()| self.create(ty, params, random, span))
+                .map(|object| self.run.parts.extend(is_from_init.then_some(object))),
             RequestKind::Destroy(object) => {
                 self.destroy(object);
                 Ok(())
             }
             RequestKind::Print(line) => {
-                self.host.hear(Event::Print(&line), &self.run.world);
+                self.host.hear(Event::Print(&line), self.run);
                 Ok(())
             }
             RequestKind::Log(table, row) => {
-                self.host.hear(Event::Log(&table, &row), &self.run.world);
+                self.host.hear(Event::Log(&table, &row), self.run);
                 Ok(())
             }
             RequestKind::Finish(ticket, result) => {

@@ -3,7 +3,7 @@
 use std::mem::take;
 
 use sdl_sim::engine::Datum;
-use sdl_sim::{Dimension, Fault, Handle, Value};
+use sdl_sim::{Dimension, Fault, Handle, Type, Value};
 
 use super::task::Flow;
 use super::tree::{Join, Role, State, TaskId};
@@ -73,19 +73,19 @@ impl Driver<'_> {
             Effect::Print => {
                 let line = take(&mut self.stack.data[first_datum]);
                 self.run.meter.fuel -= 8 * SLOW + weigh(std::slice::from_ref(&line), usize::MAX)?;
-                self.host.hear(Event::Print(line.text()), &self.run.world);
+                self.host.hear(Event::Print(line.text()), self.run);
                 0
             }
             Effect::Log(ty) => {
                 let data = operands.take_data(&mut self.stack);
                 self.run.meter.fuel -= 8 * SLOW + weigh(&data, self.run.memory.most_bytes)?;
-                self.host.hear(Event::Log(data[0].text(), &data[1].to_value(ty)), &self.run.world);
+                self.host.hear(Event::Log(data[0].text(), &data[1].to_value(ty)), self.run);
                 0
             }
             Effect::Answer(ty) => {
                 let data = operands.take_data(&mut self.stack);
                 weigh(&data, self.run.memory.most_bytes)?;
-                self.host.hear(Event::Answer(data[0].to_value(ty), ty), &self.run.world);
+                self.run.answer = Some(data[0].to_value(ty)).filter(|_| *ty != Type::Nothing);
                 0
             }
             Effect::Create(ty, names) => self.create_at(*ty, names, operands, cursor)?,
@@ -125,7 +125,7 @@ impl Driver<'_> {
                 0
             }
             Effect::Stop => {
-                self.run.is_stopping = true;
+                self.run.is_stopping = !self.run.is_interactive;
                 return Ok(Flow::Quit);
             }
             Effect::Timer(trigger, body) => self.start_timer(*trigger, *body, operands, cursor.next - 1)?.0,

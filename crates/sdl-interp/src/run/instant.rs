@@ -5,12 +5,11 @@ use sdl_syntax::{Diagnostic, Span};
 
 use super::monitor::Round;
 use super::tree::{Node, State, TaskId};
-use super::trouble::Trouble;
-use super::{Driver, Ended, Ending, Machine};
+use super::{Driver, Ended, Ending, Event, Machine};
 use crate::bytecode::WatchKind;
 
 /// A run with no duration that gets this far is taken to be waiting for something that will not happen.
-const LONGEST_OPEN_RUN_SECONDS: f64 = 24.0 * 3600.0;
+pub const LONGEST_OPEN_RUN_SECONDS: f64 = 24.0 * 3600.0;
 
 /// How many of the tasks that are left the error then names.
 const WAITERS_SHOWN: usize = 5;
@@ -18,7 +17,10 @@ const WAITERS_SHOWN: usize = 5;
 impl Driver<'_> {
     pub(super) fn finish(&mut self) -> Result<(), Ended> {
         let last = self.run.duration.unwrap_or(self.run.world.clock.steps_in(LONGEST_OPEN_RUN_SECONDS));
-        while self.run.ending.is_none() {
+        if self.run.ending.is_none() {
+            self.end_if_due()?;
+        }
+        while self.run.can_advance() {
             if self.run.duration.is_none() && self.run.tree.busy == 0 {
                 return match self.run.open_verdict() {
                     Some(error) => self.abort(error),
@@ -35,21 +37,29 @@ impl Driver<'_> {
 
     /// Takes one step, or jumps over all in which nothing can happen, but not past `limit`. Then runs that instant.
     pub(super) fn next_instant(&mut self, limit: u64) -> Result<(), Ended> {
-        if self.host.is_cancelled() {
-            self.run.ending = Some(Ending::Interrupted);
-            return Err(Ended);
-        }
         let run = &mut *self.run;
-        run.digest.iter_mut().for_each(|digest| digest.add(&run.world));
         run.watches.tidy(&run.tree);
+        let duration = run.duration.filter(|_| !run.is_interactive);
         let (now, moves) = (run.world.clock.count(), run.world.moves());
         let next = match moves || !run.watches.groups.is_empty() || run.ready.is_holding() {
             true => now + 1,
-            false => [run.sleepers.next_due(now), run.alarms.next_due(now), run.duration]
+            false => [run.sleepers.next_due(now), run.alarms.next_due(now), duration]
                 .into_iter()
                 .flatten()
                 .fold(limit, u64::min),
         };
+        self.host.hear(Event::Advancing(next), run);
+        let is_cancelled = self.host.is_cancelled();
+        if is_cancelled && run.is_interactive {
+            self.pause(Diagnostic::error(None, "interrupted"));
+            return Err(Ended);
+        }
+        run.digest.iter_mut().for_each(|digest| digest.add(&run.world));
+        run.last_whole_instant = Some(now);
+        if is_cancelled {
+            run.ending = Some(Ending::Interrupted);
+            return Err(Ended);
+        }
         let requests = if moves { self.step()? } else { Vec::new() };
         self.move_clock(next, requests)?;
         self.instant()
@@ -59,6 +69,7 @@ impl Driver<'_> {
         let run = &mut *self.run;
         run.world.clock.move_to(count);
         run.meter.start_instant();
+        run.polls = 0;
         run.ready.wake(&mut run.sleepers, count);
         let mut due = Vec::new();
         run.alarms.take_due(count, &mut due);
@@ -87,7 +98,13 @@ impl Driver<'_> {
         self.test(Round::Closing)?;
         self.run.ready.hold();
         self.sweep_if_due(None).or_else(|fault| self.report(fault.into()))?;
-        if self.run.is_stopping {
+        self.end_if_due()
+    }
+
+    pub(super) fn end_if_due(&mut self) -> Result<(), Ended> {
+        if self.run.is_interactive {
+            Ok(())
+        } else if self.run.is_stopping {
             self.end_run(Ending::Stopped)
         } else if self.run.duration.is_some_and(|last| self.run.world.clock.count() >= last) {
             self.end_run(Ending::Duration)
@@ -103,8 +120,9 @@ impl Driver<'_> {
     }
 
     fn abort(&mut self, error: Diagnostic) -> Result<(), Ended> {
-        self.run.goes_on_after_errors = false;
-        self.report(Trouble(Box::new(error)))
+        self.pause(error);
+        (self.run.errors, self.run.ending) = (self.run.errors + 1, Some(Ending::Error));
+        Err(Ended)
     }
 }
 

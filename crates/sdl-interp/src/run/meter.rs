@@ -94,8 +94,10 @@ impl Meter {
 impl Driver<'_> {
     /// `cursor` is that of the code that ran dry.
     pub(super) fn refuel(&mut self, cursor: Option<Cursor>) -> Result<(), Trouble> {
-        if self.host.is_cancelled() {
-            self.run.ending = Some(Ending::Interrupted);
+        self.run.polls += 1;
+        if self.host.interrupts((self.run.world.clock.count(), self.run.polls), self.run) {
+            self.is_interrupted = true;
+            self.run.ending = self.run.ending.or((!self.run.is_interactive).then_some(Ending::Interrupted));
             return Err(Fault::from("interrupted").into());
         }
         self.run.meter.refill("this instant")?;

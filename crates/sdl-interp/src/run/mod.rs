@@ -7,6 +7,7 @@ mod effect;
 mod instant;
 mod meter;
 mod monitor;
+mod outside;
 mod ready;
 mod series;
 mod step;
@@ -17,7 +18,7 @@ mod watches;
 
 use ecow::EcoString;
 use sdl_sim::engine::{Clock, Datum, Digest, FieldId, Map, Set, Timers, TypeId, World};
-use sdl_sim::{Fault, Handle, Params, Random, Type, Value, View};
+use sdl_sim::{Fault, Handle, Params, Random, Value, View};
 use sdl_syntax::{Diagnostic, Span};
 
 use crate::bytecode::Code;
@@ -45,10 +46,23 @@ pub struct Machine {
     pub ending: Option<Ending>,
     /// For tests: steps the objects in small groups, in an order drawn from this.
     pub disorder: Option<Random>,
-    digest: Option<Digest>,
+    /// The error that ended the run, or made it pause. The host takes it.
+    pub error: Option<Diagnostic>,
+    /// The value of the newest input's last expression.
+    pub answer: Option<Value>,
     /// The count of the last instant.
-    duration: Option<u64>,
-    goes_on_after_errors: bool,
+    pub duration: Option<u64>,
+    /// The count of the newest instant that the run has left.
+    pub last_whole_instant: Option<u64>,
+    pub goes_on_after_errors: bool,
+    /// Nothing ends an interactive run: an error or a cancellation only makes it pause.
+    pub is_interactive: bool,
+    digest: Option<Digest>,
+    has_begun: bool,
+    /// How often the host has been asked whether to go on, in this instant.
+    polls: u64,
+    /// The objects that another's native `init` has made.
+    parts: Set<Handle>,
     is_stopping: bool,
 
     memory: Memory,
@@ -96,15 +110,20 @@ pub enum Ending {
 
 /// All that a run needs of the outside.
 pub trait Host {
-    fn hear(&mut self, event: Event<'_>, world: &World);
+    fn hear(&mut self, event: Event<'_>, run: &Machine);
     fn is_cancelled(&self) -> bool;
+    /// The same, asked from inside a task. A host that replays says yes at the moments at which it did before.
+    fn interrupts(&mut self, moment: Moment, run: &Machine) -> bool;
 }
+
+/// The count of an instant, and how often the host had been asked in it.
+pub type Moment = (u64, u64);
 
 pub enum Event<'a> {
     Print(&'a str),
     Log(&'a str, &'a Value),
     /// A failed expectation, a warning or an error.
-    Report(Diagnostic),
+    Report(&'a Diagnostic),
     Created {
         object: Handle,
         ty: TypeId,
@@ -112,8 +131,8 @@ pub enum Event<'a> {
         span: Option<Span>,
     },
     Destroyed(Handle),
-    /// The value of an input's last expression.
-    Answer(Value, &'a Type),
+    /// The instant is over, and the next has this count.
+    Advancing(u64),
 }
 
 /// A machine at work, with what is no part of its state.
@@ -125,6 +144,8 @@ struct Driver<'a> {
     /// Where a nested execution may put its first frame.
     floor: (usize, usize),
     is_serving: bool,
+    /// Whether the error on its way up is the host's interruption.
+    is_interrupted: bool,
     /// An emptied parameter list, kept for its memory.
     spare_params: Params,
 }
@@ -151,7 +172,14 @@ impl Machine {
             ending: None,
             disorder: None,
             digest: digest.then(Digest::default),
+            error: None,
+            answer: None,
             duration: None,
+            last_whole_instant: None,
+            is_interactive: false,
+            has_begun: false,
+            polls: 0,
+            parts: Set::default(),
             goes_on_after_errors: false,
             is_stopping: false,
             memory: Memory { most_bytes: limits.memory_bytes, most_calls: limits.calls, ..Memory::default() },
@@ -173,11 +201,15 @@ impl Machine {
             program,
         };
         run.add_globals();
-        run.take_inputs(given)?;
-        let prelude = run.program.prelude;
-        run.drive(host, |driver| driver.evaluate(prelude)).map_err(|trouble| vec![*trouble.0])?;
-        run.take_settings().map_err(|fault| vec![*trouble::Trouble::from(fault).0])?;
+        run.settle_inputs(given, host)?;
         Ok(run)
+    }
+
+    fn settle_inputs(&mut self, given: &[(&Input, Value)], host: &mut dyn Host) -> Result<(), Vec<Diagnostic>> {
+        self.take_inputs(given)?;
+        let prelude = self.program.prelude;
+        self.drive(host, |driver| driver.evaluate(prelude)).map_err(|trouble| vec![*trouble.0])?;
+        self.take_settings().map_err(|fault| vec![*trouble::Trouble::from(fault).0])
     }
 
     fn add_globals(&mut self) {
@@ -211,13 +243,34 @@ impl Machine {
         self.world.seed = setting(Setting::Seed).word();
         self.outside = Random::new(!self.world.seed);
         self.goes_on_after_errors = setting(Setting::OnError).text() == "continue";
-        let duration = Some(setting(Setting::Duration).float()).filter(|duration| duration.is_finite());
-        self.duration = duration.map(|duration| self.world.clock.steps_in(duration).min(u64::MAX - 1));
+        self.duration = self.steps_of_duration(setting(Setting::Duration).float());
         Ok(())
     }
 
-    /// Runs the instant at 0 s.
+    pub fn steps_of_duration(&self, seconds: f64) -> Option<u64> {
+        seconds.is_finite().then(|| self.world.clock.steps_in(seconds).min(u64::MAX - 1))
+    }
+
+    /// The errors of an interactive run were seen and dealt with, so they do not count against what follows.
+    pub fn set_interactive(&mut self, is_on: bool) {
+        self.errors = if self.is_interactive { 0 } else { self.errors };
+        self.is_interactive = is_on;
+    }
+
+    /// Whether another object's native `init` has made this one.
+    pub fn is_part(&self, object: Handle) -> bool {
+        self.parts.contains(&object)
+    }
+
+    fn can_advance(&self) -> bool {
+        self.ending.is_none() && self.error.is_none()
+    }
+
+    /// Runs the instant at 0 s, unless that has been done.
     pub fn begin(&mut self, host: &mut dyn Host) {
+        if std::mem::replace(&mut self.has_begun, true) {
+            return;
+        }
         let main = Fiber::new(self.program.code.address(self.program.main), [], Vec::new());
         let started = self.start_task(None, Random::new(self.world.seed), main);
         _ = self.drive(host, |driver| {
@@ -229,7 +282,7 @@ impl Machine {
     /// Goes on until the clock's count is `until`, or the run ends.
     pub fn advance(&mut self, until: u64, host: &mut dyn Host) {
         _ = self.drive(host, |driver| {
-            while driver.run.ending.is_none() && driver.run.world.clock.count() < until {
+            while driver.run.can_advance() && driver.run.world.clock.count() < until {
                 driver.next_instant(until)?;
             }
             Ok::<_, Ended>(())
@@ -244,14 +297,26 @@ impl Machine {
     /// Of the states up to the present one, if it was asked for at the start.
     pub fn digest(&self) -> Option<u128> {
         let mut digest = self.digest.clone()?;
-        digest.add(&self.world);
+        // An interruption may have left the world half-way through an instant or a step.
+        if self.ending != Some(Ending::Interrupted) {
+            digest.add(&self.world);
+        }
         Some(digest.value())
     }
 
     fn drive<R>(&mut self, host: &mut dyn Host, work: impl FnOnce(&mut Driver) -> R) -> R {
         let code = self.program.code.clone();
         let (stack, spare_params) = (Stack::borrow(&code), Params::default());
-        let mut driver = Driver { run: self, host, code: &code, stack, floor: (0, 0), is_serving: false, spare_params };
+        let mut driver = Driver {
+            run: self,
+            host,
+            code: &code,
+            stack,
+            floor: (0, 0),
+            is_serving: false,
+            is_interrupted: false,
+            spare_params,
+        };
         let result = work(&mut driver);
         driver.stack.give_back();
         result

@@ -168,7 +168,7 @@ impl Driver<'_> {
         for row in first..rows {
             let owner = self.run.watches.groups[index].owners[row];
             // Only the first error will be seen, and each of the others could take a whole budget.
-            if owner > first_failed && !self.run.goes_on_after_errors {
+            if owner > first_failed && !self.run.goes_on_after_errors && !self.run.is_interactive {
                 continue;
             }
             if round == Round::Newcomers && !self.run.tree.exists(owner) {

@@ -40,7 +40,7 @@ impl Driver<'_> {
             queued_bytes: 0,
             troubles: Vec::new(),
             skips_above: u64::MAX,
-            goes_on_after_errors: run.goes_on_after_errors,
+            goes_on_after_errors: run.goes_on_after_errors || run.is_interactive,
         };
         chunks.into_iter().for_each(|chunk| stepper.step_chunk(chunk));
         let Stepper { mut outcome, mut troubles, .. } = stepper;
@@ -147,7 +147,7 @@ impl Stepper<'_> {
         };
         self.meter.fuel -= cost;
         self.queued_bytes += size_of::<Request>() + (cost - 4 * SLOW) as usize * BYTES_PER_FUEL;
-        self.outcome.requests.push(Request { by: turn.object, origin: Some(address), kind });
+        self.outcome.requests.push(Request { by: turn.object, origin: Some(address), is_from_init: false, kind });
         Ok(())
     }
 

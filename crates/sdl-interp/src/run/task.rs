@@ -23,22 +23,28 @@ pub enum Flow {
 impl Driver<'_> {
     pub(super) fn run_ready(&mut self) -> Result<(), Ended> {
         while let Some(task) = self.run.ready.pop() {
-            let Some(node) = self.run.tree.get_mut(task).filter(|node| node.is_living()) else { continue };
-            let mut cursor = self.stack.load(self.code, &mut node.fiber);
-            self.run.current = task;
-            match self.resume(&mut cursor) {
-                Ok(Flow::Suspended) => {}
-                Ok(_) => self.run.end(task),
-                Err(trouble) => {
-                    self.report(trouble)?;
-                    self.run.drop_actions(task);
-                    self.run.end(task);
-                }
-            }
-            self.run.current = TaskId::NONE;
-            self.serve_between_tasks()?;
+            self.run_task(task)?;
         }
         Ok(())
+    }
+
+    #[inline]
+    pub(super) fn run_task(&mut self, task: TaskId) -> Result<(), Ended> {
+        let Some(node) = self.run.tree.get_mut(task).filter(|node| node.is_living()) else { return Ok(()) };
+        let (mut cursor, role) = (self.stack.load(self.code, &mut node.fiber), node.role);
+        self.run.current = task;
+        let flow = self.resume(&mut cursor);
+        self.run.current = TaskId::NONE;
+        match flow {
+            Ok(Flow::Suspended) => {}
+            Ok(_) => self.run.end(task),
+            Err(trouble) => {
+                self.run.drop_actions(task);
+                self.run.end(task);
+                if role == Role::Input { self.report_to_the_host(trouble)? } else { self.report(trouble)? }
+            }
+        }
+        self.serve_between_tasks()
     }
 
     /// Runs a function that cannot wait, above whatever is on the stack.
@@ -118,11 +124,20 @@ impl Machine {
 
     /// Ends a task or a monitor, and lets what it started live on.
     pub(super) fn end(&mut self, task: TaskId) {
+        self.end_by(task, Self::retire);
+    }
+
+    /// Cancels any task. A script has no handle to a branch or a body, whose end means something to its parent.
+    pub(super) fn abort_task(&mut self, task: TaskId) {
+        self.end_by(task, Self::cancel);
+    }
+
+    fn end_by(&mut self, task: TaskId, end: fn(&mut Self, TaskId)) {
         let Some(role) = self.tree.get(task).filter(|node| node.is_living()).map(|node| node.role) else { return };
         let parent = self.tree.parent(task).unwrap_or(TaskId::NONE);
-        self.retire(task);
+        end(self, task);
         match role {
-            Role::Independent => {}
+            Role::Independent | Role::Input => {}
             Role::Whole => self.end(parent),
             Role::Branch => self.end_branch(parent, task),
             Role::Body => {
@@ -153,6 +168,15 @@ impl Machine {
             self.drop_actions(member);
             self.retire(member);
         }
+    }
+
+    /// Ends all that is still to run in this instant, when its tasks keep starting each other and nothing else helps.
+    pub(super) fn clear_the_instant(&mut self) {
+        while let Some(task) = self.ready.pop().or_else(|| self.ringing.pop()) {
+            self.abort_task(task);
+        }
+        self.world.requests.clear();
+        self.meter.start_instant();
     }
 
     fn retire(&mut self, task: TaskId) {

@@ -61,6 +61,8 @@ pub enum State {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     Independent,
+    /// Text from the host. Its error is the host's own, and does not end the run.
+    Input,
     Branch,
     Body,
     /// A monitor that is all of its parent, a branch.

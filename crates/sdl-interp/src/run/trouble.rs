@@ -85,12 +85,34 @@ impl Driver<'_> {
             return Err(Ended);
         }
         self.run.errors += 1;
-        self.announce(*trouble.0);
-        if self.run.goes_on_after_errors && self.run.meter.recover() {
-            return Ok(());
+        let error = self.announce(*trouble.0);
+        let can_go_on = (self.run.goes_on_after_errors || self.run.is_interactive) && self.run.meter.recover();
+        if !can_go_on || !self.run.goes_on_after_errors || std::mem::take(&mut self.is_interrupted) {
+            self.run.error.get_or_insert(error);
         }
-        self.run.ending = Some(Ending::Error);
-        Err(Ended)
+        match (can_go_on, self.run.is_interactive) {
+            (true, _) => return Ok(()),
+            (false, true) => self.run.clear_the_instant(),
+            (false, false) => self.run.ending = Some(Ending::Error),
+        }
+        if self.run.is_interactive { Ok(()) } else { Err(Ended) }
+    }
+
+    /// Reports the error of an input.
+    pub(super) fn report_to_the_host(&mut self, trouble: Trouble) -> Result<(), Ended> {
+        if self.run.ending == Some(Ending::Interrupted) {
+            return Err(Ended);
+        }
+        self.is_interrupted = false;
+        self.run.meter.start_instant();
+        self.pause(*trouble.0);
+        Ok(())
+    }
+
+    /// Reports an error after which time stands still until the host has taken it.
+    pub(super) fn pause(&mut self, error: Diagnostic) {
+        let error = self.announce(error);
+        self.run.error.get_or_insert(error);
     }
 
     pub(super) fn fail_expectation(&mut self, failure: Trouble) {
@@ -98,10 +120,12 @@ impl Driver<'_> {
         self.announce(*failure.0);
     }
 
-    pub(super) fn announce(&mut self, mut diagnostic: Diagnostic) {
+    /// Gives the diagnostic its time, and tells the host.
+    pub(super) fn announce(&mut self, mut diagnostic: Diagnostic) -> Diagnostic {
         let time = Value::Quantity(self.run.world.clock.time(), Dimension::TIME);
         diagnostic.message = format!("at {time}, {}", diagnostic.message);
         self.run.meter.fuel -= 64 * crate::vm::SLOW;
-        self.host.hear(Event::Report(diagnostic), &self.run.world);
+        self.host.hear(Event::Report(&diagnostic), self.run);
+        diagnostic
     }
 }

@@ -35,6 +35,11 @@ impl Params {
         self.0.iter().map(|(name, value)| (name.as_str(), value))
     }
 
+    /// The values, to change them.
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        self.0.values_mut()
+    }
+
     /// Empties the list and keeps its memory.
     pub fn clear(&mut self) {
         self.0.clear();

@@ -4,8 +4,7 @@ use std::fmt::Write;
 
 use ecow::EcoString;
 
-use crate::engine::SLOT_BITS;
-use crate::{Dimension, Handle, Value};
+use crate::{Dimension, Handle, Ticket, Value};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Style {
@@ -13,6 +12,8 @@ pub enum Style {
     Plain,
     /// As it shows one inside a list: a string has quotes and escapes.
     Quoted,
+    /// A string as a script would write it, with its braces doubled too.
+    Source,
 }
 
 /// Enough to hide the rounding errors of ordinary arithmetic.
@@ -25,7 +26,7 @@ pub fn show(out: &mut String, value: &Value, style: Style, name_of: &dyn Fn(Hand
         Value::Quantity(number, dimension) => show_quantity(out, *number, *dimension),
         Value::Bool(flag) => _ = write!(out, "{flag}"),
         Value::String(text) if style == Style::Plain => out.push_str(text),
-        Value::String(text) => show_quoted(out, text),
+        Value::String(text) => show_quoted(out, text, style),
         Value::Vector(vector, dimension) => {
             let components = <[f64; 3]>::from(*vector);
             show_each(out, ['(', ')'], components, |out, component| show_quantity(out, component, *dimension));
@@ -36,7 +37,7 @@ pub fn show(out: &mut String, value: &Value, style: Style, name_of: &dyn Fn(Hand
             show(out, item, Style::Quoted, name_of);
         }),
         Value::Handle(handle) => out.push_str(&name_of(*handle)),
-        Value::Task(task) => _ = write!(out, "task {}", (task >> SLOT_BITS).saturating_sub(1)),
+        Value::Task(task) => _ = write!(out, "task {}", Ticket(*task).number()),
         Value::None => out.push_str("none"),
     }
 }
@@ -66,13 +67,14 @@ fn show_quantity(out: &mut String, number: f64, dimension: Dimension) {
     }
 }
 
-fn show_quoted(out: &mut String, text: &str) {
+fn show_quoted(out: &mut String, text: &str, style: Style) {
     out.push('"');
     for character in text.chars() {
         match character {
             '\n' => out.push_str("\\n"),
             '\t' => out.push_str("\\t"),
             '"' | '\\' => out.extend(['\\', character]),
+            '{' | '}' if style == Style::Source => out.extend([character; 2]),
             _ if character.is_control() => out.extend(character.escape_unicode()),
             _ => out.push(character),
         }

@@ -5,7 +5,7 @@ use std::fmt;
 use ecow::EcoString;
 
 use crate::data::show::{Style, show};
-use crate::{Data, Dimension, Handle, Params, Vec3};
+use crate::{Data, Dimension, Fault, Handle, Params, Vec3};
 
 /// What scripts, hosts and objects hand each other. Numbers are in SI, and a bare one may stand for any quantity.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -40,6 +40,23 @@ pub enum Value {
 impl Value {
     pub(crate) fn number(number: f64, dimension: Dimension) -> Self {
         if dimension == Dimension::NONE { Self::Float(number) } else { Self::Quantity(number, dimension) }
+    }
+
+    /// `what` names the value in the error.
+    #[doc(hidden)]
+    pub fn into_data<T: Data>(self, what: &str) -> Result<T, Fault> {
+        T::from_value(self.clone())
+            .ok_or_else(|| format!("`{what}` is {self}, which does not fit `{}`", std::any::type_name::<T>()).into())
+    }
+
+    #[doc(hidden)]
+    pub fn change_handles(&mut self, change: &mut impl FnMut(Handle) -> Result<Handle, Fault>) -> Result<(), Fault> {
+        match self {
+            Self::Handle(object) => change(*object).map(|changed| *object = changed),
+            Self::List(items) => items.iter_mut().try_for_each(|item| item.change_handles(change)),
+            Self::Record(fields) => fields.values_mut().try_for_each(|field| field.change_handles(change)),
+            _ => Ok(()),
+        }
     }
 
     /// An integer, float or quantity as a number in SI.

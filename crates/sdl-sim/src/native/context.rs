@@ -1,8 +1,9 @@
 //! What native code may do at an instant.
 
 use std::any::Any;
+use std::sync::Arc;
 
-use crate::engine::{Request, RequestKind, World};
+use crate::engine::{Request, RequestKind, SLOT_BITS, World};
 use crate::native::store::Structs;
 use crate::{Behavior, Fault, Handle, Params, Random, Value, View};
 
@@ -19,6 +20,13 @@ pub struct Context<'a> {
 /// Stands for the task that called an action. A task has the same ticket in all its calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Ticket(#[doc(hidden)] pub u64);
+
+impl Ticket {
+    /// The number of the task.
+    pub fn number(self) -> u64 {
+        (self.0 >> SLOT_BITS).saturating_sub(1)
+    }
+}
 
 impl<'a> Context<'a> {
     #[doc(hidden)]
@@ -44,6 +52,13 @@ impl<'a> Context<'a> {
     /// The object's random numbers in `init`, and the caller's in a call.
     pub fn random(&mut self) -> &mut Random {
         self.random
+    }
+
+    /// The contents of a data file, by its path relative to the scenario, if the host allows files.
+    ///
+    /// A run reads each file once, and its journal notes the file's hash.
+    pub fn read_file(&self, path: &str) -> Result<Arc<[u8]>, Fault> {
+        self.world.read_file.as_ref().ok_or("this run cannot read files")?(path)
     }
 
     /// Writes a field of any object.
@@ -74,7 +89,12 @@ impl<'a> Context<'a> {
     }
 
     fn request(&mut self, kind: RequestKind) {
-        self.world.requests.push_back(Request { by: self.object.unwrap_or(Handle::NONE), origin: None, kind });
+        self.world.requests.push_back(Request {
+            by: self.object.unwrap_or(Handle::NONE),
+            origin: None,
+            is_from_init: false,
+            kind,
+        });
     }
 
     /// Lends out the object's struct. Its row stays put meanwhile, since creation and destruction are queued.

@@ -97,7 +97,7 @@ impl Step<'_> {
 
     fn request(&mut self, kind: RequestKind) {
         let by = self.handle();
-        self.outcome.requests.push(Request { by, origin: None, kind });
+        self.outcome.requests.push(Request { by, origin: None, is_from_init: false, kind });
     }
 
     #[inline]

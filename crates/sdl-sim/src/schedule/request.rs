@@ -11,6 +11,8 @@ pub struct Request {
     pub by: Handle,
     /// Tells whoever drives the world where in their code it was asked for.
     pub origin: Option<u32>,
+    /// What an `init` creates is a part of its object, and is made again with it.
+    pub is_from_init: bool,
     pub kind: RequestKind,
 }
 

@@ -29,7 +29,8 @@ impl Digest {
     }
 }
 
-fn state_of(world: &World) -> u128 {
+/// The hash of the objects as they are now.
+pub fn state_of(world: &World) -> u128 {
     let registry = world.registry();
     let mut types: Vec<_> = registry.types().filter(|&ty| world.count_exactly(ty) > 0).collect();
     types.sort_by_key(|&ty| registry.schema(ty).name.as_str());

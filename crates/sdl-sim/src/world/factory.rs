@@ -88,7 +88,9 @@ impl World {
         if let Some((table, _)) = self.row_mut(object) {
             table.space.note_move(object);
         }
+        let earlier = self.requests.len();
         let initialised = self.run_hook(object, |hooks, context| (hooks.init)(context)).unwrap_or(Ok(()));
+        self.requests.range_mut(earlier..).for_each(|request| request.is_from_init = true);
         initialised.map_err(|fault| self.concerning(object, &fault))
     }
 

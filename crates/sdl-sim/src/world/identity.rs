@@ -167,7 +167,7 @@ impl World {
         eco_format!("{} {ordinal}", self.registry.schema(ty).name.as_str())
     }
 
-    fn objects(&self) -> impl Iterator<Item = Handle> {
+    pub(super) fn objects(&self) -> impl Iterator<Item = Handle> {
         self.tables.iter().flat_map(|table| &table.handles).map(|&bits| Handle::from_bits(bits))
     }
 

@@ -21,12 +21,16 @@ use directory::Directory;
 use identity::Indexes;
 use table::{POSITION_COLUMN, Table};
 
+/// How the host lets native code reach data files.
+type ReadFile = dyn Fn(&str) -> Result<Arc<[u8]>, Fault> + Send + Sync;
+
 /// Plain data, so a clone is a checkpoint.
 #[derive(Clone)]
 pub struct World {
     pub clock: Clock,
     pub seed: u64,
     pub max_objects: usize,
+    pub read_file: Option<Arc<ReadFile>>,
     /// What native code has asked for at this instant. Whoever called it carries these out next.
     pub requests: VecDeque<Request>,
     pub(crate) registry: Arc<Registry>,
@@ -48,6 +52,7 @@ impl World {
             clock,
             seed: 0,
             max_objects,
+            read_file: None,
             requests: VecDeque::new(),
             registry: registry.clone(),
             tables,
@@ -91,6 +96,11 @@ impl World {
     #[inline]
     pub fn exists(&self, object: Handle) -> bool {
         self.directory.living(object).is_some()
+    }
+
+    /// The living object with this number, found by going through them all.
+    pub fn numbered_as(&self, number: u64) -> Option<Handle> {
+        self.objects().find(|object| object.number() == number)
     }
 
     /// Of a destroyed object too, for as long as it is remembered.

@@ -40,9 +40,7 @@ impl<'a> View<'a> {
 
     /// A field of an object.
     pub fn get<T: Data>(&self, object: Handle, field: &str) -> Result<T, Fault> {
-        let value = self.value(object, field)?;
-        T::from_value(value.clone())
-            .ok_or_else(|| format!("`{field}` is {value}, which does not fit `{}`", std::any::type_name::<T>()).into())
+        self.value(object, field)?.into_data(field)
     }
 
     /// A field of an object, whatever its type.

@@ -1,0 +1,160 @@
+//! The commands that start with a colon.
+
+use std::path::Path;
+
+use sdl::{Dimension, Error, Fault, Value};
+
+use super::{Repl, script, start};
+use crate::output_file::OutputFile;
+use crate::run::{save_order_of_battle, seconds};
+use crate::{console, summary, types};
+
+/// Each with its argument and what it does.
+pub const COMMANDS: [(&str, &str, &str); 14] = [
+    (":help", "", "shows this"),
+    (":step", "[N]", "takes one step, or N"),
+    (":run", "[to] TIME", "goes on by this much, or to this time"),
+    (":rewind", "[to] TIME", "goes back by this much, or to this time"),
+    (":objects", "", "lists the objects"),
+    (":tasks", "", "lists the tasks and monitors"),
+    (":cancel", "N", "cancels a task or monitor"),
+    (":types", "[NAME]", "lists the object types, or describes one"),
+    (":load", "FILE", "runs a script as an input"),
+    (":save", "FILE", "writes the order of battle"),
+    (":journal", "FILE", "writes the whole run, for `sdl replay` and `sdl run --resume`"),
+    (":script", "FILE", "writes the inputs as a script"),
+    (":reset", "", "starts again"),
+    (":quit", "", "leaves; so does Ctrl-D"),
+];
+
+/// A longer list is cut short, since it would only scroll past.
+const MOST_ROWS: usize = 100;
+
+impl Repl {
+    pub(super) fn command(&mut self, line: &str) -> Result<(), Error> {
+        let (name, argument) =
+            line.trim_end_matches(';').split_once(char::is_whitespace).unwrap_or((line.trim_end_matches(';'), ""));
+        let argument = argument.trim();
+        let Some((_, wanted, _)) = COMMANDS.iter().find(|(known, ..)| *known == name) else {
+            let unknown =
+                Fault::from(format!("there is no command `{name}`")).offer(name, COMMANDS.map(|(name, ..)| name));
+            return Err(unknown.hint("`:help` lists the commands").into());
+        };
+        let usage = || Error::from(Fault::from(format!("write it as `{}`", [name, wanted].join(" ").trim())));
+        if if argument.is_empty() { !wanted.is_empty() && !wanted.ends_with(']') } else { wanted.is_empty() } {
+            return Err(usage());
+        }
+        let path = Path::new(argument.trim_matches('"'));
+        match name {
+            ":help" => help(),
+            ":step" => {
+                _ = self.run.advance_steps(if argument.is_empty() {
+                    1
+                } else {
+                    argument.parse().map_err(|_| usage())?
+                })?
+            }
+            ":run" => self.run_on(argument)?,
+            ":rewind" => self.rewind(argument)?,
+            ":objects" => self.objects()?,
+            ":tasks" => self.tasks(),
+            ":cancel" => self.run.cancel_task(argument.parse().map_err(|_| usage())?)?,
+            ":types" => {
+                _ = console::print(types::describe(
+                    &self.run.program(),
+                    Some(argument).filter(|name| !name.is_empty()),
+                )?)
+            }
+            ":load" => self.evaluate(&script::use_line(path), |run| run.evaluate_file(path))?,
+            ":save" => save_order_of_battle(&self.run, &self.output(path)?)?,
+            ":journal" => self.output(path)?.write(&self.run.journal()?.to_string())?,
+            ":script" => self.write_script(path)?,
+            ":reset" => {
+                (self.run, self.reports) = start(&self.engine, self.file.as_ref())?;
+                self.accepted.clear();
+            }
+            _ => self.has_quit = true,
+        }
+        Ok(())
+    }
+
+    pub(super) fn output(&self, path: &Path) -> Result<OutputFile, Error> {
+        let output = OutputFile::new(path)?;
+        match self.file.iter().any(|file| output.is_at(file)) {
+            true => Err(Fault::from("this would overwrite the scenario itself").hint("give it another name").into()),
+            false => Ok(output),
+        }
+    }
+
+    /// The time that `5 s` or `to 5 s` means, going forward or back.
+    fn moment(&self, name: &str, argument: &str, direction: f64) -> Result<f64, Error> {
+        let absolute = argument.strip_prefix("to").filter(|rest| rest.starts_with(|next: char| !next.is_alphabetic()));
+        let given = seconds(&self.run.program(), name, absolute.unwrap_or(argument).trim())?;
+        if !given.is_finite() || given < 0.0 {
+            return Err(Fault::from(format!("`{name}` needs a time of 0 s or more")).into());
+        }
+        Ok(if absolute.is_some() { given } else { self.run.time() + direction * given })
+    }
+
+    fn run_on(&mut self, argument: &str) -> Result<(), Error> {
+        let (until, now) = (self.moment(":run", argument, 1.0)?, self.run.time());
+        if until < now - self.run.dt() / 2.0 {
+            let passed = Fault::from(format!("the time is already {}", time(now)));
+            return Err(passed.hint(format!("`:rewind to {}` goes back", time(until))).into());
+        }
+        self.run.advance_to(until).map(drop)
+    }
+
+    fn rewind(&mut self, argument: &str) -> Result<(), Error> {
+        self.run.rewind_to(self.moment(":rewind", argument, -1.0)?)?;
+        let (now, before) = (self.run.time(), self.accepted.len());
+        self.accepted.retain(|input| input.began() <= now);
+        console::tell(match before - self.accepted.len() {
+            0 => format!("rewound to {}", time(now)),
+            1 => format!("rewound to {}; 1 later input is dropped", time(now)),
+            dropped => format!("rewound to {}; {dropped} later inputs are dropped", time(now)),
+        });
+        Ok(())
+    }
+
+    fn objects(&self) -> Result<(), Error> {
+        let objects = self.run.objects();
+        for &object in objects.iter().take(MOST_ROWS) {
+            console::print(summary::describe_object(&self.run, object, false)?);
+        }
+        tell_of_the_rest(objects.len(), "objects");
+        Ok(())
+    }
+
+    fn tasks(&self) {
+        let tasks = self.run.tasks();
+        for task in tasks.iter().take(MOST_ROWS) {
+            let kind = if task.is_monitor { "monitor" } else { "task" };
+            let place = task
+                .place
+                .as_ref()
+                .map(|place| format!(" at {place}: {}", place.text().lines().next().unwrap_or_default()));
+            console::print(format_args!("{} {kind}{}", task.number, place.unwrap_or_default()));
+        }
+        tell_of_the_rest(tasks.len(), "tasks or monitors");
+    }
+}
+
+fn tell_of_the_rest(count: usize, things: &str) {
+    match count {
+        0 => console::tell(format_args!("there are no {things}")),
+        1..=MOST_ROWS => {}
+        _ => console::tell(format_args!("and {} more", count - MOST_ROWS)),
+    }
+}
+
+fn help() {
+    console::print("Type statements or an expression. Time moves only while an input waits, or on `:step` and `:run`.");
+    for (name, argument, purpose) in COMMANDS {
+        console::print(format_args!("  {:18} {purpose}", [name, argument].join(" ")));
+    }
+}
+
+pub fn time(seconds: f64) -> Value {
+    Value::Quantity(seconds, Dimension::TIME)
+}

@@ -1,0 +1,153 @@
+//! From a run to its journal, and from a journal to the run again.
+
+use sdl_sim::engine::state_of;
+
+use crate::files::Recorded;
+use crate::journal::{End, RELEASE, RecordedSettings, Recording};
+use crate::stored::{Stored, read_float, write_float};
+use crate::{Dimension, Ending, Engine, Error, Fault, Journal, Run, Settings, Value};
+
+impl Run {
+    /// All that is needed to repeat the run up to now. It needs [`Settings::journal`].
+    ///
+    /// Of a run that was cancelled, it holds all up to the last whole instant.
+    pub fn journal(&mut self) -> Result<Journal, Error> {
+        self.machine.begin(&mut self.listener);
+        let history = self.listener.history.as_ref().ok_or_else(|| Error::plain("this run keeps no journal"))?;
+        let (machine, settings) = (&self.machine, &self.listener.settings);
+        let is_interrupted = machine.ending == Some(Ending::Interrupted);
+        let step = if is_interrupted { machine.last_whole_instant } else { Some(machine.world.clock.count()) };
+        Ok(Journal::new(Recording {
+            script: (*self.program.text).clone(),
+            settings: RecordedSettings {
+                step: settings.step.map(write_float),
+                duration: settings.duration.map(write_float),
+                seed: settings.seed,
+                params: Stored::fields(&settings.params),
+                interactive: history.began_interactive(),
+            },
+            data_files: self.listener.data_files.hashes(),
+            inputs: history.entries.iter().filter(|entry| Some(entry.step) <= step).cloned().collect(),
+            interruptions: history.interruptions.clone(),
+            end: End {
+                step: step.unwrap_or(0),
+                is_over: machine.ending.is_some() && !is_interrupted,
+                digest: step.and(machine.digest()).map(hex),
+                state: (!is_interrupted).then(|| hex(state_of(&machine.world))),
+            },
+        }))
+    }
+
+    /// Checks that a run which was replayed has come to the recorded digest and state.
+    pub fn verify(&self, journal: &Journal) -> Result<(), Error> {
+        let (end, machine) = (&journal.run.end, &self.machine);
+        let differs = |recorded: &Option<String>, own: Option<u128>| {
+            recorded.as_ref().zip(own).is_some_and(|(a, b)| *a != hex(b))
+        };
+        let what = if machine.world.clock.count() != end.step {
+            "it ends at another time"
+        } else if differs(&end.digest, machine.digest()) || differs(&end.state, Some(state_of(&machine.world))) {
+            "its digest differs"
+        } else {
+            return Ok(());
+        };
+        let fault = Fault::from(format!("the replay is not the recorded run: {what}"));
+        Err(match &journal.release {
+            release if release == RELEASE => {
+                fault.hint("are the host's types, functions and limits those of the recording?")
+            }
+            release => fault.hint(format!(
+                "this is a difference between versions: it was recorded by {release}, and this is {RELEASE}"
+            )),
+        }
+        .into())
+    }
+}
+
+impl Engine {
+    /// Repeats a recorded run to its end. [`Run::verify`] then checks it.
+    ///
+    /// `listen` is called with the run before anything has happened in it, to set a sink or take its canceller.
+    pub fn replay(&self, journal: &Journal, listen: impl FnOnce(&mut Run)) -> Result<Run, Error> {
+        let mut run = self.rebuild(journal, Settings::default().digest(true))?;
+        listen(&mut run);
+        let own_duration = run.go_through(journal)?;
+        let recorded = run.listener.settings.duration;
+        run.set_duration(recorded, own_duration);
+        if journal.run.end.is_over {
+            run.machine.finish(&mut run.listener);
+        }
+        Ok(run)
+    }
+
+    /// Rebuilds a recorded run silently, tasks included, so that it can carry on.
+    ///
+    /// Of `settings`, the step, the seed and the `param`s must be left to the journal. With no duration there, the
+    /// run keeps the one that it was given if that is still ahead, and else has the script's own.
+    pub fn resume(&self, journal: &Journal, settings: Settings) -> Result<Run, Error> {
+        if settings.step.is_some() || settings.seed.is_some() || settings.params.iter().len() > 0 {
+            return Err(Error::plain("a resumed run has the step, the seed and the `param`s of its journal"));
+        }
+        let mut run = self.rebuild(journal, settings.clone())?;
+        run.listener.is_silent = true;
+        let own_duration = run.go_through(journal)?;
+        run.listener.is_silent = false;
+        match run.verify(journal) {
+            Err(difference) if journal.release != RELEASE => {
+                run.listener.diagnostics.extend(difference.into_warnings())
+            }
+            verdict => verdict?,
+        }
+        let (clock, last) = (&run.machine.world.clock, journal.run.end.step);
+        if settings.duration.is_some_and(|until| clock.steps_in(until) < last) {
+            let time = Value::Quantity(run.time(), Dimension::TIME);
+            return Err(Error::plain(format!(
+                "the journal goes up to {time}, which is after the duration that is given"
+            )));
+        }
+        let recorded = run.listener.settings.duration.filter(|&until| clock.steps_in(until) > last);
+        run.set_duration(settings.duration.or(recorded), own_duration);
+        run.set_interactive(settings.interactive);
+        Ok(run)
+    }
+
+    /// The recorded run, before its first instant.
+    fn rebuild(&self, journal: &Journal, own: Settings) -> Result<Run, Error> {
+        let Recording { script, settings: recorded, data_files, interruptions, .. } = &journal.run;
+        let program = self
+            .compile_source(script.source(), &mut Recorded(script))
+            .map(|compiled| self.program(compiled, script.clone()))?;
+        let mut run = program.prepare(Settings {
+            step: recorded.step.as_deref().map(read_float).transpose()?,
+            duration: None,
+            seed: recorded.seed,
+            params: Stored::params(&recorded.params, &mut |_| Err("a `param` cannot hold an object".into()))?,
+            interactive: recorded.interactive,
+            journal: true,
+            ..own
+        })?;
+        run.listener.settings.duration = recorded.duration.as_deref().map(read_float).transpose()?;
+        run.listener.history.iter_mut().for_each(|history| history.interruptions.clone_from(interruptions));
+        run.listener.data_files.verify(data_files)?;
+        Ok(run)
+    }
+}
+
+impl Run {
+    /// Replays with no duration, since reaching one would close the verdicts. Gives the script's own.
+    fn go_through(&mut self, journal: &Journal) -> Result<Option<u64>, Error> {
+        let duration = self.machine.duration.take();
+        self.replay(&journal.run.inputs, journal.run.end.step)?;
+        // A first input may have brought a `scenario`.
+        Ok(self.machine.duration.or(duration))
+    }
+
+    fn set_duration(&mut self, given: Option<f64>, own: Option<u64>) {
+        self.listener.settings.duration = given;
+        self.machine.duration = given.map_or(own, |seconds| self.machine.steps_of_duration(seconds));
+    }
+}
+
+fn hex(hash: u128) -> String {
+    format!("{hash:032x}")
+}
