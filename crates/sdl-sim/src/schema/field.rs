@@ -195,7 +195,24 @@ impl Field {
     }
 
     /// Finds the mistakes that a builder cannot, since it is told one thing at a time.
-    pub(crate) fn verify(&self) -> Result<(), Fault> {
+    pub(crate) fn verify_all(fields: &[Self]) -> Result<(), Fault> {
+        fields.iter().enumerate().try_for_each(|(index, field)| {
+            if fields[..index].iter().any(|earlier| earlier.name == field.name) {
+                return Err(format!("it has two fields named `{}`", field.name).into());
+            }
+            field.verify()
+        })
+    }
+
+    fn verify(&self) -> Result<(), Fault> {
+        verify_name(&self.name)?;
+        let mut innermost = &self.ty;
+        while let Type::List(element) = innermost {
+            innermost = element;
+        }
+        if let Type::Record(fields) = innermost {
+            Self::verify_all(fields).map_err(|fault| fault.within(format_args!("`{}`", self.name)))?;
+        }
         let admit = |value| {
             let datum = Datum::from_value(value, &self.ty, &|_, _| false);
             datum.map_err(|fault| Fault::from(format!("`{}`: {fault}", self.name)))
@@ -215,6 +232,15 @@ impl Field {
     fn typed(&self, value: Value) -> Value {
         Datum::from_value(&value, &self.ty, &|_, _| false).map_or(value, |datum| datum.to_value(&self.ty))
     }
+}
+
+/// Refuses what a script could not write. Which characters beyond ASCII make a name is left to the lexer.
+pub(crate) fn verify_name(name: &str) -> Result<(), Fault> {
+    let fits = |character: char| character == '_' || character.is_ascii_alphanumeric() || !character.is_ascii();
+    if name.starts_with(|first: char| !first.is_numeric()) && name.chars().all(fits) {
+        return Ok(());
+    }
+    Err(format!("`{name}` is not a name: use letters, digits and `_`, and no digit first").into())
 }
 
 /// Records with the same names and types are the same type, whatever their defaults.

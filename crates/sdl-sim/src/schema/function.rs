@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use ecow::EcoString;
 
+use crate::schema::field::verify_name;
 use crate::{Behavior, Context, Data, Fault, Field, Type, Value, View};
 
 /// A function that scripts can call, or a method once an [`ObjectType`](crate::ObjectType) has it.
@@ -120,6 +121,11 @@ impl Function {
     /// The type of its result.
     pub fn result(&self) -> &Type {
         &self.result
+    }
+
+    pub(crate) fn verify(&self) -> Result<(), Fault> {
+        verify_name(&self.name)?;
+        Field::verify_all(&self.parameters)
     }
 
     #[doc(hidden)]

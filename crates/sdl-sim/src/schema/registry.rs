@@ -3,6 +3,7 @@
 use ecow::EcoString;
 
 use crate::engine::{Datum, Map};
+use crate::schema::field::verify_name;
 use crate::schema::object_type::Native;
 use crate::{Dimension, Fault, Field, Function, ObjectType, Type, TypeName, Vec3};
 
@@ -141,13 +142,9 @@ impl Registry {
         if ty.native.is_some() && self.schema(base).native.is_some() {
             return Err(format!("its base `{}` is a Rust struct too, and an object holds only one", ty.base).into());
         }
-        for (index, field) in ty.fields.iter().enumerate() {
-            field.verify()?;
-            if ty.fields[..index].iter().any(|earlier| earlier.name() == field.name()) {
-                return Err(format!("it has two fields named `{}`", field.name()).into());
-            }
-        }
-        ty.methods.iter().flat_map(Function::parameters).try_for_each(Field::verify)?;
+        ty.name.split('.').try_for_each(verify_name)?;
+        Field::verify_all(&ty.fields)?;
+        ty.methods.iter().try_for_each(Function::verify)?;
         let presets = ty.presets.iter().map(|(name, value)| {
             let id = self.parameter(base, name)?;
             let field = &self.placed(id).field;
@@ -219,8 +216,7 @@ impl Registry {
     }
 
     pub fn add_function(&mut self, function: Function) -> Result<(), Fault> {
-        let verdict = function.parameters().iter().try_for_each(Field::verify);
-        verdict.map_err(|fault| format!("cannot register `{}`: {fault}", function.name()))?;
+        function.verify().map_err(|fault| format!("cannot register `{}`: {fault}", function.name()))?;
         let name = function.name().into();
         let index = self.keep_function(function);
         self.newest_function.insert(name, index);
