@@ -37,12 +37,17 @@ impl Member {
         let ident = field.ident.clone().expect("the fields are named");
         let (typing, values) = Default::default();
         let mut member = Self { ident, role, ty: field.ty.clone(), doc: doc_of(&field.attrs), typing, values };
+        let mut is_marked = false;
         for attribute in &field.attrs {
-            member.role = match attribute.path() {
+            let role = match attribute.path() {
                 path if path.is_ident("param") => Role::Param,
                 path if path.is_ident("field") => Role::Field,
                 _ => continue,
             };
+            if is_marked && role != member.role {
+                return Err(syn::Error::new_spanned(attribute, "a field is either `#[param]` or `#[field]`"));
+            }
+            (member.role, is_marked) = (role, true);
             if !matches!(attribute.meta, Meta::Path(_)) {
                 attribute.parse_nested_meta(|meta| member.parse_option(&meta))?;
             }
@@ -56,11 +61,28 @@ impl Member {
         match option.to_string().as_str() {
             "unit" => self.typing.extend(value().map(|unit| quote!(.unit(#unit)?))?),
             "of" => self.typing.extend(value().map(|name| quote!(.of(#name)))?),
-            "default" | "range" | "one_of" => self.values.extend(value().map(|value| quote!(.#option(#value)))?),
+            "default" => {
+                let default = self.parse_default(meta)?;
+                self.values.extend(quote!(.default(#default)));
+            }
+            "range" | "one_of" => self.values.extend(value().map(|value| quote!(.#option(#value)))?),
             "read_only" => self.values.extend(quote!(.read_only())),
             _ => return Err(meta.error("expected `default`, `unit`, `of`, `range`, `one_of` or `read_only`")),
         }
         Ok(())
+    }
+
+    /// `None` and `[]` say nothing of their type, so the compiler could not convert them as they stand.
+    fn parse_default(&self, meta: &syn::meta::ParseNestedMeta) -> syn::Result<TokenStream> {
+        let ty = &self.ty;
+        if !meta.input.peek(syn::Token![=]) {
+            return Ok(quote!(<#ty as ::core::default::Default>::default()));
+        }
+        Ok(match meta.value()?.parse()? {
+            Expr::Path(none) if none.path.is_ident("None") => quote!(::sdl::Value::None),
+            Expr::Array(list) if list.elems.is_empty() => quote!(::sdl::Value::List(::std::vec::Vec::new())),
+            value => quote!(#value),
+        })
     }
 
     pub fn name(&self) -> String {

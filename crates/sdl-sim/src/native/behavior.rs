@@ -42,6 +42,8 @@ pub trait Behavior: Object {
 ///
 /// Both take `default = …`, `unit = "m/s"`, and for handles `of = "Vehicle"`. A parameter also takes
 /// `range = 0.0..=10.0`, `one_of = […]` and `read_only`. Numbers are in SI. Doc comments become the documentation.
+///
+/// A bare `default` is the Rust type's own, and so is the first value of a private field.
 pub trait Object: Clone + Send + Sync + 'static {
     #[doc(hidden)]
     fn derived() -> Result<ObjectType, Fault>;
