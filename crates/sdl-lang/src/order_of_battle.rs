@@ -3,9 +3,9 @@
 use std::fmt::Write;
 
 use sdl_interp::Machine;
-use sdl_sim::engine::{Set, Style, TypeId, show};
+use sdl_sim::engine::{Map, Set, Style, TypeId, show};
 
-use crate::{Diagnostic, Dimension, Error, Fault, Field, Handle, Run, TypeInfo, Value};
+use crate::{Diagnostic, Dimension, Error, Fault, Field, Handle, Run, Type, TypeInfo, Value};
 
 /// The format is a script, which every later release runs. This says which release's conventions it follows.
 const HEADER: &str = "// SDL order of battle, format 1";
@@ -14,7 +14,7 @@ impl Run {
     /// A script that creates the living objects again, with their names, UUIDs, labels and parameters.
     ///
     /// Objects of a script's own types are left out, and so are handles to them; the warnings say so. An object
-    /// that another's `init` made is left to that object.
+    /// that another's `init` made is left to that object, if that is saved: it comes back as `init` makes it.
     pub fn order_of_battle(&self) -> (String, Vec<Diagnostic>) {
         let (machine, world) = (&self.machine, &self.machine.world);
         let all = world
@@ -23,16 +23,12 @@ impl Run {
             .map(Handle::from_bits)
             .filter_map(|object| Some((object, world.type_of(object)?)));
         let (scripted, native): (Vec<_>, Vec<_>) = all.partition(|&(_, ty)| machine.program.is_scripted(ty));
-        let mut writer = Writer { machine, made: Set::default(), script: String::new(), warnings: Vec::new() };
+        let saved = native.iter().map(|&(object, _)| object).collect();
+        let (made, stand_ins, assignments, script, warnings) = Default::default();
+        let mut writer = Writer { machine, saved, made, stand_ins, assignments, script, warnings };
         writer.settings();
-        let mut assignments = Vec::new();
-        for &(object, id) in &native {
-            if !machine.is_part(object) {
-                writer.create(object, TypeInfo { program: &machine.program, id }, &mut assignments);
-            }
-            writer.made.insert(object);
-        }
-        assignments.into_iter().for_each(|(object, field)| writer.assign(object, &field));
+        writer.create_all(native);
+        std::mem::take(&mut writer.assignments).into_iter().for_each(|assignment| writer.assign(assignment));
 
         let types: Set<_> = scripted.iter().map(|&(_, ty)| world.registry().schema(ty).name.as_str()).collect();
         if !types.is_empty() {
@@ -50,10 +46,23 @@ impl Run {
 
 struct Writer<'a> {
     machine: &'a Machine,
-    /// The objects that exist at this point of the script.
+    /// The objects that the whole script makes.
+    saved: Set<Handle>,
+    /// Those that exist at this point of it.
     made: Set<Handle>,
+    /// The first of those for each type and each base.
+    stand_ins: Map<TypeId, Handle>,
+    assignments: Vec<Assignment>,
     script: String,
     warnings: Vec<String>,
+}
+
+/// A field to write once all objects exist.
+struct Assignment {
+    object: Handle,
+    field: Field,
+    /// What `create` has left in it, if that is known.
+    first: Option<Value>,
 }
 
 impl Writer<'_> {
@@ -64,54 +73,136 @@ impl Writer<'_> {
         _ = writeln!(self.script, "{HEADER}\nscenario(step = {step}, seed = {seed}, on_error = \"{on_error}\");\n");
     }
 
+    /// In id order, but for the objects that cannot be made before a later one.
+    fn create_all(&mut self, mut waiting: Vec<(Handle, TypeId)>) {
+        while !waiting.is_empty() {
+            let before = waiting.len();
+            waiting.retain(|&(object, id)| {
+                let must_wait = self.must_wait(object, id);
+                if !must_wait {
+                    self.create(object, id);
+                }
+                must_wait
+            });
+            // They wait for each other, so the oldest starts with `none`.
+            if waiting.len() == before {
+                let (object, id) = waiting.remove(0);
+                self.create(object, id);
+            }
+        }
+    }
+
+    fn must_wait(&self, object: Handle, id: TypeId) -> bool {
+        if let Some(maker) = self.saved_maker(object) {
+            return !self.made.contains(&maker);
+        }
+        let parameters = self.machine.world.registry().parameters(id);
+        let mut fields = parameters.map(|parameter| &self.machine.world.registry().placed(parameter).field);
+        fields.any(|field| {
+            holds_handles(field) && !can_be_left_out(field) && {
+                let missing = self.drop_missing(&mut self.value(object, field), field.ty(), false);
+                let has_stand_in = field.is_writable() && self.stand_in(field.ty()).is_some();
+                !has_stand_in && missing.iter().any(|other| self.saved.contains(other))
+            }
+        })
+    }
+
+    fn saved_maker(&self, object: Handle) -> Option<Handle> {
+        self.machine.maker_of(object).filter(|maker| self.saved.contains(maker))
+    }
+
+    fn create(&mut self, object: Handle, id: TypeId) {
+        if self.saved_maker(object).is_none() {
+            self.write_create(object, TypeInfo { program: &self.machine.program, id });
+        }
+        self.made.insert(object);
+        for &ty in &self.machine.world.registry().schema(id).lineage {
+            self.stand_ins.entry(ty).or_insert(object);
+        }
+    }
+
     /// Handles wait until all objects exist, unless `create` is the only way to give them.
-    fn create(&mut self, object: Handle, ty: TypeInfo, assignments: &mut Vec<(Handle, Field)>) {
+    fn write_create(&mut self, object: Handle, ty: TypeInfo) {
         let mut parameters: Vec<_> = ty.fields().into_iter().filter(Field::is_param).collect();
         parameters.sort_by_key(|field| {
             ["name", "uuid", "label"].iter().position(|&first| first == field.name()).unwrap_or(usize::MAX)
         });
         let mut arguments = Vec::new();
         for field in parameters {
-            let holds_handles = field.ty().holds(&|ty| matches!(ty, crate::Type::Object(_)));
-            if holds_handles && field.is_writable() && !field.is_required() {
-                assignments.push((object, field));
+            if holds_handles(&field) && can_be_left_out(&field) {
+                let default = field.default_value().cloned();
+                self.assignments.push(Assignment { object, field, first: default });
+                continue;
+            }
+            let mut value = self.value(object, &field);
+            let missing = self.drop_missing(&mut value, field.ty(), field.is_writable());
+            arguments.push(format!("{} = {}", field.name(), self.literal(&value)));
+            if field.is_writable() && !missing.is_empty() {
+                self.assignments.push(Assignment { object, field, first: Some(value) });
             } else {
-                let value = self.value(object, &field);
-                arguments.push(format!("{} = {}", field.name(), self.literal(&value)));
+                self.warn(object, &field, &missing);
             }
         }
         _ = writeln!(self.script, "create {}({});", ty.name(), arguments.join(", "));
     }
 
-    fn assign(&mut self, object: Handle, field: &Field) {
-        let value = self.value(object, field);
-        if Some(&value) != field.default_value() {
+    fn assign(&mut self, Assignment { object, field, first }: Assignment) {
+        let mut value = self.value(object, &field);
+        let missing = self.drop_missing(&mut value, field.ty(), false);
+        self.warn(object, &field, &missing);
+        if Some(&value) != first.as_ref() {
             let (object, value) = (self.literal(&Value::Handle(object)), self.literal(&value));
             _ = writeln!(self.script, "{object}.{} = {value};", field.name());
         }
     }
 
-    /// With `none` for each handle whose object the script will not have.
-    fn value(&mut self, object: Handle, field: &Field) -> Value {
-        let world = &self.machine.world;
-        let mut value = world.view().value(object, field.name()).unwrap_or_default();
-        let mut parts = vec![&mut value];
-        while let Some(part) = parts.pop() {
-            match part {
-                Value::Handle(other) if !self.made.contains(other) => {
-                    if world.exists(*other) {
-                        let (object, other) = (world.name(object), world.name(*other));
-                        self.warnings
-                            .push(format!("`{}` of {object} is saved with `none` in place of {other}", field.name()));
-                    }
-                    *part = Value::None;
+    fn value(&self, object: Handle, field: &Field) -> Value {
+        self.machine.world.view().value(object, field.name()).unwrap_or_default()
+    }
+
+    /// Takes out the handles whose objects the script does not have at this point, and gives them.
+    ///
+    /// A Rust struct may have no place for `none`. So a list loses the element, and a handle that `is_assigned_later`
+    /// has an earlier object of its type until then, if there is one.
+    fn drop_missing(&self, value: &mut Value, ty: &Type, is_assigned_later: bool) -> Vec<Handle> {
+        let mut missing = Vec::new();
+        let mut parts = vec![(value, ty)];
+        while let Some((part, ty)) = parts.pop() {
+            match (part, ty) {
+                (Value::List(items), Type::List(element)) => {
+                    items.retain(|item| self.missing(item).inspect(|&other| missing.push(other)).is_none());
+                    parts.extend(items.iter_mut().map(|item| (item, &**element)));
                 }
-                Value::List(items) => parts.extend(items),
-                Value::Record(fields) => parts.extend(fields.values_mut()),
-                _ => {}
+                (Value::Record(values), Type::Record(fields)) => {
+                    parts.extend(values.values_mut().zip(fields.iter().map(Field::ty)));
+                }
+                (part, _) => {
+                    if let Some(other) = self.missing(part) {
+                        missing.push(other);
+                        let is_coming = is_assigned_later && self.saved.contains(&other);
+                        *part = is_coming.then(|| self.stand_in(ty)).flatten().into();
+                    }
+                }
             }
         }
-        value
+        missing
+    }
+
+    fn missing(&self, value: &Value) -> Option<Handle> {
+        if let Value::Handle(object) = *value { (!self.made.contains(&object)).then_some(object) } else { None }
+    }
+
+    fn stand_in(&self, ty: &Type) -> Option<Handle> {
+        self.stand_ins.get(&self.machine.world.registry().id_of(ty)?).copied()
+    }
+
+    /// An optional handle to what is destroyed is as good as `none`, and needs no warning.
+    fn warn(&mut self, object: Handle, field: &Field, missing: &[Handle]) {
+        let world = &self.machine.world;
+        for &other in missing.iter().filter(|&&other| field.is_required() || world.exists(other)) {
+            let (object, other) = (world.name(object), world.name(other));
+            self.warnings.push(format!("`{}` of {object} is saved without {other}", field.name()));
+        }
     }
 
     /// Text that gives exactly this value.
@@ -147,6 +238,15 @@ impl Writer<'_> {
             _ => value.to_string(),
         }
     }
+}
+
+fn holds_handles(field: &Field) -> bool {
+    field.ty().holds(&|ty| matches!(ty, Type::Object(_)))
+}
+
+/// Whether it can be left out of `create`, and assigned afterwards.
+fn can_be_left_out(field: &Field) -> bool {
+    field.is_writable() && !field.is_required()
 }
 
 /// Every digit, in SI.

@@ -215,7 +215,7 @@ impl Driver<'_> {
             RequestKind::Create(ty, params, random) => self
                 .charge(4 * SLOW)
                 .and_then(|()| self.create(ty, params, random, span))
-                .map(|object| self.run.parts.extend(is_from_init.then_some(object))),
+                .map(|object| self.run.parts.extend(is_from_init.then_some((object, by)))),
             RequestKind::Destroy(object) => {
                 self.destroy(object);
                 Ok(())

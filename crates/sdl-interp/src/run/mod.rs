@@ -61,8 +61,8 @@ pub struct Machine {
     has_begun: bool,
     /// How often the host has been asked whether to go on, in this instant.
     polls: u64,
-    /// The objects that another's native `init` has made.
-    parts: Set<Handle>,
+    /// The objects that another's native `init` has made, each with its maker.
+    parts: Map<Handle, Handle>,
     is_stopping: bool,
 
     memory: Memory,
@@ -179,7 +179,7 @@ impl Machine {
             is_interactive: false,
             has_begun: false,
             polls: 0,
-            parts: Set::default(),
+            parts: Map::default(),
             goes_on_after_errors: false,
             is_stopping: false,
             memory: Memory { most_bytes: limits.memory_bytes, most_calls: limits.calls, ..Memory::default() },
@@ -257,9 +257,9 @@ impl Machine {
         self.is_interactive = is_on;
     }
 
-    /// Whether another object's native `init` has made this one.
-    pub fn is_part(&self, object: Handle) -> bool {
-        self.parts.contains(&object)
+    /// The object, which may be gone, whose native `init` has made this one.
+    pub fn maker_of(&self, object: Handle) -> Option<Handle> {
+        self.parts.get(&object).copied()
     }
 
     fn can_advance(&self) -> bool {
