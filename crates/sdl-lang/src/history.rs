@@ -34,6 +34,9 @@ pub struct Entry {
     /// The count of its instant.
     pub step: u64,
     pub input: Input,
+    /// Whether the run had ended, so that nothing went on from it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_after_end: bool,
 }
 
 /// Objects and tasks go by their numbers, which a replay gives them again.
@@ -55,8 +58,9 @@ impl History {
         Self { entries: Vec::new(), interruptions: Vec::new(), checkpoints, next_checkpoint: Instant::now() }
     }
 
-    pub fn add(&mut self, step: u64, input: Input) {
-        self.entries.push(Arc::new(Entry { step, input }));
+    pub fn add(&mut self, machine: &Machine, input: Input) {
+        let (step, is_after_end) = (machine.world.clock.count(), machine.ending.is_some());
+        self.entries.push(Arc::new(Entry { step, input, is_after_end }));
     }
 
     pub fn began_interactive(&self) -> bool {

@@ -28,8 +28,8 @@ impl Run {
     pub fn set(&mut self, object: Handle, field: &str, value: impl Into<Value>) -> Result<(), Error> {
         self.begin();
         let (object, value) = (self.own(object)?, self.admit(value.into())?);
-        self.machine.set(object, field, &value, &mut self.listener)?;
         self.record(|| Input::Set { object: object.number(), field: field.into(), value: Stored::from(&value) });
+        self.machine.set(object, field, &value, &mut self.listener).inspect_err(|_| self.forget_input())?;
         self.outcome().map(drop)
     }
 
@@ -46,8 +46,8 @@ impl Run {
     pub fn finish_action(&mut self, ticket: Ticket, result: impl Into<Value>) -> Result<(), Error> {
         self.begin();
         let result = self.admit(result.into())?;
-        self.machine.complete(ticket, &result, &mut self.listener)?;
         self.record(|| Input::FinishAction { task: ticket.number(), result: Stored::from(&result) });
+        self.machine.complete(ticket, &result, &mut self.listener).inspect_err(|_| self.forget_input())?;
         self.outcome().map(drop)
     }
 
@@ -102,9 +102,9 @@ impl Run {
                 .map(|answer| self.stamped(answer))
                 .map_err(|error| Error::new(ErrorKind::RunTime, [error], &sources));
         }
-        let task = self.machine.submit(program, &mut self.listener);
-        let task = task.map_err(|errors| Error::new(ErrorKind::Refused, errors, &sources))?;
         self.record(|| Input::Text(Text::new(&source, files)));
+        let task = self.machine.submit(program, &mut self.listener).inspect_err(|_| self.forget_input());
+        let task = task.map_err(|errors| Error::new(ErrorKind::Refused, errors, &sources))?;
 
         let has_ended = self.machine.wait_for(task, &mut self.listener);
         let outcome = self.outcome();
@@ -124,6 +124,9 @@ impl Run {
     }
 
     fn admit(&self, value: Value) -> Result<Value, Error> {
+        if holds_task(&value) {
+            return Err(Error::plain("only a script can pass a task on"));
+        }
         Ok(self.listener.ancestry.admit_all(value, &self.machine.world)?)
     }
 
@@ -135,9 +138,26 @@ impl Run {
         }
     }
 
+    /// For one that was refused, and has changed nothing.
+    fn forget_input(&mut self) {
+        if let Some(history) = &mut self.listener.history {
+            history.entries.pop();
+        }
+    }
+
+    /// Comes before the input takes effect, since that may end the run.
     fn record(&mut self, input: impl FnOnce() -> Input) {
         if let Some(history) = &mut self.listener.history {
-            history.add(self.machine.world.clock.count(), input());
+            history.add(&self.machine, input());
         }
+    }
+}
+
+/// Nothing keeps a task for a host, and a journal could not hold one.
+fn holds_task(value: &Value) -> bool {
+    match value {
+        Value::List(items) => items.iter().any(holds_task),
+        Value::Record(fields) => fields.iter().any(|(_, field)| holds_task(field)),
+        _ => matches!(value, Value::Task(_)),
     }
 }

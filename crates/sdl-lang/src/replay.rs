@@ -1,8 +1,11 @@
 //! From a run to its journal, and from a journal to the run again.
 
+use std::sync::Arc;
+
 use sdl_sim::engine::state_of;
 
 use crate::files::Recorded;
+use crate::history::Entry;
 use crate::journal::{End, RELEASE, RecordedSettings, Recording};
 use crate::stored::{Stored, read_float, write_float};
 use crate::{Dimension, Ending, Engine, Error, Fault, Journal, Run, Settings, Value};
@@ -71,11 +74,17 @@ impl Engine {
     pub fn replay(&self, journal: &Journal, listen: impl FnOnce(&mut Run)) -> Result<Run, Error> {
         let mut run = self.rebuild(journal, Settings::default().digest(true))?;
         listen(&mut run);
-        let own_duration = run.go_through(journal)?;
+        let Recording { inputs, end, .. } = &journal.run;
+        let late = inputs.iter().rev().take_while(|entry| end.is_over && entry.is_after_end && entry.step == end.step);
+        let (early, late) = inputs.split_at(inputs.len() - late.count());
+        let own_duration = run.go_through(early, end.step)?;
         let recorded = run.listener.settings.duration;
         run.set_duration(recorded, own_duration);
-        if journal.run.end.is_over {
+        if end.is_over {
             run.machine.finish(&mut run.listener);
+        }
+        if !late.is_empty() {
+            run.replay(late, end.step)?;
         }
         Ok(run)
     }
@@ -90,7 +99,7 @@ impl Engine {
         }
         let mut run = self.rebuild(journal, settings.clone())?;
         run.listener.is_silent = true;
-        let own_duration = run.go_through(journal)?;
+        let own_duration = run.go_through(&journal.run.inputs, journal.run.end.step)?;
         run.listener.is_silent = false;
         match run.verify(journal) {
             Err(difference) if journal.release != RELEASE => {
@@ -135,9 +144,9 @@ impl Engine {
 
 impl Run {
     /// Replays with no duration, since reaching one would close the verdicts. Gives the script's own.
-    fn go_through(&mut self, journal: &Journal) -> Result<Option<u64>, Error> {
+    fn go_through(&mut self, inputs: &[Arc<Entry>], until: u64) -> Result<Option<u64>, Error> {
         let duration = self.machine.duration.take();
-        self.replay(&journal.run.inputs, journal.run.end.step)?;
+        self.replay(inputs, until)?;
         // A first input may have brought a `scenario`.
         Ok(self.machine.duration.or(duration))
     }

@@ -106,7 +106,15 @@ impl Run {
             if self.machine.ending == Some(Ending::Interrupted) {
                 return Ok(());
             }
+            // A replay leaves the run open, but nothing may go on from what came after its end.
+            let is_held = entry.is_after_end && self.machine.ending.is_none();
+            if is_held {
+                self.machine.ending = Some(Ending::Duration);
+            }
             self.apply(&entry.input, &mut objects)?;
+            if is_held {
+                self.machine.ending = None;
+            }
             self.listener.history.iter_mut().for_each(|history| history.entries.push(entry.clone()));
             Ok(())
         });
@@ -181,5 +189,11 @@ impl Run {
             Input::Interactive(is_on) => machine.set_interactive(*is_on),
         }
         Ok(())
+    }
+}
+
+impl std::fmt::Debug for Checkpoint {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Checkpoint").field("time", &self.machine.world.clock.time()).finish_non_exhaustive()
     }
 }
