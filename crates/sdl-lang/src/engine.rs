@@ -96,3 +96,12 @@ impl Engine {
         Disk { is_allowed: self.allows_files, source_bytes: self.limits.source_bytes }
     }
 }
+
+impl std::fmt::Debug for Engine {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Engine")
+            .field("limits", &self.limits)
+            .field("allows_files", &self.allows_files)
+            .finish_non_exhaustive()
+    }
+}

@@ -172,7 +172,7 @@ impl Listener {
             None => {
                 let kept = &line[..line.floor_char_boundary(KEPT_OUTPUT_BYTES - self.output.len())];
                 self.output.extend([kept, "\n"]);
-                if self.output.len() >= KEPT_OUTPUT_BYTES {
+                if kept.len() < line.len() || self.output.len() >= KEPT_OUTPUT_BYTES {
                     self.output.push_str("[the rest of the output is dropped]\n");
                 }
             }

@@ -1,13 +1,4 @@
-//! SDL for a Rust host: compile a scenario, run it, and look at what happened.
-//!
-//! ```
-//! let program = sdl::Engine::new().compile("ride.sdl", r#"print(create MechanicalBull(meanness = "high"));"#)?;
-//! let mut run = program.start(sdl::Settings::default())?;
-//! run.finish()?;
-//! assert_eq!(run.take_output(), "MechanicalBull 1\n");
-//! # Ok::<(), sdl::Error>(())
-//! ```
-
+#![doc = include_str!("tutorial.md")]
 #![warn(missing_docs)]
 
 mod ancestry;
@@ -47,3 +38,8 @@ pub use sdl_sim::{
 pub use settings::Settings;
 pub use summary::{Record, Summary};
 pub use type_info::{Signature, TypeInfo};
+
+/// Runs the manual's examples. Cargo moves that page when it packages the crate, and says where it is.
+#[cfg(doctest)]
+#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
+struct Manual;

@@ -29,7 +29,8 @@ impl Program {
 
     /// Makes a run in which nothing has happened yet, so that a host can listen to all of it.
     ///
-    /// An error here is in the settings or the `param`s. The instant at 0 s runs when the run is first used.
+    /// An error here is in the settings or the `param`s. The instant at 0 s runs in the first call that advances,
+    /// writes or evaluates; until then the world is empty.
     pub fn prepare(&self, settings: Settings) -> Result<Run, Error> {
         if self.is_extended {
             return Err(Error::plain(

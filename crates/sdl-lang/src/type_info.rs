@@ -85,3 +85,9 @@ impl Signature {
         Self { name: function.name().into(), text: function.to_string(), doc: function.description().into(), is_action }
     }
 }
+
+impl std::fmt::Debug for TypeInfo<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("TypeInfo").field(&self.name()).finish()
+    }
+}

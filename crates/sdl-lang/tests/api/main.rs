@@ -1,0 +1,49 @@
+//! The API as a host uses it.
+
+mod battle;
+mod copies;
+mod eval;
+mod events;
+mod files;
+mod functions;
+mod handles;
+mod journals;
+mod objects;
+mod registration;
+mod repository;
+
+use sdl::{Engine, Error, Run, Settings};
+
+/// Starts a script with a digest and a journal.
+#[track_caller]
+fn start_in(engine: &Engine, source: &str) -> Run {
+    engine.compile("test.sdl", source).unwrap().start(recorded()).unwrap()
+}
+
+#[track_caller]
+fn start(source: &str) -> Run {
+    start_in(&Engine::new(), source)
+}
+
+fn recorded() -> Settings {
+    Settings::default().digest(true).journal(true)
+}
+
+fn engine_with<T: sdl::Behavior>() -> Engine {
+    let mut engine = Engine::new();
+    engine.register::<T>().unwrap();
+    engine
+}
+
+/// The run as its journal's text gives it back.
+#[track_caller]
+fn resumed(engine: &Engine, run: &mut Run) -> Run {
+    let journal = sdl::Journal::parse(&run.journal().unwrap().to_string()).unwrap();
+    engine.resume(&journal, recorded()).unwrap()
+}
+
+#[track_caller]
+fn assert_fails<T: std::fmt::Debug>(result: Result<T, Error>, words: &str) {
+    let message = result.unwrap_err().to_string();
+    assert!(message.contains(words), "expected `{words}` in:\n{message}");
+}
