@@ -51,10 +51,20 @@ impl Outcome {
 
 /// Runs `sdl` in `folder`, with `input` on standard input.
 pub fn run(folder: &Path, arguments: &[&str], input: &[u8]) -> Outcome {
+    run_with(folder, arguments, input, false)
+}
+
+/// The same, with standard error among standard output, as a terminal shows them.
+pub fn run_merged(folder: &Path, arguments: &[&str], input: &[u8]) -> Outcome {
+    run_with(folder, arguments, input, true)
+}
+
+fn run_with(folder: &Path, arguments: &[&str], input: &[u8], is_merged: bool) -> Outcome {
     // Files and not pipes, so that neither side ever waits for the other.
     let [mut stdin, stdout, stderr] = [(); 3].map(|()| tempfile::tempfile().expect("a temporary file can be made"));
     stdin.write_all(input).and_then(|()| stdin.rewind()).expect("the input can be written");
-    let [child_stdout, child_stderr] = [&stdout, &stderr].map(|file| file.try_clone().expect("a file can be shared"));
+    let [child_stdout, child_stderr] = [&stdout, if is_merged { &stdout } else { &stderr }]
+        .map(|file| file.try_clone().expect("a file can be shared"));
     let mut command = Command::new(binary());
     command.current_dir(folder).args(arguments).stdin(stdin).stdout(child_stdout).stderr(child_stderr);
     let status = wait(&mut command.spawn().expect("sdl starts"));
@@ -80,6 +90,8 @@ pub fn wait(child: &mut Child) -> Option<i32> {
 }
 
 /// The path of an up-to-date `sdl`. Cargo builds a binary only for the tests of its own package, so this asks for it.
+///
+/// `SDL_BINARY` names another to test in its place, such as an installed one.
 pub fn binary() -> &'static Path {
     // A failure is kept too, so that each test reports it without building again.
     static BINARY: LazyLock<Result<PathBuf, String>> = LazyLock::new(build);
@@ -87,6 +99,9 @@ pub fn binary() -> &'static Path {
 }
 
 fn build() -> Result<PathBuf, String> {
+    if let Some(binary) = std::env::var_os("SDL_BINARY") {
+        return std::fs::canonicalize(binary).map_err(|why| format!("SDL_BINARY: {why}"));
+    }
     let mut cargo = Command::new(env!("CARGO"));
     // `--workspace --examples` selects the features that `cargo test --workspace` does, so no dependency is rebuilt.
     cargo.args(["build", "--workspace", "--examples", "--bin=sdl", "--message-format=json-render-diagnostics"]);

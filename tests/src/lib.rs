@@ -1,4 +1,5 @@
-//! What the test binaries share: the `sdl` command, and the scripts of the repository.
+//! What the test binaries share: the `sdl` command, a folder to run it in, and the scripts of the repository.
 
 pub mod command;
+pub mod folder;
 pub mod repository;

@@ -2,8 +2,12 @@
 
 mod any_text;
 mod cli_check;
+mod cli_journal;
 mod cli_process;
+mod cli_realtime;
 mod cli_run;
+mod cli_sandbox;
+mod cli_save;
 mod cli_types;
 mod diagnostics;
 mod digest;
@@ -13,4 +17,9 @@ mod limits;
 mod long_runs;
 mod nearby;
 mod random;
+mod repl_piped;
+mod repl_script;
+#[cfg(unix)]
+mod repl_terminal;
 mod step_order;
+mod stored_formats;

@@ -1,9 +1,11 @@
 //! Files that are written whole or not at all.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 use tempfile::NamedTempFile;
+
+use crate::console;
 
 /// A place that is known to take a file. What is there stays until [`write`](Self::write) has succeeded.
 pub struct OutputFile {
@@ -15,21 +17,35 @@ pub struct OutputFile {
 impl OutputFile {
     /// Fails now, and not after a long run, if the file cannot be written.
     pub fn new(path: &Path) -> Result<Self, sdl::Error> {
-        let file = Self { shown: path.into(), target: path.canonicalize().unwrap_or_else(|_| path.into()) };
+        let file = Self { shown: path.into(), target: resolve(path) };
         let probe = match file.target.metadata() {
+            _ if file.is_standard_output() => Ok(()),
             Ok(metadata) if metadata.is_dir() => Err(io::Error::other("it is a folder")),
             Ok(metadata) if !metadata.is_file() => Ok(()),
             Ok(metadata) if metadata.permissions().readonly() => Err(io::Error::other("it is read-only")),
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+            Err(_) if path.to_string_lossy().ends_with(is_separator) => Err(io::Error::other("it names a folder")),
             _ => file.temporary().map(drop),
         };
         probe.map_err(|error| file.failure(&error)).map(|()| file)
     }
 
     pub fn is_at(&self, path: &Path) -> bool {
-        self.target == path.canonicalize().unwrap_or_else(|_| path.into())
+        self.target == resolve(path)
+    }
+
+    /// Unlike a script that someone wrote, one of these may be saved over by the run that started from it.
+    pub fn holds_an_order_of_battle(&self) -> bool {
+        let is_one = |text: String| text.trim_start_matches('\u{feff}').starts_with("// SDL order of battle");
+        self.target.is_file() && std::fs::read_to_string(&self.target).is_ok_and(is_one)
     }
 
     pub fn write(&self, contents: &str) -> Result<(), sdl::Error> {
+        // Where that is redirected to a file, replacing the file would lose what the script printed.
+        if self.is_standard_output() {
+            console::print(contents.trim_end_matches('\n'));
+            return Ok(());
+        }
         let existing = self.target.metadata().ok();
         // A device or a pipe cannot be replaced, and has no old contents to keep.
         if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
@@ -44,13 +60,28 @@ impl OutputFile {
         written.map_err(|error| self.failure(&error))
     }
 
+    fn is_standard_output(&self) -> bool {
+        self.shown == Path::new("/dev/stdout")
+    }
+
     /// In the same folder, since only there a rename is atomic. It is made as any new file is, and not as a secret.
     fn temporary(&self) -> io::Result<NamedTempFile> {
-        let folder = self.target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        tempfile::Builder::new().prefix(".sdl-").make_in(folder, |path| std::fs::File::create_new(path))
+        tempfile::Builder::new()
+            .prefix(".sdl-")
+            .make_in(folder_of(&self.target), |path| std::fs::File::create_new(path))
     }
 
     fn failure(&self, error: &io::Error) -> sdl::Error {
         sdl::Fault::from(format!("cannot write `{}`: {error}", self.shown.display())).into()
     }
+}
+
+/// One spelling for each file, also for one that does not exist yet.
+fn resolve(path: &Path) -> PathBuf {
+    let in_its_folder = || Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?));
+    path.canonicalize().ok().or_else(in_its_folder).unwrap_or_else(|| path.into())
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

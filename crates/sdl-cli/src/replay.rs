@@ -22,9 +22,14 @@ pub struct Options {
 
 pub fn replay(options: &Options) -> Result<Exit, Error> {
     let journal = Journal::read(&options.journal)?;
-    let run = options.trust.engine().replay(&journal, |run| _ = session::connect(run))?;
+    let run = options.trust.engine().replay(&journal, |run| {
+        session::connect(run);
+        // Status 0 says that the run is verified, so a reader that has had enough must not cut it short.
+        run.on_print(|line| _ = console::print(line));
+    })?;
     if run.status() == Status::Ended(Ending::Interrupted) {
-        return Ok(if console::flush() { Exit::Interrupted } else { Exit::Passed });
+        console::tell("interrupted before the run was verified");
+        return Ok(Exit::Interrupted);
     }
     let digest = run.digest().unwrap_or_default();
     if options.digest {

@@ -123,16 +123,14 @@ impl Options {
             output.iter().zip(path).any(|(output, path)| output.is_at(path))
         };
         // An order of battle may be saved over itself, and a journal continued in place.
-        let is_order_of_battle =
-            |file| std::fs::read_to_string(file).is_ok_and(|text| text.starts_with("// SDL order of battle"));
-        let clash =
-            if is_at(&journal, &self.file) || (is_at(&save, &self.file) && !self.file.iter().any(is_order_of_battle)) {
-                "the scenario itself"
-            } else if is_at(&save, &self.journal) || is_at(&save, &self.resume) {
-                "the journal"
-            } else {
-                return Ok([save, journal]);
-            };
+        let is_saved_again = save.as_ref().is_some_and(OutputFile::holds_an_order_of_battle);
+        let clash = if is_at(&journal, &self.file) || (is_at(&save, &self.file) && !is_saved_again) {
+            "the scenario itself"
+        } else if is_at(&save, &self.journal) || is_at(&save, &self.resume) {
+            "the journal"
+        } else {
+            return Ok([save, journal]);
+        };
         Err(Fault::from(format!("an output file would overwrite {clash}")).hint("give it another name").into())
     }
 }

@@ -1,10 +1,10 @@
 //! The commands that start with a colon.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sdl::{Dimension, Error, Fault, Value};
 
-use super::{Repl, script, start};
+use super::{Accepted, Repl, script};
 use crate::output_file::OutputFile;
 use crate::run::{save_order_of_battle, seconds};
 use crate::{console, summary, types};
@@ -32,8 +32,8 @@ const MOST_ROWS: usize = 100;
 
 impl Repl {
     pub(super) fn command(&mut self, line: &str) -> Result<(), Error> {
-        let (name, argument) =
-            line.trim_end_matches(';').split_once(char::is_whitespace).unwrap_or((line.trim_end_matches(';'), ""));
+        let line = line.trim_end_matches(';');
+        let (name, argument) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         let argument = argument.trim();
         let Some((_, wanted, _)) = COMMANDS.iter().find(|(known, ..)| *known == name) else {
             let unknown =
@@ -41,49 +41,55 @@ impl Repl {
             return Err(unknown.hint("`:help` lists the commands").into());
         };
         let usage = || Error::from(Fault::from(format!("write it as `{}`", [name, wanted].join(" ").trim())));
-        if if argument.is_empty() { !wanted.is_empty() && !wanted.ends_with(']') } else { wanted.is_empty() } {
+        let is_required = !wanted.is_empty() && !wanted.ends_with(']');
+        if (argument.is_empty() && is_required) || (!argument.is_empty() && wanted.is_empty()) {
             return Err(usage());
         }
-        let path = Path::new(argument.trim_matches('"'));
+        let given = Some(argument).filter(|argument| !argument.is_empty());
+        let number = || given.map_or(Ok(1), str::parse).map_err(|_| usage());
+        let path = &path_of(argument);
         match name {
             ":help" => help(),
-            ":step" => {
-                _ = self.run.advance_steps(if argument.is_empty() {
-                    1
-                } else {
-                    argument.parse().map_err(|_| usage())?
-                })?
-            }
+            ":step" => _ = self.run.advance_steps(number()?)?,
             ":run" => self.run_on(argument)?,
             ":rewind" => self.rewind(argument)?,
             ":objects" => self.objects()?,
             ":tasks" => self.tasks(),
-            ":cancel" => self.run.cancel_task(argument.parse().map_err(|_| usage())?)?,
-            ":types" => {
-                _ = console::print(types::describe(
-                    &self.run.program(),
-                    Some(argument).filter(|name| !name.is_empty()),
-                )?)
-            }
-            ":load" => self.evaluate(&script::use_line(path), |run| run.evaluate_file(path))?,
-            ":save" => save_order_of_battle(&self.run, &self.output(path)?)?,
-            ":journal" => self.output(path)?.write(&self.run.journal()?.to_string())?,
+            ":cancel" => self.cancel(number()?)?,
+            ":types" => _ = console::print(types::describe(&self.run.program(), given)?),
+            ":load" => self.load(path)?,
+            ":save" => save_order_of_battle(&self.run, &self.output(path, OutputFile::holds_an_order_of_battle)?)?,
+            ":journal" => self.output(path, |_| false)?.write(&self.run.journal()?.to_string())?,
             ":script" => self.write_script(path)?,
-            ":reset" => {
-                (self.run, self.reports) = start(&self.engine, self.file.as_ref())?;
-                self.accepted.clear();
-            }
+            ":reset" => *self = Self::start(self.engine.clone(), self.file.clone())?,
             _ => self.has_quit = true,
         }
         Ok(())
     }
 
-    pub(super) fn output(&self, path: &Path) -> Result<OutputFile, Error> {
+    /// Refuses a script that this run has read, unless `may_replace` allows it.
+    pub(super) fn output(&self, path: &Path, may_replace: fn(&OutputFile) -> bool) -> Result<OutputFile, Error> {
         let output = OutputFile::new(path)?;
-        match self.file.iter().any(|file| output.is_at(file)) {
-            true => Err(Fault::from("this would overwrite the scenario itself").hint("give it another name").into()),
-            false => Ok(output),
+        if self.file.iter().chain(&self.loaded).any(|file| output.is_at(file)) && !may_replace(&output) {
+            let clash = Fault::from("this would overwrite a script that the run has read");
+            return Err(clash.hint("give it another name").into());
         }
+        Ok(output)
+    }
+
+    fn load(&mut self, path: &Path) -> Result<(), Error> {
+        let before = self.accepted.len();
+        let result = self.evaluate(&script::use_line(path), |run| run.evaluate_file(path));
+        if self.accepted.len() > before {
+            self.loaded.push(path.into());
+        }
+        result
+    }
+
+    fn cancel(&mut self, number: u64) -> Result<(), Error> {
+        self.run.cancel_task(number)?;
+        self.accepted.push(Accepted::cancellation(number, self.run.time()));
+        Ok(())
     }
 
     /// The time that `5 s` or `to 5 s` means, going forward or back.
@@ -109,6 +115,7 @@ impl Repl {
         self.run.rewind_to(self.moment(":rewind", argument, -1.0)?)?;
         let (now, before) = (self.run.time(), self.accepted.len());
         self.accepted.retain(|input| input.began() <= now);
+        self.accepted.iter_mut().for_each(|input| input.rewind_to(now));
         console::tell(match before - self.accepted.len() {
             0 => format!("rewound to {}", time(now)),
             1 => format!("rewound to {}; 1 later input is dropped", time(now)),
@@ -138,6 +145,15 @@ impl Repl {
         }
         tell_of_the_rest(tasks.len(), "tasks or monitors");
     }
+}
+
+/// Takes a path as completion and shells spell it: in quotes, with `\ ` for a space, or from `~/`.
+fn path_of(argument: &str) -> PathBuf {
+    let path = match argument.strip_prefix(['"', '\'']) {
+        Some(quoted) => quoted.trim_end_matches(['"', '\'']).to_owned(),
+        None => rustyline::completion::unescape(argument, cfg!(unix).then_some('\\')).into_owned(),
+    };
+    path.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest))).unwrap_or_else(|| path.into())
 }
 
 fn tell_of_the_rest(count: usize, things: &str) {

@@ -8,7 +8,7 @@ use rustyline::error::ReadlineError;
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::hint::{Hint, Hinter};
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
-use rustyline::{ColorMode, CompletionType, Config, Context, Editor, Helper};
+use rustyline::{Behavior, ColorMode, CompletionType, Config, Context, Editor, Helper};
 use sdl::Program;
 use sdl::syntax::{TokenClass, tokens};
 
@@ -21,6 +21,8 @@ const REMEMBERED_INPUTS: usize = 5000;
 pub fn converse(repl: &mut Repl) -> Result<(), String> {
     let colours = if console::is_coloured() { ColorMode::Enabled } else { ColorMode::Disabled };
     let config = Config::builder().completion_type(CompletionType::List).color_mode(colours).auto_add_history(true);
+    // The prompt stays on the terminal when standard output goes to a file.
+    let config = config.behavior(Behavior::PreferTerm);
     let config = config.max_history_size(REMEMBERED_INPUTS).map_err(|error| error.to_string())?.build();
     let mut editor = Editor::with_config(config).map_err(|error| error.to_string())?;
     // The REPL works without its history, so a failure to keep that is not worth an interruption.

@@ -28,32 +28,33 @@ struct Repl {
     run: Run,
     reports: Reports,
     accepted: Vec<Accepted>,
+    /// What `:load` has run, which `:script` refers to.
+    loaded: Vec<PathBuf>,
     inputs: usize,
     has_quit: bool,
 }
 
 pub fn repl(options: &Options) -> Result<Exit, Error> {
     let engine = options.trust.engine();
-    let (run, reports) = start(&engine, options.file.as_ref())?;
-    let mut repl =
-        Repl { engine, file: options.file.clone(), run, reports, accepted: Vec::new(), inputs: 0, has_quit: false };
+    let mut repl = Repl::start(engine, options.file.clone())?;
     let read = if std::io::stdin().is_terminal() { editor::converse(&mut repl) } else { repl.read_piped() };
     read.map_err(|reason| sdl::Fault::from(format!("cannot read standard input: {reason}")))?;
     Ok(Exit::Passed)
 }
 
-fn start(engine: &Engine, file: Option<&PathBuf>) -> Result<(Run, Reports), Error> {
-    let program = file.map_or_else(|| engine.compile("<repl>", ""), |file| engine.compile_file(file))?;
-    let settings = Settings::default().interactive(true);
-    program.warnings(&settings).iter().for_each(console::report);
-    let mut run = program.prepare(settings)?;
-    let reports = session::connect(&mut run);
-    // An error in the first instant is reported, and the prompt is the place to look into it.
-    _ = run.advance_steps(0);
-    Ok((run, reports))
-}
-
 impl Repl {
+    fn start(engine: Engine, file: Option<PathBuf>) -> Result<Self, Error> {
+        let program = file.as_ref().map_or_else(|| engine.compile("<repl>", ""), |file| engine.compile_file(file))?;
+        let settings = Settings::default().interactive(true);
+        program.warnings(&settings).iter().for_each(console::report);
+        let mut run = program.prepare(settings)?;
+        let reports = session::connect(&mut run);
+        // An error in the first instant is reported, and the prompt is the place to look into it.
+        _ = run.advance_steps(0);
+        let accepted = file.iter().map(|file| Accepted::scenario(file, &run)).collect();
+        Ok(Self { engine, file, run, reports, accepted, loaded: Vec::new(), inputs: 0, has_quit: false })
+    }
+
     fn read_piped(&mut self) -> Result<(), String> {
         let mut input = String::new();
         for line in std::io::stdin().lock().lines() {
@@ -76,6 +77,8 @@ impl Repl {
         let result = match input.trim() {
             "" => Ok(()),
             line if line.starts_with(':') => self.command(line),
+            // A comment alone is no input, so `scenario` may still follow it.
+            _ if script::first_word(input).is_none() && sdl::syntax::parses(input) => Ok(()),
             _ => {
                 self.inputs += 1;
                 let (name, text) = (format!("<input {}>", self.inputs), input.trim_end());
@@ -114,5 +117,8 @@ impl Repl {
 }
 
 fn is_unfinished(input: &str) -> bool {
-    !input.trim_start().starts_with(':') && sdl::syntax::is_unfinished(input)
+    let last_line = input.lines().last().unwrap_or_default().trim_start();
+    // A doc comment belongs to the declaration that is still to come.
+    let is_only_a_doc = last_line.starts_with("///") && script::first_word(input).is_none();
+    !input.trim_start().starts_with(':') && (is_only_a_doc || sdl::syntax::is_unfinished(input))
 }

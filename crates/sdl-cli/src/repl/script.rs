@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use sdl::syntax::{TokenClass, parses, tokens};
-use sdl::{Error, Severity, Value};
+use sdl::{Error, Run, Severity, Value};
 
 use super::Repl;
 use super::command::time;
@@ -16,46 +16,77 @@ pub struct Accepted {
     text: String,
     /// The simulated time that it took.
     time: Range<f64>,
-    has_failed: bool,
+    /// Why it will not do in a script what it did here.
+    concern: Option<&'static str>,
 }
 
 impl Accepted {
     pub fn new(text: &str, time: Range<f64>, result: &Result<Option<Value>, Error>) -> Self {
         let code = tokens(text).filter(|(class, _)| *class != TokenClass::Comment);
         let (code, rest) = text.split_at(code.last().map_or(0, |(_, last)| last.end));
-        let printed = format!("print({})", code.trim_end_matches(';'));
-        // What showed a value prints it, unless it was there to create something.
-        let shows = result.as_ref().is_ok_and(Option::is_some) && parses(&printed);
-        let code = if shows && first_word(code) != Some("create") { &printed } else { code };
+        let printed = matches!(result, Ok(Some(_))).then(|| printing_its_value(code)).flatten();
+        let code = printed.as_deref().unwrap_or(code);
         let needs_end = !parses(&format!("{code}\nstop;"));
-        Self { text: [code, if needs_end { ";" } else { "" }, rest].concat(), time, has_failed: result.is_err() }
+        let stops = tokens(text).any(|(class, token)| class == TokenClass::Keyword && &text[token] == "stop");
+        let concern = match result {
+            Err(_) => Some("this input did not run to its end"),
+            Ok(_) => stops.then_some("in a script, `stop` ends the whole run"),
+        };
+        Self { text: [code, if needs_end { ";" } else { "" }, rest].concat(), time, concern }
+    }
+
+    /// The file of `sdl repl FILE`, once its first instant has run.
+    pub fn scenario(file: &Path, run: &Run) -> Self {
+        let is_waiting = run.tasks().iter().any(|task| task.number == 0);
+        let concern = is_waiting.then_some("this scenario waits, so the lines below start only when it has ended");
+        Self { text: use_line(file), time: 0.0..0.0, concern }
+    }
+
+    pub fn cancellation(task: u64, now: f64) -> Self {
+        let concern = Some("a script cancels by a handle: keep one with `let`, and `cancel` it here");
+        Self { text: format!("// :cancel {task}"), time: now..now, concern }
     }
 
     pub fn began(&self) -> f64 {
         self.time.start
     }
+
+    pub fn rewind_to(&mut self, now: f64) {
+        if self.time.end > now {
+            self.time.end = now;
+            self.concern = Some("a rewind went back into this input, so the lines below came before its end");
+        }
+    }
+}
+
+/// The code with `print` around its last statement, unless that is there to create or start something.
+fn printing_its_value(code: &str) -> Option<String> {
+    let code = code.trim_end_matches(';');
+    let (mut starts, mut is_after_an_end) = (Vec::new(), true);
+    for (_, token) in tokens(code).filter(|(class, _)| *class != TokenClass::Comment) {
+        starts.extend(is_after_an_end.then_some(token.start));
+        is_after_an_end = matches!(&code[token], ";" | "}");
+    }
+    starts.into_iter().map(|start| code.split_at(start)).find_map(|(earlier, last)| {
+        let printed = format!("{earlier}print({last})");
+        (!matches!(first_word(last), Some("create" | "spawn")) && parses(&printed)).then_some(printed)
+    })
 }
 
 impl Repl {
     pub(super) fn write_script(&self, path: &Path) -> Result<(), Error> {
-        let output = self.output(path)?;
-        let mut lines: Vec<_> = self.file.iter().map(|file| use_line(file)).collect();
-        let (mut clock, mut warnings) = (0.0, Vec::new());
+        let output = self.output(path, |_| false)?;
+        let (mut lines, mut clock, mut warnings) = (Vec::<String>::new(), 0.0, Vec::new());
         let wait = |from: f64, to: f64| (to > from).then(|| self.wait_line(to - from));
-        for Accepted { text, time, has_failed } in &self.accepted {
+        for Accepted { text, time, concern } in &self.accepted {
             lines.extend(wait(clock, time.start));
-            let line = 1 + lines.iter().map(|line| line.lines().count()).sum::<usize>();
-            let stops = tokens(text).any(|(class, token)| class == TokenClass::Keyword && &text[token] == "stop");
-            let concerns =
-                [(*has_failed, "this input did not run to its end"), (stops, "in a script, `stop` ends the whole run")];
-            warnings.extend(
-                concerns
-                    .into_iter()
-                    .filter(|(holds, _)| *holds)
-                    .map(|(_, concern)| format!("{}:{line}: {concern}", path.display())),
-            );
+            let is_used_again = first_word(text) == Some("use") && lines.contains(text);
+            if let Some(concern) = concern.or(is_used_again.then_some("in a script, `use` runs a file only once")) {
+                let line = 1 + lines.iter().map(|line| line.lines().count()).sum::<usize>();
+                warnings.push(format!("{}:{line}: {concern}", path.display()));
+            }
             lines.push(text.clone());
-            clock = time.end.max(clock);
+            clock = time.end;
         }
         lines.extend(wait(clock, self.run.time()));
         // Else a repeating monitor would keep the script going.
@@ -90,6 +121,6 @@ pub fn use_line(file: &Path) -> String {
     format!("use {};", Value::from(path.display().to_string()).to_string().replace('{', "{{").replace('}', "}}"))
 }
 
-fn first_word(text: &str) -> Option<&str> {
+pub fn first_word(text: &str) -> Option<&str> {
     tokens(text).find(|(class, _)| *class != TokenClass::Comment).map(|(_, token)| &text[token])
 }
