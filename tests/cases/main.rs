@@ -12,10 +12,12 @@
 //! | `// args: …` | more arguments, quoted as for a shell |
 //!
 //! An example or a block with no `// out:` may print anything, and an example must give no warning.
+//! A `repl` block is a [transcript].
 //! To run some: `cargo test --test cases -- monitors/`.
 
 mod expectation;
 mod fence;
+mod transcript;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -28,7 +30,9 @@ fn main() -> ExitCode {
     let cases = repository::script_cases().into_iter().map(|path| Trial::test(name(&path), move || case(&path)));
     let examples = repository::examples().into_iter().map(|path| Trial::test(name(&path), move || example(&path)));
     let blocks = repository::pages().into_iter().flat_map(blocks);
-    libtest_mimic::run(&Arguments::from_args(), cases.chain(examples).chain(blocks).collect()).exit_code()
+    let transcripts = repository::pages().into_iter().flat_map(transcripts);
+    let trials = cases.chain(examples).chain(blocks).chain(transcripts).collect();
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
 fn case(path: &Path) -> Result<(), Failed> {
@@ -48,11 +52,16 @@ fn example(path: &Path) -> Result<(), Failed> {
 }
 
 fn blocks(page: PathBuf) -> impl Iterator<Item = Trial> {
-    fence::sdl_blocks(&repository::read(&page)).into_iter().map(move |(line, text)| {
+    fence::blocks(&repository::read(&page), "sdl").into_iter().map(move |(line, text)| {
         Trial::test(format!("{}:{line}", name(&page)), move || {
             run(repository::root(), "-", &text, &Expectation::stated_in(&text)?)
         })
     })
+}
+
+fn transcripts(page: PathBuf) -> impl Iterator<Item = Trial> {
+    let blocks = fence::blocks(&repository::read(&page), "repl").into_iter();
+    blocks.map(move |(line, text)| Trial::test(format!("{}:{line}", name(&page)), move || transcript::check(&text)))
 }
 
 fn run_file(path: &Path, expected: &Expectation) -> Result<(), Failed> {
