@@ -131,9 +131,8 @@ fn saving_to_standard_output_keeps_what_was_printed() {
 }
 
 #[test]
-#[ignore = "a comment runs on past a lone carriage return, so the file passes as empty"]
-fn lone_carriage_returns_are_read_as_line_ends_or_refused() {
+fn lone_carriage_returns_are_refused() {
     let folder = saved("create Resource();");
     let outcome = folder.sdl_reading("run -", &folder.read("saved.sdl").replace('\n', "\r"));
-    assert!(outcome.status == Some(2) || outcome.stderr.contains("objects: 1"), "{outcome:?}");
+    assert!(outcome.status == Some(2) && outcome.stderr.contains("carriage return"), "{outcome:?}");
 }

@@ -95,7 +95,18 @@ impl Loader<'_> {
             return loaded.refuse(Diagnostic::error(used_at, message));
         }
         self.seen.insert(source.identity.clone());
-        let parsed = sdl_syntax::parse(self.sources.add(source.clone()), &source.text, self.limits.nesting);
+        let file = self.sources.add(source.clone());
+        // An editor shows a new line there, where a comment would silently go on.
+        let is_lone =
+            |&(at, _): &(usize, &str)| !matches!(source.text.as_bytes().get(at + 1), Some(b'\n' | b'\r') | None);
+        if let Some((at, _)) = source.text.match_indices('\r').find(is_lone) {
+            let error = Diagnostic::error(
+                Span { file, start: at as u32, end: at as u32 + 1 },
+                "a line ends in a lone carriage return",
+            );
+            return loaded.refuse(error.hint("save the file with LF or CRLF line ends"));
+        }
+        let parsed = sdl_syntax::parse(file, &source.text, self.limits.nesting);
         loaded.files += 1;
         loaded.errors.extend(parsed.errors);
         loaded.incomplete |= !parsed.trustworthy;

@@ -27,6 +27,9 @@ pub const COMMANDS: [(&str, &str, &str); 14] = [
     (":quit", "", "leaves; so does Ctrl-D"),
 ];
 
+/// Beyond this, a float no longer tells one step from the next.
+const MOST_STEPS: f64 = (1u64 << 53) as f64;
+
 /// A longer list is cut short, since it would only scroll past.
 const MOST_ROWS: usize = 100;
 
@@ -98,6 +101,9 @@ impl Repl {
         let given = seconds(&self.run.program(), name, absolute.unwrap_or(argument).trim())?;
         if !given.is_finite() || given < 0.0 {
             return Err(Fault::from(format!("`{name}` needs a time of 0 s or more")).into());
+        }
+        if given / self.run.dt() > MOST_STEPS {
+            return Err(Fault::from(format!("{} is more steps than the clock can count", time(given))).into());
         }
         Ok(if absolute.is_some() { given } else { self.run.time() + direction * given })
     }
