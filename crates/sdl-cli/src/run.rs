@@ -31,6 +31,9 @@ pub struct Options {
     /// The seed of all random numbers
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     seed: Option<i64>,
+    /// Step the objects on this many threads, which changes no result
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    threads: usize,
     /// Keep to the wall clock, or go FACTOR times as fast as it
     #[arg(long, value_name = "FACTOR", num_args = 0..=1, default_missing_value = "1", value_parser = factor)]
     realtime: Option<f64>,
@@ -103,7 +106,8 @@ impl Options {
 
     fn settings(&self, program: &Program) -> Result<Settings, Error> {
         let has_journal = self.journal.is_some();
-        let mut settings = Settings::default().digest(self.digest || has_journal).journal(has_journal);
+        let mut settings =
+            Settings::default().digest(self.digest || has_journal).journal(has_journal).threads(self.threads);
         for (name, text) in &self.set {
             settings = settings.param(name, program.constant(program.param(name)?, text)?);
         }

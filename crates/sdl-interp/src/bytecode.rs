@@ -35,6 +35,8 @@ pub struct Code {
     pub ops: Vec<Op>,
     /// Of each op. An empty one belongs to code that no one wrote.
     pub spans: Vec<Span>,
+    /// For each op, how many word registers of its frame may hold something that is still needed.
+    pub live: Vec<Register>,
     pub functions: Vec<Entry>,
     /// By the id of the type.
     pub classes: Vec<Class>,
@@ -65,345 +67,102 @@ pub struct Class {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[rustfmt::skip]
 pub enum Op {
     /// The task, condition or step is over.
     End,
-    Constant {
-        to: Register,
-        word: u64,
-    },
-    Move {
-        to: Register,
-        from: Register,
-    },
-    MoveVector {
-        to: Register,
-        from: Register,
-    },
-    Time {
-        to: Register,
-    },
-    Dt {
-        to: Register,
-    },
+    Constant { to: Register, word: u64 },
+    Move { to: Register, from: Register },
+    MoveVector { to: Register, from: Register },
+    Time { to: Register },
+    Dt { to: Register },
 
-    Unary {
-        operation: Unary,
-        to: Register,
-        a: Register,
-    },
-    Binary {
-        operation: Binary,
-        to: Register,
-        a: Register,
-        b: Register,
-    },
+    Unary { operation: Unary, to: Register, a: Register },
+    Binary { operation: Binary, to: Register, a: Register, b: Register },
     // The commonest of those two again, to save a second dispatch. A `K` marks a constant operand.
-    ToFloat {
-        to: Register,
-        a: Register,
-    },
-    AddInt {
-        to: Register,
-        a: Register,
-        b: Register,
-    },
-    SubtractInt {
-        to: Register,
-        a: Register,
-        b: Register,
-    },
-    MultiplyInt {
-        to: Register,
-        a: Register,
-        b: Register,
-    },
-    Add {
-        to: Register,
-        a: Register,
-        b: Register,
-    },
-    Subtract {
-        to: Register,
-        a: Register,
-        b: Register,
-    },
-    Multiply {
-        to: Register,
-        a: Register,
-        b: Register,
-    },
-    Divide {
-        to: Register,
-        a: Register,
-        b: Register,
-    },
-    AddIntK {
-        to: Register,
-        a: Register,
-        k: u64,
-    },
-    SubtractIntK {
-        to: Register,
-        a: Register,
-        k: u64,
-    },
-    MultiplyIntK {
-        to: Register,
-        a: Register,
-        k: u64,
-    },
-    RemainderIntK {
-        to: Register,
-        a: Register,
-        k: u64,
-    },
-    AddK {
-        to: Register,
-        a: Register,
-        k: u64,
-    },
-    MultiplyK {
-        to: Register,
-        a: Register,
-        k: u64,
-    },
-    DivideK {
-        to: Register,
-        a: Register,
-        k: u64,
-    },
-    Dot {
-        to: Register,
-        a: Register,
-        b: Register,
-    },
-    Draw {
-        draw: Draw,
-        to: Register,
-        a: Register,
-        b: Register,
-    },
+    ToFloat { to: Register, a: Register },
+    AddInt { to: Register, a: Register, b: Register },
+    SubtractInt { to: Register, a: Register, b: Register },
+    MultiplyInt { to: Register, a: Register, b: Register },
+    Add { to: Register, a: Register, b: Register },
+    Subtract { to: Register, a: Register, b: Register },
+    Multiply { to: Register, a: Register, b: Register },
+    Divide { to: Register, a: Register, b: Register },
+    AddIntK { to: Register, a: Register, k: u64 },
+    SubtractIntK { to: Register, a: Register, k: u64 },
+    MultiplyIntK { to: Register, a: Register, k: u64 },
+    RemainderIntK { to: Register, a: Register, k: u64 },
+    AddK { to: Register, a: Register, k: u64 },
+    MultiplyK { to: Register, a: Register, k: u64 },
+    DivideK { to: Register, a: Register, k: u64 },
+    /// An integer times a float, as in `i * 0.5` and `n * 1 s`.
+    ScaleInt { to: Register, a: Register, k: u64 },
+    Dot { to: Register, a: Register, b: Register },
+    Draw { draw: Draw, to: Register, a: Register, b: Register },
 
     // Each of these jumps forward if its test gives `when`.
-    Jump {
-        target: u32,
-    },
-    JumpLessInt {
-        when: bool,
-        a: Register,
-        b: Register,
-        target: u32,
-    },
-    JumpEqualWord {
-        when: bool,
-        a: Register,
-        b: Register,
-        target: u32,
-    },
-    JumpLess {
-        when: bool,
-        a: Register,
-        b: Register,
-        target: u32,
-    },
-    JumpLessOrEqual {
-        when: bool,
-        a: Register,
-        b: Register,
-        target: u32,
-    },
-    JumpLessIntK {
-        when: bool,
-        a: Register,
-        k: u64,
-        target: u32,
-    },
-    JumpGreaterIntK {
-        when: bool,
-        a: Register,
-        k: u64,
-        target: u32,
-    },
-    JumpEqualWordK {
-        when: bool,
-        a: Register,
-        k: u64,
-        target: u32,
-    },
-    JumpLessK {
-        when: bool,
-        a: Register,
-        k: u64,
-        target: u32,
-    },
-    JumpGreaterK {
-        when: bool,
-        a: Register,
-        k: u64,
-        target: u32,
-    },
+    Jump { target: u32 },
+    JumpLessInt { when: bool, a: Register, b: Register, target: u32 },
+    JumpEqualWord { when: bool, a: Register, b: Register, target: u32 },
+    JumpLess { when: bool, a: Register, b: Register, target: u32 },
+    JumpLessOrEqual { when: bool, a: Register, b: Register, target: u32 },
+    JumpLessIntK { when: bool, a: Register, k: u64, target: u32 },
+    JumpGreaterIntK { when: bool, a: Register, k: u64, target: u32 },
+    JumpEqualWordK { when: bool, a: Register, k: u64, target: u32 },
+    JumpLessK { when: bool, a: Register, k: u64, target: u32 },
+    JumpGreaterK { when: bool, a: Register, k: u64, target: u32 },
     // Only these two jump back, so they and the calls are all that must watch the budget.
-    Loop {
-        target: u32,
-    },
+    Loop { target: u32 },
     /// Adds one to the counter and jumps, unless it has reached the register after it.
-    Next {
-        counter: Register,
-        target: u32,
-    },
+    Next { counter: Register, target: u32 },
 
     /// `address` is a [`FunctionId`] until all functions are placed.
-    Call {
-        address: u32,
-        words: Register,
-        data: Register,
-    },
-    CallMethod {
-        slot: u16,
-        name: u32,
-        words: Register,
-        data: Register,
-    },
-    Return {
-        from: Register,
-    },
-    ReturnVector {
-        from: Register,
-    },
+    Call { address: u32, words: Register, data: Register },
+    CallMethod { slot: u16, name: u32, words: Register, data: Register },
+    Return { from: Register },
+    ReturnVector { from: Register },
 
-    GetGlobal {
-        to: Register,
-        global: u32,
-    },
-    SetGlobal {
-        global: u32,
-        from: Register,
-    },
+    GetGlobal { to: Register, global: u32 },
+    SetGlobal { global: u32, from: Register },
+    AddToGlobal { global: u32, from: Register },
+    AddIntToGlobal { global: u32, from: Register },
+    AddIntKToGlobal { global: u32, k: u64 },
     /// Notes that a global's `let` has run.
-    Define {
-        global: u32,
-    },
+    Define { global: u32 },
     /// Fails unless it has.
-    Require {
-        global: u32,
-    },
-    IsDefined {
-        to: Register,
-        global: u32,
-    },
+    Require { global: u32 },
+    IsDefined { to: Register, global: u32 },
     /// Takes a data register's value into a new cell.
-    NewCell {
-        to: Register,
-        from: Register,
-    },
-    Copy {
-        to: Slot,
-        from: Slot,
-    },
-    Wrap {
-        to: Slot,
-        from: Register,
-    },
-    WrapVector {
-        to: Slot,
-        from: Register,
-    },
-    Unwrap {
-        to: Register,
-        from: Slot,
-    },
-    UnwrapVector {
-        to: Register,
-        from: Slot,
-    },
+    NewCell { to: Register, from: Register },
+    Copy { to: Slot, from: Slot },
+    Wrap { to: Slot, from: Register },
+    WrapVector { to: Slot, from: Register },
+    Unwrap { to: Register, from: Slot },
+    UnwrapVector { to: Register, from: Slot },
     /// Empties data registers, so that what they shared can be changed without a copy.
-    Clear {
-        first: Register,
-        count: Register,
-    },
+    Clear { first: Register, count: Register },
 
-    Length {
-        to: Register,
-        of: Slot,
-    },
-    Item {
-        to: Register,
-        of: Slot,
-        index: Register,
-    },
-    ItemWord {
-        to: Register,
-        of: Slot,
-        index: Register,
-    },
-    SetItemWord {
-        of: Slot,
-        index: Register,
-        from: Register,
-    },
-    PushWord {
-        onto: Slot,
-        from: Register,
-    },
+    Length { to: Register, of: Slot },
+    Item { to: Register, of: Slot, index: Register },
+    ItemWord { to: Register, of: Slot, index: Register },
+    SetItemWord { of: Slot, index: Register, from: Register },
+    PushWord { onto: Slot, from: Register },
     /// Any other change to a part of a variable or field. `data` holds the operand, and then the result.
-    Edit {
-        edit: u32,
-        data: Register,
-    },
+    Edit { edit: u32, data: Register },
 
-    GetWord {
-        to: Register,
-        object: Register,
-        column: u32,
-        field: FieldId,
-    },
-    GetVector {
-        to: Register,
-        object: Register,
-        column: u32,
-        field: FieldId,
-    },
+    GetWord { to: Register, object: Register, column: u32, field: FieldId },
+    GetVector { to: Register, object: Register, column: u32, field: FieldId },
     /// Any field, into a data register.
-    GetField {
-        to: Register,
-        object: Register,
-        field: FieldId,
-    },
-    SetWord {
-        guard: Guard,
-        object: Register,
-        from: Register,
-        column: u32,
-        field: FieldId,
-    },
-    SetVector {
-        object: Register,
-        from: Register,
-        column: u32,
-        field: FieldId,
-    },
-    ObjectExists {
-        to: Register,
-        object: Register,
-    },
-    TaskExists {
-        to: Register,
-        task: Register,
-    },
+    GetField { to: Register, object: Register, field: FieldId },
+    SetWord { guard: Guard, object: Register, from: Register, column: u32, field: FieldId },
+    SetVector { object: Register, from: Register, column: u32, field: FieldId },
+    ObjectExists { to: Register, object: Register },
+    TaskExists { to: Register, task: Register },
 
     /// The operands are `count` data registers from `data`, and the result replaces the first.
-    Builtin {
-        builtin: u32,
-        data: Register,
-        count: Register,
-    },
+    Builtin { builtin: u32, data: Register, count: Register },
     /// Leaves the machine, for what only its driver can do. The operands lie as those of a call.
-    Perform {
-        site: u32,
-        words: Register,
-        data: Register,
-    },
+    Perform { site: u32, words: Register, data: Register },
 }
 
 const _: () = assert!(size_of::<Op>() == 16);

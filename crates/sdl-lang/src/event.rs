@@ -121,8 +121,9 @@ impl Host for Listener {
     }
 
     /// A rewind cannot be stopped half-way.
-    fn is_cancelled(&self) -> bool {
-        !self.is_silent && self.canceller.0.load(Ordering::Relaxed)
+    fn cancellation(&self) -> &AtomicBool {
+        static NEVER: AtomicBool = AtomicBool::new(false);
+        if self.is_silent { &NEVER } else { &self.canceller.0 }
     }
 
     fn interrupts(&mut self, moment: Moment, run: &Machine) -> bool {

@@ -56,6 +56,8 @@ impl Program {
         let mut machine = machine.map_err(|errors| Error::new(ErrorKind::Refused, errors, &self.compiled.sources))?;
         machine.world.read_file = Some(Arc::new(move |path| files.read(path)));
         machine.disorder = settings.disorder.map(Random::new);
+        machine.uses_batches = !settings.is_scalar;
+        machine.set_threads(settings.threads.unwrap_or(1))?;
         machine.is_interactive = settings.interactive;
         listener.history = (settings.journal || settings.interactive).then(|| History::new(&machine));
         Ok(Run { machine, listener, program: self.clone() })

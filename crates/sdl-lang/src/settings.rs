@@ -12,7 +12,9 @@ pub struct Settings {
     pub(crate) digest: bool,
     pub(crate) journal: bool,
     pub(crate) interactive: bool,
+    pub(crate) threads: Option<usize>,
     pub(crate) disorder: Option<u64>,
+    pub(crate) is_scalar: bool,
 }
 
 impl Settings {
@@ -61,6 +63,19 @@ impl Settings {
     #[must_use]
     pub fn interactive(self, interactive: bool) -> Self {
         Self { interactive, ..self }
+    }
+
+    /// How many threads step the objects, the caller's included; one by default. It changes no result.
+    #[must_use]
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads), ..self }
+    }
+
+    /// For the project's own tests: runs nothing in batches.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn scalar(self) -> Self {
+        Self { is_scalar: true, ..self }
     }
 
     /// For the project's own tests: steps the objects in an order drawn from `seed`.

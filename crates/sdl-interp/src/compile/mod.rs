@@ -191,6 +191,7 @@ impl Compiler<'_> {
     fn emit(&mut self, op: Op, span: Span) {
         self.code.ops.push(op);
         self.code.spans.push(span);
+        self.code.live.push(self.top.words);
     }
 
     fn here(&self) -> u32 {

@@ -4,8 +4,9 @@ use sdl_sim::Type;
 use sdl_syntax::Span;
 
 use super::{Compiler, Shape, intern, shape};
+use crate::arithmetic::Binary;
 use crate::bytecode::{Bank, Change, Edit, Guard, Op, Part, Root, Slot};
-use crate::typed::{Expr, Kind};
+use crate::typed::{Expr, GlobalId, Kind};
 
 impl Compiler<'_> {
     pub(super) fn assign(&mut self, target: &Expr, value: &Expr) {
@@ -18,7 +19,10 @@ impl Compiler<'_> {
             return self.emit(Op::MoveVector { to, from }, span);
         }
         if let Some(slot) = self.variable(target) {
-            return self.store(slot, value);
+            return match self.accumulate(slot, value) {
+                Some(op) => self.emit(op, value.span),
+                None => self.store(slot, value),
+            };
         }
         if let Some((object, column, field)) = self.column_of(target) {
             let described = &self.registry.placed(field).field;
@@ -44,6 +48,22 @@ impl Compiler<'_> {
             return self.emit(op, span);
         }
         self.change(target, Change::Set, Some(value), span);
+    }
+
+    /// The one op for `total = total + x`, where `total` is a global that evaluating `x` cannot change.
+    fn accumulate(&mut self, target: Slot, value: &Expr) -> Option<Op> {
+        let Kind::Binary(operation @ (Binary::Add | Binary::AddInt), operands) = &value.kind else { return None };
+        let [Expr { kind: Kind::Global { id: GlobalId(global), .. }, .. }, ref addend] = **operands else {
+            return None;
+        };
+        if target != Slot::new(Bank::Global, global) || !addend.is_pure() {
+            return None;
+        }
+        Some(match (operation, addend.constant_word()) {
+            (Binary::AddInt, Some(k)) => Op::AddIntKToGlobal { global, k },
+            (Binary::AddInt, None) => Op::AddIntToGlobal { global, from: self.word(addend) },
+            _ => Op::AddToGlobal { global, from: self.word(addend) },
+        })
     }
 
     pub(super) fn store(&mut self, to: Slot, value: &Expr) {

@@ -113,6 +113,9 @@ impl Compiler<'_> {
         use Binary::*;
         let commutes = matches!(operation, AddInt | MultiplyInt | Add | Multiply);
         let (left, right) = if commutes && left.constant_word().is_some() { (right, left) } else { (left, right) };
+        if let (Multiply, Kind::Unary(Unary::ToFloat, int), Some(k)) = (operation, &left.kind, right.constant_word()) {
+            return Op::ScaleInt { to, a: self.word(int), k };
+        }
         let a = self.word(left);
         match (operation, right.constant_word()) {
             (AddInt, Some(k)) => Op::AddIntK { to, a, k },

@@ -3,7 +3,7 @@
 use sdl_sim::engine::Request;
 use sdl_syntax::{Diagnostic, Span};
 
-use super::monitor::Round;
+use super::round::Round;
 use super::tree::{Node, State, TaskId};
 use super::{Driver, Ended, Ending, Event, Machine};
 use crate::bytecode::WatchKind;

@@ -24,6 +24,8 @@ pub struct Meter {
     spent: u64,
     /// The same, since memory was last measured.
     unmeasured: u64,
+    /// The same, since this meter was made.
+    total: u64,
     budget: u64,
     /// The fuel that can take up a quarter of the memory limit.
     measure_after: u64,
@@ -33,10 +35,29 @@ pub struct Meter {
 impl Meter {
     pub fn new(limits: &Limits) -> Self {
         let measure_after = (limits.memory_bytes / 4 / BYTES_PER_FUEL).max(1) as u64;
+        Self::with(limits.budget, measure_after)
+    }
+
+    /// A meter with the same limits, for one thread's share of a step.
+    pub fn fresh(&self) -> Self {
+        Self::with(self.budget, self.measure_after)
+    }
+
+    fn with(budget: u64, measure_after: u64) -> Self {
         let mut meter =
-            Self { fuel: 0, filled: 0, spent: 0, unmeasured: 0, budget: limits.budget, measure_after, chances_used: 0 };
+            Self { fuel: 0, filled: 0, spent: 0, unmeasured: 0, total: 0, budget, measure_after, chances_used: 0 };
         meter.start_instant();
         meter
+    }
+
+    pub fn total(mut self) -> u64 {
+        self.count();
+        self.total
+    }
+
+    /// Takes note of what other meters have counted, since that may have taken up memory.
+    pub fn note_spent(&mut self, fuel: u64) {
+        self.unmeasured += fuel;
     }
 
     /// Starts a new budget.
@@ -80,7 +101,7 @@ impl Meter {
     #[inline]
     fn count(&mut self) {
         let used = (self.filled - self.fuel) as u64;
-        (self.spent, self.unmeasured) = (self.spent + used, self.unmeasured + used);
+        (self.spent, self.unmeasured, self.total) = (self.spent + used, self.unmeasured + used, self.total + used);
         (self.fuel, self.filled) = (0, 0);
     }
 

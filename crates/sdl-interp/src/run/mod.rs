@@ -9,14 +9,20 @@ mod meter;
 mod monitor;
 mod outside;
 mod ready;
+mod round;
 mod series;
 mod step;
+mod stepper;
 mod task;
 mod tree;
 mod trouble;
 mod watches;
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use ecow::EcoString;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use sdl_sim::engine::{Clock, Datum, Digest, FieldId, Map, Set, Timers, TypeId, World};
 use sdl_sim::{Fault, Handle, Params, Random, Value, View};
 use sdl_syntax::{Diagnostic, Span};
@@ -34,6 +40,9 @@ pub use series::Series;
 use tree::{TaskId, Tree};
 use watches::Watches;
 
+/// More than any one machine can use on a step, and few enough to start.
+const MOST_THREADS: usize = 1024;
+
 /// Everything that a run is. A clone is a checkpoint.
 #[derive(Clone)]
 pub struct Machine {
@@ -44,6 +53,10 @@ pub struct Machine {
     pub expectations_failed: u64,
     pub errors: u64,
     pub ending: Option<Ending>,
+    /// The threads that step objects beside the caller's. Forks share them.
+    helpers: Option<Arc<ThreadPool>>,
+    /// Tests turn this off, to hold batches to the scalar machine.
+    pub uses_batches: bool,
     /// For tests: steps the objects in small groups, in an order drawn from this.
     pub disorder: Option<Random>,
     /// The error that ended the run, or made it pause. The host takes it.
@@ -111,7 +124,11 @@ pub enum Ending {
 /// All that a run needs of the outside.
 pub trait Host {
     fn hear(&mut self, event: Event<'_>, run: &Machine);
-    fn is_cancelled(&self) -> bool;
+    /// Set when the host wants the run to stop.
+    fn cancellation(&self) -> &AtomicBool;
+    fn is_cancelled(&self) -> bool {
+        self.cancellation().load(Ordering::Relaxed)
+    }
     /// The same, asked from inside a task. A host that replays says yes at the moments at which it did before.
     fn interrupts(&mut self, moment: Moment, run: &Machine) -> bool;
 }
@@ -170,6 +187,8 @@ impl Machine {
             expectations_failed: 0,
             errors: 0,
             ending: None,
+            helpers: None,
+            uses_batches: true,
             disorder: None,
             digest: digest.then(Digest::default),
             error: None,
@@ -182,7 +201,12 @@ impl Machine {
             parts: Map::default(),
             goes_on_after_errors: false,
             is_stopping: false,
-            memory: Memory { most_bytes: limits.memory_bytes, most_calls: limits.calls, ..Memory::default() },
+            memory: Memory {
+                most_bytes: limits.memory_bytes,
+                most_calls: limits.calls,
+                budget: limits.budget,
+                ..Memory::default()
+            },
             tree: Tree::new(limits.tasks),
             ready: Ready::default(),
             sleepers: Timers::default(),
@@ -244,6 +268,16 @@ impl Machine {
         self.outside = Random::new(!self.world.seed);
         self.goes_on_after_errors = setting(Setting::OnError).text() == "continue";
         self.duration = self.steps_of_duration(setting(Setting::Duration).float());
+        Ok(())
+    }
+
+    /// How many threads step the objects, the caller's included.
+    pub fn set_threads(&mut self, threads: usize) -> Result<(), Fault> {
+        if !(1..=MOST_THREADS).contains(&threads) {
+            return Err(format!("the number of threads must be from 1 to {MOST_THREADS}, but is {threads}").into());
+        }
+        let pool = (threads > 1).then(|| ThreadPoolBuilder::new().num_threads(threads - 1).build().map(Arc::new));
+        self.helpers = pool.transpose().map_err(|error| format!("cannot start {threads} threads: {error}"))?;
         Ok(())
     }
 

@@ -1,51 +1,59 @@
-//! The step: every object moves on its own, and whatever else it asks for is queued.
+//! The step: every object moves on its own, on any thread, and whatever else it asks for is queued.
 
-use std::mem::take;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
 
-use sdl_sim::engine::{Chunk, Datum, FieldId, Halt, Outcome, Request, RequestKind, World, read_vector};
-use sdl_sim::{Fault, Handle, Params, Random, View};
+use rayon::ThreadPool;
+use sdl_sim::engine::{Chunk, Request};
 
-use super::census::Census;
-use super::creation::fill;
-use super::effect::Operands;
-use super::meter::Meter;
-use super::tree::{TaskId, Tree};
-use super::trouble::Trouble;
-use super::{Driver, Ended, Ending, Host};
-use crate::bytecode::{Code, Effect, FunctionId};
-use crate::vm::memory::{Memory, allow};
+use super::stepper::{Share, Shared, Stepper};
+use super::{Driver, Ended, Ending};
+use crate::vm::batch::LANES;
 use crate::vm::stack::Stack;
-use crate::vm::{BYTES_PER_FUEL, Exit, Reach, SLOW, execute, weigh};
 
 /// The objects in a chunk: enough to make its set-up negligible, and few enough for its columns to stay in the cache.
-const CHUNK: usize = 4096;
+const LARGEST_CHUNK: usize = 16 * LANES;
+
+/// Each thread gets at least this many chunks, so that one that is done early can take over from another.
+const CHUNKS_PER_THREAD: usize = 4;
+
+/// A smaller world has stepped before another thread has woken up.
+const FEWEST_OBJECTS_FOR_THREADS: usize = 2000;
+
+/// How often a thread with nothing left looks for the others before it sleeps, which would cost more than a chunk.
+const SPINS: usize = 2000;
 
 impl Driver<'_> {
     /// Gives the requests, in the order in which they are to be carried out.
     pub(super) fn step(&mut self) -> Result<Vec<Request>, Ended> {
         let run = &mut *self.run;
         let mut moving = run.world.begin_step();
-        let mut chunks = moving.chunks(&run.world, run.disorder.as_mut().map_or(CHUNK, |random| 1 + random.index(4)));
+        let pool =
+            run.helpers.as_deref().filter(|_| moving.count() >= FEWEST_OBJECTS_FOR_THREADS || run.disorder.is_some());
+        let even_share = |pool: &ThreadPool| moving.count() / (CHUNKS_PER_THREAD * (pool.current_num_threads() + 1));
+        let size =
+            pool.map_or(LARGEST_CHUNK, |pool| even_share(pool).next_multiple_of(LANES).clamp(LANES, LARGEST_CHUNK));
+        let mut chunks = moving.chunks(&run.world, run.disorder.as_mut().map_or(size, |random| 1 << random.index(7)));
         if let Some(random) = &mut run.disorder {
             (1..chunks.len()).rev().for_each(|last| chunks.swap(last, random.index(last + 1)));
         }
-        let mut stepper = Stepper {
+        let shared = Shared {
             code: self.code,
             memory: &run.memory,
             tree: &run.tree,
-            host: self.host,
-            stack: &mut self.stack,
-            meter: &mut run.meter,
-            outcome: Outcome::default(),
-            queued_bytes: 0,
-            troubles: Vec::new(),
-            skips_above: u64::MAX,
+            is_cancelled: self.host.cancellation(),
+            meter: run.meter.fresh(),
+            uses_batches: run.uses_batches,
             goes_on_after_errors: run.goes_on_after_errors || run.is_interactive,
+            skips_above: AtomicU64::new(u64::MAX),
+            held_bytes: AtomicUsize::new(0),
         };
-        chunks.into_iter().for_each(|chunk| stepper.step_chunk(chunk));
-        let Stepper { mut outcome, mut troubles, .. } = stepper;
+        let Share { mut outcome, mut troubles, fuel_spent } = match pool {
+            Some(pool) => step_together(pool, &shared, &mut self.stack, chunks),
+            None => step_alone(&shared, &mut self.stack, chunks.into_iter()),
+        };
         run.world.commit(moving, &mut outcome);
-        run.meter.start_instant();
+        run.meter.note_spent(fuel_spent);
 
         if !troubles.is_empty() && self.host.is_cancelled() {
             run.ending = Some(Ending::Interrupted);
@@ -59,183 +67,39 @@ impl Driver<'_> {
     }
 }
 
-/// Steps chunks, one after another.
-struct Stepper<'a> {
-    code: &'a Code,
-    memory: &'a Memory,
-    tree: &'a Tree,
-    host: &'a dyn Host,
-    stack: &'a mut Stack,
-    meter: &'a mut Meter,
-    outcome: Outcome,
-    queued_bytes: usize,
-    troubles: Vec<(Handle, Trouble)>,
-    /// Once one object has passed a limit, those whose errors would not be reported need not each pass it too.
-    skips_above: u64,
-    goes_on_after_errors: bool,
+fn step_alone<'a>(shared: &Shared, stack: &mut Stack, chunks: impl Iterator<Item = Chunk<'a>>) -> Share {
+    let mut stepper = Stepper::new(shared, stack);
+    chunks.for_each(|chunk| stepper.step_chunk(chunk));
+    stepper.finish()
 }
 
-impl Stepper<'_> {
-    fn step_chunk(&mut self, mut chunk: Chunk) {
-        chunk.step_native(&mut self.outcome);
-        let steps = &self.code.classes[chunk.ty.0 as usize].steps;
-        for row in 0..if steps.is_empty() { 0 } else { chunk.handles.len() } {
-            let object = Handle::from_bits(chunk.handles[row]);
-            if chunk.halted[row] != Halt::No || object.bits() > self.skips_above {
-                continue;
-            }
-            self.meter.start_instant();
-            let mut turn = Turn { chunk: &mut chunk, row, object, memory: self.memory, tree: self.tree };
-            if let Err(trouble) = steps.iter().try_for_each(|&step| self.run_step(step, &mut turn)) {
-                chunk.halted[row] = Halt::Driven;
-                self.troubles.push((object, trouble));
-            }
-        }
+/// The calling thread works beside those of the pool.
+fn step_together(pool: &ThreadPool, shared: &Shared, stack: &mut Stack, chunks: Vec<Chunk>) -> Share {
+    let threads = pool.current_num_threads() + 1;
+    let chunks: Vec<_> = chunks.into_iter().map(|chunk| Mutex::new(Some(chunk))).collect();
+    let (shares, finished) = (Mutex::new(Vec::new()), AtomicUsize::new(0));
+    let work = |thread: usize, stack: &mut Stack| {
+        // Its own chunks first, which are still in its cache from the last step. Then what others have not reached.
+        let order = chunks.iter().skip(thread).step_by(threads).chain(chunks.iter().rev());
+        let share = step_alone(shared, stack, order.filter_map(|chunk| chunk.try_lock().ok()?.take()));
+        shares.lock().unwrap_or_else(PoisonError::into_inner).push(share);
+        finished.fetch_add(1, Ordering::Relaxed);
+    };
+    pool.in_place_scope(|scope| {
+        scope.spawn_broadcast(|_, context| {
+            let mut stack = Stack::borrow(shared.code);
+            work(context.index() + 1, &mut stack);
+            stack.give_back();
+        });
+        work(0, stack);
+        (0..SPINS).take_while(|_| finished.load(Ordering::Relaxed) < threads).for_each(|_| std::hint::spin_loop());
+    });
+    let mut whole = Share::default();
+    for share in shares.into_inner().unwrap_or_else(PoisonError::into_inner) {
+        whole.outcome.requests.extend(share.outcome.requests);
+        whole.outcome.faults.extend(share.outcome.faults);
+        whole.troubles.extend(share.troubles);
+        whole.fuel_spent += share.fuel_spent;
     }
-
-    #[inline]
-    fn run_step(&mut self, step: FunctionId, turn: &mut Turn) -> Result<(), Trouble> {
-        let mut cursor = self.stack.enter(self.code.address(step), 0, 0);
-        self.stack.words[1] = turn.object.bits();
-        let fault = loop {
-            let result = match execute(self.code, self.stack, &mut cursor, &mut self.meter.fuel, turn) {
-                Exit::End => return Ok(()),
-                Exit::Perform { site, words, data } => self.request(
-                    Operands {
-                        site: &self.code.effects[site as usize],
-                        link: words as usize,
-                        first_datum: data as usize,
-                    },
-                    cursor.next - 1,
-                    turn,
-                ),
-                Exit::OutOfFuel => self.refuel(turn).map(|()| cursor.next -= 1),
-                Exit::Fault(fault) => Err(fault),
-            };
-            if let Err(fault) = result {
-                break fault;
-            }
-        };
-        let trouble = Trouble::from(fault).at(self.code, cursor, &self.stack.words);
-        self.stack.abandon(self.code, 0, cursor);
-        Err(trouble)
-    }
-
-    fn request(&mut self, operands: Operands, address: u32, turn: &mut Turn) -> Result<(), Fault> {
-        let first_object = Handle::from_bits(self.stack.words[operands.link + 1]);
-        let cost = 4 * SLOW + weigh(operands.data(self.stack), self.memory.most_bytes)?;
-        let kind = match &operands.site.effect {
-            Effect::Print => RequestKind::Print(take(&mut operands.data(self.stack)[0]).text().into()),
-            Effect::Log(ty) => {
-                let data = operands.take_data(self.stack);
-                RequestKind::Log(data[0].text().into(), data[1].to_value(ty))
-            }
-            Effect::Create(ty, names) => {
-                let mut params = Params::default();
-                fill(&mut params, names, operands.data(self.stack), self.memory.most_bytes)?;
-                RequestKind::Create(*ty, params, turn.random().start())
-            }
-            Effect::Destroy => RequestKind::Destroy(first_object),
-            Effect::Plan(call) => RequestKind::Send {
-                receiver: first_object,
-                call: self.code.address(*call),
-                words: operands.words(self.stack)[1..].to_vec(),
-                data: operands.take_data(self.stack),
-                random: turn.random().start(),
-            },
-            _ => unreachable!("the checker refuses every other effect in a step"),
-        };
-        self.meter.fuel -= cost;
-        self.queued_bytes += size_of::<Request>() + (cost - 4 * SLOW) as usize * BYTES_PER_FUEL;
-        self.outcome.requests.push(Request { by: turn.object, origin: Some(address), is_from_init: false, kind });
-        Ok(())
-    }
-
-    fn refuel(&mut self, turn: &Turn) -> Result<(), Fault> {
-        let mut result = if self.host.is_cancelled() { Err("interrupted".into()) } else { self.meter.refill("it") };
-        if result.is_ok() && self.meter.take_measurement() {
-            let mut census = Census::default();
-            let held = turn.chunk.data.iter().flat_map(|column| column.iter()).chain(&self.stack.data);
-            held.for_each(|datum| census.add(datum, &mut |_| ()));
-            result = allow(census.bytes + self.queued_bytes, self.memory.most_bytes);
-        }
-        if result.is_err() && (!self.goes_on_after_errors || self.host.is_cancelled()) {
-            self.skips_above = self.skips_above.min(turn.object.bits());
-        }
-        result
-    }
-}
-
-/// What one object's step can reach.
-struct Turn<'a, 'w> {
-    chunk: &'a mut Chunk<'w>,
-    row: usize,
-    object: Handle,
-    memory: &'a Memory,
-    tree: &'a Tree,
-}
-
-impl Reach for Turn<'_, '_> {
-    fn view(&self) -> View<'_> {
-        self.chunk.view(self.row)
-    }
-
-    #[inline]
-    fn world(&self) -> &World {
-        self.chunk.world
-    }
-
-    #[inline]
-    fn memory(&self) -> &Memory {
-        self.memory
-    }
-
-    fn memory_mut(&mut self) -> Option<&mut Memory> {
-        None
-    }
-
-    #[inline]
-    fn random(&mut self) -> &mut Random {
-        &mut self.chunk.streams[self.row]
-    }
-
-    fn task_exists(&self, task: u64) -> bool {
-        self.tree.exists(TaskId(task))
-    }
-
-    #[inline]
-    fn word(&self, object: Handle, column: usize) -> Option<u64> {
-        if object == self.object {
-            Some(self.chunk.words[column][self.row])
-        } else {
-            self.chunk.world.word(object, column)
-        }
-    }
-
-    #[inline]
-    fn vector(&self, object: Handle, column: usize) -> Option<[f64; 3]> {
-        if object == self.object {
-            read_vector(&self.chunk.words, column, self.row)
-        } else {
-            self.chunk.world.vector(object, column)
-        }
-    }
-
-    // The checker has proved that the object is the one that is stepping.
-    #[inline]
-    fn word_mut(&mut self, _: Handle, column: usize) -> Option<&mut u64> {
-        Some(&mut self.chunk.words[column][self.row])
-    }
-
-    fn datum_mut(&mut self, _: Handle, column: usize) -> Option<&mut Datum> {
-        Some(&mut self.chunk.data[column][self.row])
-    }
-
-    fn write(&mut self, _: Handle, field: FieldId, datum: Datum) -> Result<(), Fault> {
-        self.chunk.write(self.row, field, datum)
-    }
-
-    fn concerning(&self, _: Handle, fault: Fault) -> Fault {
-        fault
-    }
+    whole
 }

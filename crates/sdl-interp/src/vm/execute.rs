@@ -38,6 +38,13 @@ pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, tank: &mut i
                 word!($to) = check!($operation.apply(left, right).ok_or_else(|| $operation.fault(left, right)));
             }};
         }
+        macro_rules! accumulate {
+            ($operation:expr, $global:expr, $addend:expr) => {
+                if let Some(total) = global_word(reach, $global) {
+                    *total = check!($operation.apply(*total, $addend).ok_or_else(|| $operation.fault(*total, $addend)));
+                }
+            };
+        }
         macro_rules! go_to {
             ($address:expr) => {
                 ops = code.ops[$address as usize..].iter()
@@ -100,6 +107,12 @@ pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, tank: &mut i
                 Op::AddK { to, a, k } => binary!(Binary::Add, to, a, k),
                 Op::MultiplyK { to, a, k } => binary!(Binary::Multiply, to, a, k),
                 Op::DivideK { to, a, k } => binary!(Binary::Divide, to, a, k),
+                Op::ScaleInt { to, a, k } => {
+                    word!(to) = Unary::ToFloat
+                        .apply(word!(a))
+                        .and_then(|float| Binary::Multiply.apply(float, k))
+                        .unwrap_or_default();
+                }
                 Op::Dot { to, a, b } => word!(to) = Vec3::from(vector(words, a)).dot(vector(words, b).into()).to_bits(),
 
                 Op::Jump { target } => go_to!(target),
@@ -152,12 +165,11 @@ pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, tank: &mut i
 
                 Op::GetGlobal { to, global } => word!(to) = reach.memory().globals[global as usize].word(),
                 Op::SetGlobal { global, from } => {
-                    if let Some(Datum::Word(word)) =
-                        reach.memory_mut().map(|memory| &mut memory.globals[global as usize])
-                    {
-                        *word = word!(from);
-                    }
+                    global_word(reach, global).into_iter().for_each(|word| *word = word!(from))
                 }
+                Op::AddToGlobal { global, from } => accumulate!(Binary::Add, global, word!(from)),
+                Op::AddIntToGlobal { global, from } => accumulate!(Binary::AddInt, global, word!(from)),
+                Op::AddIntKToGlobal { global, k } => accumulate!(Binary::AddInt, global, k),
                 Op::Require { global } if reach.memory().defined[global as usize] => {}
                 Op::ItemWord { to, of, index } if of.bank() != Bank::Temporary => {
                     let index = word!(index);
@@ -183,4 +195,9 @@ pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, tank: &mut i
     };
     (cursor.next, *tank) = ((code.ops.len() - ops.len()) as u32, fuel);
     exit
+}
+
+#[inline(always)]
+fn global_word(reach: &mut impl Reach, global: u32) -> Option<&mut u64> {
+    if let Datum::Word(word) = &mut reach.memory_mut()?.globals[global as usize] { Some(word) } else { None }
 }

@@ -14,6 +14,7 @@ pub struct Memory {
     /// The limit on all strings and lists, and so on any one.
     pub most_bytes: usize,
     pub most_calls: u32,
+    pub budget: u64,
 }
 
 /// Marks a word as a cell, so that a sweep seldom takes a number for one. As a float it is a NaN that no operation gives.

@@ -1,5 +1,6 @@
 //! The register machine. It computes, reads and writes; for anything else it returns to its driver.
 
+pub mod batch;
 mod builtin;
 mod edit;
 mod execute;

@@ -7,6 +7,7 @@ use sdl_sim::engine::Datum;
 use sdl_syntax::Span;
 use smallvec::SmallVec;
 
+use super::batch::Buffers;
 use crate::bytecode::{Code, REGISTERS, Register};
 
 /// All tasks take turns on one stack. It reaches a full window past any frame, so a register needs no bounds check.
@@ -14,6 +15,8 @@ use crate::bytecode::{Code, REGISTERS, Register};
 pub struct Stack {
     pub words: Vec<u64>,
     pub data: Vec<Datum>,
+    /// The same, for batches.
+    pub buffers: Buffers,
 }
 
 /// Where the machine is.
@@ -45,7 +48,7 @@ thread_local! {
 
 impl Stack {
     pub fn borrow(code: &Code) -> Self {
-        let mut stack = SPARE.take().unwrap_or_else(|| Self { words: vec![0; 2 * REGISTERS], data: Vec::new() });
+        let mut stack = SPARE.take().unwrap_or_else(|| Self { words: vec![0; 2 * REGISTERS], ..Self::default() });
         _ = stack.make_room(code, 0, 0);
         stack
     }

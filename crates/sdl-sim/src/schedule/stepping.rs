@@ -99,6 +99,10 @@ impl World {
 }
 
 impl Moving {
+    pub fn count(&self) -> usize {
+        self.0.iter().map(|(_, body)| body.halted.len()).sum()
+    }
+
     /// Splits the objects into chunks of at most `size`, which may be stepped in any order or at once.
     pub fn chunks<'a>(&'a mut self, world: &'a World, size: usize) -> Vec<Chunk<'a>> {
         let mut chunks = Vec::new();

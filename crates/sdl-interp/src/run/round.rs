@@ -1,0 +1,200 @@
+//! A round of tests: conditions and samples, all against the same world, and then acting on what they found.
+
+use std::mem::take;
+use std::ops::Range;
+
+use super::tree::{State, TaskId};
+use super::trouble::Trouble;
+use super::{Driver, Ended};
+use crate::bytecode::{FunctionId, Watch, WatchKind};
+use crate::vm::SLOW;
+use crate::vm::batch::{Batch, FEWEST_LANES, LANES, Lanes, Mask, Path};
+
+/// Which conditions a round of tests takes in.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Round {
+    /// Stage 1 of an instant: all monitors, and every `wait until`.
+    Opening,
+    /// Stage 3: the monitors started since the last round.
+    Newcomers,
+    /// Stage 4: expectations and records.
+    Closing,
+    /// The end of the run, which is the deadline of every `eventually`.
+    Last,
+}
+
+/// Something to act on, once all tests of the round have seen the same world.
+enum Finding {
+    Due,
+    /// The group, the row, and what its test gave.
+    Tested(usize, usize, Result<bool, Trouble>),
+}
+
+impl Driver<'_> {
+    pub(super) fn test(&mut self, round: Round) -> Result<(), Ended> {
+        // An instant may have any number of rounds for newcomers, and each must cost only what is new.
+        if round != Round::Newcomers {
+            self.run.watches.tidy(&self.run.tree);
+        }
+        let mut findings: Vec<_> = self.run.ringing.drain(..).map(|monitor| (monitor, Finding::Due)).collect();
+        let fresh = take(&mut self.run.watches.fresh);
+        if round == Round::Newcomers {
+            for test in fresh {
+                self.run
+                    .watches
+                    .groups
+                    .get_index_of(&test)
+                    .into_iter()
+                    .for_each(|group| self.test_group(group, round, &mut findings));
+            }
+        } else {
+            (0..self.run.watches.groups.len()).for_each(|group| self.test_group(group, round, &mut findings));
+        }
+        findings.sort_by_key(|(owner, _)| *owner);
+        for (owner, finding) in findings {
+            // An earlier finding may have ended a race, and this monitor with it.
+            if !self.run.tree.exists(owner) {
+                continue;
+            }
+            let acted = match finding {
+                Finding::Due => self.run.ring(owner).map_err(Trouble::from),
+                Finding::Tested(group, row, found) => found.and_then(|holds| self.act(owner, group, row, holds)),
+            };
+            if let Err(trouble) = acted.and_then(|()| self.charge(SLOW)) {
+                let address = self.run.tree.monitor_mut(owner).map(|monitor| monitor.address);
+                self.report(trouble.asked_at(address.and_then(|address| self.code.span(address))))?;
+                self.run.drop_actions(owner);
+                self.run.disarm(owner);
+            }
+        }
+        self.serve_between_tasks()
+    }
+
+    fn test_group(&mut self, index: usize, round: Round, findings: &mut Vec<(TaskId, Finding)>) {
+        let group = &mut self.run.watches.groups[index];
+        let (Watch { kind, test, .. }, rows) = (group.watch.clone(), group.owners.len());
+        let first_untested = std::mem::replace(&mut group.tested, rows);
+        let first = match (round, &kind) {
+            (Round::Opening | Round::Newcomers, WatchKind::Record(..)) | (Round::Newcomers, WatchKind::Until) => return,
+            (Round::Newcomers, _) => first_untested,
+            (Round::Opening, _)
+            | (_, WatchKind::Eventually { .. })
+            | (Round::Closing, WatchKind::Always | WatchKind::Record(..)) => 0,
+            _ => return,
+        };
+        let now = if round == Round::Last { u64::MAX } else { self.run.world.clock.count() };
+        let mut first_failed = TaskId(u64::MAX);
+        let mut batches_pay = self.run.uses_batches && group.data.is_empty() && round != Round::Newcomers;
+        for start in (first..rows).step_by(LANES) {
+            let rows = start..rows.min(start + LANES);
+            let (mut left, mut holds) = (Mask::first(rows.len()), Mask::default());
+            if batches_pay && rows.len() >= FEWEST_LANES {
+                let done;
+                (done, holds) = self.test_batch(index, rows.clone(), test);
+                left = left.without(done);
+                batches_pay = done.count() >= left.count();
+            }
+            let mut untested = Mask::default();
+            left.for_each(|lane| {
+                let (row, run) = (start + lane, &*self.run);
+                let owner = run.watches.groups[index].owners[row];
+                // Only the first error will be seen, and each of the others could take a whole budget.
+                let is_moot = owner > first_failed && !run.goes_on_after_errors && !run.is_interactive;
+                if is_moot || (round == Round::Newcomers && !run.tree.exists(owner)) {
+                    return untested.add(lane);
+                }
+                match (self.evaluate_row(index, row, test), &kind) {
+                    (Ok(sample), WatchKind::Record(name, _)) => {
+                        self.run.series[name].sample(now, f64::from_bits(sample))
+                    }
+                    (Ok(0), _) => {}
+                    (Ok(_), _) => holds.add(lane),
+                    (Err(trouble), _) => {
+                        first_failed = first_failed.min(owner);
+                        findings.push((owner, Finding::Tested(index, row, Err(trouble))));
+                        untested.add(lane);
+                    }
+                }
+            });
+
+            let group = &mut self.run.watches.groups[index];
+            let (notes, tested) = (&mut group.notes[rows.clone()], Mask::first(rows.len()).without(untested));
+            let matters = match kind {
+                WatchKind::Whenever => {
+                    let held = Mask::of(notes, |held| held as u8 & 1 != 0);
+                    holds.without(held).or(held.without(holds)).for_each(|lane| notes[lane] ^= 1);
+                    holds.without(held)
+                }
+                WatchKind::Always => tested.without(holds),
+                WatchKind::Eventually { .. } if matches!(round, Round::Closing | Round::Last) => {
+                    holds.or(tested.and(Mask::of(notes, |deadline| now >= deadline)))
+                }
+                _ => holds,
+            };
+            matters.for_each(|lane| {
+                findings
+                    .push((group.owners[start + lane], Finding::Tested(index, start + lane, Ok(holds.contains(lane)))))
+            });
+        }
+    }
+
+    /// Gives the lanes that it has tested, and those of them in which the condition holds.
+    fn test_batch(&mut self, group: usize, rows: Range<usize>, test: FunctionId) -> (Mask, Mask) {
+        let inputs: Vec<_> = self.run.watches.groups[group].words.iter().map(|column| &column[rows.clone()]).collect();
+        let path =
+            Path::new(Mask::first(rows.len()), [Lanes::Same(0)].into_iter().chain((0..inputs.len()).map(Lanes::Input)));
+        let mut batch =
+            Batch::new(self.code, &self.run.world, &self.run.memory, &mut self.stack.buffers, &inputs, rows.len());
+        let path = batch.call(path, self.code.address(test), 0, 0);
+        (path.mask, path.get(0).source(&inputs, rows.len()).truths(path.mask))
+    }
+
+    #[inline]
+    fn evaluate_row(&mut self, group: usize, row: usize, function: FunctionId) -> Result<u64, Trouble> {
+        let group = &self.run.watches.groups[group];
+        group.load(row, &mut self.stack);
+        self.run.current = group.owners[row];
+        let result = self.evaluate(function);
+        self.run.current = TaskId::NONE;
+        result
+    }
+
+    fn act(&mut self, owner: TaskId, index: usize, row: usize, holds: bool) -> Result<(), Trouble> {
+        let group = &mut self.run.watches.groups[index];
+        let (test, then, address) = (group.watch.test, group.watch.then, group.address);
+        let message = match group.watch.kind {
+            WatchKind::Until => {
+                // The task may come back before the group is tidied, and must not then have two rows.
+                group.owners[row] = TaskId::NONE;
+                self.run.watches.note_leaver(test);
+                self.run.tree.get_mut(owner).into_iter().for_each(|node| node.state = State::Task);
+                self.run.ready.push(owner);
+                return Ok(());
+            }
+            WatchKind::When | WatchKind::Whenever | WatchKind::Aslongas => {
+                let (body, is_once) = (group.fiber(row, self.code.address(then)), group.watch.kind == WatchKind::When);
+                self.run.fire(owner, body)?;
+                if is_once {
+                    self.run.disarm(owner);
+                }
+                return Ok(());
+            }
+            WatchKind::Always => {
+                self.run.expectations_passed -= 1;
+                "an expectation that should always hold has failed"
+            }
+            _ if holds => {
+                self.run.expectations_passed += 1;
+                self.run.disarm(owner);
+                return Ok(());
+            }
+            _ if group.notes[row] > self.run.world.clock.count() => "the run has ended before an expectation was met",
+            _ => "an expectation was not met in time",
+        };
+        self.evaluate_row(index, row, then)?;
+        let failure = Trouble::failure(message, &take(&mut self.stack.data[0]));
+        self.fail_expectation(failure.asked_at(self.code.span(address)));
+        self.run.disarm(owner);
+        Ok(())
+    }
+}

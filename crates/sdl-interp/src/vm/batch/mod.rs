@@ -1,0 +1,297 @@
+//! Runs one function for many objects or monitors at once, an op at a time.
+//!
+//! Lanes that take different branches part into *paths*, which merge again where they meet. A lane that comes to an
+//! error, or to an op that only the scalar machine has, simply drops out. Nothing is written until the end, so the
+//! caller then runs that lane on the scalar machine, from the start, and the result is always the same as its own.
+
+mod access;
+mod lanes;
+mod mask;
+mod plain;
+
+use sdl_sim::Random;
+use sdl_sim::engine::{TypeId, World};
+
+use super::memory::Memory;
+use crate::arithmetic::{Binary, Unary};
+use crate::bytecode::{Code, Op, Register};
+pub use lanes::{Buffers, Lanes, Source};
+pub use mask::{LANES, Mask};
+use plain::{Operand, Plain};
+
+/// With fewer lanes than this, the scalar machine is as fast.
+pub const FEWEST_LANES: usize = 16;
+
+/// The loop turns and calls of a whole batch, after which it is left to the scalar machine, which watches the budget.
+const MOST_TURNS: u64 = 1 << 12;
+const DEEPEST_CALL: u32 = 16;
+
+/// Each may take a buffer, and each branch copies them all.
+const MOST_REGISTERS: usize = 512;
+
+pub struct Batch<'a> {
+    pub code: &'a Code,
+    pub world: &'a World,
+    pub memory: &'a Memory,
+    pub buffers: &'a mut Buffers,
+    /// Columns of one word for each lane.
+    pub inputs: &'a [&'a [u64]],
+    pub count: usize,
+    pub stepping: Option<Stepping<'a>>,
+    turns_left: u64,
+}
+
+/// In a step, the inputs are the objects' word columns and then their handles.
+pub struct Stepping<'a> {
+    pub ty: TypeId,
+    pub streams: &'a [Random],
+    /// The streams after the draws. Empty until there is one.
+    pub drawn: Vec<Random>,
+}
+
+/// Some lanes that have gone the same way.
+#[derive(Clone)]
+pub struct Path {
+    pub mask: Mask,
+    next: u32,
+    /// In a step, the present value of each column. Then the frames.
+    pub registers: Vec<Lanes>,
+}
+
+impl Path {
+    pub fn new(mask: Mask, first: impl Iterator<Item = Lanes>) -> Self {
+        let mut registers = Vec::with_capacity(first.size_hint().0 + 16);
+        registers.extend(first);
+        Self { mask, next: 0, registers }
+    }
+
+    pub fn set(&mut self, register: usize, value: Lanes) {
+        if self.registers.len() <= register {
+            self.registers.resize(register + 1, Lanes::Same(0));
+        }
+        self.registers[register] = value;
+    }
+
+    pub fn get(&self, register: usize) -> &Lanes {
+        self.registers.get(register).unwrap_or(&Lanes::Same(0))
+    }
+}
+
+/// Where a path goes after an op.
+enum Turn {
+    On,
+    /// Some of its lanes have left it for another address.
+    Split(Path),
+    Returned,
+}
+
+impl<'a> Batch<'a> {
+    pub fn new(
+        code: &'a Code,
+        world: &'a World,
+        memory: &'a Memory,
+        buffers: &'a mut Buffers,
+        inputs: &'a [&'a [u64]],
+        count: usize,
+    ) -> Self {
+        Self { code, world, memory, buffers, inputs, count, stepping: None, turns_left: MOST_TURNS.min(memory.budget) }
+    }
+
+    /// Calls the function at `address`, whose frame starts at the register `frame`. Gives the lanes that return.
+    pub fn call(&mut self, path: Path, address: u32, frame: usize, depth: u32) -> Path {
+        let (mut waiting, mut returned): (Vec<Path>, Option<Path>) = (Vec::new(), None);
+        let mut path = Path { next: address, ..path };
+        loop {
+            // The path that is furthest behind goes first, so that all meet at the end of an `if` or a loop.
+            while let Some(other) = waiting.pop_if(|other| other.next <= path.next) {
+                if other.next == path.next {
+                    let live = frame + usize::from(self.code.live[path.next as usize]);
+                    path = self.merge(path, other, live);
+                } else {
+                    park(&mut waiting, std::mem::replace(&mut path, other));
+                }
+            }
+            let has_left = match self.run_op(&mut path, frame, depth) {
+                Turn::On => path.mask.is_empty(),
+                Turn::Split(other) => {
+                    park(&mut waiting, other);
+                    false
+                }
+                Turn::Returned => true,
+            };
+            if has_left {
+                let done = match returned.take() {
+                    Some(earlier) => self.merge(earlier, path, frame + 3),
+                    None => path,
+                };
+                let Some(next) = waiting.pop() else { return done };
+                (returned, path) = (Some(done), next);
+            }
+        }
+    }
+
+    /// Only the first `live` registers are still of use.
+    fn merge(&mut self, a: Path, b: Path, live: usize) -> Path {
+        let (mut most, few) = if a.mask.count() >= b.mask.count() { (a, b) } else { (b, a) };
+        most.registers.truncate(live);
+        for register in 0..live.min(few.registers.len()) {
+            if !few.mask.is_empty() && !most.get(register).is(few.get(register)) {
+                let [ours, theirs] = [&most, &few].map(|path| path.get(register).source(self.inputs, self.count));
+                let blended = self.buffers.blend(ours, theirs, few.mask);
+                most.set(register, blended);
+            }
+        }
+        Path { mask: most.mask.or(few.mask), ..most }
+    }
+
+    fn run_op(&mut self, path: &mut Path, frame: usize, depth: u32) -> Turn {
+        let op = self.code.ops[path.next as usize];
+        let at = |register: Register| frame + usize::from(register);
+        if frame + usize::from(self.code.live[path.next as usize]) > MOST_REGISTERS {
+            return path.drop_out();
+        }
+        path.next += 1;
+        if let Some(plain) = Plain::of(op) {
+            return self.run_plain(plain, path, frame);
+        }
+        match op {
+            Op::Constant { to, word } => path.set(at(to), Lanes::Same(word)),
+            Op::Move { to, from } => path.set(at(to), path.get(at(from)).clone()),
+            Op::MoveVector { to, from } => path.move_vector(at(to), at(from)),
+            Op::Time { to } => path.set(at(to), Lanes::Same(self.world.clock.time().to_bits())),
+            Op::Dt { to } => path.set(at(to), Lanes::Same(self.world.clock.dt().to_bits())),
+            Op::ScaleInt { to, a, k } => {
+                let float = self.unary(Unary::ToFloat, path, at(a));
+                let scaled = self.binary(Binary::Multiply, path, &float, &Lanes::Same(k));
+                path.set(at(to), scaled);
+            }
+            Op::Dot { to, a, b } => {
+                let [x, y, z] = [0, 1, 2].map(|axis| {
+                    let [a, b] = [a, b].map(|vector| path.get(at(vector) + axis).clone());
+                    self.binary(Binary::Multiply, path, &a, &b)
+                });
+                let partial = self.binary(Binary::Add, path, &x, &y);
+                let sum = self.binary(Binary::Add, path, &partial, &z);
+                path.set(at(to), sum);
+            }
+
+            Op::Jump { target } => return path.jump(target),
+            Op::Loop { .. } | Op::Next { .. } | Op::Call { .. } | Op::CallMethod { .. } if !self.spend(path) => {
+                return path.drop_out();
+            }
+            Op::Loop { target } => return path.jump(target),
+            Op::Next { counter, target } => {
+                let [count, last] = [0, 1].map(|offset| path.get(at(counter) + offset).clone());
+                let goes_on = self.test(Binary::LessInt, path, &count, &last);
+                // The lanes that are done have no more use for the counter.
+                let counted =
+                    self.buffers.binary(Binary::AddInt, count.source(self.inputs, self.count), Source::Same(1), &mut {
+                        goes_on
+                    });
+                path.set(at(counter), counted);
+                return path.branch(goes_on, target);
+            }
+            Op::Call { .. } | Op::CallMethod { .. } if depth >= DEEPEST_CALL.min(self.memory.most_calls) => {
+                return path.drop_out();
+            }
+            Op::Call { address, words, .. } => self.call_from(path, address, at(words), depth),
+            Op::CallMethod { slot, words, .. } => match self.method(path, at(words) + 1, slot) {
+                Some(address) => self.call_from(path, address, at(words), depth),
+                None => return path.drop_out(),
+            },
+            Op::Return { from } => {
+                path.set(frame, path.get(at(from)).clone());
+                path.registers.truncate(frame + 1);
+                return Turn::Returned;
+            }
+            Op::ReturnVector { from } => {
+                path.move_vector(frame, at(from));
+                return Turn::Returned;
+            }
+            _ if self.access(op, path, frame).is_none() => return path.drop_out(),
+            _ => {}
+        }
+        Turn::On
+    }
+
+    fn run_plain(&mut self, plain: Plain, path: &mut Path, frame: usize) -> Turn {
+        let at = |register: Register| frame + usize::from(register);
+        let operands = |path: &Path, a, b| match b {
+            Operand::Register(b) => (path.get(at(a)).clone(), path.get(at(b)).clone()),
+            Operand::Constant(word) => (path.get(at(a)).clone(), Lanes::Same(word)),
+        };
+        let (to, result) = match plain {
+            Plain::Unary { operation, to, a } => (to, self.unary(operation, path, at(a))),
+            Plain::Binary { operation, to, a, b } => {
+                let (a, b) = operands(path, a, b);
+                (to, self.binary(operation, path, &a, &b))
+            }
+            Plain::Jump { test, when, a, b, target } => {
+                let (a, b) = operands(path, a, b);
+                let holds = self.test(test, path, &a, &b);
+                return path.branch(if when { holds } else { path.mask.without(holds) }, target);
+            }
+        };
+        path.set(at(to), result);
+        Turn::On
+    }
+
+    fn unary(&mut self, operation: Unary, path: &mut Path, register: usize) -> Lanes {
+        let operand = path.get(register).clone();
+        self.buffers.unary(operation, operand.source(self.inputs, self.count), &mut path.mask)
+    }
+
+    fn binary(&mut self, operation: Binary, path: &mut Path, a: &Lanes, b: &Lanes) -> Lanes {
+        let [a, b] = [a, b].map(|operand| operand.source(self.inputs, self.count));
+        self.buffers.binary(operation, a, b, &mut path.mask)
+    }
+
+    /// The lanes of the path in which a comparison holds.
+    fn test(&mut self, comparison: Binary, path: &mut Path, a: &Lanes, b: &Lanes) -> Mask {
+        self.binary(comparison, path, a, b).source(self.inputs, self.count).truths(path.mask)
+    }
+
+    fn call_from(&mut self, path: &mut Path, address: u32, frame: usize, depth: u32) {
+        let caller = Path { registers: std::mem::take(&mut path.registers), ..*path };
+        *path = Path { next: path.next, ..self.call(caller, address, frame, depth + 1) };
+    }
+
+    /// A turn costs about as much however few lanes take it, so a thin path uses up the allowance faster.
+    fn spend(&mut self, path: &Path) -> bool {
+        let cost = if path.mask.count() < FEWEST_LANES { 32 } else { 1 };
+        self.turns_left.checked_sub(cost).map(|left| self.turns_left = left).is_some()
+    }
+}
+
+impl Path {
+    fn drop_out(&mut self) -> Turn {
+        self.mask = Mask::default();
+        Turn::On
+    }
+
+    fn jump(&mut self, target: u32) -> Turn {
+        self.next = target;
+        Turn::On
+    }
+
+    fn branch(&mut self, jumping: Mask, target: u32) -> Turn {
+        if jumping.is_empty() {
+            return Turn::On;
+        }
+        if jumping == self.mask {
+            return self.jump(target);
+        }
+        self.mask = self.mask.without(jumping);
+        Turn::Split(Self { mask: jumping, next: target, registers: self.registers.clone() })
+    }
+
+    fn move_vector(&mut self, to: usize, from: usize) {
+        let vector = [0, 1, 2].map(|axis| self.get(from + axis).clone());
+        (to..).zip(vector).for_each(|(register, component)| self.set(register, component));
+    }
+}
+
+/// Keeps the path that is furthest behind last.
+fn park(waiting: &mut Vec<Path>, path: Path) {
+    waiting.insert(waiting.partition_point(|other| other.next > path.next), path);
+}
