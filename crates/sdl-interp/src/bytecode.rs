@@ -97,6 +97,11 @@ pub enum Op {
     DivideK { to: Register, a: Register, k: u64 },
     /// An integer times a float, as in `i * 0.5` and `n * 1 s`.
     ScaleInt { to: Register, a: Register, k: u64 },
+    AddVector { to: Register, a: Register, b: Register },
+    SubtractVector { to: Register, a: Register, b: Register },
+    /// The second operand of these two is one number.
+    MultiplyVector { to: Register, a: Register, b: Register },
+    DivideVector { to: Register, a: Register, b: Register },
     Dot { to: Register, a: Register, b: Register },
     Draw { draw: Draw, to: Register, a: Register, b: Register },
 
@@ -111,8 +116,10 @@ pub enum Op {
     JumpEqualWordK { when: bool, a: Register, k: u64, target: u32 },
     JumpLessK { when: bool, a: Register, k: u64, target: u32 },
     JumpGreaterK { when: bool, a: Register, k: u64, target: u32 },
-    // Only these two jump back, so they and the calls are all that must watch the budget.
+    // Only these three jump back, so they and the calls are all that must watch the budget.
     Loop { target: u32 },
+    /// The end of a `while a < b`, which jumps if that still holds.
+    LoopLessInt { a: Register, b: Register, target: u32 },
     /// Adds one to the counter and jumps, unless it has reached the register after it.
     Next { counter: Register, target: u32 },
 
@@ -144,7 +151,12 @@ pub enum Op {
 
     Length { to: Register, of: Slot },
     Item { to: Register, of: Slot, index: Register },
-    ItemWord { to: Register, of: Slot, index: Register },
+    /// `offset` is added to the index, as in `xs[i - 1]`.
+    ItemWord { to: Register, of: Slot, index: Register, offset: i16 },
+    /// The same within an element, as in `grid[row][column]`, with no copy of that element.
+    InnerWord { to: Register, of: Slot, outer: Register, index: Register, offset: i16 },
+    SetInnerWord { of: Slot, outer: Register, index: Register, from: Register },
+    EqualText { to: Register, a: Slot, b: Slot },
     SetItemWord { of: Slot, index: Register, from: Register },
     PushWord { onto: Slot, from: Register },
     /// Any other change to a part of a variable or field. `data` holds the operand, and then the result.
@@ -161,6 +173,8 @@ pub enum Op {
 
     /// The operands are `count` data registers from `data`, and the result replaces the first.
     Builtin { builtin: u32, data: Register, count: Register },
+    /// Leaves the machine to sleep for so many seconds. `words` and `data` are the tops of the frame.
+    Wait { seconds: Register, words: Register, data: Register },
     /// Leaves the machine, for what only its driver can do. The operands lie as those of a call.
     Perform { site: u32, words: Register, data: Register },
 }
@@ -323,7 +337,6 @@ pub enum Effect {
     /// The value of an input's last expression.
     Answer(Type),
 
-    Wait,
     Spawn(FunctionId),
     /// The first operand is the object.
     Plan(FunctionId),

@@ -70,6 +70,7 @@ pub enum Statement {
         list: Expr,
         body: Vec<Statement>,
     },
+    Wait(Expr, Span),
     Break,
     Continue,
     Return(Option<Expr>),

@@ -44,7 +44,7 @@ impl Checker<'_> {
             StatementKind::Wait(time) => {
                 let time = self.value_of_type(time, &Type::Number(Dimension::TIME));
                 self.note(Deed::Waits, span, "wait");
-                perform(Effect::Wait, vec![time], span)
+                Statement::Wait(time, span)
             }
             StatementKind::WaitUntil(condition) => self.wait_until(condition, span),
             StatementKind::Parallel(branches) => self.branches(branches, false, span),

@@ -1,8 +1,10 @@
 //! Expressions whose values are in data registers: strings, lists, records, and whatever a built-in takes or gives.
 
+use sdl_sim::Type;
 use sdl_syntax::Span;
 
 use super::{Compiler, Home, Shape, intern, shape};
+use crate::arithmetic::Binary;
 use crate::bytecode::{Bank, Builtin, Effect, Op, Register, Slot};
 use crate::typed::{Expr, GlobalId, Kind};
 
@@ -107,18 +109,52 @@ impl Compiler<'_> {
     }
 
     /// The container and the index of a list's element or a record's field.
-    pub(super) fn item(&mut self, expr: &Expr) -> Option<(Slot, Register)> {
-        match &expr.kind {
-            Kind::Index(operands) => {
-                let [list, index] = &**operands;
-                // The list comes first, so an index that may change it must find it already copied.
-                let of = if index.is_pure() { self.slot(list) } else { Slot::new(Bank::Temporary, self.fresh(list)) };
-                Some((of, self.word(index)))
-            }
-            Kind::Member(record, index) => {
-                Some((self.slot(record), self.fresh_word(&Expr::word((*index).into(), sdl_sim::Type::Int, expr.span))))
-            }
-            _ => None,
+    fn item(&mut self, expr: &Expr) -> Option<(Slot, Register)> {
+        Some((self.container(expr)?, self.index_of(expr)))
+    }
+
+    pub(super) fn item_word(&mut self, expr: &Expr, to: Register) -> Option<Op> {
+        if let Kind::Index(outer) = &container_of(expr)?.kind
+            && expr.is_pure()
+        {
+            let (of, outer, (index, offset)) = (self.slot(&outer[0]), self.word(&outer[1]), self.offset_index_of(expr));
+            return Some(Op::InnerWord { to, of, outer, index, offset });
         }
+        let (of, (index, offset)) = (self.container(expr)?, self.offset_index_of(expr));
+        Some(Op::ItemWord { to, of, index, offset })
+    }
+
+    fn container(&mut self, expr: &Expr) -> Option<Slot> {
+        let container = container_of(expr)?;
+        // The list comes first, so an index that may change it must find it already copied.
+        let may_change = matches!(&expr.kind, Kind::Index(operands) if !operands[1].is_pure());
+        Some(if may_change { Slot::new(Bank::Temporary, self.fresh(container)) } else { self.slot(container) })
+    }
+
+    pub(super) fn index_of(&mut self, expr: &Expr) -> Register {
+        match &expr.kind {
+            Kind::Index(operands) => self.word(&operands[1]),
+            Kind::Member(_, index) => self.fresh_word(&Expr::word((*index).into(), Type::Int, expr.span)),
+            _ => 0,
+        }
+    }
+
+    fn offset_index_of(&mut self, expr: &Expr) -> (Register, i16) {
+        if let Kind::Index(operands) = &expr.kind
+            && let Kind::Binary(operation @ (Binary::AddInt | Binary::SubtractInt), terms) = &operands[1].kind
+            && let Some(offset @ 0..) = terms[1].constant_word().and_then(|word| i16::try_from(word).ok())
+        {
+            return (self.word(&terms[0]), if *operation == Binary::AddInt { offset } else { -offset });
+        }
+        (self.index_of(expr), 0)
+    }
+}
+
+/// The list of an element, or the record of a field.
+pub fn container_of(expr: &Expr) -> Option<&Expr> {
+    match &expr.kind {
+        Kind::Index(operands) => Some(&operands[0]),
+        Kind::Member(record, _) => Some(record),
+        _ => None,
     }
 }

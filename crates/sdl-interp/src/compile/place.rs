@@ -3,6 +3,7 @@
 use sdl_sim::Type;
 use sdl_syntax::Span;
 
+use super::datum::container_of;
 use super::{Compiler, Shape, intern, shape};
 use crate::arithmetic::Binary;
 use crate::bytecode::{Bank, Change, Edit, Guard, Op, Part, Root, Slot};
@@ -15,8 +16,11 @@ impl Compiler<'_> {
             if shape == Shape::Word {
                 return self.word_into(value, to);
             }
-            let from = self.vector(value);
-            return self.emit(Op::MoveVector { to, from }, span);
+            let op = match &value.kind {
+                Kind::Componentwise(operation, operands) => self.componentwise(*operation, to, operands),
+                _ => Op::MoveVector { to, from: self.vector(value) },
+            };
+            return self.emit(op, span);
         }
         if let Some(slot) = self.variable(target) {
             return match self.accumulate(slot, value) {
@@ -45,6 +49,17 @@ impl Compiler<'_> {
             && let Some(of) = self.variable(&operands[0])
         {
             let op = Op::SetItemWord { of, index: self.word(&operands[1]), from: self.word(value) };
+            return self.emit(op, span);
+        }
+        if let (Some(Expr { kind: Kind::Index(outer), .. }), Shape::Word) = (container_of(target), shape)
+            && let Some(of) = self.variable(&outer[0])
+        {
+            let op = Op::SetInnerWord {
+                of,
+                outer: self.word(&outer[1]),
+                index: self.index_of(target),
+                from: self.word(value),
+            };
             return self.emit(op, span);
         }
         self.change(target, Change::Set, Some(value), span);

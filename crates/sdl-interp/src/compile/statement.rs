@@ -4,7 +4,7 @@ use sdl_sim::Type;
 use sdl_syntax::Span;
 
 use super::branch::Jumps;
-use super::{Compiler, Home, Shape, shape};
+use super::{Compiler, Home, Shape, Top, shape};
 use crate::bytecode::{Bank, Op, Register, Slot};
 use crate::typed::{Expr, Kind, LocalId, Statement};
 
@@ -25,6 +25,10 @@ impl Compiler<'_> {
             }
             Statement::Assign(target, value) => self.briefly(|compiler| compiler.assign(target, value)),
             Statement::Expr(value) => self.briefly(|compiler| compiler.discard(value)),
+            Statement::Wait(time, span) => {
+                let (Top { words, data }, seconds) = (self.top, self.briefly(|compiler| compiler.word(time)));
+                self.emit(Op::Wait { seconds, words, data }, *span);
+            }
             Statement::Block(body) => self.block(body),
             Statement::If(arms, otherwise) => {
                 let mut ends = Jumps::default();
@@ -42,7 +46,12 @@ impl Compiler<'_> {
             Statement::While(condition, body) => {
                 let target = self.here();
                 let exits = self.jump_if(condition, false);
-                self.repeat(exits, Op::Loop { target }, condition.span, |compiler| compiler.block(body));
+                // A test that is one op can stand at the end too, which saves the jump to it.
+                let again = match self.code.ops[target as usize..] {
+                    [Op::JumpLessInt { when: false, a, b, .. }] => Op::LoopLessInt { a, b, target: target + 1 },
+                    _ => Op::Loop { target },
+                };
+                self.repeat(exits, again, condition.span, |compiler| compiler.block(body));
             }
             Statement::Range { variable, start, end, inclusive, body } => self.briefly(|compiler| {
                 let counter = compiler.fresh_word(start);
@@ -125,7 +134,7 @@ impl Compiler<'_> {
                     compiler.emit(Op::Item { to: item, of, index }, span);
                     compiler.emit(Op::UnwrapVector { to, from: Slot::new(Bank::Temporary, item) }, span);
                 }),
-                Home::Word(to) | Home::Cell(to) => compiler.emit(Op::ItemWord { to, of, index }, span),
+                Home::Word(to) | Home::Cell(to) => compiler.emit(Op::ItemWord { to, of, index, offset: 0 }, span),
             }
             compiler.homes[variable.0 as usize] = home;
             compiler.turn(variable, local.needs_cell(), body, span);

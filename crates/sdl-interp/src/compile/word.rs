@@ -5,12 +5,11 @@
 
 use sdl_sim::Type;
 use sdl_sim::engine::{FieldId, Storage};
-use sdl_syntax::Span;
 
 use super::branch::Jumps;
 use super::{Compiler, Home, Shape, shape};
 use crate::arithmetic::{Binary, Unary};
-use crate::bytecode::{Op, Register};
+use crate::bytecode::{Builtin, Op, Register};
 use crate::typed::{Expr, Kind};
 
 impl Compiler<'_> {
@@ -86,7 +85,10 @@ impl Compiler<'_> {
             Kind::Exists(handle) if handle.ty == Type::Task => Op::TaskExists { to, task: self.word(handle) },
             Kind::Exists(handle) => Op::ObjectExists { to, object: self.word(handle) },
             Kind::Length(of) => Op::Length { to, of: self.slot(of) },
-            Kind::Index(_) | Kind::Member(..) => self.item(expr).map(|(of, index)| Op::ItemWord { to, of, index })?,
+            Kind::Index(_) | Kind::Member(..) => self.item_word(expr, to)?,
+            Kind::Builtin(Builtin::Equal(Type::String), operands) if operands[1].is_pure() => {
+                Op::EqualText { to, a: self.slot(&operands[0]), b: self.slot(&operands[1]) }
+            }
             Kind::And(_) | Kind::Or(_) => {
                 let (is_false, mut end) = (self.jump_if(expr, false), Jumps::default());
                 self.emit(Op::Constant { to, word: 1 }, expr.span);
@@ -174,7 +176,7 @@ impl Compiler<'_> {
                     .for_each(|(to, part)| self.emit(Op::Constant { to, word: part.to_bits() }, expr.span));
             }
             Kind::Vector(parts) => (to..).zip(parts.iter()).for_each(|(to, part)| self.word_into(part, to)),
-            Kind::Componentwise(operation, operands) => self.componentwise(*operation, to, operands, expr.span),
+            Kind::Componentwise(operation, operands) => return Some(self.componentwise(*operation, to, operands)),
             Kind::If(..) | Kind::Block(..) => {
                 return self.compound(expr, &|compiler, value| compiler.vector_into(value, to));
             }
@@ -188,14 +190,19 @@ impl Compiler<'_> {
         None
     }
 
-    fn componentwise(&mut self, operation: Binary, to: Register, operands: &[Expr; 2], span: Span) {
-        let [(a, a_stride), (b, b_stride)] = operands.each_ref().map(|operand| match shape(&operand.ty) {
-            Shape::Vector => (self.vector(operand), 1),
-            _ => (self.word(operand), 0),
-        });
-        (0..3).for_each(|axis| {
-            self.emit(binary_op(operation, to + axis, a + axis * a_stride, b + axis * b_stride), span)
-        });
+    /// The op reads all before it writes, so `to` may be an operand.
+    pub(super) fn componentwise(&mut self, operation: Binary, to: Register, operands: &[Expr; 2]) -> Op {
+        let is_vector = |operand: &Expr| shape(&operand.ty) == Shape::Vector;
+        let [a, b] = operands
+            .each_ref()
+            .map(|operand| if is_vector(operand) { self.vector(operand) } else { self.word(operand) });
+        match operation {
+            Binary::Add => Op::AddVector { to, a, b },
+            Binary::Subtract => Op::SubtractVector { to, a, b },
+            Binary::Divide => Op::DivideVector { to, a, b },
+            _ if is_vector(&operands[0]) => Op::MultiplyVector { to, a, b },
+            _ => Op::MultiplyVector { to, a: b, b: a },
+        }
     }
 
     /// The object and the first column, for a field or a component that is stored as words.

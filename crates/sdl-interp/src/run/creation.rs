@@ -43,7 +43,14 @@ pub fn fill(
     most_bytes: usize,
 ) -> Result<i64, Fault> {
     let cost = weigh(values, most_bytes)?;
-    names.iter().zip(values).for_each(|((name, ty), datum)| params.insert(name.clone(), take(datum).to_value(ty)));
+    // A loop creates with the same names again and again, and then only the values need to change.
+    if params.iter().map(|(name, _)| name).eq(names.iter().map(|(name, _)| name.as_str())) {
+        params.values_mut().zip(names).zip(&*values).for_each(|((value, (_, ty)), datum)| *value = datum.to_value(ty));
+    } else {
+        params.clear();
+        names.iter().zip(&*values).for_each(|((name, ty), datum)| params.insert(name.clone(), datum.to_value(ty)));
+    }
+    values.fill_with(Datum::default);
     Ok(cost + 4 * SLOW)
 }
 
@@ -138,7 +145,6 @@ impl Driver<'_> {
 
     fn finish_creation(&mut self, creation: Creation) -> Handle {
         self.spare_params = creation.params;
-        self.spare_params.clear();
         creation.object
     }
 

@@ -43,22 +43,7 @@ impl Operands<'_> {
 }
 
 impl Driver<'_> {
-    #[inline]
     pub(super) fn perform(
-        &mut self,
-        site: u32,
-        cursor: &mut Cursor,
-        link: usize,
-        first_datum: usize,
-    ) -> Result<Flow, Trouble> {
-        // Apart from the rest, because a run may do little else.
-        if let Effect::Wait = self.code.effects[site as usize].effect {
-            return Ok(self.wait(*cursor, link, first_datum)?);
-        }
-        self.perform_other(site, cursor, link, first_datum)
-    }
-
-    fn perform_other(
         &mut self,
         site: u32,
         cursor: &mut Cursor,
@@ -101,7 +86,6 @@ impl Driver<'_> {
                 _ => 0,
             },
 
-            Effect::Wait => return Ok(self.wait(*cursor, link, first_datum)?),
             Effect::Spawn(block) => self.spawn(operands, *block)?.0,
             Effect::Plan(block) => {
                 let (fiber, random) = (operands.fiber(code, &mut self.stack, *block, 1), self.run.random().start());
@@ -157,11 +141,17 @@ impl Driver<'_> {
         Ok(if is_cancelled { Flow::Quit } else { Flow::GoOn })
     }
 
-    #[inline]
-    fn wait(&mut self, cursor: Cursor, link: usize, first_datum: usize) -> Result<Flow, Fault> {
-        let (seconds, clock) = (f64::from_bits(self.stack.words[link + 1]), &self.run.world.clock);
+    #[inline(always)]
+    pub(super) fn wait(
+        &mut self,
+        seconds: f64,
+        cursor: Cursor,
+        link: usize,
+        first_datum: usize,
+    ) -> Result<Flow, Fault> {
+        let clock = &self.run.world.clock;
         if seconds < 0.0 || seconds.is_nan() {
-            return Err(format!("cannot wait for {}", Value::Quantity(seconds, Dimension::TIME)).into());
+            return Err(bad_wait(seconds));
         }
         let now = clock.count();
         match now.saturating_add(clock.steps_in(seconds)) {
@@ -172,7 +162,7 @@ impl Driver<'_> {
         Ok(self.suspend(cursor, link, first_datum))
     }
 
-    #[inline]
+    #[inline(always)]
     fn suspend(&mut self, cursor: Cursor, link: usize, first_datum: usize) -> Flow {
         let Some(node) = self.run.tree.get_mut(self.run.current) else { return Flow::Quit };
         self.stack.save(cursor, link, first_datum, &mut node.fiber);
@@ -197,4 +187,9 @@ impl Driver<'_> {
         }
         Ok(())
     }
+}
+
+#[cold]
+fn bad_wait(seconds: f64) -> Fault {
+    format!("cannot wait for {}", Value::Quantity(seconds, Dimension::TIME)).into()
 }

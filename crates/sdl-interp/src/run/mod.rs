@@ -163,7 +163,7 @@ struct Driver<'a> {
     is_serving: bool,
     /// Whether the error on its way up is the host's interruption.
     is_interrupted: bool,
-    /// An emptied parameter list, kept for its memory.
+    /// The last creation's parameter list, to be filled again.
     spare_params: Params,
 }
 

@@ -148,6 +148,7 @@ impl<'a> Stepper<'a> {
                     cursor.next - 1,
                     turn,
                 ),
+                Exit::Wait { .. } => unreachable!("the checker lets no step wait"),
                 Exit::OutOfFuel => self.refuel(turn).map(|()| cursor.next -= 1),
                 Exit::Fault(fault) => Err(fault),
             };

@@ -28,7 +28,7 @@ impl Driver<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn run_task(&mut self, task: TaskId) -> Result<(), Ended> {
         let Some(node) = self.run.tree.get_mut(task).filter(|node| node.is_living()) else { return Ok(()) };
         let (mut cursor, role) = (self.stack.load(self.code, &mut node.fiber), node.role);
@@ -56,7 +56,7 @@ impl Driver<'_> {
     }
 
     /// Runs until the code returns, waits or fails.
-    #[inline]
+    #[inline(always)]
     fn resume(&mut self, cursor: &mut Cursor) -> Result<Flow, Trouble> {
         let (floor, creations) = (self.floor, self.run.creations.len());
         let result = loop {
@@ -66,6 +66,9 @@ impl Driver<'_> {
             let flow = match exit {
                 Exit::End => return Ok(Flow::Returned),
                 Exit::Perform { site, words, data } => self.perform(site, cursor, words as usize, data as usize),
+                Exit::Wait { seconds, words, data } => {
+                    self.wait(seconds, *cursor, words as usize, data as usize).map_err(Trouble::from)
+                }
                 Exit::OutOfFuel => self.refuel(Some(*cursor)).map(|()| {
                     cursor.next -= 1;
                     Flow::GoOn

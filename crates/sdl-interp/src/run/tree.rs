@@ -25,19 +25,21 @@ pub struct Tree {
     pub busy: usize,
 }
 
+/// What waking a task needs comes first, so that it takes as few cache lines as can be.
 #[derive(Clone)]
+#[repr(C)]
 pub struct Node {
     pub id: TaskId,
     pub state: State,
-    pub role: Role,
     /// Of a timed monitor, the start of each body.
     pub fiber: Fiber,
-    pub random: Random,
+    pub role: Role,
     is_busy: bool,
     parent: Link,
     first_child: Link,
     previous: Link,
     next: Link,
+    pub random: Random,
 }
 
 /// A slot, or `NOWHERE`.

@@ -64,7 +64,7 @@ fn read_only(builtin: &Builtin, operands: &[Datum], reach: &impl Reach) -> Resul
         Datum::Word(object.filter(|&object| world.is_a(object, ty)).map_or(0, Handle::bits))
     };
     Ok(match (builtin, operands) {
-        (Builtin::Format(pieces), _) => Datum::Text(format::format(pieces, operands, world).into()),
+        (Builtin::Format(pieces), _) => Datum::Text(format::format(pieces, operands, world)),
         (Builtin::Complete(from, to), [record]) => world.admit(&record.to_value(from), to)?,
         (Builtin::InDomain(field), [value]) => field.check_domain(value).map(|()| value.clone())?,
 

@@ -34,8 +34,43 @@ pub fn set_item_word(list: &mut Datum, index: u64, word: u64) -> Result<i64, Fau
     Ok(cost)
 }
 
+#[inline(always)]
+pub fn inner_word(list: &Datum, outer: u64, index: u64) -> Result<u64, Fault> {
+    match list {
+        Datum::Items(items) if (outer as usize) < items.len() => item_word(&items[outer as usize], index),
+        _ => Err(out_of_range(list, outer)),
+    }
+}
+
+#[inline(never)]
+pub fn set_inner_word(list: &mut Datum, outer: u64, index: u64, word: u64) -> Result<i64, Fault> {
+    let cost = cost_to_own(list);
+    let inner = match list {
+        Datum::Items(items) if (outer as usize) < items.len() => &mut items.make_mut()[outer as usize],
+        _ => return Err(out_of_range(list, outer)),
+    };
+    let cost = cost + cost_to_own(inner);
+    match inner {
+        Datum::Items(fields) if (index as usize) < fields.len() => {
+            fields.make_mut()[index as usize] = Datum::Word(word)
+        }
+        _ => _ = set_item_word(inner, index, word)?,
+    }
+    Ok(cost)
+}
+
+#[inline(never)]
+pub fn push_word(list: &mut Datum, word: u64) -> i64 {
+    let cost = 1 + cost_to_own(list);
+    match list {
+        Datum::Words(words) => words.push(word),
+        _ => list.push(Datum::Word(word)),
+    }
+    cost
+}
+
 #[inline]
-pub fn push(list: &mut Datum, element: Datum) -> i64 {
+fn push(list: &mut Datum, element: Datum) -> i64 {
     let cost = 1 + cost_to_own(list);
     list.push(element);
     cost

@@ -6,7 +6,7 @@ use sdl_sim::{Handle, Vec3};
 
 use super::frame::{Frame, Words, absent, set_vector, set_words, vector};
 use super::stack::{Cursor, Stack};
-use super::{Exit, Reach, edit};
+use super::{Exit, Reach, builtin, edit};
 use crate::arithmetic::{Binary, Unary};
 use crate::bytecode::{Bank, Code, Op};
 
@@ -36,6 +36,14 @@ pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, tank: &mut i
             ($operation:expr, $to:expr, $a:expr, $right:expr) => {{
                 let (left, right) = (word!($a), $right);
                 word!($to) = check!($operation.apply(left, right).ok_or_else(|| $operation.fault(left, right)));
+            }};
+        }
+        macro_rules! componentwise {
+            ($operation:expr, $to:expr, $a:expr, $right:expr) => {{
+                let ([x, y, z], [u, v, w]) = (vector(words, $a), $right);
+                let apply =
+                    |a: f64, b: f64| f64::from_bits($operation.apply(a.to_bits(), b.to_bits()).unwrap_or_default());
+                set_vector(words, $to, [apply(x, u), apply(y, v), apply(z, w)]);
             }};
         }
         macro_rules! accumulate {
@@ -113,6 +121,12 @@ pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, tank: &mut i
                         .and_then(|float| Binary::Multiply.apply(float, k))
                         .unwrap_or_default();
                 }
+                Op::AddVector { to, a, b } => componentwise!(Binary::Add, to, a, vector(words, b)),
+                Op::SubtractVector { to, a, b } => componentwise!(Binary::Subtract, to, a, vector(words, b)),
+                Op::MultiplyVector { to, a, b } => {
+                    componentwise!(Binary::Multiply, to, a, [f64::from_bits(word!(b)); 3])
+                }
+                Op::DivideVector { to, a, b } => componentwise!(Binary::Divide, to, a, [f64::from_bits(word!(b)); 3]),
                 Op::Dot { to, a, b } => word!(to) = Vec3::from(vector(words, a)).dot(vector(words, b).into()).to_bits(),
 
                 Op::Jump { target } => go_to!(target),
@@ -128,6 +142,10 @@ pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, tank: &mut i
                 Op::Loop { target } => {
                     spend!();
                     go_to!(target);
+                }
+                Op::LoopLessInt { a, b, target } => {
+                    spend!();
+                    jump!(Binary::LessInt, true, a, word!(b), target);
                 }
                 Op::Next { counter, target } => {
                     spend!();
@@ -158,6 +176,10 @@ pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, tank: &mut i
                     go_to!(cursor.next);
                     continue 'frame;
                 }
+                Op::Wait { seconds, words: top, data } => {
+                    let (seconds, data) = (f64::from_bits(word!(seconds)), cursor.data + u32::from(data));
+                    break 'frame Exit::Wait { seconds, words: cursor.words + u32::from(top), data };
+                }
                 Op::Perform { site, words, data } => {
                     let (words, data) = (cursor.words + u32::from(words), cursor.data + u32::from(data));
                     break 'frame Exit::Perform { site, words, data };
@@ -171,9 +193,33 @@ pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, tank: &mut i
                 Op::AddIntToGlobal { global, from } => accumulate!(Binary::AddInt, global, word!(from)),
                 Op::AddIntKToGlobal { global, k } => accumulate!(Binary::AddInt, global, k),
                 Op::Require { global } if reach.memory().defined[global as usize] => {}
-                Op::ItemWord { to, of, index } if of.bank() != Bank::Temporary => {
-                    let index = word!(index);
+                Op::ItemWord { to, of, index, offset } if of.bank() != Bank::Temporary => {
+                    let index = word!(index).wrapping_add_signed(offset.into());
                     word!(to) = check!(edit::item_word(frame!().peek(of), index));
+                }
+                Op::InnerWord { to, of, outer, index, offset } if of.bank() != Bank::Temporary => {
+                    let (outer, index) = (word!(outer), word!(index).wrapping_add_signed(offset.into()));
+                    word!(to) = check!(edit::inner_word(frame!().peek(of), outer, index));
+                }
+                Op::SetInnerWord { of, outer, index, from } => {
+                    let (outer, index, word) = (word!(outer), word!(index), word!(from));
+                    fuel -= check!(edit::set_inner_word(frame!().place(of), outer, index, word));
+                }
+                Op::PushWord { onto, from } if fuel >= 0 => {
+                    let word = word!(from);
+                    fuel -= edit::push_word(frame!().place(onto), word);
+                }
+                Op::Length { to, of } if of.bank() != Bank::Temporary => {
+                    let (length, cost) = builtin::length(frame!().peek(of));
+                    (word!(to), fuel) = (length as u64, fuel - cost);
+                }
+                Op::GetVector { to, object, column, field } => {
+                    let object = Handle::from_bits(word!(object));
+                    set_vector(
+                        words,
+                        to,
+                        check!(reach.vector(object, column as usize).ok_or_else(|| absent(reach, object, field))),
+                    );
                 }
                 Op::SetItemWord { of, index, from } => {
                     let (index, word) = (word!(index), word!(from));

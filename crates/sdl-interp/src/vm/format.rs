@@ -1,14 +1,31 @@
 //! Fills the holes of a string.
 
+use std::cell::Cell;
 use std::fmt::Write;
 
+use ecow::EcoString;
 use sdl_sim::Type;
 use sdl_sim::engine::{Datum, Style, World, show, show_fixed, show_number};
 
 use crate::bytecode::Piece;
 
-pub fn format(pieces: &[Piece], operands: &[Datum], world: &World) -> String {
-    let mut out = String::with_capacity(64);
+/// The text is built in a buffer that is used again, so that a short one needs no allocation. This much of it is kept.
+const KEPT_BYTES: usize = 4096;
+
+pub fn format(pieces: &[Piece], operands: &[Datum], world: &World) -> EcoString {
+    thread_local! {
+        static SPARE: Cell<String> = const { Cell::new(String::new()) };
+    }
+    let mut out = SPARE.take();
+    fill(&mut out, pieces, operands, world);
+    let text = EcoString::from(out.as_str());
+    out.clear();
+    out.shrink_to(KEPT_BYTES);
+    SPARE.set(out);
+    text
+}
+
+fn fill(out: &mut String, pieces: &[Piece], operands: &[Datum], world: &World) {
     let mut operands = operands.iter();
     for piece in pieces {
         if let Piece::Text(text) = piece {
@@ -18,8 +35,9 @@ pub fn format(pieces: &[Piece], operands: &[Datum], world: &World) -> String {
         let Some(datum) = operands.next() else { break };
         match piece {
             Piece::Plain(Type::String) | Piece::Text(_) => out.push_str(datum.text()),
+            Piece::Plain(Type::Int) => out.push_str(itoa::Buffer::new().format(datum.word() as i64)),
             Piece::Plain(ty) | Piece::Quoted(ty) => {
-                show(&mut out, &datum.to_value(ty), Style::Quoted, &|object| world.name(object))
+                show(out, &datum.to_value(ty), Style::Quoted, &|object| world.name(object))
             }
             Piece::Number { ty: Type::Int, decimals, unit, .. } if unit.is_empty() => {
                 // Not through a float, which would lose the digits of a large one.
@@ -37,14 +55,13 @@ pub fn format(pieces: &[Piece], operands: &[Datum], world: &World) -> String {
                 if let Datum::Vector(vector) = datum {
                     for (before, component) in ["(", ", ", ", "].into_iter().zip(vector) {
                         out.push_str(before);
-                        number(&mut out, *component);
+                        number(out, *component);
                     }
                     out.push(')');
                 } else {
-                    number(&mut out, datum.to_value(ty).as_f64().unwrap_or_default());
+                    number(out, datum.to_value(ty).as_f64().unwrap_or_default());
                 }
             }
         }
     }
-    out
 }

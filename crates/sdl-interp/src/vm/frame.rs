@@ -65,13 +65,17 @@ impl<R: Reach> Frame<'_, R> {
                 let index = self.word(index);
                 self.data[usize::from(to)] = self.read(of, |list| edit::item(list, index))?;
             }
-            Op::ItemWord { to, of, index } => {
-                let index = self.word(index);
+            Op::ItemWord { to, of, index, offset } => {
+                let index = self.word(index).wrapping_add_signed(offset.into());
                 self.words[usize::from(to)] = self.read(of, |list| edit::item_word(list, index))?;
             }
-            Op::PushWord { onto, from } => {
-                let word = self.word(from);
-                return Ok(edit::push(self.place(onto), Datum::Word(word)));
+            Op::InnerWord { to, of, outer, index, offset } => {
+                let (outer, index) = (self.word(outer), self.word(index).wrapping_add_signed(offset.into()));
+                self.words[usize::from(to)] = self.read(of, |list| edit::inner_word(list, outer, index))?;
+            }
+            Op::EqualText { to, a, b } => {
+                self.words[usize::from(to)] = (self.peek(a).text() == self.peek(b).text()).into();
+                return Ok(self.read(a, edit::fuel_for).min(self.read(b, edit::fuel_for)));
             }
             Op::Edit { edit, data } => return edit::apply(&self.code.edits[edit as usize], data, self),
             Op::Builtin { builtin, data, count } => {
@@ -79,12 +83,6 @@ impl<R: Reach> Frame<'_, R> {
                 return builtin::call(&self.code.builtins[builtin as usize], registers, usize::from(count), self.reach);
             }
 
-            Op::GetVector { to, object, column, field } => {
-                let object = self.object(object);
-                let vector =
-                    self.reach.vector(object, column as usize).ok_or_else(|| absent(self.reach, object, field))?;
-                set_vector(self.words, to, vector);
-            }
             Op::GetField { to, object, field } => {
                 self.data[usize::from(to)] = self.reach.view().read(self.object(object), field)?
             }
@@ -118,11 +116,16 @@ impl<R: Reach> Frame<'_, R> {
 
     #[inline(always)]
     pub fn peek(&self, slot: Slot) -> &Datum {
+        // A test for the commonest, since the `match` is a second dispatch.
+        if slot.bank() == Bank::Register {
+            return &self.data[slot.index()];
+        }
+        std::hint::cold_path();
         match slot.bank() {
-            Bank::Register | Bank::Temporary => &self.data[slot.index()],
             Bank::Global => &self.reach.memory().globals[slot.index()],
             Bank::Cell => &self.reach.memory().cells[Memory::cell_index(self.word(slot.index() as Register))],
             Bank::Constant => &self.code.constants[slot.index()],
+            _ => &self.data[slot.index()],
         }
     }
 

@@ -26,6 +26,12 @@ pub enum Exit {
         words: u32,
         data: u32,
     },
+    /// With the tops of the frame.
+    Wait {
+        seconds: f64,
+        words: u32,
+        data: u32,
+    },
     /// The op before the cursor has not run. To go on, step the cursor back.
     OutOfFuel,
     Fault(Fault),

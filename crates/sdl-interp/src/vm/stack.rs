@@ -102,15 +102,11 @@ impl Stack {
     }
 
     /// Moves a task's frames onto the stack.
-    #[inline]
+    #[inline(always)]
     pub fn load(&mut self, code: &Code, fiber: &mut Fiber) -> Cursor {
         // The frames fitted when they were saved, though perhaps on another thread's stack.
         _ = self.make_room(code, fiber.cursor.words as usize, fiber.cursor.data as usize);
-        match (fiber.words.len() <= 4, self.words.first_chunk_mut::<4>()) {
-            // Most frames are this small, and a call of `memcpy` would cost more than the rest of the switch.
-            (true, Some(first)) => *first = std::array::from_fn(|index| fiber.words.get(index).copied().unwrap_or(0)),
-            _ => self.words[..fiber.words.len()].copy_from_slice(&fiber.words),
-        }
+        copy_words(&mut self.words, &fiber.words);
         if !fiber.data.is_empty() {
             self.data.iter_mut().zip(fiber.data.drain(..)).for_each(|(register, datum)| *register = datum);
         }
@@ -118,16 +114,13 @@ impl Stack {
     }
 
     /// Moves all that lies below these places off the stack.
-    #[inline]
+    #[inline(always)]
     pub fn save(&mut self, cursor: Cursor, words: usize, data: usize, fiber: &mut Fiber) {
         fiber.cursor = cursor;
-        match self.words.first_chunk::<4>() {
-            Some(first) if words <= 4 => fiber.words = SmallVec::from_buf_and_len(*first, words),
-            _ => {
-                fiber.words.clear();
-                fiber.words.extend_from_slice(&self.words[..words]);
-            }
+        if fiber.words.len() != words {
+            fiber.words.resize(words, 0);
         }
+        copy_words(&mut fiber.words, &self.words[..words]);
         if data > 0 {
             fiber.data.extend(self.data[..data].iter_mut().map(std::mem::take));
         }
@@ -179,4 +172,15 @@ impl Fiber {
 #[cold]
 fn too_deep(most: u32) -> Fault {
     Fault::from(format!("calls are nested deeper than the limit of {most}")).hint("does a recursion lack its end?")
+}
+
+/// Most frames are a few words, for which a call of `memcpy` would cost more than the rest of a switch of tasks.
+#[inline(always)]
+fn copy_words(to: &mut [u64], from: &[u64]) {
+    match *from {
+        [a] => to[0] = a,
+        [a, b] => (to[0], to[1]) = (a, b),
+        [a, b, c] => (to[0], to[1], to[2]) = (a, b, c),
+        _ => to[..from.len()].copy_from_slice(from),
+    }
 }

@@ -130,6 +130,7 @@ impl Datum {
         }
     }
 
+    #[inline]
     pub fn to_value(&self, ty: &Type) -> Value {
         match ty {
             Type::Int => Value::Int(self.word() as i64),

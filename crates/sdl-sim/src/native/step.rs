@@ -1,6 +1,6 @@
 //! What a native object may do in a step.
 
-use crate::engine::{Datum, FieldId, Outcome, Request, RequestKind, World};
+use crate::engine::{FieldId, Outcome, Request, RequestKind, World};
 use crate::world::table::{HEADING_COLUMN, POSITION_COLUMN, SIZE_COLUMN};
 use crate::world::view::Own;
 use crate::{Fault, Handle, Params, Random, Ticket, Value, Vec3, View};
@@ -113,7 +113,7 @@ impl Step<'_> {
             return Err(self.world.registry().placed(field).field.nan_fault());
         }
         for (column, number) in columns.iter_mut().zip(numbers) {
-            column[self.row] = Datum::from_float(number).word();
+            column[self.row] = number.to_bits();
         }
         Ok(())
     }

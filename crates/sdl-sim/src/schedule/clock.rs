@@ -72,8 +72,12 @@ impl Clock {
     #[inline]
     pub fn steps_in(&self, seconds: f64) -> u64 {
         let steps = seconds * self.steps_per_second;
-        let whole = steps as u64;
-        whole.saturating_add(u64::from(steps - whole as f64 >= TOLERANCE))
+        // Signed, because the processor converts those in one instruction.
+        match steps as i64 {
+            i64::MAX => u64::MAX,
+            whole @ 0.. => whole as u64 + u64::from(steps - whole as f64 >= TOLERANCE),
+            _ => 0,
+        }
     }
 
     pub fn is_under_a_step(&self, seconds: f64) -> bool {

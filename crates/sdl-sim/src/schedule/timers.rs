@@ -11,20 +11,29 @@ pub struct Timers {
     wheel: Vec<Vec<u64>>,
     later: BTreeMap<u64, Vec<u64>>,
     queued: usize,
+    /// An empty list, kept for its memory.
+    spare: Vec<u64>,
 }
 
 impl Timers {
     /// `due` lies after `now`.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, now: u64, due: u64, entry: u64) {
         self.queued += 1;
+        match self.wheel.get_mut((due % WHEEL_STEPS) as usize) {
+            Some(slot) if due - now < WHEEL_STEPS && slot.capacity() > 0 => slot.push(entry),
+            _ => self.list_for(now, due).push(entry),
+        }
+    }
+
+    fn list_for(&mut self, now: u64, due: u64) -> &mut Vec<u64> {
         if due - now >= WHEEL_STEPS {
-            return self.later.entry(due).or_default().push(entry);
+            return self.later.entry(due).or_default();
         }
-        if self.wheel.is_empty() {
-            self.wheel.resize(WHEEL_STEPS as usize, Vec::new());
-        }
-        self.wheel[(due % WHEEL_STEPS) as usize].push(entry);
+        self.wheel.resize(WHEEL_STEPS as usize, Vec::new());
+        let slot = &mut self.wheel[(due % WHEEL_STEPS) as usize];
+        *slot = std::mem::take(&mut self.spare);
+        slot
     }
 
     /// The first count after `now` at which something is due.
@@ -38,9 +47,9 @@ impl Timers {
     /// Replaces the contents of `due` by the entries for `now`, in ascending order.
     pub fn take_due(&mut self, now: u64, due: &mut Vec<u64>) {
         due.clear();
-        if let Some(slot) = self.wheel.get_mut((now % WHEEL_STEPS) as usize) {
+        if let Some(slot) = self.wheel.get_mut((now % WHEEL_STEPS) as usize).filter(|slot| slot.capacity() > 0) {
             // Taken, not drained: each slot would come to keep the memory of the fullest.
-            *due = std::mem::take(slot);
+            self.spare = std::mem::replace(due, std::mem::take(slot));
         }
         if let Some(entry) = self.later.first_entry().filter(|entry| *entry.key() == now) {
             due.extend(entry.remove());

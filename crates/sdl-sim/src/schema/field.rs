@@ -164,6 +164,7 @@ impl Field {
 
     /// Whether an object may store this in the field.
     #[doc(hidden)]
+    #[inline]
     pub fn check(&self, datum: &Datum) -> Result<(), Fault> {
         if datum.holds_nan(&self.ty) { Err(self.nan_fault()) } else { self.check_domain(datum) }
     }

@@ -297,10 +297,14 @@ impl Registry {
     /// The same, among those that `create` can set.
     pub fn parameter(&self, ty: TypeId, name: &str) -> Result<FieldId, Fault> {
         let schema = self.schema(ty);
-        schema.visible.get(name).copied().filter(|&id| self.placed(id).field.is_param()).ok_or_else(|| {
-            let names = self.parameters(ty).map(|id| self.placed(id).field.name());
-            Fault::from(format!("`{}` has no parameter `{name}`", schema.name.text)).offer(name, names)
-        })
+        // Comparing a few names is faster than hashing one, and a type's own parameters come last.
+        let near = schema.visible.iter().rev().take(8).find(|(known, _)| *known == name).map(|(_, id)| id);
+        near.or_else(|| schema.visible.get(name)).copied().filter(|&id| self.placed(id).field.is_param()).ok_or_else(
+            || {
+                let names = self.parameters(ty).map(|id| self.placed(id).field.name());
+                Fault::from(format!("`{}` has no parameter `{name}`", schema.name.text)).offer(name, names)
+            },
+        )
     }
 
     pub fn parameters(&self, ty: TypeId) -> impl Iterator<Item = FieldId> {

@@ -29,9 +29,14 @@ impl<'a> Batch<'a> {
             Op::Length { to, of } => {
                 (to, Lanes::Same(Some(self.shared(of)?).filter(|list| !matches!(list, Datum::Text(_)))?.count() as u64))
             }
-            Op::ItemWord { to, of, index } => {
+            Op::ItemWord { to, of, index, offset } => {
                 let (list, index) = (self.shared(of)?, path.get(at(index)).clone());
-                (to, self.each(&index, &mut path.mask, |index| item_word(list, index).ok()))
+                (
+                    to,
+                    self.each(&index, &mut path.mask, |index| {
+                        item_word(list, index.wrapping_add_signed(offset.into())).ok()
+                    }),
+                )
             }
             Op::ObjectExists { to, object } => {
                 let object = path.get(at(object)).clone();

@@ -167,10 +167,40 @@ impl Buffers {
     }
 
     /// `most`, but with `few` in the lanes of the mask.
-    pub fn blend(&mut self, most: Source, few: Source, mask: Mask) -> Lanes {
+    pub fn blend(&mut self, most: Lanes, inputs: &[&[u64]], count: usize, few: Source, mask: Mask) -> Lanes {
+        let overlay = |out: &mut [u64; LANES]| match few {
+            Source::Same(word) => mask.for_each(|lane| out[lane % LANES] = word),
+            Source::Each(words) => mask.for_each(|lane| out[lane % LANES] = words[lane]),
+        };
+        // A buffer that no other value refers to needs no copy.
+        let is_only_ours = |buffer: &Rc<_>| matches!(&most, Lanes::Each(ours) if Rc::ptr_eq(ours, buffer) && Rc::strong_count(ours) == 2);
+        if let Some(index) = self.0.iter().position(is_only_ours) {
+            drop(most);
+            overlay(Rc::make_mut(&mut self.0[index]));
+            return Lanes::Each(self.0[index].clone());
+        }
         self.fill(|out| {
-            most.copy_to(out);
-            mask.for_each(|lane| out[lane % LANES] = few.at(lane));
+            most.source(inputs, count).copy_to(out);
+            overlay(out);
         })
     }
+}
+
+/// The lanes in which a comparison holds.
+pub fn compare(comparison: Binary, a: Source, b: Source) -> Mask {
+    #[inline(always)]
+    fn lanes_where(a: Source, b: Source, holds: impl Fn(u64, u64) -> bool) -> Mask {
+        match (a, b) {
+            (Source::Same(a), Source::Same(b)) => Mask::first(if holds(a, b) { LANES } else { 0 }),
+            (Source::Each(a), Source::Same(b)) => Mask::of(a, |a| holds(a, b)),
+            (Source::Same(a), Source::Each(b)) => Mask::of(b, |b| holds(a, b)),
+            (Source::Each(a), Source::Each(b)) => Mask::of_pairs(a, b, holds),
+        }
+    }
+    specialised!(
+        comparison,
+        Binary::{LessInt, GreaterInt, EqualWord, Less, LessOrEqual, Greater},
+        TEST => lanes_where(a, b, |a, b| TEST.apply(a, b) == Some(1)),
+        lanes_where(a, b, |a, b| comparison.compute(a, b) == Ok(1))
+    )
 }

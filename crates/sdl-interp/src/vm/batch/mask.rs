@@ -17,15 +17,22 @@ impl Mask {
     /// The lanes whose items pass a test.
     #[inline(always)]
     pub fn of<T: Copy>(items: &[T], test: impl Fn(T) -> bool) -> Self {
-        // Bytes first, which the compiler vectorises; then a multiplication gathers eight of them into bits.
-        let mut bytes = [0u8; LANES];
-        bytes.iter_mut().zip(items).for_each(|(byte, &item)| *byte = test(item).into());
-        let mut mask = Self::default();
-        for (index, eight) in bytes.as_chunks::<8>().0.iter().enumerate() {
-            mask.0[index / 8] |=
-                (u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) << (index % 8 * 8);
-        }
-        mask
+        Self::of_pairs(items, items, |item, _| test(item))
+    }
+
+    #[inline(always)]
+    pub fn of_pairs<T: Copy>(a: &[T], b: &[T], test: impl Fn(T, T) -> bool) -> Self {
+        // In this form the compiler compares sixteen at a time, and gathers their bits with one instruction.
+        let bits = |a: &[T], b: &[T]| {
+            a.iter().zip(b).enumerate().fold(0u16, |bits, (lane, (&a, &b))| bits | u16::from(test(a, b)) << lane)
+        };
+        let ((whole_a, rest_a), (whole_b, rest_b)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
+        let mut parts = [0u16; LANES / 16];
+        parts.iter_mut().zip(whole_a).zip(whole_b).for_each(|((part, a), b)| *part = bits(a, b));
+        parts.get_mut(whole_a.len()).into_iter().for_each(|part| *part = bits(rest_a, rest_b));
+        Self(std::array::from_fn(|word| {
+            (0..4).fold(0, |bits, part| bits | u64::from(parts[word * 4 + part]) << (16 * part))
+        }))
     }
 
     pub fn and(self, other: Self) -> Self {

@@ -65,6 +65,7 @@ impl Path {
         Self { mask, next: 0, registers }
     }
 
+    #[inline]
     pub fn set(&mut self, register: usize, value: Lanes) {
         if self.registers.len() <= register {
             self.registers.resize(register + 1, Lanes::Same(0));
@@ -72,6 +73,7 @@ impl Path {
         self.registers[register] = value;
     }
 
+    #[inline]
     pub fn get(&self, register: usize) -> &Lanes {
         self.registers.get(register).unwrap_or(&Lanes::Same(0))
     }
@@ -136,8 +138,17 @@ impl<'a> Batch<'a> {
         most.registers.truncate(live);
         for register in 0..live.min(few.registers.len()) {
             if !few.mask.is_empty() && !most.get(register).is(few.get(register)) {
-                let [ours, theirs] = [&most, &few].map(|path| path.get(register).source(self.inputs, self.count));
-                let blended = self.buffers.blend(ours, theirs, few.mask);
+                let ours = most
+                    .registers
+                    .get_mut(register)
+                    .map_or(Lanes::Same(0), |ours| std::mem::replace(ours, Lanes::Same(0)));
+                let blended = self.buffers.blend(
+                    ours,
+                    self.inputs,
+                    self.count,
+                    few.get(register).source(self.inputs, self.count),
+                    few.mask,
+                );
                 most.set(register, blended);
             }
         }
@@ -165,6 +176,10 @@ impl<'a> Batch<'a> {
                 let scaled = self.binary(Binary::Multiply, path, &float, &Lanes::Same(k));
                 path.set(at(to), scaled);
             }
+            Op::AddVector { to, a, b } => self.componentwise(Binary::Add, path, [to, a, b].map(at), 1),
+            Op::SubtractVector { to, a, b } => self.componentwise(Binary::Subtract, path, [to, a, b].map(at), 1),
+            Op::MultiplyVector { to, a, b } => self.componentwise(Binary::Multiply, path, [to, a, b].map(at), 0),
+            Op::DivideVector { to, a, b } => self.componentwise(Binary::Divide, path, [to, a, b].map(at), 0),
             Op::Dot { to, a, b } => {
                 let [x, y, z] = [0, 1, 2].map(|axis| {
                     let [a, b] = [a, b].map(|vector| path.get(at(vector) + axis).clone());
@@ -176,10 +191,19 @@ impl<'a> Batch<'a> {
             }
 
             Op::Jump { target } => return path.jump(target),
-            Op::Loop { .. } | Op::Next { .. } | Op::Call { .. } | Op::CallMethod { .. } if !self.spend(path) => {
+            Op::Loop { .. } | Op::LoopLessInt { .. } | Op::Next { .. } | Op::Call { .. } | Op::CallMethod { .. }
+                if !self.spend(path) =>
+            {
                 return path.drop_out();
             }
             Op::Loop { target } => return path.jump(target),
+            Op::LoopLessInt { a, b, target } => {
+                return self.run_plain(
+                    Plain::Jump { test: Binary::LessInt, when: true, a, b: Operand::Register(b), target },
+                    path,
+                    frame,
+                );
+            }
             Op::Next { counter, target } => {
                 let [count, last] = [0, 1].map(|offset| path.get(at(counter) + offset).clone());
                 let goes_on = self.test(Binary::LessInt, path, &count, &last);
@@ -236,6 +260,15 @@ impl<'a> Batch<'a> {
         Turn::On
     }
 
+    /// `stride` is 1 if the second operand is a vector, and 0 if it is one number.
+    fn componentwise(&mut self, operation: Binary, path: &mut Path, [to, a, b]: [usize; 3], stride: usize) {
+        let results = [0, 1, 2].map(|axis| {
+            let (a, b) = (path.get(a + axis).clone(), path.get(b + axis * stride).clone());
+            self.binary(operation, path, &a, &b)
+        });
+        (to..).zip(results).for_each(|(to, result)| path.set(to, result));
+    }
+
     fn unary(&mut self, operation: Unary, path: &mut Path, register: usize) -> Lanes {
         let operand = path.get(register).clone();
         self.buffers.unary(operation, operand.source(self.inputs, self.count), &mut path.mask)
@@ -247,8 +280,9 @@ impl<'a> Batch<'a> {
     }
 
     /// The lanes of the path in which a comparison holds.
-    fn test(&mut self, comparison: Binary, path: &mut Path, a: &Lanes, b: &Lanes) -> Mask {
-        self.binary(comparison, path, a, b).source(self.inputs, self.count).truths(path.mask)
+    fn test(&self, comparison: Binary, path: &Path, a: &Lanes, b: &Lanes) -> Mask {
+        let [a, b] = [a, b].map(|operand| operand.source(self.inputs, self.count));
+        path.mask.and(lanes::compare(comparison, a, b))
     }
 
     fn call_from(&mut self, path: &mut Path, address: u32, frame: usize, depth: u32) {
