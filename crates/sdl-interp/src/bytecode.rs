@@ -105,7 +105,7 @@ pub enum Op {
     Dot { to: Register, a: Register, b: Register },
     Draw { draw: Draw, to: Register, a: Register, b: Register },
 
-    // Each of these jumps forward if its test gives `when`.
+    // Each of these jumps if its test gives `when`. Going back is a loop turn, which costs fuel as a call does.
     Jump { target: u32 },
     JumpLessInt { when: bool, a: Register, b: Register, target: u32 },
     JumpEqualWord { when: bool, a: Register, b: Register, target: u32 },
@@ -116,10 +116,6 @@ pub enum Op {
     JumpEqualWordK { when: bool, a: Register, k: u64, target: u32 },
     JumpLessK { when: bool, a: Register, k: u64, target: u32 },
     JumpGreaterK { when: bool, a: Register, k: u64, target: u32 },
-    // Only these three jump back, so they and the calls are all that must watch the budget.
-    Loop { target: u32 },
-    /// The end of a `while a < b`, which jumps if that still holds.
-    LoopLessInt { a: Register, b: Register, target: u32 },
     /// Adds one to the counter and jumps, unless it has reached the register after it.
     Next { counter: Register, target: u32 },
 
@@ -155,6 +151,7 @@ pub enum Op {
     ItemWord { to: Register, of: Slot, index: Register, offset: i16 },
     /// The same within an element, as in `grid[row][column]`, with no copy of that element.
     InnerWord { to: Register, of: Slot, outer: Register, index: Register, offset: i16 },
+    SetItemWordK { of: Slot, index: Register, k: u64 },
     SetInnerWord { of: Slot, outer: Register, index: Register, from: Register },
     EqualText { to: Register, a: Slot, b: Slot },
     SetItemWord { of: Slot, index: Register, from: Register },
@@ -164,6 +161,7 @@ pub enum Op {
 
     GetWord { to: Register, object: Register, column: u32, field: FieldId },
     GetVector { to: Register, object: Register, column: u32, field: FieldId },
+    GetDatum { to: Register, object: Register, column: u32, field: FieldId },
     /// Any field, into a data register.
     GetField { to: Register, object: Register, field: FieldId },
     SetWord { guard: Guard, object: Register, from: Register, column: u32, field: FieldId },
@@ -384,6 +382,25 @@ pub enum WatchKind {
     Always,
     Eventually { has_deadline: bool },
     Record(EcoString, sdl_sim::Dimension),
+}
+
+impl Op {
+    /// Of a jump: where it goes, and what its test must give for that, if it has one.
+    pub fn jump_mut(&mut self) -> Option<(&mut u32, Option<&mut bool>)> {
+        match self {
+            Self::Jump { target } => Some((target, None)),
+            Self::JumpLessInt { target, when, .. }
+            | Self::JumpEqualWord { target, when, .. }
+            | Self::JumpLess { target, when, .. }
+            | Self::JumpLessOrEqual { target, when, .. }
+            | Self::JumpLessIntK { target, when, .. }
+            | Self::JumpGreaterIntK { target, when, .. }
+            | Self::JumpEqualWordK { target, when, .. }
+            | Self::JumpLessK { target, when, .. }
+            | Self::JumpGreaterK { target, when, .. } => Some((target, Some(when))),
+            _ => None,
+        }
+    }
 }
 
 impl Effect {

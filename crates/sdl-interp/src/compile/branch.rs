@@ -97,19 +97,15 @@ impl Compiler<'_> {
     pub(super) fn land(&mut self, jumps: Jumps) {
         let here = self.here();
         for address in jumps {
-            if let Op::Jump { target }
-            | Op::JumpLessInt { target, .. }
-            | Op::JumpEqualWord { target, .. }
-            | Op::JumpLess { target, .. }
-            | Op::JumpLessOrEqual { target, .. }
-            | Op::JumpLessIntK { target, .. }
-            | Op::JumpGreaterIntK { target, .. }
-            | Op::JumpEqualWordK { target, .. }
-            | Op::JumpLessK { target, .. }
-            | Op::JumpGreaterK { target, .. } = &mut self.code.ops[address as usize]
-            {
-                *target = here;
-            }
+            self.code.ops[address as usize].jump_mut().into_iter().for_each(|(target, _)| *target = here);
         }
+    }
+
+    /// The op that goes back to the test of a loop. If the test starts with a jump out, it does that jump's work too.
+    pub(super) fn back_to(&self, test: u32, exits: &Jumps) -> Op {
+        let mut first = self.code.ops.get(test as usize).copied().filter(|_| exits.contains(&test)).unwrap_or(Op::End);
+        let Some((target, Some(when))) = first.jump_mut() else { return Op::Jump { target: test } };
+        (*target, *when) = (test + 1, !*when);
+        first
     }
 }

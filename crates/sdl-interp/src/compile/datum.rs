@@ -1,6 +1,7 @@
 //! Expressions whose values are in data registers: strings, lists, records, and whatever a built-in takes or gives.
 
 use sdl_sim::Type;
+use sdl_sim::engine::Storage;
 use sdl_syntax::Span;
 
 use super::{Compiler, Home, Shape, intern, shape};
@@ -74,8 +75,12 @@ impl Compiler<'_> {
             (_, Shape::Vector) if !self.is_wrapped(expr) => {
                 return Some(Op::WrapVector { to: slot, from: self.vector(expr) });
             }
-            (Kind::Field(object, field), _) => {
-                return Some(Op::GetField { to, object: self.word(object), field: *field });
+            (&Kind::Field(ref object, field), _) => {
+                let object = self.word(object);
+                return Some(match self.registry.placed(field).storage {
+                    Storage::Datum(column) => Op::GetDatum { to, object, column, field },
+                    _ => Op::GetField { to, object, field },
+                });
             }
             (Kind::Index(_) | Kind::Member(..), _) => {
                 return self.item(expr).map(|(of, index)| Op::Item { to, of, index });

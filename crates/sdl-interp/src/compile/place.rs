@@ -48,7 +48,11 @@ impl Compiler<'_> {
         if let (Kind::Index(operands), Shape::Word) = (&target.kind, shape)
             && let Some(of) = self.variable(&operands[0])
         {
-            let op = Op::SetItemWord { of, index: self.word(&operands[1]), from: self.word(value) };
+            let index = self.word(&operands[1]);
+            let op = value.constant_word().map_or_else(
+                || Op::SetItemWord { of, index, from: self.word(value) },
+                |k| Op::SetItemWordK { of, index, k },
+            );
             return self.emit(op, span);
         }
         if let (Some(Expr { kind: Kind::Index(outer), .. }), Shape::Word) = (container_of(target), shape)

@@ -46,11 +46,7 @@ impl Compiler<'_> {
             Statement::While(condition, body) => {
                 let target = self.here();
                 let exits = self.jump_if(condition, false);
-                // A test that is one op can stand at the end too, which saves the jump to it.
-                let again = match self.code.ops[target as usize..] {
-                    [Op::JumpLessInt { when: false, a, b, .. }] => Op::LoopLessInt { a, b, target: target + 1 },
-                    _ => Op::Loop { target },
-                };
+                let again = self.back_to(target, &exits);
                 self.repeat(exits, again, condition.span, |compiler| compiler.block(body));
             }
             Statement::Range { variable, start, end, inclusive, body } => self.briefly(|compiler| {

@@ -98,8 +98,8 @@ impl Machine {
             None => Datum::zero(self.world.registry().function(function).result()),
         };
         self.actions.stop_waiting(task);
-        if let Some(node) = self.tree.get_mut(task) {
-            node.fiber.data.push(result);
+        if let Some(fiber) = self.tree.fiber_mut(task) {
+            fiber.data.push(result);
             self.ready.push(task);
         }
         Ok(())

@@ -86,7 +86,7 @@ impl Machine {
         };
         let mut census = Census::default();
         // A cell is only ever held in a register, and never in a value.
-        let registers = self.tree.living().flat_map(|node| &node.fiber.words);
+        let registers = self.tree.fibers().flat_map(|fiber| &fiber.words);
         let captures = self.watches.groups.values().flat_map(|group| group.words.iter().flatten());
         for &word in stack_words.iter().chain(registers).chain(captures).chain(self.roots.values().map(|root| &root.0))
         {
@@ -95,7 +95,7 @@ impl Machine {
                 census.add(&self.memory.cells[Memory::cell_index(word)], &mut see_word);
             }
         }
-        let registers = self.tree.living().flat_map(|node| &node.fiber.data);
+        let registers = self.tree.fibers().flat_map(|fiber| &fiber.data);
         let captures = self.watches.groups.values().flat_map(|group| group.data.iter().flatten());
         for datum in stack_data.iter().chain(registers).chain(captures).chain(&self.memory.globals) {
             census.add(datum, &mut see_word);
@@ -112,8 +112,7 @@ impl Machine {
         self.sleepers.retain(|task| self.tree.exists(TaskId(task)));
         self.alarms.retain(|monitor| self.tree.exists(TaskId(monitor)));
 
-        let work = census.visited + objects.len() + tasks.len();
-        self.sweep_at = 2 * self.leftovers() + FEWEST_LEFTOVERS.max(work / 4);
+        self.sweep_at = 2 * self.leftovers() + FEWEST_LEFTOVERS.max(census.visited + (objects.len() + tasks.len()) / 4);
         allow(census.bytes, self.memory.most_bytes)
     }
 }

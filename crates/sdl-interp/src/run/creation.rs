@@ -19,7 +19,7 @@ use crate::vm::{Reach, SLOW, weigh};
 #[derive(Clone)]
 pub struct Creation {
     ty: TypeId,
-    params: Params,
+    params: Box<Params>,
     presets: Vec<(FieldId, Datum)>,
     /// The object's stream, until there is an object to hold it.
     pub random: Random,
@@ -30,7 +30,7 @@ pub struct Creation {
 }
 
 impl Creation {
-    fn new(ty: TypeId, params: Params, random: Random, span: Option<Span>) -> Self {
+    fn new(ty: TypeId, params: Box<Params>, random: Random, span: Option<Span>) -> Self {
         Self { ty, params, presets: Vec::new(), random, object: Handle::NONE, has_joined: false, span }
     }
 }
@@ -42,7 +42,8 @@ pub fn fill(
     values: &mut [Datum],
     most_bytes: usize,
 ) -> Result<i64, Fault> {
-    let cost = weigh(values, most_bytes)?;
+    let is_flat = values.iter().all(|datum| !matches!(datum, Datum::Words(_) | Datum::Items(_)));
+    let cost = if is_flat { 0 } else { weigh(values, most_bytes)? };
     // A loop creates with the same names again and again, and then only the values need to change.
     if params.iter().map(|(name, _)| name).eq(names.iter().map(|(name, _)| name.as_str())) {
         params.values_mut().zip(names).zip(&*values).for_each(|((value, (_, ty)), datum)| *value = datum.to_value(ty));
@@ -63,7 +64,7 @@ impl Driver<'_> {
         operands: Operands,
         cursor: &mut Cursor,
     ) -> Result<u64, Trouble> {
-        let mut params = take(&mut self.spare_params);
+        let mut params = self.spare_params.take().unwrap_or_default();
         self.run.meter.fuel -= fill(&mut params, names, operands.data(&mut self.stack), self.run.memory.most_bytes)?;
         let creation = Creation::new(ty, params, self.run.random().start(), self.code.span(cursor.next - 1));
         let Some(constructor) = self.code.classes[ty.0 as usize].constructor else {
@@ -86,7 +87,7 @@ impl Driver<'_> {
         random: Random,
         span: Option<Span>,
     ) -> Result<Handle, Trouble> {
-        let creation = Creation::new(ty, params, random, span);
+        let creation = Creation::new(ty, Box::new(params), random, span);
         let Some(constructor) = self.code.classes[ty.0 as usize].constructor else {
             return self.create_plainly(creation);
         };
@@ -98,6 +99,7 @@ impl Driver<'_> {
         created.map(Handle::from_bits)
     }
 
+    #[inline(always)]
     fn create_plainly(&mut self, mut creation: Creation) -> Result<Handle, Trouble> {
         let created = self.allocate(&mut creation).and_then(|()| self.join_world(&mut creation));
         if created.is_err() {
@@ -143,8 +145,9 @@ impl Driver<'_> {
         Ok(())
     }
 
+    #[inline(always)]
     fn finish_creation(&mut self, creation: Creation) -> Handle {
-        self.spare_params = creation.params;
+        self.spare_params = Some(creation.params);
         creation.object
     }
 

@@ -153,19 +153,17 @@ impl Driver<'_> {
         if seconds < 0.0 || seconds.is_nan() {
             return Err(bad_wait(seconds));
         }
-        let now = clock.count();
-        match now.saturating_add(clock.steps_in(seconds)) {
-            due if due == now => return Ok(Flow::GoOn),
-            u64::MAX => {}
-            due => self.run.sleepers.add(now, due, self.run.current.0),
+        if clock.is_no_time(seconds) {
+            return Ok(Flow::GoOn);
         }
+        self.run.falling_asleep.push((self.run.current, seconds));
         Ok(self.suspend(cursor, link, first_datum))
     }
 
     #[inline(always)]
     fn suspend(&mut self, cursor: Cursor, link: usize, first_datum: usize) -> Flow {
-        let Some(node) = self.run.tree.get_mut(self.run.current) else { return Flow::Quit };
-        self.stack.save(cursor, link, first_datum, &mut node.fiber);
+        let Some(fiber) = self.run.tree.fiber_mut(self.run.current) else { return Flow::Quit };
+        self.stack.save(cursor, link, first_datum, fiber);
         Flow::Suspended
     }
 

@@ -95,6 +95,7 @@ impl Driver<'_> {
             self.test(Round::Newcomers)?;
             self.run_ready()?;
         }
+        self.run.queue_sleepers();
         self.test(Round::Closing)?;
         self.run.ready.hold();
         self.sweep_if_due(None).or_else(|fault| self.report(fault.into()))?;
@@ -158,7 +159,7 @@ impl Machine {
     pub(super) fn place_of(&self, node: &Node) -> Option<Span> {
         match &node.state {
             State::Monitor(monitor) => self.program.code.span(monitor.address),
-            _ => node.fiber.cursor.span(&self.program.code, &node.fiber.words),
+            _ => self.tree.fiber(node.id).and_then(|fiber| fiber.cursor.span(&self.program.code, &fiber.words)),
         }
     }
 }

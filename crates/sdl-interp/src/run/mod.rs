@@ -82,6 +82,8 @@ pub struct Machine {
     tree: Tree,
     ready: Ready,
     sleepers: Timers,
+    /// With the seconds that each waits. They are queued together, which is much faster than each between two tasks.
+    falling_asleep: Vec<(TaskId, f64)>,
     alarms: Timers,
     /// Timed monitors that are due, and have not been tested yet.
     ringing: Vec<TaskId>,
@@ -164,7 +166,7 @@ struct Driver<'a> {
     /// Whether the error on its way up is the host's interruption.
     is_interrupted: bool,
     /// The last creation's parameter list, to be filled again.
-    spare_params: Params,
+    spare_params: Option<Box<Params>>,
 }
 
 /// The run has ended, and `Machine::ending` says why.
@@ -210,6 +212,7 @@ impl Machine {
             tree: Tree::new(limits.tasks),
             ready: Ready::default(),
             sleepers: Timers::default(),
+            falling_asleep: Vec::new(),
             alarms: Timers::default(),
             ringing: Vec::new(),
             watches: Watches::default(),
@@ -340,7 +343,7 @@ impl Machine {
 
     fn drive<R>(&mut self, host: &mut dyn Host, work: impl FnOnce(&mut Driver) -> R) -> R {
         let code = self.program.code.clone();
-        let (stack, spare_params) = (Stack::borrow(&code), Params::default());
+        let (stack, spare_params) = (Stack::borrow(&code), None);
         let mut driver = Driver {
             run: self,
             host,
@@ -402,6 +405,11 @@ impl Reach for Machine {
     #[inline]
     fn word_mut(&mut self, object: Handle, column: usize) -> Option<&mut u64> {
         self.world.word_mut(object, column)
+    }
+
+    #[inline]
+    fn datum(&self, object: Handle, column: usize) -> Option<&Datum> {
+        self.world.datum(object, column)
     }
 
     fn datum_mut(&mut self, object: Handle, column: usize) -> Option<&mut Datum> {

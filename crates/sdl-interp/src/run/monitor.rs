@@ -105,7 +105,7 @@ impl Machine {
     }
 
     pub(super) fn ring(&mut self, id: TaskId) -> Result<(), Fault> {
-        let body = self.tree.get(id).map(|node| node.fiber.clone()).unwrap_or_default();
+        let body = self.tree.fiber(id).cloned().unwrap_or_default();
         self.fire(id, body)?;
         let Some(Monitor { trigger: Some(Armed::Every { start, period, fired }), .. }) = self.tree.monitor_mut(id)
         else {
@@ -131,7 +131,7 @@ impl Machine {
     pub(super) fn disarm(&mut self, id: TaskId) {
         match self.tree.monitor_mut(id).filter(|monitor| monitor.bodies > 0).map(|monitor| monitor.trigger.take()) {
             Some(Some(Armed::Watch(test))) => self.watches.note_leaver(test),
-            Some(_) => self.tree.get_mut(id).into_iter().for_each(|node| node.fiber = Fiber::default()),
+            Some(_) => self.tree.fiber_mut(id).into_iter().for_each(|fiber| *fiber = Fiber::default()),
             None => self.end(id),
         }
     }

@@ -12,7 +12,9 @@ use crate::vm::batch::LANES;
 use crate::vm::stack::Stack;
 
 /// The objects in a chunk: enough to make its set-up negligible, and few enough for its columns to stay in the cache.
-const LARGEST_CHUNK: usize = 16 * LANES;
+const LARGEST_CHUNK: usize = 4 * LANES;
+
+const SMALLEST_CHUNK: usize = 256;
 
 /// Each thread gets at least this many chunks, so that one that is done early can take over from another.
 const CHUNKS_PER_THREAD: usize = 4;
@@ -31,8 +33,9 @@ impl Driver<'_> {
         let pool =
             run.helpers.as_deref().filter(|_| moving.count() >= FEWEST_OBJECTS_FOR_THREADS || run.disorder.is_some());
         let even_share = |pool: &ThreadPool| moving.count() / (CHUNKS_PER_THREAD * (pool.current_num_threads() + 1));
-        let size =
-            pool.map_or(LARGEST_CHUNK, |pool| even_share(pool).next_multiple_of(LANES).clamp(LANES, LARGEST_CHUNK));
+        let size = pool.map_or(LARGEST_CHUNK, |pool| {
+            even_share(pool).next_multiple_of(SMALLEST_CHUNK).clamp(SMALLEST_CHUNK, LARGEST_CHUNK)
+        });
         let mut chunks = moving.chunks(&run.world, run.disorder.as_mut().map_or(size, |random| 1 << random.index(7)));
         if let Some(random) = &mut run.disorder {
             (1..chunks.len()).rev().for_each(|last| chunks.swap(last, random.index(last + 1)));

@@ -69,7 +69,8 @@ impl<'a> Stepper<'a> {
         let mut batches_pay = self.shared.uses_batches;
         for first in (0..chunk.handles.len()).step_by(LANES) {
             let halted = &chunk.halted[first..chunk.handles.len().min(first + LANES)];
-            let (count, mut left) = (halted.len(), Mask::of(halted, |halt| halt == Halt::No));
+            let (count, any_halted) = (halted.len(), halted.iter().fold(false, |any, &halt| any | (halt != Halt::No)));
+            let mut left = if any_halted { Mask::of(halted, |halt| halt == Halt::No) } else { Mask::first(count) };
             if batches_pay && left.count() >= FEWEST_LANES {
                 let done = self.step_batch(steps, &mut chunk, first..first + count, left);
                 left = left.without(done);
@@ -274,6 +275,14 @@ impl Reach for Turn<'_, '_> {
             read_vector(&self.chunk.words, column, self.row)
         } else {
             self.chunk.world.vector(object, column)
+        }
+    }
+
+    fn datum(&self, object: Handle, column: usize) -> Option<&Datum> {
+        if object == self.object {
+            Some(&self.chunk.data[column][self.row])
+        } else {
+            self.chunk.world.datum(object, column)
         }
     }
 

@@ -9,6 +9,9 @@ use crate::bytecode::FunctionId;
 use crate::vm::stack::{Cursor, Fiber};
 use crate::vm::{Exit, Reach, execute};
 
+/// Sleepers are queued in groups of this many, so that the processor can overlap their latencies.
+const SLEEPERS_AT_ONCE: usize = 32;
+
 /// What an effect means for the code that asked for it.
 #[derive(PartialEq)]
 pub enum Flow {
@@ -30,8 +33,8 @@ impl Driver<'_> {
 
     #[inline(always)]
     pub(super) fn run_task(&mut self, task: TaskId) -> Result<(), Ended> {
-        let Some(node) = self.run.tree.get_mut(task).filter(|node| node.is_living()) else { return Ok(()) };
-        let (mut cursor, role) = (self.stack.load(self.code, &mut node.fiber), node.role);
+        let Some(fiber) = self.run.tree.fiber_mut(task) else { return Ok(()) };
+        let mut cursor = self.stack.load(self.code, fiber);
         self.run.current = task;
         let flow = self.resume(&mut cursor);
         self.run.current = TaskId::NONE;
@@ -39,9 +42,10 @@ impl Driver<'_> {
             Ok(Flow::Suspended) => {}
             Ok(_) => self.run.end(task),
             Err(trouble) => {
+                let is_input = self.run.tree.get(task).is_some_and(|node| node.role == Role::Input);
                 self.run.drop_actions(task);
                 self.run.end(task);
-                if role == Role::Input { self.report_to_the_host(trouble)? } else { self.report(trouble)? }
+                if is_input { self.report_to_the_host(trouble)? } else { self.report(trouble)? }
             }
         }
         self.serve_between_tasks()
@@ -93,6 +97,21 @@ impl Machine {
         let task = self.tree.add(parent, State::Task, true, random, fiber)?;
         self.ready.push(task);
         Ok(task)
+    }
+
+    pub(super) fn queue_sleepers(&mut self) {
+        let (clock, now) = (&self.world.clock, self.world.clock.count());
+        for some in self.falling_asleep.chunks(SLEEPERS_AT_ONCE) {
+            let mut due = [0; SLEEPERS_AT_ONCE];
+            due.iter_mut()
+                .zip(some)
+                .for_each(|(due, &(_, seconds))| *due = now.saturating_add(clock.steps_in(seconds)));
+            some.iter()
+                .zip(due)
+                .filter(|&(_, due)| due < u64::MAX)
+                .for_each(|((task, _), due)| self.sleepers.add(now, due, task.0));
+        }
+        self.falling_asleep.clear();
     }
 
     /// Starts a task that belongs to an object, unless that is gone.

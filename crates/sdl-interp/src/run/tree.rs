@@ -17,6 +17,8 @@ impl TaskId {
 #[derive(Clone)]
 pub struct Tree {
     nodes: Vec<Node>,
+    /// By the same slots.
+    parked: Vec<Parked>,
     free: Vec<u32>,
     numbered: u64,
     most: usize,
@@ -25,14 +27,25 @@ pub struct Tree {
     pub busy: usize,
 }
 
-/// What waking a task needs comes first, so that it takes as few cache lines as can be.
+/// All that waking a task needs, in one cache line.
 #[derive(Clone)]
-#[repr(C)]
+#[repr(align(64))]
+struct Parked {
+    /// `GONE` once the node has ended.
+    id: TaskId,
+    /// Of a timed monitor, the start of each body.
+    fiber: Fiber,
+}
+
+const _: () = assert!(size_of::<Parked>() == 64);
+
+/// No node ever has this id.
+const GONE: TaskId = TaskId(u64::MAX);
+
+#[derive(Clone)]
 pub struct Node {
     pub id: TaskId,
     pub state: State,
-    /// Of a timed monitor, the start of each body.
-    pub fiber: Fiber,
     pub role: Role,
     is_busy: bool,
     parent: Link,
@@ -96,7 +109,7 @@ pub enum Armed {
 
 impl Tree {
     pub fn new(most: usize) -> Self {
-        Self { nodes: Vec::new(), free: Vec::new(), numbered: 0, most, living: 0, busy: 0 }
+        Self { nodes: Vec::new(), parked: Vec::new(), free: Vec::new(), numbered: 0, most, living: 0, busy: 0 }
     }
 
     pub fn add(
@@ -120,10 +133,13 @@ impl Tree {
         self.busy += usize::from(is_busy);
         let (id, role) = (TaskId(self.numbered << SLOT_BITS | u64::from(slot)), Role::Independent);
         let [parent_link, first_child, previous, next] = [NOWHERE; 4];
-        let node = Node { id, state, role, fiber, random, is_busy, parent: parent_link, first_child, previous, next };
-        match self.nodes.get_mut(slot as usize) {
-            Some(free) => *free = node,
-            None => self.nodes.push(node),
+        let node = Node { id, state, role, random, is_busy, parent: parent_link, first_child, previous, next };
+        let parked = Parked { id: if is_living { id } else { GONE }, fiber };
+        if slot as usize == self.nodes.len() {
+            self.nodes.push(node);
+            self.parked.push(parked);
+        } else {
+            (self.nodes[slot as usize], self.parked[slot as usize]) = (node, parked);
         }
         self.attach(
             slot,
@@ -146,6 +162,20 @@ impl Tree {
     #[inline]
     pub fn exists(&self, id: TaskId) -> bool {
         self.get(id).is_some_and(Node::is_living)
+    }
+
+    /// Of a living node.
+    pub fn fiber(&self, id: TaskId) -> Option<&Fiber> {
+        self.parked.get(slot_of(id.0)).filter(|parked| parked.id == id).map(|parked| &parked.fiber)
+    }
+
+    #[inline]
+    pub fn fiber_mut(&mut self, id: TaskId) -> Option<&mut Fiber> {
+        self.parked.get_mut(slot_of(id.0)).filter(|parked| parked.id == id).map(|parked| &mut parked.fiber)
+    }
+
+    pub fn fibers(&self) -> impl Iterator<Item = &Fiber> {
+        self.parked.iter().map(|parked| &parked.fiber)
     }
 
     pub fn monitor_mut(&mut self, id: TaskId) -> Option<&mut Monitor> {
@@ -182,9 +212,9 @@ impl Tree {
     pub fn retire(&mut self, id: TaskId) -> State {
         let Some(node) = self.get_mut(id).filter(|node| node.is_living()) else { return State::Ended };
         let state = std::mem::replace(&mut node.state, State::Ended);
-        node.fiber = Fiber::default();
         self.busy -= usize::from(node.is_busy);
         self.living -= 1;
+        self.parked[slot_of(id.0)] = Parked { id: GONE, fiber: Fiber::default() };
         let mut slot = slot_of(id.0) as Link;
         while let Some(&Node { state: State::Ended, first_child: NOWHERE, parent, .. }) = self.nodes.get(slot as usize)
         {
@@ -217,7 +247,7 @@ impl Tree {
     fn release(&mut self, slot: Link) {
         self.detach(slot);
         let node = &mut self.nodes[slot as usize];
-        (node.id, node.state) = (TaskId(u64::MAX), State::Free);
+        (node.id, node.state) = (GONE, State::Free);
         self.free.push(slot);
     }
 

@@ -17,6 +17,10 @@ pub fn call(builtin: &Builtin, registers: &mut [Datum], count: usize, reach: &mu
     let most_bytes = reach.memory().most_bytes;
     let operands = &mut registers[..count];
     let (result, cost) = match builtin {
+        Builtin::Format(pieces) => {
+            let cost = weigh(operands, most_bytes)?;
+            (Datum::Text(format::format(pieces, operands, reach.world())), cost)
+        }
         Builtin::List => (operands.iter_mut().map(take).collect(), 0),
         Builtin::Record(order) => {
             (Datum::Items(order.iter().map(|&index| take(&mut operands[index as usize])).collect()), 0)
@@ -64,7 +68,6 @@ fn read_only(builtin: &Builtin, operands: &[Datum], reach: &impl Reach) -> Resul
         Datum::Word(object.filter(|&object| world.is_a(object, ty)).map_or(0, Handle::bits))
     };
     Ok(match (builtin, operands) {
-        (Builtin::Format(pieces), _) => Datum::Text(format::format(pieces, operands, world)),
         (Builtin::Complete(from, to), [record]) => world.admit(&record.to_value(from), to)?,
         (Builtin::InDomain(field), [value]) => field.check_domain(value).map(|()| value.clone())?,
 

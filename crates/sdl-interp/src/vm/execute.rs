@@ -12,10 +12,8 @@ use crate::bytecode::{Bank, Code, Op};
 
 /// Runs from `cursor` until there is a reason to stop, and leaves `cursor` after the op that gave it.
 #[inline(never)]
-pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, tank: &mut i64, reach: &mut impl Reach) -> Exit {
-    let mut ops = code.ops[cursor.next as usize..].iter();
-    let mut fuel = *tank;
-
+pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, fuel: &mut i64, reach: &mut impl Reach) -> Exit {
+    let mut next = cursor.next as usize;
     let exit = 'frame: loop {
         let words: &mut Words = stack.words[cursor.words as usize..].first_chunk_mut().expect("each call makes room");
 
@@ -55,28 +53,34 @@ pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, tank: &mut i
         }
         macro_rules! go_to {
             ($address:expr) => {
-                ops = code.ops[$address as usize..].iter()
-            };
-        }
-        macro_rules! jump {
-            ($test:expr, $when:expr, $a:expr, $right:expr, $target:expr) => {
-                if ($test.apply(word!($a), $right) == Some(1)) == $when {
-                    go_to!($target);
-                }
+                next = $address as usize
             };
         }
         // An op that finds no fuel runs again once there is some, and is the one to blame if there is not.
         macro_rules! spend {
             () => {
-                if fuel <= 0 {
+                if *fuel <= 0 {
                     break 'frame Exit::OutOfFuel;
                 }
-                fuel -= 1;
+                *fuel -= 1;
+            };
+        }
+        macro_rules! jump {
+            ($target:expr) => {{
+                if ($target as usize) < next {
+                    spend!();
+                }
+                go_to!($target);
+            }};
+            ($test:expr, $when:expr, $a:expr, $right:expr, $target:expr) => {
+                if ($test.apply(word!($a), $right) == Some(1)) == $when {
+                    jump!($target)
+                }
             };
         }
         macro_rules! call {
             ($address:expr, $shift:expr) => {{
-                cursor.next = (code.ops.len() - ops.len()) as u32;
+                cursor.next = next as u32;
                 check!(stack.call(code, cursor, $address, $shift, reach.memory().most_calls));
                 go_to!($address);
                 continue 'frame;
@@ -89,7 +93,8 @@ pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, tank: &mut i
         }
 
         loop {
-            let Some(op) = ops.next() else { break 'frame Exit::End };
+            let Some(op) = code.ops.get(next) else { break 'frame Exit::End };
+            next += 1;
             match *op {
                 Op::End => break 'frame Exit::End,
                 Op::Constant { to, word } => word!(to) = word,
@@ -129,7 +134,7 @@ pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, tank: &mut i
                 Op::DivideVector { to, a, b } => componentwise!(Binary::Divide, to, a, [f64::from_bits(word!(b)); 3]),
                 Op::Dot { to, a, b } => word!(to) = Vec3::from(vector(words, a)).dot(vector(words, b).into()).to_bits(),
 
-                Op::Jump { target } => go_to!(target),
+                Op::Jump { target } => jump!(target),
                 Op::JumpLessInt { when, a, b, target } => jump!(Binary::LessInt, when, a, word!(b), target),
                 Op::JumpEqualWord { when, a, b, target } => jump!(Binary::EqualWord, when, a, word!(b), target),
                 Op::JumpLess { when, a, b, target } => jump!(Binary::Less, when, a, word!(b), target),
@@ -139,14 +144,6 @@ pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, tank: &mut i
                 Op::JumpEqualWordK { when, a, k, target } => jump!(Binary::EqualWord, when, a, k, target),
                 Op::JumpLessK { when, a, k, target } => jump!(Binary::Less, when, a, k, target),
                 Op::JumpGreaterK { when, a, k, target } => jump!(Binary::Greater, when, a, k, target),
-                Op::Loop { target } => {
-                    spend!();
-                    go_to!(target);
-                }
-                Op::LoopLessInt { a, b, target } => {
-                    spend!();
-                    jump!(Binary::LessInt, true, a, word!(b), target);
-                }
                 Op::Next { counter, target } => {
                     spend!();
                     if (word!(counter) as i64) < word!(counter.wrapping_add(1)) as i64 {
@@ -201,17 +198,26 @@ pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, tank: &mut i
                     let (outer, index) = (word!(outer), word!(index).wrapping_add_signed(offset.into()));
                     word!(to) = check!(edit::inner_word(frame!().peek(of), outer, index));
                 }
+                Op::SetItemWordK { of, index, k } => {
+                    let index = word!(index);
+                    *fuel -= check!(edit::set_item_word(frame!().place(of), index, k));
+                }
                 Op::SetInnerWord { of, outer, index, from } => {
                     let (outer, index, word) = (word!(outer), word!(index), word!(from));
-                    fuel -= check!(edit::set_inner_word(frame!().place(of), outer, index, word));
+                    *fuel -= check!(edit::set_inner_word(frame!().place(of), outer, index, word));
                 }
-                Op::PushWord { onto, from } if fuel >= 0 => {
+                Op::PushWord { onto, from } if *fuel >= 0 => {
                     let word = word!(from);
-                    fuel -= edit::push_word(frame!().place(onto), word);
+                    *fuel -= edit::push_word(frame!().place(onto), word);
                 }
                 Op::Length { to, of } if of.bank() != Bank::Temporary => {
                     let (length, cost) = builtin::length(frame!().peek(of));
-                    (word!(to), fuel) = (length as u64, fuel - cost);
+                    word!(to) = length as u64;
+                    *fuel -= cost;
+                }
+                Op::Wrap { to, from } => {
+                    let word = word!(from);
+                    frame!().wrap(to, word);
                 }
                 Op::GetVector { to, object, column, field } => {
                     let object = Handle::from_bits(word!(object));
@@ -223,7 +229,7 @@ pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, tank: &mut i
                 }
                 Op::SetItemWord { of, index, from } => {
                     let (index, word) = (word!(index), word!(from));
-                    fuel -= check!(edit::set_item_word(frame!().place(of), index, word));
+                    *fuel -= check!(edit::set_item_word(frame!().place(of), index, word));
                 }
                 Op::GetWord { to, object, column, field } => {
                     let object = Handle::from_bits(word!(object));
@@ -234,12 +240,12 @@ pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, tank: &mut i
                 }
 
                 // Some of the rest can allocate without bound, so they too wait for fuel.
-                _ if fuel < 0 => break 'frame Exit::OutOfFuel,
-                _ => fuel -= check!(frame!().run(op)),
+                _ if *fuel < 0 => break 'frame Exit::OutOfFuel,
+                _ => *fuel -= check!(frame!().run(op)),
             }
         }
     };
-    (cursor.next, *tank) = ((code.ops.len() - ops.len()) as u32, fuel);
+    cursor.next = next as u32;
     exit
 }
 

@@ -47,8 +47,12 @@ impl<R: Reach> Frame<'_, R> {
             Op::Copy { to, from } if from.bank() == Bank::Temporary => {
                 *self.place(to) = take(&mut self.data[from.index()])
             }
+            Op::Copy { to, from } if to.bank() == Bank::Register && self.lies_below(from, to.index()) => {
+                let (source, target) = self.split(from, to.index());
+                target.assign(source);
+            }
             Op::Copy { to, from } => *self.place(to) = self.peek(from).clone(),
-            Op::Wrap { to, from } => *self.place(to) = Datum::Word(self.word(from)),
+
             Op::WrapVector { to, from } => *self.place(to) = Datum::Vector(vector(self.words, from)),
             Op::Unwrap { to, from } => self.words[usize::from(to)] = self.peek(from).word(),
             Op::UnwrapVector { to, from } => set_vector(self.words, to, self.peek(from).vector()),
@@ -60,6 +64,15 @@ impl<R: Reach> Frame<'_, R> {
                 let (length, cost) = self.read(of, builtin::length);
                 self.words[usize::from(to)] = length as u64;
                 return Ok(cost);
+            }
+            Op::Item { to, of, index } if self.lies_below(of, to.into()) => {
+                let index = self.word(index);
+                match self.split(of, to.into()) {
+                    (Datum::Items(items), target) if (index as usize) < items.len() => {
+                        target.assign(&items[index as usize])
+                    }
+                    (list, target) => *target = edit::item(list, index)?,
+                }
             }
             Op::Item { to, of, index } => {
                 let index = self.word(index);
@@ -83,6 +96,12 @@ impl<R: Reach> Frame<'_, R> {
                 return builtin::call(&self.code.builtins[builtin as usize], registers, usize::from(count), self.reach);
             }
 
+            Op::GetDatum { to, object, column, field } => {
+                let object = self.object(object);
+                let datum =
+                    self.reach.datum(object, column as usize).ok_or_else(|| absent(self.reach, object, field))?;
+                self.data[usize::from(to)].assign(datum);
+            }
             Op::GetField { to, object, field } => {
                 self.data[usize::from(to)] = self.reach.view().read(self.object(object), field)?
             }
@@ -97,6 +116,14 @@ impl<R: Reach> Frame<'_, R> {
             _ => unreachable!("the dispatch loop runs every other op itself"),
         }
         Ok(0)
+    }
+
+    #[inline(always)]
+    pub fn wrap(&mut self, to: Slot, word: u64) {
+        match self.place(to) {
+            Datum::Word(old) => *old = word,
+            other => replace_by_word(other, word),
+        }
     }
 
     #[inline(always)]
@@ -116,17 +143,19 @@ impl<R: Reach> Frame<'_, R> {
 
     #[inline(always)]
     pub fn peek(&self, slot: Slot) -> &Datum {
-        // A test for the commonest, since the `match` is a second dispatch.
-        if slot.bank() == Bank::Register {
-            return &self.data[slot.index()];
-        }
-        std::hint::cold_path();
-        match slot.bank() {
-            Bank::Global => &self.reach.memory().globals[slot.index()],
-            Bank::Cell => &self.reach.memory().cells[Memory::cell_index(self.word(slot.index() as Register))],
-            Bank::Constant => &self.code.constants[slot.index()],
-            _ => &self.data[slot.index()],
-        }
+        peek(self.code, self.words, self.data, self.reach.memory(), slot)
+    }
+
+    #[inline(always)]
+    fn lies_below(&self, slot: Slot, register: usize) -> bool {
+        slot.bank() != Bank::Temporary && (slot.bank() != Bank::Register || slot.index() < register)
+    }
+
+    /// A slot to read, and a data register above it to write.
+    #[inline(always)]
+    fn split(&mut self, slot: Slot, register: usize) -> (&Datum, &mut Datum) {
+        let (below, above) = self.data.split_at_mut(register);
+        (peek(self.code, self.words, below, self.reach.memory(), slot), &mut above[0])
     }
 
     #[inline(always)]
@@ -140,6 +169,9 @@ impl<R: Reach> Frame<'_, R> {
 
     #[inline(always)]
     pub fn place(&mut self, slot: Slot) -> &mut Datum {
+        if slot.bank() == Bank::Register {
+            return &mut self.data[slot.index()];
+        }
         match slot.bank() {
             Bank::Global => &mut self.memory_mut().globals[slot.index()],
             Bank::Cell => {
@@ -149,6 +181,26 @@ impl<R: Reach> Frame<'_, R> {
             _ => &mut self.data[slot.index()],
         }
     }
+}
+
+#[inline(always)]
+fn peek<'a>(code: &'a Code, words: &Words, data: &'a [Datum], memory: &'a Memory, slot: Slot) -> &'a Datum {
+    // A test for the commonest, since the `match` is a second dispatch.
+    if slot.bank() == Bank::Register {
+        return &data[slot.index()];
+    }
+    std::hint::cold_path();
+    match slot.bank() {
+        Bank::Global => &memory.globals[slot.index()],
+        Bank::Cell => &memory.cells[Memory::cell_index(words[slot.index() % REGISTERS])],
+        Bank::Constant => &code.constants[slot.index()],
+        _ => &data[slot.index()],
+    }
+}
+
+#[inline(never)]
+fn replace_by_word(datum: &mut Datum, word: u64) {
+    *datum = Datum::Word(word);
 }
 
 #[inline(always)]

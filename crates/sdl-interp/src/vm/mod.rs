@@ -56,6 +56,7 @@ pub trait Reach {
     /// `None` if the object is gone.
     fn word(&self, object: Handle, column: usize) -> Option<u64>;
     fn vector(&self, object: Handle, column: usize) -> Option<[f64; 3]>;
+    fn datum(&self, object: Handle, column: usize) -> Option<&Datum>;
     fn word_mut(&mut self, object: Handle, column: usize) -> Option<&mut u64>;
     fn datum_mut(&mut self, object: Handle, column: usize) -> Option<&mut Datum>;
     /// Any field, with all its checks.

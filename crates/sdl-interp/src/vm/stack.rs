@@ -6,6 +6,7 @@ use sdl_sim::Fault;
 use sdl_sim::engine::Datum;
 use sdl_syntax::Span;
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use super::batch::Buffers;
 use crate::bytecode::{Code, REGISTERS, Register};
@@ -34,8 +35,8 @@ pub struct Cursor {
 #[derive(Clone, Default)]
 pub struct Fiber {
     pub cursor: Cursor,
-    pub words: SmallVec<[u64; 4]>,
-    pub data: Vec<Datum>,
+    pub words: SmallVec<[u64; 3]>,
+    pub data: ThinVec<Datum>,
 }
 
 /// In registers of either row: a gigabyte of data, or a quarter of that in words. Only huge frames get there.
@@ -164,7 +165,7 @@ impl Fiber {
         Self {
             cursor: Cursor { next: address, ..Cursor::default() },
             words: [0].into_iter().chain(words).collect(),
-            data,
+            data: data.into(),
         }
     }
 }

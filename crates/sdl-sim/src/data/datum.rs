@@ -81,6 +81,18 @@ impl Datum {
         }
     }
 
+    /// The same as assigning a clone. That is built in pieces and then copied whole, which stalls the processor.
+    #[inline(always)]
+    pub fn assign(&mut self, source: &Self) {
+        match source {
+            Self::Word(word) => *self = Self::Word(*word),
+            Self::Vector(vector) => *self = Self::Vector(*vector),
+            Self::Text(text) => *self = Self::Text(text.clone()),
+            Self::Words(words) => *self = Self::Words(words.clone()),
+            Self::Items(items) => *self = Self::Items(items.clone()),
+        }
+    }
+
     pub fn items(&self) -> impl Iterator<Item = Self> {
         (0..self.count()).filter_map(|index| self.item(index))
     }

@@ -80,6 +80,12 @@ impl Clock {
         }
     }
 
+    /// Whether [`steps_in`](Self::steps_in) would give none.
+    #[inline]
+    pub fn is_no_time(&self, seconds: f64) -> bool {
+        seconds * self.steps_per_second < TOLERANCE
+    }
+
     pub fn is_under_a_step(&self, seconds: f64) -> bool {
         seconds * self.steps_per_second < 1.0 - TOLERANCE
     }

@@ -166,7 +166,13 @@ impl Field {
     #[doc(hidden)]
     #[inline]
     pub fn check(&self, datum: &Datum) -> Result<(), Fault> {
-        if datum.holds_nan(&self.ty) { Err(self.nan_fault()) } else { self.check_domain(datum) }
+        if self.domain.is_none() && matches!(self.ty, Type::Int | Type::Bool | Type::String) {
+            Ok(())
+        } else if datum.holds_nan(&self.ty) {
+            Err(self.nan_fault())
+        } else {
+            self.check_domain(datum)
+        }
     }
 
     #[doc(hidden)]

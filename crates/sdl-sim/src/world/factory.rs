@@ -2,7 +2,7 @@
 
 use crate::engine::{Datum, FieldId, Identity, Storage, TypeId, World};
 use crate::world::table::unfit;
-use crate::{Fault, Handle, Params, Random};
+use crate::{Fault, Handle, Params, Random, Type, Value};
 
 impl World {
     /// Checks a parameter list, gives the object its id and fills its fields. It is found only after [`join`](Self::join).
@@ -15,71 +15,108 @@ impl World {
         presets: &[(FieldId, Datum)],
         random: Random,
     ) -> Result<Handle, Fault> {
-        let mut values = std::mem::take(&mut self.scratch);
-        values.extend_from_slice(presets);
-        let allocated = self.directory.next_number().and_then(|number| {
-            self.check_params(ty, params, &mut values)?;
-            self.add_row(ty, number, &mut values, random)
+        let allocated = self.add_row(ty, params, presets, random).and_then(|(object, row)| {
+            let filled = self.fill_row(ty, object, row, params, presets);
+            filled.map(|()| object).inspect_err(|_| _ = self.destroy(object))
         });
-        values.clear();
-        self.scratch = values;
         allocated
             .map_err(|fault| fault.within(format_args!("cannot create `{}`", self.registry.schema(ty).name.as_str())))
     }
 
-    fn check_params(&self, ty: TypeId, params: &Params, values: &mut Vec<(FieldId, Datum)>) -> Result<(), Fault> {
-        if self.directory.living >= self.max_objects {
-            return Err(format!("the limit of {} live objects is reached", self.max_objects).into());
-        }
-        for (name, value) in params.iter() {
-            let id = self.registry.parameter(ty, name)?;
-            let datum = self.admit(value, self.registry.placed(id).field.ty());
-            values.push((id, datum.map_err(|fault| fault.within(format_args!("`{name}`")))?));
-        }
-        values.iter().try_for_each(|(id, datum)| self.registry.placed(*id).field.check(datum))?;
-        match self.tables[ty.0 as usize].required.iter().find(|&&id| given(values, id).is_none()) {
-            Some(&id) => Err(format!("the parameter `{}` is required", self.registry.placed(id).field).into()),
-            None => Ok(()),
-        }
-    }
-
+    /// Adds a row of defaults. A native struct is built whole, so its parameters go in now.
     fn add_row(
         &mut self,
         ty: TypeId,
-        number: u64,
-        values: &mut Vec<(FieldId, Datum)>,
+        params: &Params,
+        presets: &[(FieldId, Datum)],
         random: Random,
-    ) -> Result<Handle, Fault> {
-        let table = &mut self.tables[ty.0 as usize];
-        if let Some(store) = &mut table.body.native {
-            let native_field = |index: usize| {
-                let (id, blank) = &table.blank_native[index];
-                (self.registry.placed(*id), given(values, *id).unwrap_or(blank))
-            };
-            let built = store.push(&|index| {
-                let (placed, datum) = native_field(index);
-                datum.to_value(placed.field.ty())
-            });
-            built.map_err(native_field).map_err(|(placed, datum)| unfit(placed, datum))?;
+    ) -> Result<(Handle, usize), Fault> {
+        let number = self.directory.next_number()?;
+        if self.directory.living >= self.max_objects {
+            return Err(format!("the limit of {} live objects is reached", self.max_objects).into());
         }
-        let row = table.handles.len();
-        let object = self.directory.add(number, ty, row);
+        let table = &self.tables[ty.0 as usize];
+        let preset = |id: FieldId| presets.iter().rfind(|(preset, _)| *preset == id).map(|(_, datum)| datum);
+        let is_given = |id| params.iter().any(|(name, _)| self.registry.parameter(ty, name) == Ok(id));
+        if let Some(&id) = table.required.iter().find(|&&id| !is_given(id) && preset(id).is_none()) {
+            // A misspelt parameter is the better thing to report.
+            params.iter().try_for_each(|(name, _)| self.registry.parameter(ty, name).map(drop))?;
+            return Err(format!("the parameter `{}` is required", self.registry.placed(id).field).into());
+        }
+        if table.body.native.is_some() {
+            let mut values: Vec<_> =
+                table.blank_native.iter().map(|(id, blank)| (*id, preset(*id).unwrap_or(blank).clone())).collect();
+            for (name, value) in params.iter() {
+                let id = self.registry.parameter(ty, name)?;
+                if let Storage::Native(index) = self.registry.placed(id).storage {
+                    values[index as usize].1 = self.admit_parameter(id, value)?;
+                }
+            }
+            self.push_struct(ty, &values)?;
+        }
+        let table = &mut self.tables[ty.0 as usize];
+        let (row, object) = (table.handles.len(), self.directory.add(number, ty, table.handles.len()));
         table.push(object.bits(), random);
         self.unborn.push(object);
+        Ok((object, row))
+    }
 
-        let (mut name, mut uuid) = (None, None);
-        for (id, datum) in values.drain(..) {
-            let placed = self.registry.placed(id);
-            match placed.storage {
-                Storage::Native(_) => {}
-                Storage::Identity(Identity::Name) => name = Some(datum),
-                Storage::Identity(_) => uuid = Some(datum),
-                _ => table.body.write(placed, row, datum)?,
-            }
+    fn push_struct(&mut self, ty: TypeId, values: &[(FieldId, Datum)]) -> Result<(), Fault> {
+        let field = |index: usize| (self.registry.placed(values[index].0), &values[index].1);
+        let Some(store) = &mut self.tables[ty.0 as usize].body.native else { return Ok(()) };
+        let built = store.push(&|index| field(index).1.to_value(field(index).0.field.ty()));
+        built.map_err(field).map_err(|(placed, datum)| unfit(placed, datum))
+    }
+
+    fn fill_row(
+        &mut self,
+        ty: TypeId,
+        object: Handle,
+        row: usize,
+        params: &Params,
+        presets: &[(FieldId, Datum)],
+    ) -> Result<(), Fault> {
+        let mut texts = [None, None];
+        for (id, datum) in presets {
+            self.fill_field(ty, row, *id, datum.clone(), &mut texts)?;
         }
-        self.give_identity(object, name.as_ref().map(Datum::text), uuid.as_ref().map(Datum::text))
-            .inspect_err(|_| _ = self.destroy(object))?;
-        Ok(object)
+        for (name, value) in params.iter() {
+            let id = self.registry.parameter(ty, name)?;
+            self.fill_field(ty, row, id, self.admit_parameter(id, value)?, &mut texts)?;
+        }
+        let [name, uuid] = texts.each_ref().map(|text| text.as_ref().map(Datum::text));
+        self.give_identity(object, name, uuid)
+    }
+
+    /// Leaves the name and the UUID in `texts`, since those are settled last.
+    #[inline(always)]
+    fn fill_field(
+        &mut self,
+        ty: TypeId,
+        row: usize,
+        id: FieldId,
+        datum: Datum,
+        texts: &mut [Option<Datum>; 2],
+    ) -> Result<(), Fault> {
+        let placed = self.registry.placed(id);
+        placed.field.check(&datum)?;
+        match placed.storage {
+            Storage::Native(_) => {}
+            Storage::Identity(identity) => texts[usize::from(identity != Identity::Name)] = Some(datum),
+            _ => self.tables[ty.0 as usize].body.write(placed, row, datum)?,
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn admit_parameter(&self, id: FieldId, value: &Value) -> Result<Datum, Fault> {
+        let field = &self.registry.placed(id).field;
+        match (value, field.ty()) {
+            // The commonest, without a call.
+            (Value::Int(number), Type::Int) => Ok(Datum::Word(*number as u64)),
+            (Value::String(text), Type::String) => Ok(Datum::Text(text.clone())),
+            _ => self.admit(value, field.ty()).map_err(|fault| fault.within(format_args!("`{}`", field.name()))),
+        }
     }
 
     /// Lets queries find an allocated object, and runs its native `init`. If that fails the caller destroys it.
@@ -108,8 +145,4 @@ impl World {
         }
         true
     }
-}
-
-fn given(values: &[(FieldId, Datum)], field: FieldId) -> Option<&Datum> {
-    values.iter().rev().find(|(id, _)| *id == field).map(|(_, datum)| datum)
 }

@@ -41,13 +41,11 @@ pub struct World {
     indexes: Indexes,
     /// Objects whose fields are being filled. Queries do not find them yet.
     unborn: Vec<Handle>,
-    /// The factory's checked parameters, kept for their memory.
-    scratch: Vec<(FieldId, Datum)>,
 }
 
 impl World {
     pub fn new(registry: Arc<Registry>, clock: Clock, max_objects: usize) -> Self {
-        let (tables, stepping_types, directory, indexes, unborn, scratch) = Default::default();
+        let (tables, stepping_types, directory, indexes, unborn) = Default::default();
         let mut world = Self {
             clock,
             seed: 0,
@@ -60,7 +58,6 @@ impl World {
             directory,
             indexes,
             unborn,
-            scratch,
         };
         world.extend(registry);
         world
@@ -137,6 +134,13 @@ impl World {
     pub fn vector(&self, object: Handle, first: usize) -> Option<[f64; 3]> {
         let entry = self.directory.entry(object)?;
         table::read_vector(&self.tables.get(entry.ty.0 as usize)?.body.words, first, entry.row as usize)
+    }
+
+    /// The same, for a column of data.
+    #[inline]
+    pub fn datum(&self, object: Handle, column: usize) -> Option<&Datum> {
+        let entry = self.directory.entry(object)?;
+        self.tables.get(entry.ty.0 as usize)?.body.data.get(column)?.get(entry.row as usize)
     }
 
     /// The caller answers for the field's domain, and for NaN.

@@ -73,10 +73,15 @@ impl Table {
     }
 
     /// Adds a row of defaults. The native struct, whose building can fail, is pushed before this.
+    #[inline]
     pub fn push(&mut self, handle: u64, random: Random) {
         self.handles.push(handle);
         self.body.words.iter_mut().zip(&self.blank_words).for_each(|(column, word)| column.push(*word));
-        self.body.data.iter_mut().zip(&self.blank_data).for_each(|(column, datum)| column.push(datum.clone()));
+        self.body
+            .data
+            .iter_mut()
+            .zip(&self.blank_data)
+            .for_each(|(column, datum)| column.push_mut(Datum::default()).assign(datum));
         self.body.streams.push(random);
         self.body.halted.push(Halt::No);
     }
@@ -106,6 +111,7 @@ impl Body {
         }
     }
 
+    #[inline(always)]
     pub fn write(&mut self, placed: &Placed, row: usize, datum: Datum) -> Result<(), Fault> {
         let set_native = |index, value| self.native.as_mut()?.set(row, index, value);
         write_column(&mut self.words, &mut self.data, set_native, placed, row, datum)
@@ -135,6 +141,7 @@ pub fn read_vector(words: &[impl Deref<Target = [u64]>], first: usize, row: usiz
     Some([*x.get(row)?, *y.get(row)?, *z.get(row)?].map(f64::from_bits))
 }
 
+#[inline(always)]
 pub fn write_column(
     words: &mut [impl DerefMut<Target = [u64]>],
     data: &mut [impl DerefMut<Target = [Datum]>],

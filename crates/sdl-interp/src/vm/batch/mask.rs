@@ -1,7 +1,7 @@
 //! Sets of lanes.
 
-/// How many objects a batch holds: enough to hide the cost of dispatch, and few enough to stay in the first cache.
-pub const LANES: usize = 256;
+/// How many objects a batch holds: enough to hide the cost of dispatch, and few enough to stay in the cache.
+pub const LANES: usize = 1024;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Mask([u64; LANES / 64]);
@@ -22,17 +22,20 @@ impl Mask {
 
     #[inline(always)]
     pub fn of_pairs<T: Copy>(a: &[T], b: &[T], test: impl Fn(T, T) -> bool) -> Self {
-        // In this form the compiler compares sixteen at a time, and gathers their bits with one instruction.
-        let bits = |a: &[T], b: &[T]| {
-            a.iter().zip(b).enumerate().fold(0u16, |bits, (lane, (&a, &b))| bits | u16::from(test(a, b)) << lane)
+        // A table in place of shifts, since only then the compiler vectorises it for every processor.
+        static BITS: [u64; 64] = {
+            let (mut bits, mut lane) = ([0; 64], 0);
+            while lane < 64 {
+                bits[lane] = 1 << lane;
+                lane += 1;
+            }
+            bits
         };
-        let ((whole_a, rest_a), (whole_b, rest_b)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
-        let mut parts = [0u16; LANES / 16];
-        parts.iter_mut().zip(whole_a).zip(whole_b).for_each(|((part, a), b)| *part = bits(a, b));
-        parts.get_mut(whole_a.len()).into_iter().for_each(|part| *part = bits(rest_a, rest_b));
-        Self(std::array::from_fn(|word| {
-            (0..4).fold(0, |bits, part| bits | u64::from(parts[word * 4 + part]) << (16 * part))
-        }))
+        let (bits, mut mask) = (std::hint::black_box(&BITS), Self::default());
+        for ((part, a), b) in mask.0.iter_mut().zip(a.chunks(64)).zip(b.chunks(64)) {
+            *part = a.iter().zip(b).zip(bits).fold(0, |part, ((&a, &b), &bit)| part | if test(a, b) { bit } else { 0 });
+        }
+        mask
     }
 
     pub fn and(self, other: Self) -> Self {
@@ -56,12 +59,13 @@ impl Mask {
     }
 
     #[inline]
-    pub fn contains(self, lane: usize) -> bool {
+    pub fn contains(&self, lane: usize) -> bool {
         self.0[lane / 64] >> (lane % 64) & 1 != 0
     }
 
-    pub fn is_empty(self) -> bool {
-        self == Self::default()
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(|&part| part == 0)
     }
 
     pub fn count(self) -> usize {

@@ -83,7 +83,7 @@ impl Path {
 enum Turn {
     On,
     /// Some of its lanes have left it for another address.
-    Split(Path),
+    Split(Box<Path>),
     Returned,
 }
 
@@ -116,7 +116,7 @@ impl<'a> Batch<'a> {
             let has_left = match self.run_op(&mut path, frame, depth) {
                 Turn::On => path.mask.is_empty(),
                 Turn::Split(other) => {
-                    park(&mut waiting, other);
+                    park(&mut waiting, *other);
                     false
                 }
                 Turn::Returned => true,
@@ -190,20 +190,8 @@ impl<'a> Batch<'a> {
                 path.set(at(to), sum);
             }
 
-            Op::Jump { target } => return path.jump(target),
-            Op::Loop { .. } | Op::LoopLessInt { .. } | Op::Next { .. } | Op::Call { .. } | Op::CallMethod { .. }
-                if !self.spend(path) =>
-            {
-                return path.drop_out();
-            }
-            Op::Loop { target } => return path.jump(target),
-            Op::LoopLessInt { a, b, target } => {
-                return self.run_plain(
-                    Plain::Jump { test: Binary::LessInt, when: true, a, b: Operand::Register(b), target },
-                    path,
-                    frame,
-                );
-            }
+            Op::Jump { target } => return self.branch(path, path.mask, target),
+            Op::Call { .. } | Op::CallMethod { .. } if !self.spend(path.mask) => return path.drop_out(),
             Op::Next { counter, target } => {
                 let [count, last] = [0, 1].map(|offset| path.get(at(counter) + offset).clone());
                 let goes_on = self.test(Binary::LessInt, path, &count, &last);
@@ -213,7 +201,7 @@ impl<'a> Batch<'a> {
                         goes_on
                     });
                 path.set(at(counter), counted);
-                return path.branch(goes_on, target);
+                return self.branch(path, goes_on, target);
             }
             Op::Call { .. } | Op::CallMethod { .. } if depth >= DEEPEST_CALL.min(self.memory.most_calls) => {
                 return path.drop_out();
@@ -253,7 +241,7 @@ impl<'a> Batch<'a> {
             Plain::Jump { test, when, a, b, target } => {
                 let (a, b) = operands(path, a, b);
                 let holds = self.test(test, path, &a, &b);
-                return path.branch(if when { holds } else { path.mask.without(holds) }, target);
+                return self.branch(path, if when { holds } else { path.mask.without(holds) }, target);
             }
         };
         path.set(at(to), result);
@@ -290,9 +278,25 @@ impl<'a> Batch<'a> {
         *path = Path { next: path.next, ..self.call(caller, address, frame, depth + 1) };
     }
 
+    fn branch(&mut self, path: &mut Path, jumping: Mask, target: u32) -> Turn {
+        if jumping.is_empty() {
+            return Turn::On;
+        }
+        if target < path.next && !self.spend(jumping) {
+            path.mask = path.mask.without(jumping);
+            return Turn::On;
+        }
+        if jumping == path.mask {
+            path.next = target;
+            return Turn::On;
+        }
+        path.mask = path.mask.without(jumping);
+        Turn::Split(Box::new(Path { mask: jumping, next: target, registers: path.registers.clone() }))
+    }
+
     /// A turn costs about as much however few lanes take it, so a thin path uses up the allowance faster.
-    fn spend(&mut self, path: &Path) -> bool {
-        let cost = if path.mask.count() < FEWEST_LANES { 32 } else { 1 };
+    fn spend(&mut self, lanes: Mask) -> bool {
+        let cost = if lanes.count() < FEWEST_LANES { 32 } else { 1 };
         self.turns_left.checked_sub(cost).map(|left| self.turns_left = left).is_some()
     }
 }
@@ -301,22 +305,6 @@ impl Path {
     fn drop_out(&mut self) -> Turn {
         self.mask = Mask::default();
         Turn::On
-    }
-
-    fn jump(&mut self, target: u32) -> Turn {
-        self.next = target;
-        Turn::On
-    }
-
-    fn branch(&mut self, jumping: Mask, target: u32) -> Turn {
-        if jumping.is_empty() {
-            return Turn::On;
-        }
-        if jumping == self.mask {
-            return self.jump(target);
-        }
-        self.mask = self.mask.without(jumping);
-        Turn::Split(Self { mask: jumping, next: target, registers: self.registers.clone() })
     }
 
     fn move_vector(&mut self, to: usize, from: usize) {
