@@ -54,16 +54,13 @@ pub fn connect(run: &mut Run) -> Reports {
     });
     let reports = Reports::default();
     let counter = reports.0.clone();
-    run.subscribe(move |_, event| {
-        let Event::Reported(diagnostic) = event else { return };
-        match counter.fetch_add(1, Ordering::Relaxed) {
-            ..MOST_REPORTS => console::report(diagnostic),
-            MOST_REPORTS => console::tell(format_args!(
-                "{}: after {MOST_REPORTS} reports, the rest are only counted\n",
-                Severity::Warning
-            )),
-            _ => {}
-        }
+    run.on_report(move |diagnostic| match counter.fetch_add(1, Ordering::Relaxed) {
+        ..MOST_REPORTS => console::report(diagnostic),
+        MOST_REPORTS => console::tell(format_args!(
+            "{}: after {MOST_REPORTS} reports, the rest are only counted\n",
+            Severity::Warning
+        )),
+        _ => {}
     });
     reports
 }

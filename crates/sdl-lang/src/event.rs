@@ -71,11 +71,13 @@ const KEPT_OUTPUT_BYTES: usize = 16 << 20;
 const KEPT_DIAGNOSTICS: usize = 1000;
 
 type Sink = Box<dyn FnMut(&str) + Send>;
+type ReportSink = Box<dyn FnMut(&Diagnostic) + Send>;
 type Subscriber = Box<dyn FnMut(f64, &Event) + Send>;
 
 /// The host's end of a run.
 pub(crate) struct Listener {
     pub sink: Option<Sink>,
+    pub report_sink: Option<ReportSink>,
     pub subscribers: Vec<Subscriber>,
     pub canceller: Canceller,
     pub output: String,
@@ -141,10 +143,11 @@ impl Host for Listener {
 
 impl Listener {
     pub fn new(settings: Settings, data_files: DataFiles) -> Self {
-        let (sink, subscribers, canceller, output, diagnostics, history, ancestry) = Default::default();
+        let (sink, report_sink, subscribers, canceller, output, diagnostics, history, ancestry) = Default::default();
         let (is_silent, is_replaying) = (false, false);
         Self {
             sink,
+            report_sink,
             subscribers,
             canceller,
             output,
@@ -161,8 +164,10 @@ impl Listener {
     pub fn report(&mut self, time: f64, diagnostic: sdl_syntax::Diagnostic, sources: &Sources) {
         let diagnostic = Diagnostic::new(diagnostic, sources);
         self.tell(time, &Event::Reported(&diagnostic));
-        if self.diagnostics.len() < KEPT_DIAGNOSTICS {
-            self.diagnostics.push(diagnostic);
+        match &mut self.report_sink {
+            Some(sink) => sink(&diagnostic),
+            None if self.diagnostics.len() < KEPT_DIAGNOSTICS => self.diagnostics.push(diagnostic),
+            None => {}
         }
     }
 

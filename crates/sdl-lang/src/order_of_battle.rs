@@ -136,6 +136,7 @@ impl Writer<'_> {
             }
             let mut value = self.value(object, &field);
             let missing = self.drop_missing(&mut value, field.ty(), field.is_writable());
+            self.warn_of_unnamed_parts(object, &field, value.clone());
             arguments.push(format!("{} = {}", field.name(), self.literal(&value)));
             if field.is_writable() && !missing.is_empty() {
                 self.assignments.push(Assignment { object, field, first: Some(value) });
@@ -151,9 +152,24 @@ impl Writer<'_> {
         let missing = self.drop_missing(&mut value, field.ty(), false);
         self.warn(object, &field, &missing);
         if Some(&value) != first.as_ref() {
+            self.warn_of_unnamed_parts(object, &field, value.clone());
             let (object, value) = (self.literal(&Value::Handle(object)), self.literal(&value));
             _ = writeln!(self.script, "{object}.{} = {value};", field.name());
         }
+    }
+
+    /// A part is found by its name, and one that its maker has not named may get another number next time.
+    fn warn_of_unnamed_parts(&mut self, object: Handle, field: &Field, mut value: Value) {
+        let world = &self.machine.world;
+        _ = value.change_handles(&mut |other| {
+            if self.saved_maker(other).is_some() && world.given_texts(other)[0].is_none() {
+                let (name, object, part) = (field.name(), world.name(object), world.name(other));
+                self.warnings.push(format!(
+                    "`{name}` of {object} is saved as {part}, a default name that another run may not give it"
+                ));
+            }
+            Ok(other)
+        });
     }
 
     fn value(&self, object: Handle, field: &Field) -> Value {

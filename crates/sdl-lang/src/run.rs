@@ -172,6 +172,11 @@ impl Run {
         self.listener.sink = Some(Box::new(sink));
     }
 
+    /// Hands each failed expectation, warning and run-time error to `sink`, in place of keeping it.
+    pub fn on_report(&mut self, sink: impl FnMut(&Diagnostic) + Send + 'static) {
+        self.listener.report_sink = Some(Box::new(sink));
+    }
+
     /// Calls `subscriber` with the simulated time and each event, as it happens.
     pub fn subscribe(&mut self, subscriber: impl FnMut(f64, &Event) + Send + 'static) {
         self.listener.subscribers.push(Box::new(subscriber));

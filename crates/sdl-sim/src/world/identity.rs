@@ -146,8 +146,8 @@ impl World {
         }
     }
 
-    /// The texts that were chosen for an object, and not made up for it.
-    pub(super) fn given_texts(&self, object: Handle) -> [Option<&str>; 2] {
+    /// The name and the UUID, if they were chosen for the object and not made up for it.
+    pub fn given_texts(&self, object: Handle) -> [Option<&str>; 2] {
         let Some(texts) = self.texts(object) else { return [None; 2] };
         [texts.name.as_deref(), texts.uuid.as_deref().filter(|_| texts.uuid_was_given)]
     }
