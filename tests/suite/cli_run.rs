@@ -83,6 +83,7 @@ fn a_bad_option_is_refused_with_one_error() {
         ("--step -1s", "step"),
         ("--seed 1.5", "--seed"),
         ("--seed 99999999999999999999", "--seed"),
+        ("--threads 0", "threads must be from 1"),
         ("--quiet=yes", "--quiet"),
         ("--digest=yes", "--digest"),
         ("--no-such-option", "--no-such-option"),
@@ -110,6 +111,14 @@ fn the_digest_comes_last_and_follows_the_inputs() {
     assert_eq!(digest("--seed 1"), digest("--seed 1 --quiet"));
     assert_ne!(digest("--seed 1"), digest("--seed 2"));
     assert_ne!(digest("--seed 1"), digest("--seed 1 --step 20ms"));
+}
+
+#[test]
+fn threads_leave_the_digest_alone() {
+    let script = "type Ant { var x = 0.0; on step { x += uniform(0, 1); } } for i in 0..3000 { create Ant(); }";
+    let alone = run(script, "--digest --until 30ms --threads 1");
+    assert!(alone.exits(0).stdout.starts_with("digest "));
+    run(script, "--digest --until 30ms --threads 2").exits(0).prints(&alone.stdout);
 }
 
 #[test]

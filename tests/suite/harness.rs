@@ -1,7 +1,7 @@
 //! Short ways to run a script, through the API or the command.
 
 use proptest::test_runner::{Config, RngSeed};
-use sdl::{Engine, Error, Settings};
+use sdl::{Diagnostic, Engine, Error, Program, Settings, Summary};
 use sdl_tests::command::{self, Outcome};
 
 /// Runs a script to its end, and gives what it printed.
@@ -16,6 +16,26 @@ pub fn try_output(engine: &Engine, script: &str) -> Result<String, Error> {
 #[track_caller]
 pub fn output(script: &str) -> String {
     try_output(&Engine::new(), script).unwrap()
+}
+
+/// All that can be seen of a run.
+#[derive(Debug, PartialEq)]
+pub struct History {
+    pub digest: u128,
+    pub output: String,
+    pub reports: Vec<String>,
+    pub summary: Summary,
+}
+
+pub fn history(program: &Program, settings: Settings) -> History {
+    let mut run = program.prepare(settings.digest(true)).unwrap();
+    _ = run.finish();
+    History {
+        digest: run.digest().unwrap(),
+        output: run.take_output(),
+        reports: run.take_diagnostics().iter().map(Diagnostic::to_string).collect(),
+        summary: run.summary(),
+    }
 }
 
 /// Runs the command in an empty folder.

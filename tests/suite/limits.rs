@@ -97,6 +97,18 @@ fn memory_of_many_strings_and_lists() {
     try_output(&engine, &format!("for i in 0..1000 {{ let dropped = \"{{i}}{kilobyte}\"; }}")).unwrap();
 }
 
+#[test]
+fn memory_that_many_objects_take_in_one_step() {
+    let (engine, kilobyte) = (engine(|limits| limits.memory_bytes = 100_000), "a".repeat(1000));
+    for step in ["load = [i for i in 0..125];".to_owned(), format!("print(self, \"{kilobyte}\");")] {
+        assert_edge(&engine, [40, 400], "memory", |n| {
+            format!(
+                "type Crate {{ var load = [0]; on step {{ {step} }} }} for i in 0..{n} {{ create Crate(); }} wait dt;"
+            )
+        });
+    }
+}
+
 /// The code around a loop costs a few turns too.
 const BUDGET_EDGE: [usize; 2] = [9_950, 10_001];
 

@@ -1,6 +1,7 @@
 //! Tests of the command and the host API, a module for each topic. They share a binary to keep linking short.
 
 mod any_text;
+mod batches;
 mod cli_check;
 mod cli_journal;
 mod cli_process;

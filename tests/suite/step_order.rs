@@ -2,29 +2,10 @@
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use sdl::{Diagnostic, Engine, Program, Settings, Summary};
+use sdl::{Engine, Settings};
 use sdl_tests::repository;
 
-use crate::harness::seeded;
-
-#[derive(Debug, PartialEq)]
-struct History {
-    digest: u128,
-    output: String,
-    reports: Vec<String>,
-    summary: Summary,
-}
-
-fn history(program: &Program, settings: Settings) -> History {
-    let mut run = program.prepare(settings.digest(true)).unwrap();
-    _ = run.finish();
-    History {
-        digest: run.digest().unwrap(),
-        output: run.take_output(),
-        reports: run.take_diagnostics().iter().map(Diagnostic::to_string).collect(),
-        summary: run.summary(),
-    }
-}
+use crate::harness::{history, seeded};
 
 #[test]
 fn the_examples_run_the_same_in_any_order() {

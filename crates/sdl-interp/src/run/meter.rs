@@ -78,6 +78,12 @@ impl Meter {
         Ok(())
     }
 
+    pub fn pay_if_possible(&mut self, cost: u64) -> bool {
+        let is_possible = self.spent + (self.filled - self.fuel) as u64 + cost <= self.budget;
+        self.fuel -= if is_possible { cost as i64 } else { 0 };
+        is_possible
+    }
+
     pub fn is_spent(&self) -> bool {
         self.spent >= self.budget && self.fuel <= 0 && self.filled == 0
     }

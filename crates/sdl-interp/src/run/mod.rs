@@ -71,6 +71,8 @@ pub struct Machine {
     /// Nothing ends an interactive run: an error or a cancellation only makes it pause.
     pub is_interactive: bool,
     digest: Option<Digest>,
+    /// Whether some objects missed the last step, because one had passed a limit. Which ones depends on their order.
+    is_torn: bool,
     has_begun: bool,
     /// How often the host has been asked whether to go on, in this instant.
     polls: u64,
@@ -198,6 +200,7 @@ impl Machine {
             duration: None,
             last_whole_instant: None,
             is_interactive: false,
+            is_torn: false,
             has_begun: false,
             polls: 0,
             parts: Map::default(),
@@ -335,7 +338,7 @@ impl Machine {
     pub fn digest(&self) -> Option<u128> {
         let mut digest = self.digest.clone()?;
         // An interruption may have left the world half-way through an instant or a step.
-        if self.ending != Some(Ending::Interrupted) {
+        if self.ending != Some(Ending::Interrupted) && !self.is_torn {
             digest.add(&self.world);
         }
         Some(digest.value())

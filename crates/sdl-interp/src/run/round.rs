@@ -146,6 +146,10 @@ impl Driver<'_> {
         let mut batch =
             Batch::new(self.code, &self.run.world, &self.run.memory, &mut self.stack.buffers, &inputs, rows.len());
         let path = batch.call(path, self.code.address(test), 0, 0);
+        // The scalar machine finds the condition in which the budget ends.
+        if !self.run.meter.pay_if_possible(batch.fuel_spent) {
+            return Default::default();
+        }
         (path.mask, path.get(0).source(&inputs, rows.len()).truths(path.mask))
     }
 

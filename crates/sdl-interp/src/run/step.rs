@@ -55,6 +55,7 @@ impl Driver<'_> {
             Some(pool) => step_together(pool, &shared, &mut self.stack, chunks),
             None => step_alone(&shared, &mut self.stack, chunks.into_iter()),
         };
+        run.is_torn = shared.skips_above.into_inner() < u64::MAX;
         run.world.commit(moving, &mut outcome);
         run.meter.note_spent(fuel_spent);
 

@@ -126,7 +126,9 @@ impl<'a> Stepper<'a> {
         }
         self.meter.start_instant();
         let mut turn = Turn { chunk, row, object, memory: self.shared.memory, tree: self.shared.tree };
-        let stepped = self.watch_memory(&turn).map_err(Trouble::from);
+        let code = self.shared.code;
+        let place = || code.span(code.address(steps[0]));
+        let stepped = self.watch_memory(&turn).map_err(|fault| Trouble::from(fault).asked_at(place()));
         if let Err(trouble) = stepped.and_then(|()| steps.iter().try_for_each(|&step| self.run_step(step, &mut turn))) {
             chunk.halted[row] = Halt::Driven;
             self.share.troubles.push((object, trouble));

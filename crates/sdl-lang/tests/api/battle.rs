@@ -106,7 +106,9 @@ fn handles_to_what_is_not_saved_are_left_out() {
 #[test]
 fn what_an_init_makes_is_left_to_its_maker() {
     let source = "create Pole(); create Resource(); create Node(next = all(Resource)[0]);";
-    assert_kept(source, "{parts = all(Resource), next = all(Node)[0].next}");
+    let (mut again, warnings) = reload(&start_in(&engine(), source));
+    assert!(again.eval::<bool>("count(Resource) == 2 and all(Node)[0].next == all(Resource)[0]").unwrap());
+    assert_eq!(warnings, ["`next` of Node 1 is saved as Resource 1, a default name that another run may not give it"]);
     assert_eq!(start_in(&engine(), source).order_of_battle().0.matches("create Resource").count(), 1);
 }
 

@@ -56,8 +56,15 @@ impl World {
         self.indexes.given_names.get(name).or_else(by_default).copied()
     }
 
-    pub(super) fn index_all_names(&self) {
-        self.default_names();
+    /// The default names of the types after the first `known` may be ones that are in use. Then they need the index.
+    pub(super) fn prepare_default_names(&self, known: usize) {
+        let may_clash = |ty| {
+            let name = &self.registry.schema(ty).name;
+            name.generation > 0 || self.indexes.given_names.keys().any(|given| given.starts_with(name.as_str()))
+        };
+        if self.directory.living > 0 && self.registry.types().skip(known).any(may_clash) {
+            self.default_names();
+        }
     }
 
     fn default_names(&self) -> &Map<EcoString, Handle> {

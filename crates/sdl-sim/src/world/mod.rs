@@ -69,10 +69,7 @@ impl World {
         self.tables.extend(registry.types().skip(known).map(|ty| Table::new(&registry, ty)));
         self.stepping_types = registry.types().filter(|&ty| registry.schema(ty).steps()).collect();
         self.registry = registry;
-        if self.tables.len() > known && self.directory.living > 0 {
-            // A new type's default names may be ones that are in use.
-            self.index_all_names();
-        }
+        self.prepare_default_names(known);
     }
 
     #[inline]

@@ -38,6 +38,8 @@ pub struct Batch<'a> {
     pub inputs: &'a [&'a [u64]],
     pub count: usize,
     pub stepping: Option<Stepping<'a>>,
+    /// The loop turns and calls of all lanes together, as the scalar machine would count them.
+    pub fuel_spent: u64,
     turns_left: u64,
 }
 
@@ -96,7 +98,8 @@ impl<'a> Batch<'a> {
         inputs: &'a [&'a [u64]],
         count: usize,
     ) -> Self {
-        Self { code, world, memory, buffers, inputs, count, stepping: None, turns_left: MOST_TURNS.min(memory.budget) }
+        let turns_left = MOST_TURNS.min(memory.budget);
+        Self { code, world, memory, buffers, inputs, count, stepping: None, fuel_spent: 0, turns_left }
     }
 
     /// Calls the function at `address`, whose frame starts at the register `frame`. Gives the lanes that return.
@@ -191,7 +194,9 @@ impl<'a> Batch<'a> {
             }
 
             Op::Jump { target } => return self.branch(path, path.mask, target),
-            Op::Call { .. } | Op::CallMethod { .. } if !self.spend(path.mask) => return path.drop_out(),
+            Op::Call { .. } | Op::CallMethod { .. } | Op::Next { .. } if !self.spend(path.mask) => {
+                return path.drop_out();
+            }
             Op::Next { counter, target } => {
                 let [count, last] = [0, 1].map(|offset| path.get(at(counter) + offset).clone());
                 let goes_on = self.test(Binary::LessInt, path, &count, &last);
@@ -201,7 +206,7 @@ impl<'a> Batch<'a> {
                         goes_on
                     });
                 path.set(at(counter), counted);
-                return self.branch(path, goes_on, target);
+                return path.split(goes_on, target);
             }
             Op::Call { .. } | Op::CallMethod { .. } if depth >= DEEPEST_CALL.min(self.memory.most_calls) => {
                 return path.drop_out();
@@ -279,29 +284,33 @@ impl<'a> Batch<'a> {
     }
 
     fn branch(&mut self, path: &mut Path, jumping: Mask, target: u32) -> Turn {
-        if jumping.is_empty() {
-            return Turn::On;
-        }
-        if target < path.next && !self.spend(jumping) {
+        if target < path.next && !jumping.is_empty() && !self.spend(jumping) {
             path.mask = path.mask.without(jumping);
             return Turn::On;
         }
-        if jumping == path.mask {
-            path.next = target;
-            return Turn::On;
-        }
-        path.mask = path.mask.without(jumping);
-        Turn::Split(Box::new(Path { mask: jumping, next: target, registers: path.registers.clone() }))
+        path.split(jumping, target)
     }
 
     /// A turn costs about as much however few lanes take it, so a thin path uses up the allowance faster.
     fn spend(&mut self, lanes: Mask) -> bool {
-        let cost = if lanes.count() < FEWEST_LANES { 32 } else { 1 };
+        let count = lanes.count();
+        let cost = if count < FEWEST_LANES { 32 } else { 1 };
+        self.fuel_spent += count as u64;
         self.turns_left.checked_sub(cost).map(|left| self.turns_left = left).is_some()
     }
 }
 
 impl Path {
+    fn split(&mut self, jumping: Mask, target: u32) -> Turn {
+        if jumping == self.mask {
+            self.next = target;
+        } else if !jumping.is_empty() {
+            self.mask = self.mask.without(jumping);
+            return Turn::Split(Box::new(Path { mask: jumping, next: target, registers: self.registers.clone() }));
+        }
+        Turn::On
+    }
+
     fn drop_out(&mut self) -> Turn {
         self.mask = Mask::default();
         Turn::On
