@@ -30,6 +30,10 @@ impl OutputFile {
         probe.map_err(|error| file.failure(&error)).map(|()| file)
     }
 
+    pub fn folder(&self) -> &Path {
+        folder_of(&self.target)
+    }
+
     pub fn is_at(&self, path: &Path) -> bool {
         self.target == resolve(path)
     }
@@ -68,7 +72,7 @@ impl OutputFile {
     fn temporary(&self) -> io::Result<NamedTempFile> {
         tempfile::Builder::new()
             .prefix(".sdl-")
-            .make_in(folder_of(&self.target), |path| std::fs::File::create_new(path))
+            .make_in(self.folder(), |path| std::fs::File::create_new(path))
     }
 
     fn failure(&self, error: &io::Error) -> sdl::Error {

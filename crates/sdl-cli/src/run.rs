@@ -85,7 +85,7 @@ pub fn run(options: &Options) -> Result<Exit, Error> {
 }
 
 pub fn save_order_of_battle(run: &Run, file: &OutputFile) -> Result<(), Error> {
-    let (script, warnings) = run.order_of_battle();
+    let (script, warnings) = run.order_of_battle(file.folder());
     warnings.iter().for_each(console::report);
     file.write(&script)
 }

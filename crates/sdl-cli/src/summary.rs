@@ -1,6 +1,6 @@
 //! The closing summary of a run.
 
-use sdl::{Dimension, Ending, Handle, Run, Status, Summary, Value};
+use sdl::{Dimension, Ending, Handle, Run, Status, Summary, Tally, Value};
 
 /// Up to this many objects are each shown with their parameters. More are counted by type.
 const FEW_OBJECTS: usize = 10;
@@ -32,6 +32,10 @@ pub fn describe(run: &Run, summary: &Summary) -> String {
     } else {
         lines.extend(summary.objects.iter().map(|(name, count)| format!("  {name}: {count}")));
     }
+    lines.extend(summary.events.iter().map(|Tally { kind, count, first_time, first_objects, .. }| {
+        let whom = if first_objects.is_empty() { String::new() } else { format!(" ({})", first_objects.join(", ")) };
+        format!("{kind}: {count}, first at {}{whom}", quantity(*first_time, Dimension::TIME))
+    }));
     if summary.passed + summary.failed > 0 {
         lines.push(format!("expectations: {} passed, {} failed", summary.passed, summary.failed));
     }

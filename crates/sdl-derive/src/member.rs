@@ -65,9 +65,9 @@ impl Member {
                 let default = self.parse_default(meta)?;
                 self.values.extend(quote!(.default(#default)));
             }
-            "range" | "one_of" => self.values.extend(value().map(|value| quote!(.#option(#value)))?),
-            "read_only" => self.values.extend(quote!(.read_only())),
-            _ => return Err(meta.error("expected `default`, `unit`, `of`, `range`, `one_of` or `read_only`")),
+            "range" | "one_of" | "computed" => self.values.extend(value().map(|value| quote!(.#option(#value)))?),
+            "read_only" | "file" => self.values.extend(quote!(.#option())),
+            _ => return Err(meta.error("expected `default`, `computed`, `unit`, `of`, `range`, `one_of`, `read_only` or `file`")),
         }
         Ok(())
     }

@@ -20,7 +20,7 @@ pub use check::symbols::{Input, Setting};
 pub use limits::Limits;
 pub use load::{Files, Source, Sources};
 pub use program::{Program, Refusal};
-pub use run::{Ending, Event, Host, Machine, Moment, Series};
+pub use run::{Ending, Event, Host, Machine, Moment, Series, Tally};
 
 /// Runs one level of a recursion over a tree, on a new piece of stack if the host's is nearly used up.
 fn deeper<R>(level: impl FnOnce() -> R) -> R {

@@ -1,5 +1,6 @@
 //! Reads a script and all that it uses, and puts their items in the order in which they run.
 
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use ecow::EcoString;
@@ -51,6 +52,13 @@ impl Sources {
 
     pub fn text(&self, span: Span) -> &str {
         self.get(span.file).text.get(span.range()).unwrap_or_default()
+    }
+
+    /// A path that is written in one file, as the first file would write it.
+    pub fn seen_from_the_first(&self, file: FileId, written: &str) -> String {
+        let [first, own] = [FileId(0), file].map(|file| Path::new(&*self.get(file).identity).parent());
+        let folder = own.zip(first).map(|(own, first)| own.strip_prefix(first).unwrap_or(own));
+        folder.map_or(written.into(), |folder| folder.join(written).display().to_string())
     }
 
     pub fn add(&mut self, source: Source) -> FileId {
@@ -140,7 +148,7 @@ impl Loader<'_> {
         if library {
             return Err(format!("cannot load the library \"{path}\": model libraries are not supported"));
         }
-        let extension = std::path::Path::new(path).extension();
+        let extension = Path::new(path).extension();
         if extension.is_some_and(|extension| !extension.eq_ignore_ascii_case("sdl")) {
             return Err(format!("cannot use \"{path}\": only `.sdl` scripts are supported"));
         }

@@ -40,6 +40,14 @@ pub enum Event<'a> {
     },
     /// An object has left the world.
     Destroyed(Handle),
+    /// A model has announced something.
+    #[non_exhaustive]
+    Happened {
+        /// What, such as `"collision"`.
+        kind: &'a str,
+        /// To whom.
+        objects: &'a [Handle],
+    },
     /// An instant is over, and the clock is about to move. A subscriber that sleeps here paces the run.
     #[non_exhaustive]
     Advancing {
@@ -118,6 +126,10 @@ impl Host for Listener {
                 self.tell(time, &Event::Created { object: self.ancestry.stamp(object), type_name, params, place });
             }
             Inner::Destroyed(object) => self.tell(time, &Event::Destroyed(self.ancestry.stamp(object))),
+            Inner::Happened(kind, objects) => {
+                let objects: Vec<_> = objects.iter().map(|&object| self.ancestry.stamp(object)).collect();
+                self.tell(time, &Event::Happened { kind, objects: &objects });
+            }
             Inner::Advancing(count) => self.tell(time, &Event::Advancing { to: world.clock.time_at(count) }),
         }
     }

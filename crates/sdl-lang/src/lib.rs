@@ -33,10 +33,10 @@ pub use run::{Run, Status, Task};
 pub use sdl_interp::{Ending, Limits};
 pub use sdl_sim::{
     Arguments, Behavior, Context, Data, Dimension, Domain, Fault, Field, Function, Handle, Object, ObjectType, Params,
-    Random, Step, Ticket, Type, TypeName, Value, Vec3, View, method, params,
+    Random, Step, System, Ticket, Type, TypeName, Value, Vec3, View, method, params,
 };
 pub use settings::Settings;
-pub use summary::{Record, Summary};
+pub use summary::{Record, Summary, Tally};
 pub use type_info::{Signature, TypeInfo};
 
 /// Runs the manual's examples. Cargo moves that page when it packages the crate, and says where it is.

@@ -1,6 +1,7 @@
 //! The order of battle: the living objects of native types, written as a plain script.
 
 use std::fmt::Write;
+use std::path::{Path, PathBuf};
 
 use sdl_interp::Machine;
 use sdl_sim::engine::{Map, Set, Style, TypeId, show};
@@ -15,7 +16,9 @@ impl Run {
     ///
     /// Objects of a script's own types are left out, and so are handles to them; the warnings say so. An object
     /// that another's `init` made is left to that object, if that is saved: it comes back as `init` makes it.
-    pub fn order_of_battle(&self) -> (String, Vec<Diagnostic>) {
+    ///
+    /// `folder` is where the script will be kept. Unless that is the scenario's own, paths are written in full.
+    pub fn order_of_battle(&self, folder: impl AsRef<Path>) -> (String, Vec<Diagnostic>) {
         let (machine, world) = (&self.machine, &self.machine.world);
         let all = world
             .all(TypeId::OBJECT)
@@ -25,7 +28,10 @@ impl Run {
         let (scripted, native): (Vec<_>, Vec<_>) = all.partition(|&(_, ty)| machine.program.is_scripted(ty));
         let saved = native.iter().map(|&(object, _)| object).collect();
         let (made, stand_ins, assignments, script, warnings) = Default::default();
-        let mut writer = Writer { machine, saved, made, stand_ins, assignments, script, warnings };
+        let [own, other] = [Path::new(self.program.text.name()).parent().unwrap_or(Path::new("")), folder.as_ref()]
+            .map(|folder| Path::new(".").join(folder).canonicalize().unwrap_or_else(|_| folder.into()));
+        let base = if own == other { PathBuf::new() } else { own };
+        let mut writer = Writer { machine, base, saved, made, stand_ins, assignments, script, warnings };
         writer.settings();
         writer.create_all(native);
         std::mem::take(&mut writer.assignments).into_iter().for_each(|assignment| writer.assign(assignment));
@@ -46,6 +52,8 @@ impl Run {
 
 struct Writer<'a> {
     machine: &'a Machine,
+    /// What stands before each relative path.
+    base: PathBuf,
     /// The objects that the whole script makes.
     saved: Set<Handle>,
     /// Those that exist at this point of it.
@@ -173,7 +181,10 @@ impl Writer<'_> {
     }
 
     fn value(&self, object: Handle, field: &Field) -> Value {
-        self.machine.world.view().value(object, field.name()).unwrap_or_default()
+        match self.machine.world.view().value(object, field.name()).unwrap_or_default() {
+            Value::String(path) if field.is_file() => self.base.join(&*path).display().to_string().into(),
+            value => value,
+        }
     }
 
     /// Takes out the handles whose objects the script does not have at this point, and gives them.

@@ -2,6 +2,8 @@
 
 use sdl_interp::Machine;
 
+pub use sdl_interp::Tally;
+
 use crate::Dimension;
 
 /// The verdicts, the records and the objects of a run.
@@ -16,6 +18,8 @@ pub struct Summary {
     pub errors: u64,
     /// Each `record` that has a sample, in the order in which they started.
     pub records: Vec<Record>,
+    /// Each kind of event that a model has announced, in the order in which they first happened.
+    pub events: Vec<Tally>,
     /// Each type that has living objects, with their number. Those of derived types are not counted in.
     pub objects: Vec<(String, usize)>,
 }
@@ -51,6 +55,7 @@ impl Summary {
             passed: machine.expectations_passed,
             failed: machine.expectations_failed,
             errors: machine.errors,
+            events: machine.tallies.values().cloned().collect(),
             records: records.collect(),
             objects: objects.filter(|(_, count)| *count > 0).collect(),
         }

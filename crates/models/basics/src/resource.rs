@@ -35,8 +35,9 @@ impl Behavior for Resource {
         Ok(ty.method(acquire).method(release))
     }
 
-    fn written(&mut self, context: &mut Context, _field: &str) {
+    fn written(&mut self, context: &mut Context, _field: &str) -> Result<(), Fault> {
         self.admit(context);
+        Ok(())
     }
 
     fn cancelled(&mut self, context: &mut Context, caller: Ticket) {

@@ -2,7 +2,7 @@
 
 use ecow::EcoString;
 use sdl_sim::Type;
-use sdl_sim::engine::{FieldId, Map, Set, TypeId, nearest};
+use sdl_sim::engine::{Datum, FieldId, Map, Set, TypeId, nearest};
 use sdl_syntax::tree::{Name, NamedArgument};
 use sdl_syntax::{Diagnostic, Span};
 
@@ -48,8 +48,13 @@ impl Checker<'_> {
         };
         let field = self.field(id, name.span);
         let value = self.value_of_type(value, field.ty());
-        self.constant_for(&field, &value);
-        Some((id, value))
+        match self.constant_for(&field, &value) {
+            Some(path) if field.is_file() => {
+                let path = Datum::Text(self.sources.seen_from_the_first(name.span.file, path.text()).into());
+                Some((id, Expr { kind: Kind::Constant(path), ..value }))
+            }
+            _ => Some((id, value)),
+        }
     }
 
     fn unknown_parameter(&self, ty: TypeId, name: &Name, is_field: bool) -> Option<Diagnostic> {

@@ -6,6 +6,7 @@ use sdl_sim::{Context, Fault, Handle, Ticket, Value};
 use super::effect::Operands;
 use super::task::Flow;
 use super::tree::TaskId;
+use super::trouble::Trouble;
 use super::{Driver, Machine};
 use crate::bytecode::Native;
 use crate::vm::{Reach, native_arguments, result_of, weigh};
@@ -103,6 +104,15 @@ impl Machine {
             self.ready.push(task);
         }
         Ok(())
+    }
+
+    /// Ends a task that waits in an action, and gives the error at its place.
+    pub(super) fn fail_action(&mut self, task: TaskId, fault: Fault) -> Result<(), Trouble> {
+        let Some(node) = self.tree.get(task).filter(|_| self.actions.is_waiting(task)) else { return Ok(()) };
+        let trouble = Trouble::from(fault).asked_at(self.place_of(node));
+        self.drop_actions(task);
+        self.end(task);
+        Err(trouble)
     }
 
     /// The actions of a destroyed object return at once.

@@ -5,7 +5,7 @@ use std::mem::take;
 use ecow::EcoString;
 use sdl_sim::engine::{Datum, FieldId, Request, RequestKind, TypeId};
 use sdl_sim::{Fault, Handle, Params, Random, Type};
-use sdl_syntax::Span;
+use sdl_syntax::{Diagnostic, Severity, Span};
 
 use super::effect::Operands;
 use super::tree::TaskId;
@@ -139,7 +139,7 @@ impl Driver<'_> {
 
     fn join_world(&mut self, creation: &mut Creation) -> Result<(), Fault> {
         let Creation { ty, object, span, .. } = *creation;
-        self.run.world.join(object)?;
+        self.run.world.join(object, &creation.params, &creation.presets)?;
         creation.has_joined = true;
         self.host.hear(Event::Created { object, ty, params: &creation.params, span }, self.run);
         Ok(())
@@ -239,6 +239,18 @@ impl Driver<'_> {
             }
             RequestKind::Finish(ticket, result) => {
                 self.run.finish_action(TaskId(ticket.0), Some(&result)).map_err(Trouble::from)
+            }
+            RequestKind::Fail(ticket, fault) => self.run.fail_action(TaskId(ticket.0), fault),
+            RequestKind::Warn(fault) => {
+                let fault = if by == Handle::NONE { fault } else { self.run.world.concerning(by, &fault) };
+                let warning = Diagnostic { severity: Severity::Warning, ..*Trouble::from(fault).0 };
+                self.announce(warning);
+                Ok(())
+            }
+            RequestKind::Announce(kind, objects) => {
+                self.run.tally(kind, &objects);
+                self.host.hear(Event::Happened(kind, &objects), self.run);
+                Ok(())
             }
             RequestKind::Send { receiver, call, words, data, random } => {
                 self.run.start_plan(receiver, random, Fiber::new(call, words, data)).map(drop).map_err(Trouble::from)

@@ -1,6 +1,6 @@
 //! The order of things: the stages of an instant, the way to the next, and the end of the run.
 
-use sdl_sim::engine::Request;
+use sdl_sim::engine::Outcome;
 use sdl_syntax::{Diagnostic, Span};
 
 use super::round::Round;
@@ -60,12 +60,12 @@ impl Driver<'_> {
             run.ending = Some(Ending::Interrupted);
             return Err(Ended);
         }
-        let requests = if moves { self.step()? } else { Vec::new() };
-        self.move_clock(next, requests)?;
+        let stepped = if moves { Some(self.step()?) } else { None };
+        self.move_clock(next, stepped)?;
         self.instant()
     }
 
-    fn move_clock(&mut self, count: u64, requests: Vec<Request>) -> Result<(), Ended> {
+    fn move_clock(&mut self, count: u64, stepped: Option<Outcome>) -> Result<(), Ended> {
         let run = &mut *self.run;
         run.world.clock.move_to(count);
         run.meter.start_instant();
@@ -74,7 +74,10 @@ impl Driver<'_> {
         let mut due = Vec::new();
         run.alarms.take_due(count, &mut due);
         run.ringing.extend(due.into_iter().map(TaskId));
-        run.is_carrying_out = true;
+        let Some(Outcome { requests, writes, .. }) = stepped else { return Ok(()) };
+        self.conclude_step(writes)?;
+        self.run.is_carrying_out = true;
+        self.serve_between_tasks()?;
         for request in requests {
             self.carry_out(request).or_else(|trouble| self.report(trouble))?;
             self.serve_between_tasks()?;

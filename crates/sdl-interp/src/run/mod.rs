@@ -49,6 +49,8 @@ pub struct Machine {
     pub program: Program,
     pub world: World,
     pub series: Map<EcoString, Series>,
+    /// What models have announced, by its kind.
+    pub tallies: Map<&'static str, Tally>,
     pub expectations_passed: u64,
     pub expectations_failed: u64,
     pub errors: u64,
@@ -109,6 +111,20 @@ pub struct Machine {
     is_carrying_out: bool,
 }
 
+/// How often a model has announced one kind of event, such as a collision.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Tally {
+    /// What has happened.
+    pub kind: String,
+    /// How often.
+    pub count: u64,
+    /// When it first did, in seconds.
+    pub first_time: f64,
+    /// The names of the objects that it first happened to.
+    pub first_objects: Vec<String>,
+}
+
 /// Why a run ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -152,6 +168,7 @@ pub enum Event<'a> {
         span: Option<Span>,
     },
     Destroyed(Handle),
+    Happened(&'static str, &'a [Handle]),
     /// The instant is over, and the next has this count.
     Advancing(u64),
 }
@@ -187,6 +204,7 @@ impl Machine {
         let mut run = Self {
             world: World::new(program.registry.clone(), clock, limits.objects),
             series: Map::default(),
+            tallies: Map::default(),
             expectations_passed: 0,
             expectations_failed: 0,
             errors: 0,
@@ -300,6 +318,14 @@ impl Machine {
     /// The object, which may be gone, whose native `init` has made this one.
     pub fn maker_of(&self, object: Handle) -> Option<Handle> {
         self.parts.get(&object).copied()
+    }
+
+    fn tally(&mut self, kind: &'static str, objects: &[Handle]) {
+        let first = || {
+            let first_objects = objects.iter().map(|&object| self.world.name(object).into()).collect();
+            Tally { kind: kind.into(), count: 0, first_time: self.world.clock.time(), first_objects }
+        };
+        self.tallies.entry(kind).or_insert_with(first).count += 1;
     }
 
     fn can_advance(&self) -> bool {

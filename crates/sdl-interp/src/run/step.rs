@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use rayon::ThreadPool;
-use sdl_sim::engine::{Chunk, Request};
+use sdl_sim::engine::{Chunk, Outcome, Phase, Write};
 
 use super::stepper::{Share, Shared, Stepper};
 use super::{Driver, Ended, Ending};
@@ -26,8 +26,9 @@ const FEWEST_OBJECTS_FOR_THREADS: usize = 2000;
 const SPINS: usize = 2000;
 
 impl Driver<'_> {
-    /// Gives the requests, in the order in which they are to be carried out.
-    pub(super) fn step(&mut self) -> Result<Vec<Request>, Ended> {
+    /// Gives the requests and the writes, in the order in which they are to be dealt with.
+    pub(super) fn step(&mut self) -> Result<Outcome, Ended> {
+        self.run_systems(Phase::BeforeStep)?;
         let run = &mut *self.run;
         let mut moving = run.world.begin_step();
         let pool =
@@ -62,12 +63,24 @@ impl Driver<'_> {
         if !troubles.is_empty() && self.host.is_cancelled() {
             run.ending = Some(Ending::Interrupted);
         }
-        troubles.extend(outcome.faults.into_iter().map(|(object, fault)| (object, fault.into())));
+        troubles.extend(outcome.faults.drain(..).map(|(object, fault)| (object, fault.into())));
         troubles.sort_by_key(|(object, _)| *object);
         for (object, trouble) in troubles {
             self.report(trouble.within(format_args!("in the step of {}", self.run.world.name(object))))?;
         }
-        Ok(outcome.requests)
+        Ok(outcome)
+    }
+
+    /// Native code catches up with the step, once the clock has moved.
+    pub(super) fn conclude_step(&mut self, writes: Vec<Write>) -> Result<(), Ended> {
+        for write in writes {
+            self.run.world.tell(write).or_else(|fault| self.report(fault.into()))?;
+        }
+        self.run_systems(Phase::AfterStep)
+    }
+
+    fn run_systems(&mut self, phase: Phase) -> Result<(), Ended> {
+        self.run.world.run_systems(phase).into_iter().try_for_each(|fault| self.report(fault.into()))
     }
 }
 
@@ -101,6 +114,7 @@ fn step_together(pool: &ThreadPool, shared: &Shared, stack: &mut Stack, chunks: 
     let mut whole = Share::default();
     for share in shares.into_inner().unwrap_or_else(PoisonError::into_inner) {
         whole.outcome.requests.extend(share.outcome.requests);
+        whole.outcome.writes.extend(share.outcome.writes);
         whole.outcome.faults.extend(share.outcome.faults);
         whole.troubles.extend(share.troubles);
         whole.fuel_spent += share.fuel_spent;

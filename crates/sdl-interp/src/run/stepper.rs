@@ -78,6 +78,7 @@ impl<'a> Stepper<'a> {
             }
             left.for_each(|lane| self.step_object(steps, &mut chunk, first + lane));
         }
+        self.share.outcome.writes.append(&mut chunk.writes);
         if self.is_measuring {
             self.shared.held_bytes.fetch_add(bytes_in(chunk.data.iter().flat_map(|column| column.iter())), Relaxed);
         }

@@ -3,7 +3,7 @@
 use std::mem::take;
 
 use sdl_sim::Fault;
-use sdl_sim::engine::{Datum, Storage};
+use sdl_sim::engine::{Datum, Storage, TypeId};
 
 use super::frame::{Frame, Words, absent};
 use super::{BYTES_PER_FUEL, Reach};
@@ -95,7 +95,8 @@ pub fn apply(edit: &Edit, data: Register, frame: &mut Frame<'_, impl Reach>) -> 
                 _ if edit.path.is_empty() && edit.change == Change::Set => {
                     reach.write(object, field, take(&mut operand)).map(|()| 1)?
                 }
-                Storage::Datum(column) if placed.field.domain().is_none() && !operand.holds_nan(&edit.ty) => {
+                // A native type must hear of a change to `label`.
+                Storage::Datum(column) if placed.owner != TypeId::OBJECT && placed.field.domain().is_none() && !operand.holds_nan(&edit.ty) => {
                     match reach.datum_mut(object, column as usize) {
                         Some(whole) => change(edit, whole, &mut operand, frame.words, most_bytes)?,
                         None => return Err(absent(reach, object, field)),

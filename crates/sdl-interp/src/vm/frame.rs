@@ -2,7 +2,7 @@
 
 use std::mem::take;
 
-use sdl_sim::engine::{Datum, FieldId};
+use sdl_sim::engine::{Datum, FieldId, Storage};
 use sdl_sim::{Fault, Handle};
 
 use super::memory::Memory;
@@ -235,10 +235,24 @@ pub fn set_words<const N: usize>(
     for (column, word) in (first as usize..).zip(words) {
         match reach.word_mut(object, column) {
             Some(place) => *place = word,
-            None => return Err(absent(reach, object, field)),
+            None => return write_whole(reach, object, first, field, &words),
         }
     }
     Ok(())
+}
+
+/// The slow way, for an object that is gone or must hear of the write. The words may be one component of the field.
+#[inline(never)]
+fn write_whole(reach: &mut impl Reach, object: Handle, first: u32, field: FieldId, words: &[u64]) -> Result<(), Fault> {
+    let datum = match (reach.view().read(object, field)?, reach.world().registry().placed(field).storage) {
+        (Datum::Vector(mut vector), Storage::Vector(start)) => {
+            let components = vector[(first - start) as usize..].iter_mut();
+            components.zip(words).for_each(|(component, &word)| *component = f64::from_bits(word));
+            Datum::Vector(vector)
+        }
+        _ => Datum::Word(words[0]),
+    };
+    reach.write(object, field, datum)
 }
 
 #[cold]

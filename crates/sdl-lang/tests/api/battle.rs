@@ -50,9 +50,9 @@ fn engine() -> Engine {
 /// Saves a run, and gives the saved script's run and the warnings. Saving that run gives the same bytes.
 #[track_caller]
 fn reload(run: &Run) -> (Run, Vec<String>) {
-    let (script, warnings) = run.order_of_battle();
+    let (script, warnings) = run.order_of_battle(".");
     let again = start_in(&engine(), &script);
-    assert_eq!(again.order_of_battle().0, script);
+    assert_eq!(again.order_of_battle(".").0, script);
     (again, warnings.iter().map(|warning| warning.message().to_owned()).collect())
 }
 
@@ -109,7 +109,7 @@ fn what_an_init_makes_is_left_to_its_maker() {
     let (mut again, warnings) = reload(&start_in(&engine(), source));
     assert!(again.eval::<bool>("count(Resource) == 2 and all(Node)[0].next == all(Resource)[0]").unwrap());
     assert_eq!(warnings, ["`next` of Node 1 is saved as Resource 1, a default name that another run may not give it"]);
-    assert_eq!(start_in(&engine(), source).order_of_battle().0.matches("create Resource").count(), 1);
+    assert_eq!(start_in(&engine(), source).order_of_battle(".").0.matches("create Resource").count(), 1);
 }
 
 #[test]

@@ -23,8 +23,15 @@ pub trait Behavior: Object {
         Ok(())
     }
 
-    /// Runs when a task, a host or another object has written one of the struct's fields at an instant.
-    fn written(&mut self, context: &mut Context<'_>, field: &str) {}
+    /// Runs when one of its fields has been written from outside. An error puts the old value back.
+    ///
+    /// Of what a script's `on step` writes, it hears only of the struct's own fields, and after the step.
+    fn written(&mut self, context: &mut Context<'_>, field: &str) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    /// Runs just before the object leaves the world, unless its `init` has failed.
+    fn destroyed(&mut self, context: &mut Context<'_>) {}
 
     /// Runs when a task that has called one of this object's actions is cancelled, or fails.
     fn cancelled(&mut self, context: &mut Context<'_>, caller: Ticket) {}
@@ -41,7 +48,8 @@ pub trait Behavior: Object {
 /// | neither | private: scripts, digests and saving do not see it |
 ///
 /// Both take `default = …`, `unit = "m/s"`, and for handles `of = "Vehicle"`. A parameter also takes
-/// `range = 0.0..=10.0`, `one_of = […]` and `read_only`. Numbers are in SI. Doc comments become the documentation.
+/// `range = 0.0..=10.0`, `one_of = […]`, `read_only`, `file` for a path, and `computed = "how"` for a default that
+/// `init` works out. Numbers are in SI. Doc comments become the documentation.
 ///
 /// A bare `default` is the Rust type's own, and so is the first value of a private field.
 pub trait Object: Clone + Send + Sync + 'static {

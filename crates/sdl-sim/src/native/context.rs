@@ -3,9 +3,9 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use crate::engine::{Request, RequestKind, SLOT_BITS, World};
+use crate::engine::{FieldId, Request, RequestKind, SLOT_BITS, World};
 use crate::native::store::Structs;
-use crate::{Behavior, Fault, Handle, Params, Random, Value, View};
+use crate::{Behavior, Fault, Handle, Params, Random, System, Value, Vec3, View};
 
 /// The world as `init`, a command or an action sees it: standing still, and open to writes.
 ///
@@ -15,6 +15,8 @@ pub struct Context<'a> {
     object: Option<Handle>,
     caller: Ticket,
     random: &'a mut Random,
+    /// Only in `init`.
+    given: Option<&'a dyn Fn(FieldId) -> bool>,
 }
 
 /// Stands for the task that called an action. A task has the same ticket in all its calls.
@@ -31,7 +33,11 @@ impl Ticket {
 impl<'a> Context<'a> {
     #[doc(hidden)]
     pub fn new(world: &'a mut World, object: Option<Handle>, caller: Ticket, random: &'a mut Random) -> Self {
-        Self { world, object, caller, random }
+        Self { world, object, caller, random, given: None }
+    }
+
+    pub(crate) fn knowing(self, is_given: &'a dyn Fn(FieldId) -> bool) -> Self {
+        Self { given: Some(is_given), ..self }
     }
 
     /// The object whose `init` or method this is. A plain function has none.
@@ -47,6 +53,31 @@ impl<'a> Context<'a> {
     /// Reads the world. The fields of this object's own struct are read through `self` instead.
     pub fn world(&self) -> View<'_> {
         self.world.view()
+    }
+
+    /// In `init`, whether a parameter has its value from `create` or a preset, and not from its own default.
+    pub fn is_given(&self, parameter: &str) -> bool {
+        let ty = self.object.and_then(|object| self.world.type_of(object));
+        let registry = self.world.registry();
+        let mut fields = ty.into_iter().flat_map(|ty| &registry.schema(ty).fields);
+        // The first of that name, since a script's field may hide it.
+        let field = fields.find(|&&field| registry.placed(field).field.name() == parameter);
+        self.given.zip(field).is_some_and(|(is_given, &field)| is_given(field))
+    }
+
+    /// A system, which is made at its first use. It fails inside that system's own hooks.
+    pub fn system<S: System>(&mut self) -> Result<&mut S, Fault> {
+        self.world.systems.get_or_add(self.world.seed).ok_or_else(|| format!("the system `{}` is in use", S::NAME).into())
+    }
+
+    /// The struct of another object, to change it without its `written`.
+    pub fn object_mut<T: Behavior>(&mut self, object: Handle) -> Option<&mut T> {
+        self.row(object)?.as_mut()
+    }
+
+    /// Moves and turns a `Perceivable`, without its `written`.
+    pub fn place(&mut self, object: Handle, position: Vec3, heading: f64) -> Result<(), Fault> {
+        self.world.place(object, position, heading)
     }
 
     /// The object's random numbers in `init`, and the caller's in a call.
@@ -69,6 +100,21 @@ impl<'a> Context<'a> {
     /// Ends the action that a task waits in, with its result. It does nothing if the task does not wait.
     pub fn finish(&mut self, ticket: Ticket, result: impl Into<Value>) {
         self.request(RequestKind::Finish(ticket, result.into()));
+    }
+
+    /// Ends the action that a task waits in, and the task, with a run-time error.
+    pub fn fail(&mut self, ticket: Ticket, fault: Fault) {
+        self.request(RequestKind::Fail(ticket, fault));
+    }
+
+    /// Reports something that does not stop the run.
+    pub fn warn(&mut self, warning: Fault) {
+        self.request(RequestKind::Warn(warning));
+    }
+
+    /// Tells the host and the summary that something has happened, such as a `"collision"` of two objects.
+    pub fn announce(&mut self, kind: &'static str, objects: &[Handle]) {
+        self.request(RequestKind::Announce(kind, objects.to_vec()));
     }
 
     /// Asks the factory for an object.
@@ -99,16 +145,17 @@ impl<'a> Context<'a> {
 
     /// Lends out the object's struct. Its row stays put meanwhile, since creation and destruction are queued.
     pub(crate) fn with_own<T: Behavior, R>(&mut self, body: impl FnOnce(&mut T, &mut Self) -> R) -> Result<R, Fault> {
-        let mut own = self.own_row().and_then(Option::take).ok_or("this method belongs to another type")?;
+        let object = self.object.unwrap_or(Handle::NONE);
+        let mut own = self.row(object).and_then(Option::take).ok_or("this method belongs to another type")?;
         let result = body(&mut own, self);
-        if let Some(row) = self.own_row() {
+        if let Some(row) = self.row(object) {
             *row = Some(own);
         }
         Ok(result)
     }
 
-    fn own_row<T: Behavior>(&mut self) -> Option<&mut Option<T>> {
-        let (table, row) = self.world.row_mut(self.object?)?;
+    fn row<T: Behavior>(&mut self, object: Handle) -> Option<&mut Option<T>> {
+        let (table, row) = self.world.row_mut(object)?;
         let store: &mut dyn Any = table.body.native.as_deref_mut()?;
         store.downcast_mut::<Structs<T>>()?.0.get_mut(row)
     }

@@ -4,3 +4,4 @@ pub mod behavior;
 pub mod context;
 pub mod step;
 pub mod store;
+pub mod system;

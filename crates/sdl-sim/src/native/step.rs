@@ -3,7 +3,7 @@
 use crate::engine::{FieldId, Outcome, Request, RequestKind, World};
 use crate::world::table::{HEADING_COLUMN, POSITION_COLUMN, SIZE_COLUMN};
 use crate::world::view::Own;
-use crate::{Fault, Handle, Params, Random, Ticket, Value, Vec3, View};
+use crate::{Fault, Handle, Params, Random, System, Ticket, Value, Vec3, View};
 
 /// One object's turn in a step. It can change only that object, and sees the others as the last instant left them.
 ///
@@ -18,11 +18,17 @@ pub struct Step<'a> {
     pub(crate) row: usize,
 }
 
-impl Step<'_> {
+impl<'a> Step<'a> {
     /// The length of the step, in seconds.
     #[inline]
     pub fn dt(&self) -> f64 {
         self.world.clock.dt()
+    }
+
+    /// The time at the start of the step, in seconds.
+    #[inline]
+    pub fn time(&self) -> f64 {
+        self.world.clock.time()
     }
 
     /// The object that is stepping.
@@ -35,6 +41,12 @@ impl Step<'_> {
     pub fn world(&self) -> View<'_> {
         let own = Own { handle: self.handle(), row: self.row, words: &self.geometry, data: &[], native: None };
         View::new(self.world, Some(own))
+    }
+
+    /// A system as the last instant left it, if anything has used it.
+    #[inline]
+    pub fn system<S: System>(&self) -> Option<&'a S> {
+        self.world.systems.get()
     }
 
     /// The object's own random numbers.
@@ -76,6 +88,16 @@ impl Step<'_> {
     /// Ends the action that a task waits in, with its result. The task goes on in the next instant.
     pub fn finish(&mut self, ticket: Ticket, result: impl Into<Value>) {
         self.request(RequestKind::Finish(ticket, result.into()));
+    }
+
+    /// Ends the action that a task waits in, and the task, with a run-time error. The object goes on.
+    pub fn fail(&mut self, ticket: Ticket, fault: Fault) {
+        self.request(RequestKind::Fail(ticket, fault));
+    }
+
+    /// Reports something that does not stop the run.
+    pub fn warn(&mut self, warning: Fault) {
+        self.request(RequestKind::Warn(warning));
     }
 
     /// Asks the factory for an object.

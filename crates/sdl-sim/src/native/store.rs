@@ -26,7 +26,8 @@ pub trait Rows: Send + Sync {
 /// Plain functions, because a hook needs the whole world, of which the store is a part.
 pub struct Hooks {
     pub init: fn(&mut Context<'_>) -> Result<(), Fault>,
-    pub written: fn(&mut Context<'_>, &str),
+    pub written: fn(&mut Context<'_>, &str) -> Result<(), Fault>,
+    pub destroyed: fn(&mut Context<'_>),
     pub cancelled: fn(&mut Context<'_>, Ticket),
 }
 
@@ -63,7 +64,9 @@ impl<T: Behavior> Store for Structs<T> {
     fn hooks(&self) -> Hooks {
         Hooks {
             init: |context| context.with_own(T::init)?,
-            written: |context, field| _ = context.with_own(|this: &mut T, context| this.written(context, field)),
+            // An object does not hear of its own writes, during which it is lent out.
+            written: |context, field| context.with_own(|this: &mut T, context| this.written(context, field)).unwrap_or(Ok(())),
+            destroyed: |context| _ = context.with_own(T::destroyed),
             cancelled: |context, caller| _ = context.with_own(|this: &mut T, context| this.cancelled(context, caller)),
         }
     }

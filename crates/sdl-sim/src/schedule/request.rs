@@ -3,7 +3,7 @@
 use ecow::EcoString;
 
 use crate::engine::{Datum, TypeId};
-use crate::{Handle, Params, Random, Ticket, Value};
+use crate::{Fault, Handle, Params, Random, Ticket, Value};
 
 /// A change that waits for a safe point, so that nothing joins or leaves the world in the middle of a computation.
 #[derive(Clone)]
@@ -23,6 +23,10 @@ pub enum RequestKind {
     Print(String),
     Log(EcoString, Value),
     Finish(Ticket, Value),
+    Fail(Ticket, Fault),
+    Warn(Fault),
+    /// What has happened, and to whom.
+    Announce(&'static str, Vec<Handle>),
     /// A call for the driver to make on the receiver's behalf, with its arguments.
     Send {
         receiver: Handle,

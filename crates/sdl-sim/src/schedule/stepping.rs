@@ -20,7 +20,15 @@ pub struct Chunk<'a> {
     pub data: Vec<&'a mut [Datum]>,
     pub streams: &'a mut [Random],
     pub halted: &'a mut [Halt],
+    pub writes: Vec<Write>,
     native: Option<Box<dyn Rows + 'a>>,
+}
+
+/// A script's step has written a field of a native struct, which is to hear of it afterwards.
+pub struct Write {
+    pub object: Handle,
+    pub field: FieldId,
+    pub old: Datum,
 }
 
 /// A step that has failed never runs again.
@@ -36,6 +44,7 @@ pub enum Halt {
 #[derive(Default)]
 pub struct Outcome {
     pub requests: Vec<Request>,
+    pub writes: Vec<Write>,
     /// Of native steps.
     pub faults: Vec<(Handle, Fault)>,
 }
@@ -67,7 +76,7 @@ impl World {
                         .for_each(|column| table.body.words[column as usize].clone_from(&body.words[column as usize]));
                 };
                 match placed.storage {
-                    Storage::Identity(_) => {}
+                    Storage::Identity(_) | Storage::Getter => {}
                     Storage::Word(column) => copy_words(column..column + 1),
                     Storage::Vector(column) => copy_words(column..column + 3),
                     Storage::Datum(column) => table.body.data[column as usize].clone_from(&body.data[column as usize]),
@@ -95,6 +104,7 @@ impl World {
         }
         // Sorted by requester, so that neither the order of rows nor thread timing can reorder creations.
         outcome.requests.sort_by_key(|request| request.by);
+        outcome.writes.sort_by_key(|write| write.object);
     }
 }
 
@@ -114,7 +124,8 @@ impl Moving {
                 rows.zip(body.streams.chunks_mut(size)).zip(body.halted.chunks_mut(size))
             {
                 let (words, data) = (Vec::with_capacity(body.words.len()), Vec::with_capacity(body.data.len()));
-                chunks.push(Chunk { world, ty: *ty, handles, words, data, streams, halted, native: natives.next() });
+                let (writes, native) = (Vec::new(), natives.next());
+                chunks.push(Chunk { world, ty: *ty, handles, words, data, streams, halted, writes, native });
             }
             for column in &mut body.words {
                 chunks[first..]
@@ -154,6 +165,12 @@ impl Chunk<'_> {
     pub fn write(&mut self, row: usize, field: FieldId, datum: Datum) -> Result<(), Fault> {
         let placed = self.world.registry().placed(field);
         placed.field.check(&datum)?;
+        let object = Handle::from_bits(self.handles[row]);
+        let is_noted = || self.writes.iter().rev().take_while(|write| write.object == object).any(|write| write.field == field);
+        if matches!(placed.storage, Storage::Native(_)) && !is_noted() {
+            let old = self.view(row).read(object, field)?;
+            self.writes.push(Write { object, field, old });
+        }
         let set_native = |index, value| self.native.as_mut()?.set(row, index, value);
         write_column(&mut self.words, &mut self.data, set_native, placed, row, datum)
     }

@@ -25,6 +25,7 @@ pub struct Field {
     domain: Option<Domain>,
     is_param: bool,
     is_writable: bool,
+    is_file: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -49,7 +50,7 @@ impl Field {
     /// A parameter. It is required until it has a [`default`](Self::default).
     pub fn param(name: &str, ty: Type) -> Self {
         let (name, doc) = (name.into(), EcoString::new());
-        Self { name, ty, doc, initial: Initial::Missing, domain: None, is_param: true, is_writable: true }
+        Self { name, ty, doc, initial: Initial::Missing, domain: None, is_param: true, is_writable: true, is_file: false }
     }
 
     /// A field that `create` cannot set. It starts at its default, or else at zero.
@@ -110,6 +111,18 @@ impl Field {
         Self { is_writable: false, ..self }
     }
 
+    /// Makes it optional, with a default that `init` works out. `how` tells the reader.
+    #[must_use]
+    pub fn computed(self, how: &str) -> Self {
+        Self { initial: Initial::Computed(how.into()), ..self }
+    }
+
+    /// Marks it as the path of a data file, which is relative to the script that gives it.
+    #[must_use]
+    pub fn file(self) -> Self {
+        Self { is_file: true, ..self }
+    }
+
     /// Its name.
     pub fn name(&self) -> &str {
         &self.name
@@ -157,9 +170,8 @@ impl Field {
     }
 
     #[doc(hidden)]
-    #[must_use]
-    pub fn computed(self, how: &str) -> Self {
-        Self { initial: Initial::Computed(how.into()), ..self }
+    pub fn is_file(&self) -> bool {
+        self.is_file
     }
 
     /// Whether an object may store this in the field.

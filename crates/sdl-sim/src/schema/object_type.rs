@@ -1,9 +1,11 @@
 //! The description of an object type, before it is registered.
 
+use std::sync::Arc;
+
 use ecow::EcoString;
 
 use crate::native::store::{Store, Structs};
-use crate::{Behavior, Fault, Field, Function, Value};
+use crate::{Behavior, Fault, Field, Function, Handle, Value, View};
 
 /// Describes an object type. `#[derive(Object)]` makes one for a struct, and a host can build one at run time.
 ///
@@ -17,12 +19,16 @@ pub struct ObjectType {
     pub(crate) doc: EcoString,
     pub(crate) base: EcoString,
     pub(crate) fields: Vec<Field>,
+    /// By the indices of their fields.
+    pub(crate) getters: Vec<(usize, Arc<Getter>)>,
     pub(crate) presets: Vec<(EcoString, Value)>,
     pub(crate) methods: Vec<Function>,
     pub(crate) reads: Vec<(EcoString, EcoString)>,
     /// The struct behind the type, and how many of the first `fields` it holds. The others are columns.
     pub(crate) native: Option<Native>,
 }
+
+pub type Getter = dyn Fn(&View<'_>, Handle) -> Result<Value, Fault> + Send + Sync;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Native {
@@ -39,6 +45,7 @@ impl ObjectType {
             doc: EcoString::new(),
             base: "Object".into(),
             fields: Vec::new(),
+            getters: Vec::new(),
             presets: Vec::new(),
             methods: Vec::new(),
             reads: Vec::new(),
@@ -70,6 +77,17 @@ impl ObjectType {
     pub fn field(mut self, field: Field) -> Self {
         self.fields.push(field);
         self
+    }
+
+    /// Adds a read-only field that is worked out whenever it is read, as a query is. Digests leave it out.
+    #[must_use]
+    pub fn getter<R: Into<Value>>(
+        mut self,
+        field: Field,
+        get: impl Fn(&View<'_>, Handle) -> Result<R, Fault> + Send + Sync + 'static,
+    ) -> Self {
+        self.getters.push((self.fields.len(), Arc::new(move |world, object| get(world, object).map(Into::into))));
+        self.field(Field::state(field.name(), field.ty().clone()).doc(field.description()).read_only())
     }
 
     /// Gives an inherited parameter another default.

@@ -1,10 +1,12 @@
 //! All the object types and native functions that a program knows, and where each field is stored.
 
+use std::sync::Arc;
+
 use ecow::EcoString;
 
 use crate::engine::{Datum, Map};
 use crate::schema::field::verify_name;
-use crate::schema::object_type::Native;
+use crate::schema::object_type::{Getter, Native};
 use crate::{Dimension, Fault, Field, Function, ObjectType, Type, TypeName, Vec3};
 
 /// Types are only ever added. A type with a name that is taken shadows the earlier one, which lives on.
@@ -55,6 +57,7 @@ pub struct Placed {
     pub storage: Storage,
     /// Whether some step reads it from another object.
     pub watched: bool,
+    pub getter: Option<Arc<Getter>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,6 +69,7 @@ pub enum Storage {
     Datum(u32),
     /// The index of a field in the native struct.
     Native(u32),
+    Getter,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -180,8 +184,13 @@ impl Registry {
             schema.fields.push(field_id);
             schema.visible.insert(field.name().into(), field_id);
             let in_struct = ty.native.is_some_and(|native| index < native.fields);
-            let storage = if in_struct { Storage::Native(index as u32) } else { Storage::Word(0) };
-            self.fields.push(Placed { field, owner: id, storage, watched: false });
+            let getter = ty.getters.iter().find(|(of, _)| *of == index).map(|(_, getter)| getter.clone());
+            let storage = match getter {
+                Some(_) => Storage::Getter,
+                None if in_struct => Storage::Native(index as u32),
+                None => Storage::Word(0),
+            };
+            self.fields.push(Placed { field, owner: id, storage, watched: false, getter });
         }
         let lineage = schema.lineage.clone();
         self.schemas.insert(name, schema);
@@ -203,7 +212,7 @@ impl Registry {
         let take = |next: &mut u32, count: u32| std::mem::replace(next, *next + count);
         for field in &self.schemas[id.0 as usize].fields {
             let placed = &mut self.fields[field.0 as usize];
-            if placed.owner == id && !matches!(placed.storage, Storage::Native(_) | Storage::Identity(_)) {
+            if placed.owner == id && placed.is_column() {
                 placed.storage = match Datum::zero(placed.field.ty()) {
                     Datum::Word(_) => Storage::Word(take(&mut words, 1)),
                     Datum::Vector(_) => Storage::Vector(take(&mut words, 3)),
@@ -363,6 +372,12 @@ impl Registry {
     /// The functions that are no methods, by name.
     pub fn functions(&self) -> &Map<EcoString, usize> {
         &self.newest_function
+    }
+}
+
+impl Placed {
+    pub fn is_column(&self) -> bool {
+        matches!(self.storage, Storage::Word(_) | Storage::Vector(_) | Storage::Datum(_))
     }
 }
 

@@ -120,21 +120,36 @@ impl World {
     }
 
     /// Lets queries find an allocated object, and runs its native `init`. If that fails the caller destroys it.
-    pub fn join(&mut self, object: Handle) -> Result<(), Fault> {
+    pub fn join(&mut self, object: Handle, params: &Params, presets: &[(FieldId, Datum)]) -> Result<(), Fault> {
         self.unborn.retain(|&unborn| unborn != object);
-        if let Some((table, _)) = self.row_mut(object) {
-            table.space.note_move(object);
-        }
-        let earlier = self.requests.len();
-        let initialised = self.run_hook(object, |hooks, context| (hooks.init)(context)).unwrap_or(Ok(()));
+        let Some((table, _)) = self.row_mut(object) else { return Ok(()) };
+        table.space.note_move(object);
+        if table.body.native.is_some() { self.initialise(object, params, presets) } else { Ok(()) }
+    }
+
+    fn initialise(&mut self, object: Handle, params: &Params, presets: &[(FieldId, Datum)]) -> Result<(), Fault> {
+        let (registry, earlier) = (self.registry.clone(), self.requests.len());
+        let schema = registry.schema(self.living_type(object, "init")?);
+        let is_given = |field: FieldId| {
+            params.iter().any(|(name, _)| schema.visible.get(name) == Some(&field))
+                || presets.iter().any(|(preset, _)| *preset == field)
+                || schema.presets.contains_key(&field)
+        };
+        let initialised = self.run_hook(object, |hooks, context| (hooks.init)(&mut context.knowing(&is_given)));
         self.requests.range_mut(earlier..).for_each(|request| request.is_from_init = true);
-        initialised.map_err(|fault| self.concerning(object, &fault))
+        initialised.unwrap_or(Ok(())).map_err(|fault| {
+            self.unborn.push(object);
+            self.concerning(object, &fault)
+        })
     }
 
     /// Removes an object, and says whether there was one.
     pub fn destroy(&mut self, object: Handle) -> bool {
         let Some(entry) = self.directory.living(object) else { return false };
         let (ty, row) = (entry.ty, entry.row);
+        if self.tables[ty.0 as usize].body.native.is_some() && !self.unborn.contains(&object) {
+            self.run_hook(object, |hooks, mut context| (hooks.destroyed)(&mut context));
+        }
         self.release_identity(object);
         self.unborn.retain(|&unborn| unborn != object);
         self.directory.remove(object);

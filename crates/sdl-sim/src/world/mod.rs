@@ -8,18 +8,18 @@ mod identity;
 mod space;
 pub mod table;
 pub mod view;
+mod write;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use ecow::EcoString;
-
-use crate::engine::{Clock, Datum, FieldId, Registry, Request, Storage, TypeId, slot_of};
+use crate::engine::{Clock, Datum, Registry, Request, Storage, TypeId, slot_of};
 use crate::native::store::Hooks;
+use crate::native::system::Systems;
 use crate::{Context, Fault, Handle, Random, Ticket, Type, Value, View};
 use directory::Directory;
 use identity::Indexes;
-use table::{POSITION_COLUMN, Table};
+use table::Table;
 
 /// How the host lets native code reach data files.
 type ReadFile = dyn Fn(&str) -> Result<Arc<[u8]>, Fault> + Send + Sync;
@@ -37,6 +37,7 @@ pub struct World {
     /// One for each type, by its id.
     pub(crate) tables: Vec<Table>,
     pub(crate) stepping_types: Vec<TypeId>,
+    pub(crate) systems: Systems,
     directory: Directory,
     indexes: Indexes,
     /// Objects whose fields are being filled. Queries do not find them yet.
@@ -55,6 +56,7 @@ impl World {
             registry: registry.clone(),
             tables,
             stepping_types,
+            systems: Systems::default(),
             directory,
             indexes,
             unborn,
@@ -140,56 +142,6 @@ impl World {
         self.tables.get(entry.ty.0 as usize)?.body.data.get(column)?.get(entry.row as usize)
     }
 
-    /// The caller answers for the field's domain, and for NaN.
-    #[inline]
-    pub fn word_mut(&mut self, object: Handle, column: usize) -> Option<&mut u64> {
-        let entry = self.directory.living(object)?;
-        let table = &mut self.tables[entry.ty.0 as usize];
-        if column < POSITION_COLUMN + 3 {
-            table.space.note_move(object);
-        }
-        table.body.words.get_mut(column)?.get_mut(entry.row as usize)
-    }
-
-    /// The caller answers for the field's domain, and for NaN.
-    #[inline]
-    pub fn datum_mut(&mut self, object: Handle, column: usize) -> Option<&mut Datum> {
-        let (table, row) = self.row_mut(object)?;
-        table.body.data.get_mut(column)?.get_mut(row)
-    }
-
-    /// Writes any field, also a read-only one, within its domain.
-    pub fn write(&mut self, object: Handle, field: FieldId, datum: Datum) -> Result<(), Fault> {
-        let placed = self.registry.placed(field);
-        let entry = self.directory.living(object).ok_or_else(|| self.absent(object, placed.field.name()))?;
-        placed.field.check(&datum).map_err(|fault| self.concerning(object, &fault))?;
-        if field == FieldId::NAME {
-            return self.rename(object, datum.text());
-        }
-        let table = &mut self.tables[entry.ty.0 as usize];
-        if field == FieldId::POSITION {
-            table.space.note_move(object);
-        }
-        let written = table.body.write(placed, entry.row as usize, datum);
-        written.map_err(|fault| self.concerning(object, &fault))?;
-        if let Storage::Native(_) = placed.storage {
-            let name = EcoString::from(placed.field.name());
-            self.run_hook(object, |hooks, context| (hooks.written)(context, &name));
-        }
-        Ok(())
-    }
-
-    /// Writes a field by its name, as a host does.
-    pub fn set(&mut self, object: Handle, name: &str, value: &Value) -> Result<(), Fault> {
-        let id = self.registry.field(self.living_type(object, name)?, name)?;
-        let field = &self.registry.placed(id).field;
-        if !field.is_writable() {
-            return Err(format!("`{name}` is read-only").into());
-        }
-        let datum = self.admit(value, field.ty()).map_err(|fault| fault.within(format_args!("`{name}`")))?;
-        self.write(object, id, datum)
-    }
-
     /// Holds a value from outside to a type.
     pub fn admit(&self, value: &Value, ty: &Type) -> Result<Datum, Fault> {
         Datum::from_value(value, ty, &|object, ty| match (self.type_of(object), self.registry.id_of(ty)) {
@@ -213,15 +165,16 @@ impl World {
 
     /// Tells an object that a task which called one of its actions is gone.
     pub fn cancel_caller(&mut self, object: Handle, caller: Ticket) {
-        self.run_hook(object, |hooks, context| (hooks.cancelled)(context, caller));
+        self.run_hook(object, |hooks, mut context| (hooks.cancelled)(&mut context, caller));
     }
 
     /// Runs one of a native type's hooks, if the object has a native part, on the object's own stream.
-    fn run_hook<R>(&mut self, object: Handle, hook: impl FnOnce(Hooks, &mut Context<'_>) -> R) -> Option<R> {
+    #[inline]
+    fn run_hook<R>(&mut self, object: Handle, hook: impl FnOnce(Hooks, Context<'_>) -> R) -> Option<R> {
         let (table, row) = self.row_mut(object)?;
         let hooks = table.body.native.as_ref()?.hooks();
         let mut random = table.body.streams[row].clone();
-        let result = hook(hooks, &mut Context::new(self, Some(object), Ticket(0), &mut random));
+        let result = hook(hooks, Context::new(self, Some(object), Ticket(0), &mut random));
         *self.random(object)? = random;
         Some(result)
     }

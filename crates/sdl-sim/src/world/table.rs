@@ -1,11 +1,12 @@
 //! The objects of one type, a column for each field.
 
+use std::any::Any;
 use std::ops::{Deref, DerefMut};
 
 use crate::engine::{Datum, FieldId, Halt, Placed, Registry, Storage, TypeId};
-use crate::native::store::Store;
+use crate::native::store::{Store, Structs};
 use crate::world::space::Space;
-use crate::{Fault, Random, Value};
+use crate::{Behavior, Fault, Random, Value};
 
 // `Perceivable` is the first type with word columns, so its fields are the first columns of all that derive from it.
 pub const POSITION_COLUMN: usize = 0;
@@ -28,6 +29,8 @@ pub struct Table {
     blank_data: Vec<Datum>,
     pub blank_native: Vec<(FieldId, Datum)>,
     pub required: Vec<FieldId>,
+    /// The first word columns are not written directly, if a native type must hear of it.
+    pub guarded_columns: usize,
 }
 
 /// The part of a table that a step takes out and writes.
@@ -68,8 +71,10 @@ impl Table {
             ..Body::default()
         };
         let (blank_words, blank_data) = (words.concat(), data.concat());
+        let is_guarded = schema.native.is_some() && registry.derives(ty, TypeId::PERCEIVABLE);
+        let guarded_columns = if is_guarded { GEOMETRY_COLUMNS } else { 0 };
         let (handles, spare, space) = Default::default();
-        Self { handles, body, spare, space, ordinal: 0, blank_words, blank_data, blank_native, required }
+        Self { handles, body, spare, space, ordinal: 0, blank_words, blank_data, blank_native, required, guarded_columns }
     }
 
     /// Adds a row of defaults. The native struct, whose building can fail, is pushed before this.
@@ -93,6 +98,13 @@ impl Table {
         self.body.native.iter_mut().for_each(|store| store.swap_remove(row));
         self.body.streams.swap_remove(row);
         self.body.halted.swap_remove(row);
+    }
+
+    /// Empty if its objects hold another struct or none, or are stepping.
+    #[inline]
+    pub fn structs<T: Behavior>(&self) -> &[Option<T>] {
+        let store = self.body.native.as_deref().filter(|_| !self.handles.is_empty());
+        store.and_then(|store| (store as &dyn Any).downcast_ref::<Structs<T>>()).map_or(&[], |structs| &structs.0)
     }
 
     /// `None` during a step in which no one has declared that they read positions.
@@ -127,7 +139,7 @@ pub fn read_column(
     row: usize,
 ) -> Option<Datum> {
     match placed.storage {
-        Storage::Identity(_) => None,
+        Storage::Identity(_) | Storage::Getter => None,
         Storage::Word(column) => words.get(column as usize)?.get(row).copied().map(Datum::Word),
         Storage::Vector(column) => read_vector(words, column as usize, row).map(Datum::Vector),
         Storage::Datum(column) => data.get(column as usize)?.get(row).cloned(),
@@ -151,7 +163,7 @@ pub fn write_column(
     datum: Datum,
 ) -> Result<(), Fault> {
     match placed.storage {
-        Storage::Identity(_) => return Err(format!("`{}` cannot be written here", placed.field.name()).into()),
+        Storage::Identity(_) | Storage::Getter => return Err(format!("`{}` cannot be written here", placed.field.name()).into()),
         Storage::Word(column) => words[column as usize][row] = datum.word(),
         Storage::Vector(first) => {
             for (column, component) in words[first as usize..].iter_mut().zip(datum.vector()) {

@@ -3,7 +3,7 @@
 use crate::engine::{Datum, FieldId, Storage, World};
 use crate::native::store::Rows;
 use crate::world::table::read_column;
-use crate::{Data, Fault, Handle, Value, Vec3};
+use crate::{Behavior, Data, Fault, Handle, System, Value, Vec3};
 
 /// Reads the time and the objects. In a step it shows the stepping object live, and the rest as they were before.
 #[derive(Clone, Copy)]
@@ -31,6 +31,35 @@ impl<'a> View<'a> {
     /// The simulated time, in seconds.
     pub fn time(&self) -> f64 {
         self.world.clock.time()
+    }
+
+    /// The length of a step, in seconds.
+    pub fn dt(&self) -> f64 {
+        self.world.clock.dt()
+    }
+
+    /// A system, if anything has used it. Its own hooks do not find it here.
+    pub fn system<S: System>(&self) -> Option<&'a S> {
+        self.world.systems.get()
+    }
+
+    /// The struct of an object. There is none during a step, nor while the object's own method runs.
+    pub fn object<T: Behavior>(&self, object: Handle) -> Option<&'a T> {
+        let entry = self.world.directory.living(object)?;
+        self.world.tables[entry.ty.0 as usize].structs().get(entry.row as usize)?.as_ref()
+    }
+
+    /// All structs of one type, in the same way. Their order is the same in every run, but is not that of the ids.
+    pub fn objects<T: Behavior>(&self) -> impl Iterator<Item = (Handle, &'a T)> + use<'a, T> {
+        let world = self.world;
+        let rows = world.tables.iter().flat_map(|table| table.handles.iter().zip(table.structs::<T>()));
+        let objects = rows.filter_map(|(&bits, object)| Some((Handle::from_bits(bits), object.as_ref()?)));
+        objects.filter(move |(object, _)| !world.unborn.contains(object))
+    }
+
+    /// The name of an object, also of one that is destroyed.
+    pub fn name(&self, object: Handle) -> String {
+        self.world.name(object).into()
     }
 
     /// Whether an object is still there.
@@ -98,6 +127,9 @@ impl<'a> View<'a> {
         let entry = self.world.directory.living(object).ok_or_else(|| self.world.absent(object, name))?;
         if let Storage::Identity(identity) = placed.storage {
             return Ok(Datum::Text(self.world.identity(object, identity)));
+        }
+        if let Some(getter) = &placed.getter {
+            return self.world.admit(&getter(self, object)?, placed.field.ty());
         }
         let live = self
             .own
