@@ -70,9 +70,7 @@ impl OutputFile {
 
     /// In the same folder, since only there a rename is atomic. It is made as any new file is, and not as a secret.
     fn temporary(&self) -> io::Result<NamedTempFile> {
-        tempfile::Builder::new()
-            .prefix(".sdl-")
-            .make_in(self.folder(), |path| std::fs::File::create_new(path))
+        tempfile::Builder::new().prefix(".sdl-").make_in(self.folder(), |path| std::fs::File::create_new(path))
     }
 
     fn failure(&self, error: &io::Error) -> sdl::Error {

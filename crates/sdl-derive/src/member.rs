@@ -67,7 +67,10 @@ impl Member {
             }
             "range" | "one_of" | "computed" => self.values.extend(value().map(|value| quote!(.#option(#value)))?),
             "read_only" | "file" => self.values.extend(quote!(.#option())),
-            _ => return Err(meta.error("expected `default`, `computed`, `unit`, `of`, `range`, `one_of`, `read_only` or `file`")),
+            _ => {
+                return Err(meta
+                    .error("expected `default`, `computed`, `unit`, `of`, `range`, `one_of`, `read_only` or `file`"));
+            }
         }
         Ok(())
     }

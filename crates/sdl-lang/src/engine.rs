@@ -8,7 +8,7 @@ use sdl_interp::{Files, Source};
 use sdl_sim::engine::Registry;
 
 use crate::files::{Disk, Recorder, Text, text_of};
-use crate::{Behavior, Error, Function, Limits, ObjectType, Program};
+use crate::{Behavior, Error, Fault, Function, Limits, ObjectType, Program};
 
 /// Compiles scripts against the shipped types and the host's own.
 #[derive(Clone)]
@@ -27,12 +27,7 @@ impl Default for Engine {
 impl Engine {
     /// An engine with the shipped types and the default limits, whose scripts can read no file.
     pub fn new() -> Self {
-        let mut registry = Registry::default();
-        let registered = sdl_basics::types().and_then(|types| {
-            types.into_iter().try_for_each(|ty| registry.add(ty).map(drop))?;
-            sdl_basics::functions().into_iter().try_for_each(|function| registry.add_function(function))
-        });
-        registered.expect("the shipped types are valid");
+        let registry = shipped().expect("the shipped types are valid");
         Self { registry, limits: Limits::default(), allows_files: false }
     }
 
@@ -95,6 +90,20 @@ impl Engine {
     fn disk(&self) -> Disk {
         Disk { is_allowed: self.allows_files, source_bytes: self.limits.source_bytes }
     }
+}
+
+fn shipped() -> Result<Registry, Fault> {
+    let models = [
+        (sdl_basics::types()?, sdl_basics::functions()),
+        #[cfg(feature = "traffic")]
+        (sdl_traffic::types()?, sdl_traffic::functions()?),
+    ];
+    let mut registry = Registry::default();
+    for (types, functions) in models {
+        types.into_iter().try_for_each(|ty| registry.add(ty).map(drop))?;
+        functions.into_iter().try_for_each(|function| registry.add_function(function))?;
+    }
+    Ok(registry)
 }
 
 impl std::fmt::Debug for Engine {

@@ -96,7 +96,11 @@ pub fn apply(edit: &Edit, data: Register, frame: &mut Frame<'_, impl Reach>) -> 
                     reach.write(object, field, take(&mut operand)).map(|()| 1)?
                 }
                 // A native type must hear of a change to `label`.
-                Storage::Datum(column) if placed.owner != TypeId::OBJECT && placed.field.domain().is_none() && !operand.holds_nan(&edit.ty) => {
+                Storage::Datum(column)
+                    if placed.owner != TypeId::OBJECT
+                        && placed.field.domain().is_none()
+                        && !operand.holds_nan(&edit.ty) =>
+                {
                     match reach.datum_mut(object, column as usize) {
                         Some(whole) => change(edit, whole, &mut operand, frame.words, most_bytes)?,
                         None => return Err(absent(reach, object, field)),

@@ -67,7 +67,10 @@ impl<'a> Context<'a> {
 
     /// A system, which is made at its first use. It fails inside that system's own hooks.
     pub fn system<S: System>(&mut self) -> Result<&mut S, Fault> {
-        self.world.systems.get_or_add(self.world.seed).ok_or_else(|| format!("the system `{}` is in use", S::NAME).into())
+        self.world
+            .systems
+            .get_or_add(self.world.seed)
+            .ok_or_else(|| format!("the system `{}` is in use", S::NAME).into())
     }
 
     /// The struct of another object, to change it without its `written`.

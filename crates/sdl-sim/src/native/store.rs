@@ -65,7 +65,9 @@ impl<T: Behavior> Store for Structs<T> {
         Hooks {
             init: |context| context.with_own(T::init)?,
             // An object does not hear of its own writes, during which it is lent out.
-            written: |context, field| context.with_own(|this: &mut T, context| this.written(context, field)).unwrap_or(Ok(())),
+            written: |context, field| {
+                context.with_own(|this: &mut T, context| this.written(context, field)).unwrap_or(Ok(()))
+            },
             destroyed: |context| _ = context.with_own(T::destroyed),
             cancelled: |context, caller| _ = context.with_own(|this: &mut T, context| this.cancelled(context, caller)),
         }

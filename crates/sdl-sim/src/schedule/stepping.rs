@@ -166,7 +166,8 @@ impl Chunk<'_> {
         let placed = self.world.registry().placed(field);
         placed.field.check(&datum)?;
         let object = Handle::from_bits(self.handles[row]);
-        let is_noted = || self.writes.iter().rev().take_while(|write| write.object == object).any(|write| write.field == field);
+        let is_noted =
+            || self.writes.iter().rev().take_while(|write| write.object == object).any(|write| write.field == field);
         if matches!(placed.storage, Storage::Native(_)) && !is_noted() {
             let old = self.view(row).read(object, field)?;
             self.writes.push(Write { object, field, old });

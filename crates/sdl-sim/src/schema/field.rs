@@ -50,7 +50,16 @@ impl Field {
     /// A parameter. It is required until it has a [`default`](Self::default).
     pub fn param(name: &str, ty: Type) -> Self {
         let (name, doc) = (name.into(), EcoString::new());
-        Self { name, ty, doc, initial: Initial::Missing, domain: None, is_param: true, is_writable: true, is_file: false }
+        Self {
+            name,
+            ty,
+            doc,
+            initial: Initial::Missing,
+            domain: None,
+            is_param: true,
+            is_writable: true,
+            is_file: false,
+        }
     }
 
     /// A field that `create` cannot set. It starts at its default, or else at zero.

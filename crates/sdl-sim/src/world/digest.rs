@@ -56,7 +56,8 @@ pub fn state_of(world: &World) -> u128 {
             uuid.into_iter().for_each(|uuid| hasher.text(uuid));
         }
         let fields = schema.fields.iter().map(|&field| registry.placed(field));
-        let mut fields: Vec<_> = fields.filter(|placed| !matches!(placed.storage, Storage::Identity(_) | Storage::Getter)).collect();
+        let mut fields: Vec<_> =
+            fields.filter(|placed| !matches!(placed.storage, Storage::Identity(_) | Storage::Getter)).collect();
         fields.sort_by_key(|placed| placed.field.name());
         for placed in fields {
             hasher.text(placed.field.name());

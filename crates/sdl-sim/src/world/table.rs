@@ -74,7 +74,18 @@ impl Table {
         let is_guarded = schema.native.is_some() && registry.derives(ty, TypeId::PERCEIVABLE);
         let guarded_columns = if is_guarded { GEOMETRY_COLUMNS } else { 0 };
         let (handles, spare, space) = Default::default();
-        Self { handles, body, spare, space, ordinal: 0, blank_words, blank_data, blank_native, required, guarded_columns }
+        Self {
+            handles,
+            body,
+            spare,
+            space,
+            ordinal: 0,
+            blank_words,
+            blank_data,
+            blank_native,
+            required,
+            guarded_columns,
+        }
     }
 
     /// Adds a row of defaults. The native struct, whose building can fail, is pushed before this.
@@ -163,7 +174,9 @@ pub fn write_column(
     datum: Datum,
 ) -> Result<(), Fault> {
     match placed.storage {
-        Storage::Identity(_) | Storage::Getter => return Err(format!("`{}` cannot be written here", placed.field.name()).into()),
+        Storage::Identity(_) | Storage::Getter => {
+            return Err(format!("`{}` cannot be written here", placed.field.name()).into());
+        }
         Storage::Word(column) => words[column as usize][row] = datum.word(),
         Storage::Vector(first) => {
             for (column, component) in words[first as usize..].iter_mut().zip(datum.vector()) {

@@ -1,0 +1,228 @@
+//! All roads and lanes, and the links between them.
+
+use std::ops::{Index, Range};
+use std::sync::OnceLock;
+
+use indexmap::IndexMap;
+use sdl::Fault;
+
+use super::locate::Atlas;
+use super::{Lane, LaneId, LaneShape, Profile, ReferenceLine, Side, Track, Usage, Zone};
+
+/// Roads and lanes keep their numbers for the whole run, so a road that is removed leaves its entries behind.
+#[derive(Clone, Default)]
+pub struct Network {
+    pub(super) roads: Vec<Road>,
+    pub(super) lanes: Vec<Lane>,
+    /// Of the roads that exist.
+    pub(super) ids: IndexMap<String, RoadId>,
+    pub(super) atlas: OnceLock<Atlas>,
+    /// By lane.
+    pub(super) zones: OnceLock<Vec<Vec<Zone>>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct RoadId(pub u32);
+
+#[derive(Clone)]
+pub struct Road {
+    pub id: String,
+    pub length: f64,
+    pub in_junction: bool,
+    pub line: ReferenceLine,
+    pub elevation: Profile,
+    /// The lanes of each section, in the order of `s`.
+    pub sections: Vec<(f64, Range<u32>)>,
+}
+
+pub struct Section {
+    pub from: f64,
+    pub to: f64,
+    pub lanes: Vec<LaneShape>,
+}
+
+/// Of a road or a lane, by `s`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum End {
+    Low,
+    High,
+}
+
+/// In metres. A car does not fit into less.
+const NARROW: f64 = 2.2;
+
+/// How many lanes before a dead end know of it.
+const WARNED_LANES: usize = 16;
+
+impl Network {
+    /// Adds a road that has no sections yet, with these.
+    pub fn add(&mut self, mut road: Road, sections: Vec<Section>) -> Result<RoadId, Fault> {
+        let id = RoadId(self.roads.len() as u32);
+        if self.ids.contains_key(&road.id) {
+            return Err(format!("there is already a road \"{}\"", road.id).into());
+        }
+        for Section { from, to, mut lanes } in sections {
+            lanes.sort_by_key(|shape| shape.id);
+            let range = self.lanes.len() as u32..(self.lanes.len() + lanes.len()) as u32;
+            let lanes = lanes
+                .into_iter()
+                .map(|shape| Lane::new(shape, (id, road.in_junction), &road.line, range.clone(), (from, to)));
+            self.lanes.extend(lanes);
+            road.sections.push((from, range));
+        }
+        self.ids.insert(road.id.clone(), id);
+        self.roads.push(road);
+        (self.atlas, self.zones) = Default::default();
+        Ok(id)
+    }
+
+    pub fn remove(&mut self, roads: &Range<RoadId>) {
+        self.ids.retain(|_, id| !roads.contains(id));
+        (self.atlas, self.zones) = Default::default();
+    }
+
+    pub fn next_road_id(&self) -> RoadId {
+        RoadId(self.roads.len() as u32)
+    }
+
+    pub fn find(&self, id: &str) -> Option<RoadId> {
+        self.ids.get(id).copied()
+    }
+
+    pub fn lane_count(&self) -> usize {
+        self.lanes.len()
+    }
+
+    pub fn lanes_of(&self, road: RoadId) -> impl Iterator<Item = LaneId> {
+        self[road].sections.iter().flat_map(|(_, lanes)| lanes.clone()).map(LaneId)
+    }
+
+    /// The lanes of the section that holds `s`.
+    pub fn section_at(&self, road: RoadId, s: f64) -> impl Iterator<Item = LaneId> + Clone + use<> {
+        let sections = &self[road].sections;
+        sections[sections[1..].partition_point(|(from, _)| *from <= s)].1.clone().map(LaneId)
+    }
+
+    /// The direction in which a lane is meant to be driven.
+    pub fn track(&self, lane: LaneId) -> Track {
+        Track { lane, is_backward: self[lane].shape.is_backward }
+    }
+
+    #[inline]
+    pub fn next(&self, track: Track) -> &[Track] {
+        &self[track.lane].next[usize::from(track.is_backward)]
+    }
+
+    pub fn previous(&self, track: Track) -> impl Iterator<Item = Track> {
+        self.next(track.reversed()).iter().map(|before| before.reversed())
+    }
+
+    #[inline]
+    pub fn neighbour(&self, track: Track, side: Side) -> Option<Track> {
+        let lane = track.lane.0.checked_add_signed(if (side == Side::Left) != track.is_backward { 1 } else { -1 })?;
+        self[track.lane].section.contains(&lane).then_some(Track { lane: LaneId(lane), ..track })
+    }
+
+    /// A track and the driving lanes beside it that run the same way.
+    pub fn abreast(&self, track: Track) -> impl Iterator<Item = Track> {
+        let outwards = move |side| {
+            let next = move |track: &Track| self.neighbour(*track, side).filter(|&next| self[next.lane].carries(next));
+            std::iter::successors(next(&track), next)
+        };
+        [track].into_iter().chain(outwards(Side::Left)).chain(outwards(Side::Right))
+    }
+
+    /// Joins two lanes at these ends, unless their traffic would meet head-on or part there.
+    pub fn link(&mut self, (a, a_end): (LaneId, End), (b, b_end): (LaneId, End)) {
+        let from = Track { lane: a, is_backward: a_end == End::Low };
+        let to = Track { lane: b, is_backward: b_end == End::High };
+        let is_driving = |lane: LaneId| self[lane].shape.usage == Usage::Driving;
+        if (from == self.track(a)) == (to == self.track(b))
+            && is_driving(a) == is_driving(b)
+            && !self.next(from).contains(&to)
+        {
+            self.next_mut(from).push(to);
+            self.next_mut(to.reversed()).push(from.reversed());
+        }
+    }
+
+    fn next_mut(&mut self, track: Track) -> &mut Vec<Track> {
+        &mut self.lanes[track.lane.0 as usize].next[usize::from(track.is_backward)]
+    }
+
+    /// Once these roads are linked, finds the lanes that end while their roads go on.
+    pub fn find_dead_ends(&mut self, roads: &Range<RoadId>) {
+        let lanes = (roads.start.0..roads.end.0).flat_map(|road| self.lanes_of(RoadId(road)));
+        let tracks: Vec<_> =
+            lanes.map(|lane| self.track(lane)).filter(|&track| self[track.lane].carries(track)).collect();
+        for &track in &tracks {
+            // A lane that opens from nothing is reached by changing lane, if there is a choice.
+            let wide: Vec<_> = self.next(track).iter().copied().filter(|&next| self.is_wide(next, 0.0)).collect();
+            if !wide.is_empty() {
+                *self.next_mut(track) = wide;
+            }
+        }
+        for &track in &tracks {
+            let length = self[track.lane].length;
+            let is_wide_at_its_end = |track: Track| self.is_wide(track, self[track.lane].length);
+            let goes_on = |track: Track| is_wide_at_its_end(track) && !self.next(track).is_empty();
+            if !goes_on(track)
+                && self
+                    .abreast(track)
+                    .any(|other| goes_on(other) || is_wide_at_its_end(other) && !is_wide_at_its_end(track))
+            {
+                let narrow = (0..=100)
+                    .map(|share| length * f64::from(share) / 100.0)
+                    .find(|rest| self.is_wide(track, length - rest));
+                self.lanes[track.lane.0 as usize].reach = -narrow.unwrap_or(length);
+            }
+        }
+        for &track in tracks.iter().cycle().take(tracks.len() * WARNED_LANES) {
+            let onward =
+                self.next(track).iter().map(|next| self[next.lane].length + self[next.lane].reach).reduce(f64::max);
+            if let Some(onward) = onward.filter(|_| !self[track.lane].is_dead_end()) {
+                self.lanes[track.lane.0 as usize].reach = onward;
+            }
+        }
+    }
+
+    fn is_wide(&self, track: Track, along: f64) -> bool {
+        let lane = &self[track.lane];
+        lane.shape.width.at(lane.s_at(track, along)) >= NARROW
+    }
+
+    /// A way through a junction that has no speed limit takes that of the lane before it.
+    pub fn carry_limits_into_junctions(&mut self, roads: &Range<RoadId>) {
+        let lanes: Vec<_> = (roads.start.0..roads.end.0).flat_map(|road| self.lanes_of(RoadId(road))).collect();
+        for lane in lanes {
+            let before = self.previous(self.track(lane)).next().map(|track| {
+                let before = &self[track.lane];
+                before.shape.speed_limit.at(before.s_at(track, before.length))
+            });
+            let lane = &mut self.lanes[lane.0 as usize];
+            if let Some(limit) =
+                before.filter(|_| lane.in_junction && lane.shape.speed_limit.at(lane.from).is_infinite())
+            {
+                lane.shape.speed_limit = Profile::constant(limit);
+            }
+        }
+    }
+}
+
+impl Index<LaneId> for Network {
+    type Output = Lane;
+
+    #[inline]
+    fn index(&self, lane: LaneId) -> &Lane {
+        &self.lanes[lane.0 as usize]
+    }
+}
+
+impl Index<RoadId> for Network {
+    type Output = Road;
+
+    #[inline]
+    fn index(&self, road: RoadId) -> &Road {
+        &self.roads[road.0 as usize]
+    }
+}

@@ -1,0 +1,76 @@
+//! How a driver picks a speed: for the road, and for whatever is in the way.
+
+use super::motion::Motion;
+use crate::map::{Place, Side, Stretch};
+use crate::occupancy::{Mover, Presence};
+use crate::scene::{FIRM_BRAKING, Scene, Sight};
+
+/// What a driver must heed beyond its own lane.
+#[derive(Clone, Copy)]
+pub struct Duties {
+    pub wanted_speed: f64,
+    pub obeys_lights: bool,
+    /// The distance to a junction's gate that it may not pass.
+    pub hold: Option<f64>,
+    /// The lane that it is moving to.
+    pub side: Option<Side>,
+}
+
+#[inline]
+pub fn drive(scene: Scene, me: &Mover, duties: Duties, dt: f64) -> Motion {
+    let (network, model, speed) = (scene.network, &me.model, me.speed);
+    let standing = |distance: f64| model.restraint(speed, distance, 0.0);
+    let mut restraint = restraint_of_others(scene, me, duties.side).max(duties.hold.map_or(0.0, standing));
+    let (wanted, mut slowing, mut has_lights) = (duties.wanted_speed, 0.0_f64, false);
+    for stretch @ Stretch { track, start } in network.walk(me.place, me.turns(), me.sight()) {
+        let lane = &network[track.lane];
+        has_lights |= !scene.occupancy.load(track.lane).lines.is_empty();
+        for (along, limit) in lane.limits(track).filter(|&(along, limit)| start + along > 0.0 && limit < speed) {
+            slowing = slowing.max((speed * speed - limit * limit) / (2.0 * (start + along).max(speed * dt)));
+        }
+        if lane.is_dead_end() && lane.carries(track) && duties.side.is_none() {
+            restraint = restraint.max(standing(start + lane.length + lane.reach - me.half_length));
+        }
+        restraint = restraint.max(restraint_of_splits(scene, me, stretch));
+    }
+    if has_lights && duties.obeys_lights {
+        restraint = restraint.max(scene.stopping_light(me).map_or(0.0, standing));
+    }
+    let mut acceleration = model.free(speed, wanted) - restraint;
+    // A lower limit is braked for only once that takes a good part of the comfortable rate.
+    if slowing > model.braking * 0.8 {
+        acceleration = acceleration.min(-slowing.min(FIRM_BRAKING));
+    }
+    match acceleration.max(-model.max_braking) {
+        // With a long step, slowing down to the wanted speed must not overshoot it.
+        braking if restraint == 0.0 && slowing == 0.0 && speed > wanted => Motion::towards(speed, wanted, -braking, dt),
+        acceleration => Motion::accelerating(speed, acceleration, wanted, dt),
+    }
+}
+
+/// What the traffic in front takes from the acceleration, on its lane and on the one that it is moving to.
+#[inline]
+pub fn restraint_of_others(scene: Scene, me: &Mover, side: Option<Side>) -> f64 {
+    // A driver lets another in, if that is easy.
+    let heeds = |sight: &Sight| {
+        let closing = (me.speed - sight.speed).max(0.0);
+        sight.presence != Presence::Indicator
+            || (sight.gap > me.model.min_gap / 2.0 && closing * closing < FIRM_BRAKING * sight.gap)
+    };
+    let on = |place: Place| {
+        scene.first_ahead(me, place, heeds).map_or(0.0, |sight| me.model.restraint(me.speed, sight.gap, sight.speed))
+    };
+    let beside = side.and_then(|side| scene.network.beside(me.place, side));
+    on(me.place).max(beside.map_or(0.0, on))
+}
+
+/// One who has turned off is in the way until its tail has left.
+#[inline]
+fn restraint_of_splits(scene: Scene, me: &Mover, Stretch { track, start }: Stretch) -> f64 {
+    let splits = scene.network.zones(track).iter().filter(|zone| zone.is_split);
+    let in_the_way = splits.filter_map(|zone| {
+        let first = scene.sights(me, Stretch { track: zone.other, start }, -start, None).next();
+        first.filter(|sight| sight.gap + me.half_length - start < zone.other_to)
+    });
+    in_the_way.map(|sight| me.model.restraint(me.speed, sight.gap, sight.speed)).fold(0.0, f64::max)
+}
