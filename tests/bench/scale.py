@@ -65,6 +65,11 @@ def check(sdl: Path, rounds: int) -> list[str]:
         judge(f"100,000 {things} against 10,000", many.cpu_seconds / few.cpu_seconds, "× the time", GROWTH)
     judge("checking and starting 100,000 `create` lines", many.wall_seconds, "s", 2)
 
+    traffic = (Path(__file__).parent / "traffic" / "traffic.sdl").read_text()
+    cars = costs(*((traffic, f"--set=vehicles={count}") for count in (200, 2_000, 20_000)))
+    judge("2,000 vehicles against 200", cars[1].cpu_seconds / cars[0].cpu_seconds, "× the time", GROWTH)
+    judge("20,000 vehicles against 2,000", cars[2].cpu_seconds / cars[1].cpu_seconds, "× the time", GROWTH)
+
     short, long = costs((COMING_AND_GOING, "--until=10min"), (COMING_AND_GOING, "--until=100min"))
     judge("100 simulated minutes against 10", long.peak_megabytes / short.peak_megabytes, "× the memory", 1.1)
     objects, tasks = costs((sized(AGENTS, 1_000_000), "--until=10ms"), (sized(TASKS, 1_000_000), "--until=10ms"))

@@ -22,6 +22,7 @@ TARGETS = {
     "agents": ("LuaJIT", 0.7),
     "monitors": ("LuaJIT", 1.0),
     "branching": ("LuaJIT", 1.0),
+    "traffic": ("SUMO", 0.05),
 }
 
 
@@ -54,7 +55,11 @@ def compare(sdl: Path, names: list[str], rounds: int, with_slow_peers: bool) -> 
 
 def fast_peers(name: str) -> dict[str, Command]:
     luas = {"Lua 5.4": shutil.which("lua5.4"), "LuaJIT": shutil.which("luajit")}
-    peers: dict[str, Command] = {peer: [path, HERE / name / f"{name}.lua"] for peer, path in luas.items() if path}
+    twin = HERE / name / f"{name}.lua"
+    peers: dict[str, Command] = {peer: [path, twin] for peer, path in luas.items() if path and twin.exists()}
+    if (script := HERE / name / f"{name}_sumo.py").exists() and shutil.which("sumo"):
+        subprocess.run([sys.executable, script, "prepare", BUILT / "sumo"], check=True)
+        peers["SUMO"] = [sys.executable, script, "run", BUILT / "sumo"]
     if (floor := HERE / name / f"{name}.rs").exists():
         subprocess.run(["rustc", "--edition=2024", "-Copt-level=3", "--out-dir", BUILT, floor], check=True)
         peers["bare Rust"] = [BUILT / name]

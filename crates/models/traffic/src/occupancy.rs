@@ -1,5 +1,6 @@
 //! Who is on each lane, in order. It is a copy, so it stands still while the vehicles step.
 
+use std::num::NonZeroU32;
 use std::sync::OnceLock;
 
 use indexmap::IndexMap;
@@ -41,8 +42,8 @@ pub struct Mover {
     pub course: Course,
     pub model: Idm,
     pub conduct: Conduct,
-    /// Its index among the occupants of its lane, if it is on one and comes from an occupancy.
-    pub rank: Option<u32>,
+    /// Its place among the occupants of its lane, from 1, if it is on one and comes from an occupancy.
+    pub rank: Option<NonZeroU32>,
 }
 
 /// Both lists go by rising `s`.
@@ -143,37 +144,47 @@ impl Occupancy {
         self.slots.take();
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_vehicle(&mut self, network: &Network, handle: Handle, vehicle: &Vehicle) {
-        let (mover, slot) = (vehicle.as_mover(handle), self.movers.len() as u32);
-        let Mover { place, speed, half_length, half_width, .. } = mover;
-        self.movers.push(mover);
-        self.outlines.push((handle, vehicle.outline));
-        self.externals.extend(vehicle.is_external().then_some(handle));
+        // Built in place, since a copy of what was just written stalls the processor.
+        self.movers.extend(std::iter::once_with(|| vehicle.as_mover(handle)));
+        self.outlines.extend(std::iter::once_with(|| (handle, vehicle.outline)));
+        if vehicle.is_external() {
+            self.externals.push(handle);
+        }
         if vehicle.is_off_road {
             return;
         }
-        let mut enter = |Place { track, along, .. }, presence| {
-            let metres = network[track.lane].oriented(track, along);
-            self.load_mut(track.lane).occupants.push(Occupant {
-                metres,
-                velocity: track.sign() * speed,
-                half_length,
-                presence,
-                slot,
-            });
-        };
-        enter(place, Presence::Centre);
+        let (place, size) = (vehicle.place, vehicle.outline.size);
+        self.enter(network, place, Presence::Centre);
         // A box that is turned reaches further.
-        let spare = network.width(place) / 2.0 + GRAZE - half_width - half_length * vehicle.yaw.abs().min(1.0);
+        let spare = (network.width(place) - size.y - size.x * vehicle.yaw.abs().min(1.0)) / 2.0 + GRAZE;
+        if place.offset.abs() > spare || vehicle.indicator.is_some() {
+            self.enter_beside(network, vehicle, spare);
+        }
+    }
+
+    #[inline(never)]
+    fn enter_beside(&mut self, network: &Network, vehicle: &Vehicle, spare: f64) {
         for side in [Side::Left, Side::Right] {
-            let reaches_over = side.sign() * place.offset > spare;
+            let reaches_over = side.sign() * vehicle.place.offset > spare;
             if (reaches_over || vehicle.indicator == Some(side))
-                && let Some(beside) = network.beside(place, side)
+                && let Some(beside) = network.beside(vehicle.place, side)
             {
-                enter(beside, if reaches_over { Presence::Edge } else { Presence::Indicator });
+                self.enter(network, beside, if reaches_over { Presence::Edge } else { Presence::Indicator });
             }
         }
+    }
+
+    /// Adds the newest mover to a lane.
+    #[inline(always)]
+    fn enter(&mut self, network: &Network, Place { track, along, .. }: Place, presence: Presence) {
+        let slot = self.movers.len() - 1;
+        let (Mover { speed, half_length, .. }, metres) =
+            (&self.movers[slot], network[track.lane].oriented(track, along));
+        let occupant =
+            Occupant { metres, velocity: track.sign() * speed, half_length: *half_length, presence, slot: slot as u32 };
+        self.load_mut(track.lane).occupants.push(occupant);
     }
 
     fn put_in_order(&mut self) {
@@ -183,7 +194,7 @@ impl Occupancy {
             for (rank, occupant) in
                 occupants.iter().enumerate().filter(|(_, occupant)| occupant.presence == Presence::Centre)
             {
-                self.movers[occupant.slot as usize].rank = Some(rank as u32);
+                self.movers[occupant.slot as usize].rank = NonZeroU32::new(rank as u32 + 1);
             }
             if lines.iter().any(|line| line.is_borrowed) {
                 let own: Vec<_> = lines.iter().filter(|line| !line.is_borrowed).map(|line| line.metres).collect();
@@ -212,11 +223,13 @@ impl Occupancy {
     }
 
     /// A vehicle's index among the movers. That seldom changes, so a guess saves the search.
-    #[inline]
+    #[inline(always)]
     pub fn slot(&self, vehicle: Handle, guess: usize) -> Option<usize> {
-        if self.movers.get(guess).is_some_and(|mover| mover.handle == vehicle) {
-            return Some(guess);
-        }
+        let is_right = self.movers.get(guess).is_some_and(|mover| mover.handle == vehicle);
+        if is_right { Some(guess) } else { self.find(vehicle) }
+    }
+
+    fn find(&self, vehicle: Handle) -> Option<usize> {
         self.slots
             .get_or_init(|| self.movers.iter().map(|mover| mover.handle).zip(0..).collect())
             .get(&vehicle)
@@ -224,6 +237,6 @@ impl Occupancy {
     }
 
     pub fn mover(&self, vehicle: Handle) -> Option<&Mover> {
-        self.slot(vehicle, 0).map(|slot| &self.movers[slot])
+        self.find(vehicle).map(|slot| &self.movers[slot])
     }
 }

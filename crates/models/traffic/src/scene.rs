@@ -1,8 +1,10 @@
 //! What a driver sees: who is ahead and behind, and the next lights.
 
+use std::num::NonZeroU32;
+
 use crate::light::Colour;
 use crate::map::{Network, Place, Stretch, Track, Turns};
-use crate::occupancy::{Mover, Occupancy, Presence, StopLine};
+use crate::occupancy::{Mover, Occupancy, Occupant, Presence, StopLine};
 
 #[derive(Clone, Copy)]
 pub struct Scene<'a> {
@@ -36,7 +38,8 @@ pub const FIRM_BRAKING: f64 = 3.0;
 impl Mover {
     #[inline]
     pub fn sight(&self) -> f64 {
-        SIGHT.max(self.model.stopping_distance(self.speed) * 1.5) + self.half_length
+        let is_enough = self.can_stop(SIGHT / 1.5, self.model.braking);
+        self.half_length + if is_enough { SIGHT } else { 1.5 * self.model.stopping_distance(self.speed) }
     }
 
     #[inline]
@@ -94,27 +97,42 @@ impl<'a> Scene<'a> {
         me: &Mover,
         Stretch { track, start }: Stretch,
         after: f64,
-        rank: Option<u32>,
+        rank: Option<NonZeroU32>,
     ) -> impl Iterator<Item = Sight<'a>> {
         let (lane, occupants) = (&self.network[track.lane], &self.occupancy.load(track.lane).occupants);
         let metres = lane.oriented(track, after);
         let first = match (rank, track.is_backward) {
-            (Some(rank), false) => rank as usize + 1,
-            (Some(rank), true) => occupants.len() - rank as usize,
+            (Some(rank), false) => rank.get() as usize,
+            (Some(rank), true) => occupants.len() + 1 - rank.get() as usize,
             (None, false) => occupants.partition_point(|occupant| occupant.metres < metres),
             (None, true) => occupants.len() - occupants.partition_point(|occupant| occupant.metres <= metres),
         };
-        let sights = (first..occupants.len()).map(move |index| {
-            let occupant = &occupants[if track.is_backward { occupants.len() - 1 - index } else { index }];
-            Sight {
-                gap: start + lane.oriented(track, occupant.metres) - occupant.half_length - me.half_length,
-                speed: track.sign() * occupant.velocity,
-                length: 2.0 * occupant.half_length,
-                presence: occupant.presence,
-                mover: self.occupancy.movers.get(occupant.slot as usize),
-            }
-        });
+        let order = (first..occupants.len())
+            .map(move |index| if track.is_backward { occupants.len() - 1 - index } else { index });
+        let sights = order.map(move |index| self.sight_of(me, Stretch { track, start }, &occupants[index]));
         sights.filter(|sight| sight.mover.is_none_or(|mover| mover.handle != me.handle))
+    }
+
+    /// The quick way to the first ahead, if that is on the mover's own lane.
+    #[inline(always)]
+    pub fn next_in_lane(self, me: &Mover) -> Option<Sight<'a>> {
+        let Place { track, along, .. } = me.place;
+        let index = me.rank?.get().wrapping_sub(if track.is_backward { 2 } else { 0 });
+        let occupant = self.occupancy.load(track.lane).occupants.get(index as usize)?;
+        Some(self.sight_of(me, Stretch { track, start: -along }, occupant))
+    }
+
+    #[inline(always)]
+    fn sight_of(self, me: &Mover, Stretch { track, start }: Stretch, occupant: &Occupant) -> Sight<'a> {
+        Sight {
+            gap: start + self.network[track.lane].oriented(track, occupant.metres)
+                - occupant.half_length
+                - me.half_length,
+            speed: track.sign() * occupant.velocity,
+            length: 2.0 * occupant.half_length,
+            presence: occupant.presence,
+            mover: self.occupancy.movers.get(occupant.slot as usize),
+        }
     }
 
     /// The stop lines of one stretch, each with its distance from the mover's centre. Only lawful traffic faces them.

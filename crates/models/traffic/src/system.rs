@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use sdl::{Context, Fault, System, View};
 
 use crate::collision::Collisions;
-use crate::map::{Network, Place};
+use crate::map::{Network, Place, Side};
 use crate::occupancy::Occupancy;
 use crate::right_of_way::RightOfWay;
 use crate::scene::Scene;
@@ -19,6 +19,8 @@ pub struct Traffic {
     /// The stop lines that maps give their lights, by the light's name, until that light takes them.
     pub signal_lines: IndexMap<String, Vec<Place>>,
     pub right_of_way: RightOfWay,
+    /// The side to which drivers may change lane in this step.
+    pub side_in_view: Option<Side>,
     /// Empty from a task's change until the next query. It is always there during a step.
     occupancy: OnceLock<Occupancy>,
     collisions: Collisions,
@@ -29,6 +31,7 @@ impl System for Traffic {
 
     fn before_step(&mut self, context: &mut Context) -> Result<(), Fault> {
         let occupancy = self.occupancy.get_or_init(|| Occupancy::of(&self.network, &context.world()));
+        self.side_in_view = vehicle::side_in_view(context.world().time(), context.world().dt());
         self.right_of_way.settle(Scene { network: &self.network, occupancy });
         Ok(())
     }

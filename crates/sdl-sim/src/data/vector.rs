@@ -18,28 +18,33 @@ impl Vec3 {
     pub const ZERO: Self = Self::new(0.0, 0.0, 0.0);
 
     /// From its components.
+    #[inline]
     pub const fn new(x: f64, y: f64, z: f64) -> Self {
         Self { x, y, z }
     }
 
     /// The scalar product.
+    #[inline]
     pub fn dot(self, other: Self) -> f64 {
         self.x * other.x + self.y * other.y + self.z * other.z
     }
 
     /// The length.
+    #[inline]
     pub fn norm(self) -> f64 {
         self.dot(self).sqrt()
     }
 }
 
 impl From<[f64; 3]> for Vec3 {
+    #[inline]
     fn from([x, y, z]: [f64; 3]) -> Self {
         Self { x, y, z }
     }
 }
 
 impl From<Vec3> for [f64; 3] {
+    #[inline]
     fn from(vector: Vec3) -> Self {
         [vector.x, vector.y, vector.z]
     }
@@ -47,6 +52,7 @@ impl From<Vec3> for [f64; 3] {
 
 impl Add for Vec3 {
     type Output = Self;
+    #[inline]
     fn add(self, other: Self) -> Self {
         Self::new(self.x + other.x, self.y + other.y, self.z + other.z)
     }
@@ -54,6 +60,7 @@ impl Add for Vec3 {
 
 impl Sub for Vec3 {
     type Output = Self;
+    #[inline]
     fn sub(self, other: Self) -> Self {
         Self::new(self.x - other.x, self.y - other.y, self.z - other.z)
     }
@@ -61,6 +68,7 @@ impl Sub for Vec3 {
 
 impl Neg for Vec3 {
     type Output = Self;
+    #[inline]
     fn neg(self) -> Self {
         self * -1.0
     }
@@ -68,6 +76,7 @@ impl Neg for Vec3 {
 
 impl Mul<f64> for Vec3 {
     type Output = Self;
+    #[inline]
     fn mul(self, factor: f64) -> Self {
         Self::new(self.x * factor, self.y * factor, self.z * factor)
     }
@@ -75,6 +84,7 @@ impl Mul<f64> for Vec3 {
 
 impl Div<f64> for Vec3 {
     type Output = Self;
+    #[inline]
     fn div(self, divisor: f64) -> Self {
         Self::new(self.x / divisor, self.y / divisor, self.z / divisor)
     }

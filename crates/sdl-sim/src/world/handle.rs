@@ -55,6 +55,7 @@ impl Handle {
 }
 
 impl PartialEq for Handle {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         self.bits == other.bits
     }
@@ -69,12 +70,14 @@ impl Hash for Handle {
 }
 
 impl PartialOrd for Handle {
+    #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
 impl Ord for Handle {
+    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         self.bits.cmp(&other.bits)
     }

@@ -1,8 +1,11 @@
 //! One lane of one section of a road.
 
+use std::f64::consts::PI;
 use std::ops::Range;
 
-use super::{Cubic, Profile, ReferenceLine, RoadId};
+use sdl::Vec3;
+
+use super::{Cubic, Profile, Road, RoadId, wrapped};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct LaneId(pub u32);
@@ -59,8 +62,21 @@ pub struct Lane {
     pub next: [Vec<Track>; 2],
     /// How far past its end one can drive without changing lane. Below zero if it is too narrow before its end.
     pub reach: f64,
+    pub straight: Option<Straight>,
     s_of_metres: Profile,
     metres_of_s: Profile,
+}
+
+/// A whole lane that is straight and level, with one width and one speed limit. Most are, and need no search.
+#[derive(Clone, Copy)]
+pub struct Straight {
+    /// The centre at its lowest `s`.
+    pub origin: Vec3,
+    pub tangent: Vec3,
+    /// Of its two tracks, the backward one second.
+    pub headings: [f64; 2],
+    pub width: f64,
+    pub speed_limit: f64,
 }
 
 /// Between two samples, in metres, a lane's length is taken to grow evenly with `s`.
@@ -68,13 +84,8 @@ const SAMPLE_SPACING: f64 = 2.0;
 const MOST_SAMPLES_IN_A_PIECE: f64 = 16.0;
 
 impl Lane {
-    pub fn new(
-        shape: LaneShape,
-        (road, in_junction): (RoadId, bool),
-        line: &ReferenceLine,
-        section: Range<u32>,
-        (from, to): (f64, f64),
-    ) -> Self {
+    pub fn new(shape: LaneShape, road: (RoadId, &Road), section: Range<u32>, from: f64, to: f64) -> Self {
+        let (straight, (road, &Road { in_junction, ref line, .. })) = (Straight::of(&shape, road.1, from, to), road);
         let mut breaks: Vec<_> = line
             .starts(from, to)
             .chain(shape.centre.starts().filter(|s| (from..to).contains(s)))
@@ -108,6 +119,7 @@ impl Lane {
             length,
             next: Default::default(),
             reach: f64::INFINITY,
+            straight,
             s_of_metres,
             metres_of_s,
         }
@@ -119,13 +131,25 @@ impl Lane {
         if track.is_backward { self.length - distance } else { distance }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn s_at(&self, track: Track, along: f64) -> f64 {
-        self.s_of_metres.at(self.oriented(track, along)).max(self.from).min(self.to)
+        let metres = self.oriented(track, along);
+        let s = if self.straight.is_some() { self.from + metres } else { self.s_of_metres.at(metres) };
+        s.clamp(self.from, self.to)
     }
 
     pub fn along_at(&self, track: Track, s: f64) -> f64 {
         self.oriented(track, self.metres_of_s.at(s).max(0.0).min(self.length))
+    }
+
+    #[inline]
+    pub fn speed_limit(&self, s: f64) -> f64 {
+        self.straight.as_ref().map_or_else(|| self.shape.speed_limit.at(s), |straight| straight.speed_limit)
+    }
+
+    pub fn set_speed_limit(&mut self, limit: f64) {
+        self.shape.speed_limit = Profile::constant(limit);
+        self.straight.iter_mut().for_each(|straight| straight.speed_limit = limit);
     }
 
     /// Each speed limit, with the distance along the track at which it begins.
@@ -150,6 +174,25 @@ impl Lane {
     }
 }
 
+impl Straight {
+    fn of(shape: &LaneShape, road: &Road, from: f64, to: f64) -> Option<Self> {
+        let is_constant =
+            |profile: &Profile| profile.is_level_at(from) && profile.starts().all(|start| start <= from || to <= start);
+        let is_straight = road.line.is_straight_at(from) && road.line.starts(from, to).next().is_none();
+        (is_straight && [&shape.centre, &shape.width, &shape.speed_limit, &road.elevation].into_iter().all(is_constant))
+            .then(|| {
+                let frame = road.line.frame(from);
+                Self {
+                    origin: Vec3 { z: road.elevation.at(from), ..frame.point + frame.normal() * shape.centre.at(from) },
+                    tangent: frame.tangent,
+                    headings: [frame.heading, frame.heading + PI].map(wrapped),
+                    width: shape.width.at(from),
+                    speed_limit: shape.speed_limit.at(from),
+                }
+            })
+    }
+}
+
 impl Track {
     #[inline]
     pub fn reversed(self) -> Self {
@@ -164,6 +207,7 @@ impl Track {
 }
 
 impl Side {
+    #[inline]
     pub fn sign(self) -> f64 {
         if self == Self::Left { 1.0 } else { -1.0 }
     }

@@ -4,6 +4,7 @@ use std::f64::consts::{PI, TAU};
 
 use sdl::{Fault, Vec3};
 
+use super::lane::Straight;
 use super::{FARTHEST, LaneId, Network, RoadId, SAME_S, Side, Track};
 
 /// A place on a road.
@@ -91,8 +92,18 @@ impl Network {
         if place.track == self.track(place.track.lane) { place.offset } else { 0.0 - place.offset }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pose(&self, place: Place) -> Pose {
+        let (lane, track) = (&self[place.track.lane], place.track);
+        let Some(Straight { origin, tangent, headings, .. }) = &lane.straight else {
+            return self.pose_on_a_curve(place);
+        };
+        let (s, left) = (lane.s_at(track, place.along), Vec3::new(-tangent.y, tangent.x, 0.0) * track.sign());
+        let position = *origin + *tangent * (s - lane.from) + left * place.offset;
+        Pose { position, heading: headings[usize::from(track.is_backward)], s }
+    }
+
+    fn pose_on_a_curve(&self, place: Place) -> Pose {
         let lane = &self[place.track.lane];
         let (road, s) = (&self[lane.road], lane.s_at(place.track, place.along));
         let frame = road.line.frame(s);
@@ -106,10 +117,11 @@ impl Network {
         self.pose(Place { track: self.track(lane), along, offset: 0.0 }).position
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn width(&self, place: Place) -> f64 {
         let lane = &self[place.track.lane];
-        lane.shape.width.at(lane.s_at(place.track, place.along))
+        let varying = || lane.shape.width.at(lane.s_at(place.track, place.along));
+        lane.straight.as_ref().map_or_else(varying, |straight| straight.width)
     }
 
     /// The same point, counted from the next lane.

@@ -64,9 +64,7 @@ impl Network {
         for Section { from, to, mut lanes } in sections {
             lanes.sort_by_key(|shape| shape.id);
             let range = self.lanes.len() as u32..(self.lanes.len() + lanes.len()) as u32;
-            let lanes = lanes
-                .into_iter()
-                .map(|shape| Lane::new(shape, (id, road.in_junction), &road.line, range.clone(), (from, to)));
+            let lanes = lanes.into_iter().map(|shape| Lane::new(shape, (id, &road), range.clone(), from, to));
             self.lanes.extend(lanes);
             road.sections.push((from, range));
         }
@@ -203,7 +201,7 @@ impl Network {
             if let Some(limit) =
                 before.filter(|_| lane.in_junction && lane.shape.speed_limit.at(lane.from).is_infinite())
             {
-                lane.shape.speed_limit = Profile::constant(limit);
+                lane.set_speed_limit(limit);
             }
         }
     }

@@ -24,9 +24,9 @@ pub struct Timing {
 }
 
 /// In seconds: of each phase. Nobody has green for the last two, in which the junction clears.
-const GREEN: f64 = 20.0;
+const GREEN: f64 = 15.0;
 const YELLOW: f64 = 3.0;
-const PHASE: f64 = 25.0;
+const PHASE: f64 = 20.0;
 
 /// A stop line belongs to a junction that begins within this many metres.
 const BEFORE_A_JUNCTION: f64 = 50.0;

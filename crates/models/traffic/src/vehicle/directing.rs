@@ -40,6 +40,7 @@ impl Order {
     }
 
     /// `side` is where a change of lane is taking it.
+    #[inline(never)]
     pub fn carry_out(
         &self,
         scene: Scene,

@@ -16,26 +16,12 @@ pub struct Duties {
     pub side: Option<Side>,
 }
 
-#[inline]
+#[inline(always)]
 pub fn drive(scene: Scene, me: &Mover, duties: Duties, dt: f64) -> Motion {
-    let (network, model, speed) = (scene.network, &me.model, me.speed);
-    let standing = |distance: f64| model.restraint(speed, distance, 0.0);
-    let mut restraint = restraint_of_others(scene, me, duties.side).max(duties.hold.map_or(0.0, standing));
-    let (wanted, mut slowing, mut has_lights) = (duties.wanted_speed, 0.0_f64, false);
-    for stretch @ Stretch { track, start } in network.walk(me.place, me.turns(), me.sight()) {
-        let lane = &network[track.lane];
-        has_lights |= !scene.occupancy.load(track.lane).lines.is_empty();
-        for (along, limit) in lane.limits(track).filter(|&(along, limit)| start + along > 0.0 && limit < speed) {
-            slowing = slowing.max((speed * speed - limit * limit) / (2.0 * (start + along).max(speed * dt)));
-        }
-        if lane.is_dead_end() && lane.carries(track) && duties.side.is_none() {
-            restraint = restraint.max(standing(start + lane.length + lane.reach - me.half_length));
-        }
-        restraint = restraint.max(restraint_of_splits(scene, me, stretch));
-    }
-    if has_lights && duties.obeys_lights {
-        restraint = restraint.max(scene.stopping_light(me).map_or(0.0, standing));
-    }
+    let (model, speed, wanted) = (&me.model, me.speed, duties.wanted_speed);
+    let (of_the_road, slowing) =
+        if is_open_road(scene, me) { (0.0, 0.0) } else { heed_the_road(scene, me, duties, dt) };
+    let restraint = restraint_of_others(scene, me, duties.side).max(of_the_road);
     let mut acceleration = model.free(speed, wanted) - restraint;
     // A lower limit is braked for only once that takes a good part of the comfortable rate.
     if slowing > model.braking * 0.8 {
@@ -48,20 +34,61 @@ pub fn drive(scene: Scene, me: &Mover, duties: Duties, dt: f64) -> Motion {
     }
 }
 
+/// Whether there is nothing in sight but its own lane, and traffic.
+#[inline(always)]
+fn is_open_road(scene: Scene, me: &Mover) -> bool {
+    let (track, lane) = (me.place.track, &scene.network[me.place.track.lane]);
+    (lane.straight.is_some() || lane.shape.speed_limit.starts().nth(1).is_none())
+        && lane.length + lane.reach.min(0.0) - me.place.along > me.sight()
+        && scene.occupancy.load(track.lane).lines.is_empty()
+        && scene.network.zones(track).is_empty()
+}
+
+/// What junctions, lights and a lane's end take from the acceleration, and the braking that a lower limit needs.
+#[inline(never)]
+fn heed_the_road(scene: Scene, me: &Mover, duties: Duties, dt: f64) -> (f64, f64) {
+    let (network, speed) = (scene.network, me.speed);
+    let standing = |distance: f64| me.model.restraint(speed, distance, 0.0);
+    let (mut restraint, mut slowing, mut has_lights) = (duties.hold.map_or(0.0, standing), 0.0_f64, false);
+    for stretch @ Stretch { track, start } in network.walk(me.place, me.turns(), me.sight()) {
+        let lane = &network[track.lane];
+        has_lights |= !scene.occupancy.load(track.lane).lines.is_empty();
+        for (along, limit) in lane.limits(track).filter(|&(along, limit)| start + along > 0.0 && limit < speed) {
+            slowing = slowing.max((speed * speed - limit * limit) / (2.0 * (start + along).max(speed * dt)));
+        }
+        let to_its_end = start + lane.length + lane.reach - me.half_length;
+        if lane.is_dead_end() && lane.carries(track) && duties.side.is_none() && to_its_end < me.sight() {
+            restraint = restraint.max(standing(to_its_end));
+        }
+        restraint = restraint.max(restraint_of_splits(scene, me, stretch));
+    }
+    if has_lights && duties.obeys_lights {
+        restraint = restraint.max(scene.stopping_light(me).map_or(0.0, standing));
+    }
+    (restraint, slowing)
+}
+
 /// What the traffic in front takes from the acceleration, on its lane and on the one that it is moving to.
-#[inline]
+#[inline(always)]
 pub fn restraint_of_others(scene: Scene, me: &Mover, side: Option<Side>) -> f64 {
+    match scene.next_in_lane(me).filter(|sight| side.is_none() && sight.presence == Presence::Centre) {
+        Some(sight) if sight.gap <= me.sight() => me.model.restraint(me.speed, sight.gap, sight.speed),
+        _ => {
+            let beside = side.and_then(|side| scene.network.beside(me.place, side));
+            restraint_on(scene, me, me.place).max(beside.map_or(0.0, |place| restraint_on(scene, me, place)))
+        }
+    }
+}
+
+#[inline(never)]
+fn restraint_on(scene: Scene, me: &Mover, place: Place) -> f64 {
     // A driver lets another in, if that is easy.
     let heeds = |sight: &Sight| {
         let closing = (me.speed - sight.speed).max(0.0);
         sight.presence != Presence::Indicator
             || (sight.gap > me.model.min_gap / 2.0 && closing * closing < FIRM_BRAKING * sight.gap)
     };
-    let on = |place: Place| {
-        scene.first_ahead(me, place, heeds).map_or(0.0, |sight| me.model.restraint(me.speed, sight.gap, sight.speed))
-    };
-    let beside = side.and_then(|side| scene.network.beside(me.place, side));
-    on(me.place).max(beside.map_or(0.0, on))
+    scene.first_ahead(me, place, heeds).map_or(0.0, |sight| me.model.restraint(me.speed, sight.gap, sight.speed))
 }
 
 /// One who has turned off is in the way until its tail has left.

@@ -8,13 +8,24 @@ pub struct Idm {
     /// The comfortable one.
     pub braking: f64,
     pub max_braking: f64,
+    /// 1 / (2 sqrt(acceleration * braking)).
+    caution: f64,
 }
+
+pub const TIME_GAP: f64 = 1.5;
+pub const MIN_GAP: f64 = 2.0;
+pub const ACCELERATION: f64 = 1.0;
+pub const BRAKING: f64 = 1.5;
+pub const MAX_BRAKING: f64 = 9.0;
 
 /// In metres, in place of a gap that has closed.
 const LEAST_GAP: f64 = 1e-3;
 
 impl Idm {
-    pub const USUAL: Self = Self { time_gap: 1.5, min_gap: 2.0, acceleration: 1.0, braking: 1.5, max_braking: 9.0 };
+    pub fn new(time_gap: f64, min_gap: f64, acceleration: f64, braking: f64, max_braking: f64) -> Self {
+        let (min_gap, braking) = (min_gap.max(LEAST_GAP), braking.min(max_braking));
+        Self { time_gap, min_gap, acceleration, braking, max_braking, caution: 0.5 / (acceleration * braking).sqrt() }
+    }
 
     /// On a free road. A driver who is too fast slows down in comfort.
     #[inline]
@@ -32,8 +43,7 @@ impl Idm {
 
     #[inline]
     pub fn wanted_gap(&self, speed: f64, their_speed: f64) -> f64 {
-        let closing = speed * (speed - their_speed) / (2.0 * (self.acceleration * self.braking).sqrt());
-        self.min_gap.max(LEAST_GAP) + (speed * self.time_gap + closing).max(0.0)
+        self.min_gap + (speed * (self.time_gap + (speed - their_speed) * self.caution)).max(0.0)
     }
 
     /// In comfort.
@@ -45,6 +55,6 @@ impl Idm {
 
 impl Default for Idm {
     fn default() -> Self {
-        Self::USUAL
+        Self::new(TIME_GAP, MIN_GAP, ACCELERATION, BRAKING, MAX_BRAKING)
     }
 }

@@ -21,7 +21,6 @@ const LEAST_GAP: f64 = 1.0;
 const GLANCE: f64 = 0.25;
 
 /// The side that drivers look at in this step, if any. All take the same, so no two enter one gap from both sides.
-#[inline]
 pub fn side_in_view(time: f64, dt: f64) -> Option<Side> {
     let [now, before] = [time + dt / 2.0, time - dt / 2.0].map(|time| (time / GLANCE.max(dt) + 1.0) as u64);
     (now != before).then_some(if now % 2 == 0 { Side::Left } else { Side::Right })

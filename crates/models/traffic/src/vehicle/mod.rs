@@ -18,6 +18,7 @@ use crate::scene::Scene;
 use crate::system::Traffic;
 use directing::{Goal, Order};
 pub use idm::Idm;
+pub use mobil::side_in_view;
 use motion::Shift;
 pub use placing::follow_outside_driver;
 
@@ -49,19 +50,19 @@ pub struct Vehicle {
     #[param(default = "auto", one_of = DRIVERS.map(|(name, _)| name))]
     driver: String,
     /// The time that it keeps behind its leader.
-    #[param(default = Idm::USUAL.time_gap, unit = "s", range = 0.0..=100.0)]
+    #[param(default = idm::TIME_GAP, unit = "s", range = 0.0..=100.0)]
     time_gap: f64,
     /// The gap that it leaves at a stand.
-    #[param(default = Idm::USUAL.min_gap, unit = "m", range = 0.0..=1000.0)]
+    #[param(default = idm::MIN_GAP, unit = "m", range = 0.0..=1000.0)]
     min_gap: f64,
     /// From a stand on a free road.
-    #[param(default = Idm::USUAL.acceleration, unit = "m/s^2", range = 0.01..=HARDEST)]
+    #[param(default = idm::ACCELERATION, unit = "m/s^2", range = 0.01..=HARDEST)]
     max_acceleration: f64,
     /// What it tries not to brake harder than.
-    #[param(default = Idm::USUAL.braking, unit = "m/s^2", range = 0.01..=HARDEST)]
+    #[param(default = idm::BRAKING, unit = "m/s^2", range = 0.01..=HARDEST)]
     comfortable_braking: f64,
     /// What it cannot brake harder than.
-    #[param(default = Idm::USUAL.max_braking, unit = "m/s^2", range = 0.01..=HARDEST)]
+    #[param(default = idm::MAX_BRAKING, unit = "m/s^2", range = 0.01..=HARDEST)]
     max_braking: f64,
     /// Divides its time gap and its politeness, and multiplies its acceleration.
     #[param(default = 1.0, range = 0.01..=100.0)]
@@ -103,6 +104,7 @@ pub struct Vehicle {
     /// The side to which its driver is changing lane, or wants to.
     pub indicator: Option<Side>,
     mind: Driver,
+    model: Idm,
     course: Course,
     came_from: Option<Track>,
     published_road: Option<RoadId>,
@@ -164,6 +166,7 @@ impl Behavior for Vehicle {
         }
         (self.mind, self.earlier_speed) = (self.named_driver(), self.speed);
         self.course.key = context.random().index(usize::MAX) as u64;
+        self.tune();
         self.take_size(context, handle)?;
         self.enter(context, &network, handle)
     }
@@ -185,7 +188,7 @@ impl Behavior for Vehicle {
                 self.is_off_road &= self.is_external();
             }
             "driver" => self.change_driver(context),
-            _ => {}
+            _ => self.tune(),
         }
         Ok(())
     }
@@ -203,6 +206,12 @@ impl Behavior for Vehicle {
 impl Vehicle {
     fn named_driver(&self) -> Driver {
         DRIVERS.iter().find(|(name, _)| *name == self.driver).map_or(Driver::Auto, |(_, driver)| *driver)
+    }
+
+    fn tune(&mut self) {
+        let (time_gap, acceleration) =
+            (self.time_gap / self.aggressiveness, self.max_acceleration * self.aggressiveness);
+        self.model = Idm::new(time_gap, self.min_gap, acceleration, self.comfortable_braking, self.max_braking);
     }
 
     fn change_driver(&mut self, context: &mut Context) {
@@ -232,7 +241,7 @@ impl Vehicle {
         self.mind == Driver::External
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn as_mover(&self, handle: Handle) -> Mover {
         let conduct = match (self.order.as_ref().map(|order| order.goal), self.mind) {
             (Some(Goal::Arrival { .. }), _) => Conduct::Surprises,
@@ -243,23 +252,17 @@ impl Vehicle {
             }
             _ => Conduct::Presses,
         };
-        let model = Idm {
-            time_gap: self.time_gap / self.aggressiveness,
-            min_gap: self.min_gap,
-            acceleration: self.max_acceleration * self.aggressiveness,
-            braking: self.comfortable_braking.min(self.max_braking),
-            max_braking: self.max_braking,
-        };
         Mover {
             handle,
-            place: self.place,
+            // Field by field: copying the padding too stalls the processor.
+            place: Place { track: self.place.track, along: self.place.along, offset: self.place.offset },
             came_from: self.came_from,
             speed: self.speed,
             acceleration: self.acceleration,
             half_length: self.outline.size.x / 2.0,
             half_width: self.outline.size.y / 2.0,
             course: self.course.clone(),
-            model,
+            model: self.model,
             conduct,
             rank: None,
         }

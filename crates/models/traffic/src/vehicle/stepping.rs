@@ -41,8 +41,8 @@ impl Vehicle {
         self.slot = scene.occupancy.slot(handle, self.slot).ok_or("it is not part of the traffic")?;
         let (me, verdict) = (&scene.occupancy.movers[self.slot], traffic.right_of_way.verdict(handle));
 
-        if self.mind == Driver::Auto {
-            self.choose_lane(scene, me, verdict, mobil::side_in_view(step.time(), dt));
+        if self.mind == Driver::Auto && scene.network[self.place.track.lane].section.len() > 1 {
+            self.choose_lane(scene, me, verdict, traffic.side_in_view);
         }
         let motion = self.choose_speed(scene, me, verdict, step);
         self.waited = if motion.speed < STANDING { self.waited + dt } else { 0.0 };
@@ -65,7 +65,7 @@ impl Vehicle {
         step.set_heading(self.outline.heading)
     }
 
-    #[inline]
+    #[inline(never)]
     fn choose_lane(&mut self, scene: Scene, me: &Mover, verdict: Verdict, in_view: Option<Side>) {
         if self.shift.is_some() {
             return;
@@ -92,7 +92,7 @@ impl Vehicle {
             if self.mind == Driver::None {
                 return Motion { distance: self.speed * dt, speed: self.speed };
             }
-            let limit = scene.network[self.place.track.lane].shape.speed_limit.at(self.s);
+            let limit = scene.network[self.place.track.lane].speed_limit(self.s);
             let wanted_speed = self.target_speed.min(self.max_speed).min(limit);
             return driver::drive(
                 scene,
@@ -114,6 +114,7 @@ impl Vehicle {
         motion
     }
 
+    #[cold]
     fn leave_lane(&mut self, network: &Network, step: &mut Step) {
         for _ in 0..MOST_LANES_IN_A_STEP {
             let (place, lane) = (self.place, &network[self.place.track.lane]);
@@ -123,7 +124,8 @@ impl Vehicle {
             let Some(track) = self.course.advance(network, place.track) else { break };
             (self.place, self.came_from) =
                 (Place { track, along: place.along - lane.length, ..place }, Some(place.track));
-            self.has_given_up = false;
+            (self.has_given_up, self.is_in_the_wrong_lane) = (false, false);
+            self.indicator.take_if(|_| self.shift.is_none());
             // A lane that narrows to nothing ends at the edge of the next, and not at its centre.
             if lane.is_dead_end() && self.shift.is_none() {
                 let (end, start) = (
@@ -152,6 +154,7 @@ impl Vehicle {
     }
 
     /// Gives the angle between its path and the lane.
+    #[inline(never)]
     fn move_across(&mut self, network: &Network, step: &mut Step) -> f64 {
         let Some(shift) = &mut self.shift else { return 0.0 };
         shift.elapsed += step.dt();
