@@ -33,7 +33,8 @@ fn rewritten(journal: &str, from: &str, to: &str) -> String {
 #[test]
 fn each_example_resumes_to_the_unbroken_digest() {
     for example in repository::examples() {
-        let folder = Folder::with(&[("a.sdl", &repository::read(&example))]);
+        // The command line is split at spaces, which the repository's path may hold.
+        let folder = Folder::with(&[("a.sdl", &format!("use {example:?};"))]);
         let unbroken = folder.sdl("run a.sdl --digest");
         let end = end_time(unbroken.exits(0));
         let seeded = (xxh3_64(example.file_name().unwrap().as_encoded_bytes()) % 1000) as f64 / 1000.0;

@@ -27,8 +27,8 @@ pub struct Collisions {
     angle: f64,
 }
 
-/// In radians. A move with more turn is no straight line.
-const STRAIGHT: f64 = 0.05;
+/// In metres. If a box strays further from its straight move, by the bend or by turning, only its end counts.
+const STRAIGHT: f64 = 0.8;
 
 /// If the axis proposes more pairs than this for each box, a road may lie across it, and another is tried.
 const CROWDED: usize = 8;
@@ -38,7 +38,8 @@ impl Outline {
     #[inline]
     pub fn move_to(&mut self, position: Vec3, heading: f64, most: f64) {
         let [x, y] = [position.x - self.position.x, position.y - self.position.y];
-        let is_straight = x * x + y * y <= most * most && wrapped(heading - self.heading).abs() < STRAIGHT;
+        let straying = wrapped(heading - self.heading).abs() * (most / 12.0 + self.size.x / 2.0);
+        let is_straight = x * x + y * y <= most * most && straying < STRAIGHT;
         *self = Self { position, heading, size: self.size, travel: if is_straight { [x, y] } else { [0.0; 2] } };
     }
 

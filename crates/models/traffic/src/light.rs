@@ -78,8 +78,10 @@ impl Behavior for TrafficLight {
     }
 
     fn written(&mut self, context: &mut Context, field: &str) -> Result<(), Fault> {
-        if field == "location" {
-            self.stand(context)?;
+        match field {
+            "location" => self.stand(context)?,
+            "position" => return Err("a light stands at its stop line: write its `location`".into()),
+            _ => {}
         }
         self.update(context)
     }

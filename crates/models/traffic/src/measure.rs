@@ -42,20 +42,26 @@ impl Mover {
     /// `None` if neither is on the other's way. On a loop, the other is taken to be on the nearer side.
     pub fn relation(&self, network: &Network, other: &Self) -> Option<Relation> {
         let ahead = self.distance_to(network, other.place, 0.0);
+        let following = other.distance_to(network, self.place, 0.0).filter(|(_, is_same_way)| *is_same_way);
         // One that has passed in the other direction is on neither's way.
-        let is_passed = network[self.place.track.lane].road == network[other.place.track.lane].road
-            && self.place.track.is_backward != other.place.track.is_backward;
-        let behind = match is_passed {
-            true => self.turned(network).distance_to(network, other.place, 0.0).map(|(distance, _)| (distance, false)),
-            false => other.distance_to(network, self.place, 0.0).filter(|(_, is_same_way)| *is_same_way),
-        };
+        let behind = following.or_else(|| {
+            let passed = self.turned(network).distance_to(network, other.place, 0.0);
+            passed.filter(|(_, faces_away)| *faces_away).map(|(distance, _)| (distance, false))
+        });
         let nearer = ahead.into_iter().chain(behind.map(|(distance, is_same_way)| (-distance, is_same_way)));
-        let (distance, is_same_way) = nearer.min_by(|a, b| a.0.abs().total_cmp(&b.0.abs()))?;
-        Some(Relation {
-            distance,
-            bodies: self.half_length + other.half_length,
-            speed: if is_same_way { other.speed } else { -other.speed },
-        })
+        nearer.min_by(|a, b| a.0.abs().total_cmp(&b.0.abs())).map(|found| self.related(other, found))
+    }
+
+    /// The same, if the other is ahead. On a loop, one that is in sight is, even if it is nearer behind.
+    pub fn relation_ahead(&self, network: &Network, other: &Self) -> Option<Relation> {
+        let in_sight = self.distance_to(network, other.place, 0.0).filter(|(distance, _)| *distance <= self.sight());
+        let nearer = || self.relation(network, other).filter(|relation| relation.distance >= 0.0);
+        in_sight.map(|found| self.related(other, found)).or_else(nearer)
+    }
+
+    fn related(&self, other: &Self, (distance, is_same_way): (f64, bool)) -> Relation {
+        let speed = if is_same_way { other.speed } else { -other.speed };
+        Relation { distance, bodies: self.half_length + other.half_length, speed }
     }
 
     fn turned(&self, network: &Network) -> Self {

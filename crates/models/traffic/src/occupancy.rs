@@ -20,8 +20,8 @@ pub struct Occupancy {
     pub outlines: Vec<(Handle, Outline)>,
     /// The vehicles with an outside driver.
     pub externals: Vec<Handle>,
-    /// The sources that have a vehicle to send in the next step.
-    pub sources: Vec<(Handle, Place)>,
+    /// The sources that have a vehicle to send in the next step, each with its place and speed.
+    pub sources: Vec<(Handle, (Place, f64))>,
     lanes: Vec<Load>,
     /// The lanes whose loads are not empty.
     used: Vec<LaneId>,
@@ -125,7 +125,7 @@ impl Occupancy {
             world
                 .objects::<TrafficSource>()
                 .filter(|(_, source)| source.is_due(world.dt()))
-                .map(|(handle, source)| (handle, source.place)),
+                .map(|(handle, source)| (handle, source.entry())),
         );
         self.put_in_order();
     }

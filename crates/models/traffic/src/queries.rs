@@ -1,9 +1,8 @@
 //! The functions with which scripts ask about roads and traffic.
 
-use sdl::{Arguments, Data, Dimension, Fault, Field, Function, Handle, Type, View};
+use sdl::{Data, Dimension, Fault, Field, Function, Handle, Type, View};
 
 use crate::map::{Course, Location, Network, wrapped};
-use crate::measure::Relation;
 use crate::occupancy::Mover;
 use crate::system::Traffic;
 use crate::vehicle::Vehicle;
@@ -14,11 +13,12 @@ pub fn functions() -> Result<Vec<Function>, Fault> {
     let (location, point) = (Location::ty()?, Type::Vector(Dimension::LENGTH));
     let (a_location, vehicle) =
         (Field::param("location", location.clone()), |name| Field::param(name, Type::object("Vehicle")));
-    let of_two = |name, result, measure: fn(f64, Relation) -> Option<f64>| {
+    let of_two = |name, result, measure: fn(&Network, &Mover, &Mover) -> Option<f64>| {
         Function::query(name, move |world, arguments| {
-            Ok(relation(world, arguments)?
-                .and_then(|(speed, relation)| measure(speed, relation))
-                .unwrap_or(f64::INFINITY))
+            let (network, a) = (network(world)?, mover(world, arguments.get("a")?)?);
+            let b = arguments.get::<Option<Handle>>("b")?.map(|b| seen_by(world, &a, b)).transpose()?;
+            // So `gap(car, car.leader)` needs no test.
+            Ok(b.and_then(|b| measure(network, &a, &b)).unwrap_or(f64::INFINITY))
         })
         .param(vehicle("a"))
         .param(Field::param("b", Type::object("Perceivable")))
@@ -48,13 +48,14 @@ pub fn functions() -> Result<Vec<Function>, Fault> {
         .doc("The location of a point, on the lane under it or else on the nearest.")
         .param(Field::param("position", point))
         .returns(location.clone()),
-        of_two("gap", Dimension::LENGTH, |_, relation| Some(relation.gap()))
+        of_two("gap", Dimension::LENGTH, |network, a, b| Some(a.relation(network, b)?.gap()))
             .doc("From bumper to bumper along the road: negative if `b` is behind, 0 alongside, `inf` if neither is on the other's way."),
-        of_two("time_headway", Dimension::TIME, |speed, relation| (relation.distance >= 0.0 && speed > 0.0).then(|| relation.gap() / speed))
+        of_two("time_headway", Dimension::TIME, |network, a, b| a.relation_ahead(network, b).filter(|_| a.speed > 0.0).map(|ahead| ahead.gap() / a.speed))
             .doc("The time that `a` takes to cover the gap; `inf` if it stands, or `b` is not ahead."),
-        of_two("time_to_collision", Dimension::TIME, |speed, relation| {
-            (relation.distance >= 0.0 && speed > relation.speed).then(|| relation.gap() / (speed - relation.speed))
-        })
+        of_two("time_to_collision", Dimension::TIME, |network, a, b| {
+let closing = a.relation_ahead(network, b).filter(|ahead| a.speed > ahead.speed);
+closing.map(|ahead| ahead.gap() / (a.speed - ahead.speed))
+})
         .doc("The time in which the gap closes at the present speeds, whatever the lanes; `inf` if it does not."),
         Function::query("ahead_of", |world, arguments| {
             let (network, me) = (network(world)?, mover(world, arguments.get("vehicle")?)?);
@@ -104,28 +105,15 @@ fn as_mover(world: &View, object: Handle) -> Option<Mover> {
     world.object::<Vehicle>(object).map(|vehicle| vehicle.as_mover(object)).or_else(in_a_step)
 }
 
-/// The first one's speed, and how the second stands to it. What is no vehicle stands still, where it is nearest to a lane.
-fn relation(world: &View, arguments: &Arguments) -> Result<Option<(f64, Relation)>, Fault> {
-    let (network, a, b) = (network(world)?, mover(world, arguments.get("a")?)?, arguments.get::<Option<Handle>>("b")?);
-    // So that `gap(car, car.leader)` needs no test.
-    let Some(b) = b else { return Ok(None) };
-    let b = match as_mover(world, b) {
-        Some(b) => b,
-        None => {
-            let Some(spot) = network.nearest(world.position(b)?) else { return Ok(None) };
-            let is_on_its_road = network[spot.lane].road == network[a.place.track.lane].road;
-            let place = network
-                .place_of(spot, if is_on_its_road { a.place.track } else { network.track(spot.lane) }.is_backward);
-            Mover {
-                handle: b,
-                place,
-                came_from: None,
-                speed: 0.0,
-                half_length: world.size(b)?.x.abs() / 2.0,
-                course: Course::default(),
-                ..a.clone()
-            }
-        }
-    };
-    Ok(a.relation(network, &b).map(|relation| (a.speed, relation)))
+/// What is no vehicle stands still, where it is nearest to a lane.
+fn seen_by(world: &View, observer: &Mover, object: Handle) -> Result<Mover, Fault> {
+    if let Some(vehicle) = as_mover(world, object) {
+        return Ok(vehicle);
+    }
+    let (network, track) = (network(world)?, observer.place.track);
+    let spot = network.nearest(world.position(object)?).ok_or("there is no road")?;
+    let is_on_its_road = network[spot.lane].road == network[track.lane].road;
+    let place = network.place_of(spot, if is_on_its_road { track } else { network.track(spot.lane) }.is_backward);
+    let (half_length, course) = (world.size(object)?.x.abs() / 2.0, Course::default());
+    Ok(Mover { handle: object, place, came_from: None, speed: 0.0, half_length, course, ..observer.clone() })
 }

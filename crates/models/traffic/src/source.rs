@@ -62,32 +62,39 @@ impl TrafficSource {
         self.due + self.rate * dt >= WHOLE
     }
 
-    fn is_safe(&self, scene: Scene, handle: Handle, dt: f64) -> bool {
-        let (place, speed, model) = (self.place, self.speed, Idm::default());
-        let me = Mover {
-            handle,
-            place,
-            came_from: None,
-            speed,
-            acceleration: 0.0,
-            half_length: SIZE.x / 2.0,
-            half_width: SIZE.y / 2.0,
-            course: Course::default(),
-            model,
-            conduct: Conduct::Presses,
-            rank: None,
-        };
-        let is_clear_ahead =
-            |sight: Sight| sight.gap + sight.speed.min(0.0) * dt >= model.wanted_gap(speed, sight.speed);
-        // The others take a step before the new one appears.
-        let is_clear_behind = |sight: Sight| {
-            sight.mover.is_some_and(|mover| sight.gap - sight.speed * dt >= mover.model.wanted_gap(sight.speed, speed))
-        };
-        let is_rival = |&(other, at): &(Handle, Place)| {
-            other < handle && at.track == place.track && (at.along - place.along).abs() < APART
-        };
-        scene.first_ahead(&me, place, |_| true).is_none_or(is_clear_ahead)
-            && scene.follower(&me, place).is_none_or(is_clear_behind)
-            && !scene.occupancy.sources.iter().any(is_rival)
+    pub fn entry(&self) -> (Place, f64) {
+        (self.place, self.speed)
     }
+
+    fn is_safe(&self, scene: Scene, handle: Handle, dt: f64) -> bool {
+        let is_rival = |&(other, entry @ (at, _)): &(Handle, (Place, f64))| {
+            let is_near = at.track == self.place.track && (at.along - self.place.along).abs() < APART;
+            other < handle && is_near && has_gap(scene, other, entry, dt)
+        };
+        has_gap(scene, handle, self.entry(), dt) && !scene.occupancy.sources.iter().any(is_rival)
+    }
+}
+
+fn has_gap(scene: Scene, handle: Handle, (place, speed): (Place, f64), dt: f64) -> bool {
+    let model = Idm::default();
+    let me = Mover {
+        handle,
+        place,
+        came_from: None,
+        speed,
+        acceleration: 0.0,
+        half_length: SIZE.x / 2.0,
+        half_width: SIZE.y / 2.0,
+        course: Course::default(),
+        model,
+        conduct: Conduct::Presses,
+        rank: None,
+    };
+    let is_clear_ahead = |sight: Sight| sight.gap + sight.speed.min(0.0) * dt >= model.wanted_gap(speed, sight.speed);
+    // The others take a step before the new one appears.
+    let is_clear_behind = |sight: Sight| {
+        sight.mover.is_some_and(|mover| sight.gap - sight.speed * dt >= mover.model.wanted_gap(sight.speed, speed))
+    };
+    scene.first_ahead(&me, place, |_| true).is_none_or(is_clear_ahead)
+        && scene.follower(&me, place).is_none_or(is_clear_behind)
 }

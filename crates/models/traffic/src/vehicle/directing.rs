@@ -21,6 +21,16 @@ pub enum Goal {
     Arrival { other: Handle, at: Place, other_at: Place, lead: f64 },
 }
 
+/// What else bounds a vehicle under an order.
+#[derive(Clone, Copy)]
+pub struct Freedom {
+    pub max_speed: f64,
+    /// Where a change of lane is taking it.
+    pub side: Option<Side>,
+    /// Whether it is in a junction, where another may be waiting for it.
+    pub must_clear: bool,
+}
+
 pub enum Progress {
     Going,
     /// With whether the goal was met.
@@ -34,21 +44,17 @@ const PUNCTUAL: f64 = 0.1;
 /// In seconds: how fast `keep_gap` closes a small error. It takes several steps at least, or it would swing.
 const GAP_TIME: f64 = 1.0;
 
+/// In m/s. It crawls no slower through a junction, or it could wait there for one who waits for it.
+const CLEARING: f64 = 1.0;
+
 impl Order {
     pub fn result(&self, is_met: bool) -> Value {
         if let Goal::Arrival { .. } = self.goal { is_met.into() } else { Value::None }
     }
 
-    /// `side` is where a change of lane is taking it.
     #[inline(never)]
-    pub fn carry_out(
-        &self,
-        scene: Scene,
-        me: &Mover,
-        max_speed: f64,
-        side: Option<Side>,
-        dt: f64,
-    ) -> (Motion, Progress) {
+    pub fn carry_out(&self, scene: Scene, me: &Mover, freedom: Freedom, dt: f64) -> (Motion, Progress) {
+        let Freedom { max_speed, side, must_clear } = freedom;
         let coasting = Motion { distance: me.speed * dt, speed: me.speed };
         // It takes the slower of its own plan and what the traffic in front allows.
         let behind_others = |motion: Motion| {
@@ -59,6 +65,7 @@ impl Order {
         };
         match self.goal {
             Goal::Speed { to, rate } => {
+                let to = to.min(max_speed);
                 let motion = Motion::towards(me.speed, to, rate, dt);
                 (motion, if motion.speed == to { Progress::Ended(true) } else { Progress::Going })
             }
@@ -82,7 +89,10 @@ impl Order {
                     return (coasting, Progress::Ended(false));
                 };
                 let their_time = time_for(other_left, other.speed);
-                let motion = behind_others(cover(me, own_left, their_time - lead, max_speed, dt));
+                let timed = cover(me, own_left, their_time - lead, max_speed, dt);
+                let clearing = Motion::towards(me.speed, CLEARING.min(max_speed), me.model.acceleration, dt);
+                let is_too_slow = must_clear && timed.speed < CLEARING.min(clearing.speed);
+                let motion = behind_others(if is_too_slow { clearing } else { timed });
                 let own_time = time_for(own_left, motion.distance / dt);
                 let is_on_time = (their_time - own_time - lead).abs() <= PUNCTUAL.max(dt);
                 (motion, if own_time.min(their_time) <= dt { Progress::Ended(is_on_time) } else { Progress::Going })

@@ -14,7 +14,12 @@ pub struct Duties {
     pub hold: Option<f64>,
     /// The lane that it is moving to.
     pub side: Option<Side>,
+    /// The lane that it needs, and has found no gap on.
+    pub seeks_gap: Option<Side>,
 }
+
+/// In m/s: how much slower than the next lane a driver goes to fall back to a gap, and the least speed for that.
+const FALLING_BACK: f64 = 3.0;
 
 #[inline(always)]
 pub fn drive(scene: Scene, me: &Mover, duties: Duties, dt: f64) -> Motion {
@@ -23,15 +28,34 @@ pub fn drive(scene: Scene, me: &Mover, duties: Duties, dt: f64) -> Motion {
         if is_open_road(scene, me) { (0.0, 0.0) } else { heed_the_road(scene, me, duties, dt) };
     let restraint = restraint_of_others(scene, me, duties.side).max(of_the_road);
     let mut acceleration = model.free(speed, wanted) - restraint;
+    if duties.seeks_gap.is_some_and(|side| is_blocked(scene, me, side)) {
+        acceleration = acceleration.min(-model.braking);
+    }
     // A lower limit is braked for only once that takes a good part of the comfortable rate.
     if slowing > model.braking * 0.8 {
         acceleration = acceleration.min(-slowing.min(FIRM_BRAKING));
     }
     match acceleration.max(-model.max_braking) {
         // With a long step, slowing down to the wanted speed must not overshoot it.
-        braking if restraint == 0.0 && slowing == 0.0 && speed > wanted => Motion::towards(speed, wanted, -braking, dt),
+        braking if restraint == 0.0 && slowing == 0.0 && duties.seeks_gap.is_none() && speed > wanted => {
+            Motion::towards(speed, wanted, -braking, dt)
+        }
         acceleration => Motion::accelerating(speed, acceleration, wanted, dt),
     }
+}
+
+/// Whether it should fall back behind one on the next lane. Of two that are level, the younger does.
+#[inline(never)]
+fn is_blocked(scene: Scene, me: &Mover, side: Side) -> bool {
+    let is_ahead = |sight: &Sight| {
+        sight.gap + sight.length / 2.0 + me.half_length > 1e-6
+            || sight.mover.is_some_and(|other| other.handle < me.handle)
+    };
+    let ahead = scene.network.beside(me.place, side).and_then(|there| scene.first_ahead(me, there, is_ahead));
+    ahead.is_some_and(|sight| {
+        me.speed > FALLING_BACK.max(sight.speed - FALLING_BACK)
+            && me.model.restraint(me.speed, sight.gap, sight.speed) > me.model.braking
+    })
 }
 
 /// Whether there is nothing in sight but its own lane, and traffic.

@@ -40,7 +40,7 @@ pub struct Vehicle {
     #[param(default = 0.0, unit = "m/s", range = 0.0..=FASTEST)]
     speed: f64,
     /// What its driver wants on a free road, within the speed limit.
-    #[param(computed = "its `speed`, or 50 km/h if that is 0", unit = "m/s", range = 0.0..=FASTEST)]
+    #[param(computed = "(its `speed`, or 50 km/h if that is 0)", unit = "m/s", range = 0.0..=FASTEST)]
     target_speed: f64,
     /// The most that its driver or an action may ask for.
     #[param(default = 250.0 / 3.6, unit = "m/s", range = 0.0..=FASTEST)]
@@ -118,6 +118,7 @@ pub struct Vehicle {
     /// Whether its route needs another lane before this one ends, and whether it has stopped trying.
     is_in_the_wrong_lane: bool,
     has_given_up: bool,
+    seeks_gap: Option<Side>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -183,9 +184,13 @@ impl Behavior for Vehicle {
             "route" => self.plan(&network, self.place)?,
             "size" => self.take_size(context, handle)?,
             "position" | "heading" => {
+                let was_shifting = self.shift.is_some();
                 self.end_shift(context);
                 self.follow_box(&network, context.world().position(handle)?, context.world().heading(handle)?);
                 self.is_off_road &= self.is_external();
+                if was_shifting {
+                    self.recentre();
+                }
             }
             "driver" => self.change_driver(context),
             _ => self.tune(),
@@ -216,7 +221,7 @@ impl Vehicle {
 
     fn change_driver(&mut self, context: &mut Context) {
         let was_external = self.is_external();
-        (self.mind, self.is_in_the_wrong_lane) = (self.named_driver(), false);
+        (self.mind, self.is_in_the_wrong_lane, self.seeks_gap) = (self.named_driver(), false, None);
         self.indicator.take_if(|_| self.shift.is_none());
         if self.is_external() {
             self.end_order(context);

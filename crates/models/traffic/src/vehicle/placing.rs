@@ -16,6 +16,9 @@ impl Vehicle {
         let pose = network.pose(place);
         let is_elsewhere = (position - pose.position).norm() > SAME_POINT;
         let is_given = context.is_given("position") && (!is_elsewhere || self.mind == Driver::External);
+        if context.is_given("position") && !is_given {
+            context.warn("its `position` is not at its `location`, which counts".into());
+        }
         let heading = if is_given && context.is_given("heading") { heading } else { pose.heading };
         if libm::cos(heading - pose.heading) < 0.0 {
             place = network.place_at(place.track.reversed(), self.location.s, -place.offset);
@@ -34,10 +37,15 @@ impl Vehicle {
     ) -> Result<(), Fault> {
         let place = network.place(&self.location)?;
         self.plan(network, place)?;
+        let was_shifting = self.shift.is_some();
         self.end_shift(context);
         let pose = network.pose(place);
         (self.came_from, self.is_off_road, self.yaw) = (None, false, 0.0);
-        self.stand_at(context, handle, place, pose.position, pose.heading)
+        self.stand_at(context, handle, place, pose.position, pose.heading)?;
+        if was_shifting {
+            self.recentre();
+        }
+        Ok(())
     }
 
     fn stand_at(

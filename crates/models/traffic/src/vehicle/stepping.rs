@@ -2,7 +2,7 @@
 
 use sdl::{Fault, Step};
 
-use super::directing::{Goal, Progress};
+use super::directing::{Freedom, Goal, Progress};
 use super::driver::{self, Duties};
 use super::motion::{Motion, Shift};
 use super::{Driver, Vehicle, mobil};
@@ -20,6 +20,9 @@ const STANDING: f64 = 0.1;
 
 /// A driver who needs another lane within this many metres asks to be let in.
 const URGENT: f64 = 80.0;
+
+/// It drops back for a gap on that lane from this many seconds before.
+const SEEKING: f64 = 12.0;
 
 /// Lanes may have no length, so a step is bounded by their number too.
 const MOST_LANES_IN_A_STEP: usize = 10_000;
@@ -77,6 +80,7 @@ impl Vehicle {
             && self.course.reach(network, self.place.track) <= 0.0
             && !network[self.place.track.lane].is_dead_end();
         self.is_in_the_wrong_lane = needed.is_some() && self.course.reach(network, self.place.track) <= 0.0;
+        self.seeks_gap = needed.filter(|_| self.course.room(network, self.place) < URGENT.max(SEEKING * self.speed));
         self.indicator = needed.filter(|_| self.course.room(network, self.place) < URGENT);
         if let Some(side) = in_view.filter(|_| !verdict.has_right_of_way && self.order.is_none())
             && let Some(there) = mobil::choose(scene, me, side, needed, mobil::POLITENESS / self.aggressiveness)
@@ -97,18 +101,29 @@ impl Vehicle {
             return driver::drive(
                 scene,
                 me,
-                Duties { wanted_speed, obeys_lights: self.obeys_lights, hold: verdict.hold, side },
+                Duties {
+                    wanted_speed,
+                    obeys_lights: self.obeys_lights,
+                    hold: verdict.hold,
+                    side,
+                    seeks_gap: self.seeks_gap.filter(|_| self.shift.is_none()),
+                },
                 dt,
             );
         };
-        let (motion, progress) = order.carry_out(scene, me, self.max_speed, side, dt);
+        let (motion, progress) = order.carry_out(
+            scene,
+            me,
+            Freedom { max_speed: self.max_speed, side, must_clear: verdict.has_right_of_way },
+            dt,
+        );
         match progress {
             Progress::Going => return motion,
             Progress::Ended(is_met) => step.finish(order.caller, order.result(is_met)),
             Progress::Failed(fault) => step.fail(order.caller, fault),
         }
         if let Goal::Speed { to, .. } = order.goal {
-            self.target_speed = to;
+            self.target_speed = to.min(self.max_speed);
         }
         self.order = None;
         motion
@@ -124,8 +139,15 @@ impl Vehicle {
             let Some(track) = self.course.advance(network, place.track) else { break };
             (self.place, self.came_from) =
                 (Place { track, along: place.along - lane.length, ..place }, Some(place.track));
-            (self.has_given_up, self.is_in_the_wrong_lane) = (false, false);
+            (self.has_given_up, self.is_in_the_wrong_lane, self.seeks_gap) = (false, false, None);
             self.indicator.take_if(|_| self.shift.is_none());
+            // The ends of a loop may lie apart, and its box then comes from the start.
+            if track == place.track {
+                let start = network.pose(Place { along: 0.0, ..place });
+                if (start.position - self.outline.position).norm() > 1.5 * self.speed * step.dt() {
+                    self.outline.move_to(start.position, start.heading, 0.0);
+                }
+            }
             // A lane that narrows to nothing ends at the edge of the next, and not at its centre.
             if lane.is_dead_end() && self.shift.is_none() {
                 let (end, start) = (
