@@ -11,6 +11,7 @@ mod journals;
 mod objects;
 mod registration;
 mod repository;
+mod systems;
 
 use sdl::{Engine, Error, Run, Settings};
 
