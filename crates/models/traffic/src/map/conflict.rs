@@ -106,6 +106,7 @@ impl Network {
     fn square_around(&self, lane: LaneId) -> Rectangle<[f64; 2]> {
         let half = self[lane].length / 2.0;
         let middle = self.centre(lane, half);
+        #[expect(clippy::manual_clamp, reason = "`clamp` would keep a NaN")]
         let corner =
             |sign: f64| [middle.x, middle.y].map(|part| (part + sign * (half + CLEAR)).max(-FARTHEST).min(FARTHEST));
         Rectangle::from_corners(corner(-1.0), corner(1.0))
