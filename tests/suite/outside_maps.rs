@@ -67,7 +67,8 @@ fn each_reference_point_is_met_and_located() {
             let cells: Vec<_> = row.split(',').collect();
             let [s, x, y, heading] = [2, 3, 4, 5].map(|column| cells[column].parse::<f64>().unwrap());
             let found: Vec<f64> = run.eval(&format!("measure({})", location(cells[0], cells[1], s))).unwrap();
-            let (miss, turn) = ((found[0] - x).hypot(found[1] - y), (found[2] - heading + PI).rem_euclid(TAU) - PI);
+            let (miss, turn) =
+                (libm::hypot(found[0] - x, found[1] - y), (found[2] - heading + PI).rem_euclid(TAU) - PI);
             if !(miss <= tolerance && turn.abs() <= HEADING_TOLERANCE && found[3] <= LOCATE_TOLERANCE) {
                 faults.push(format!("{map} {row}: off by {miss} m and {turn} rad, and located {} m away", found[3]));
             }

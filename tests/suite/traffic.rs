@@ -93,7 +93,7 @@ fn a_lane_change_has_the_same_peak_heading_at_any_step() {
         for step in STEPS {
             let script = format!(r#"record yaw = car.heading; car.change_lane("left", shape = "{shape}");"#);
             let run = driven(step, &script);
-            let error = (run.summary().records[0].max - (slope * 3.5 / 3.0 / 20.0).atan()).to_degrees();
+            let error = (run.summary().records[0].max - libm::atan(slope * 3.5 / 3.0 / 20.0)).to_degrees();
             assert!(error.abs() < 0.05, "{shape} is off by {error} degrees at a step of {step} s");
             assert_eq!(run.time(), 3.0);
         }

@@ -2,6 +2,7 @@
 
 mod check;
 mod console;
+mod network;
 mod output_file;
 mod repl;
 mod replay;
@@ -28,7 +29,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Check a scenario, then run it
-    Run(run::Options),
+    Run(Box<run::Options>),
     /// Check scenarios, and report every error
     Check(check::Options),
     /// List the object types, or describe one

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use sdl::{Dimension, Ending, Engine, Error, Fault, Field, Journal, Program, Run, Settings, Status, Type};
+use sdl::{Dimension, Ending, Engine, Error, ErrorKind, Fault, Field, Journal, Program, Run, Settings, Status, Type};
 
+use crate::network::{self, Network};
 use crate::output_file::OutputFile;
 use crate::{Exit, Trust, console, session, summary};
 
@@ -50,20 +51,24 @@ pub struct Options {
     #[arg(long, value_name = "FILE.json")]
     journal: Option<PathBuf>,
     #[command(flatten)]
+    network: network::Addresses,
+    #[command(flatten)]
     trust: Trust,
 }
 
 pub fn run(options: &Options) -> Result<Exit, Error> {
     let [save, journal] = options.outputs()?;
     let mut run = options.prepare(&options.trust.engine())?;
+    let mut network = options.network.open()?;
     run.take_diagnostics().iter().for_each(console::report);
     // An error that ended a resumed run was replayed in silence.
     let was_over = run.status() != Status::Running;
     let reports = session::connect(&mut run);
-    options.realtime.into_iter().for_each(|factor| session::pace(&mut run, factor));
-    if let Some(error) = run.finish().err().filter(|_| was_over || !reports.were_all_shown()) {
-        error.diagnostics().iter().for_each(console::report);
-    }
+    options.realtime.or(network.as_ref().map(|_| 1.0)).into_iter().for_each(|factor| session::pace(&mut run, factor));
+    let error = go_to_the_end(&mut run, network.as_mut()).err();
+    let is_unreported = |error: &&Error| was_over || error.kind() != ErrorKind::RunTime || !reports.were_all_shown();
+    error.iter().filter(is_unreported).flat_map(Error::diagnostics).for_each(console::report);
+    network.into_iter().for_each(Network::close);
 
     let saved = save.map_or(Ok(()), |file| save_order_of_battle(&run, &file));
     let journalled = journal.map_or(Ok(()), |file| file.write(&run.journal()?.to_string()));
@@ -78,10 +83,20 @@ pub fn run(options: &Options) -> Result<Exit, Error> {
     }
     Ok(match run.status() {
         Status::Ended(Ending::Interrupted) if is_heard => Exit::Interrupted,
-        _ if summary.errors > 0 || !failures.is_empty() => Exit::RunTimeError,
+        _ if summary.errors > 0 || error.is_some() || !failures.is_empty() => Exit::RunTimeError,
         _ if summary.failed > 0 => Exit::Failed,
         _ => Exit::Passed,
     })
+}
+
+fn go_to_the_end(run: &mut Run, network: Option<&mut Network>) -> Result<(), Error> {
+    let Some(network) = network else { return run.finish().map(drop) };
+    run.advance_steps(0)?;
+    while run.status() == Status::Running {
+        network.exchange(run)?;
+        run.proceed(1)?;
+    }
+    network.send(run)
 }
 
 pub fn save_order_of_battle(run: &Run, file: &OutputFile) -> Result<(), Error> {

@@ -66,10 +66,10 @@ impl Member {
                 self.values.extend(quote!(.default(#default)));
             }
             "range" | "one_of" | "computed" => self.values.extend(value().map(|value| quote!(.#option(#value)))?),
-            "read_only" | "file" => self.values.extend(quote!(.#option())),
+            "read_only" | "file" | "structural" => self.values.extend(quote!(.#option())),
             _ => {
                 return Err(meta
-                    .error("expected `default`, `computed`, `unit`, `of`, `range`, `one_of`, `read_only` or `file`"));
+                    .error("expected `default`, `computed`, `unit`, `of`, `range`, `one_of`, `read_only`, `file` or `structural`"));
             }
         }
         Ok(())

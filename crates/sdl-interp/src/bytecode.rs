@@ -332,6 +332,8 @@ pub enum Effect {
     Destroy,
     /// A native command or action.
     Native(Native),
+    /// Nothing but what a native type has asked for, on hearing of a write.
+    Serve,
     /// The value of an input's last expression.
     Answer(Type),
 

@@ -4,11 +4,13 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use ecow::EcoString;
-use sdl_sim::engine::Set;
+use sdl_sim::Import;
+use sdl_sim::engine::Registry;
 use sdl_syntax::tree::{Item, NamedArgument};
-use sdl_syntax::{Diagnostic, FileId, Span};
+use sdl_syntax::{Diagnostic, FileId, Severity, Span};
 
 use crate::Limits;
+use crate::check::symbols::Symbols;
 
 /// How the host lets a script reach files.
 pub trait Files {
@@ -83,8 +85,8 @@ pub struct Loaded {
 
 pub struct Loader<'a> {
     pub sources: &'a mut Sources,
-    /// The identities of the files that have been read.
-    pub seen: &'a mut Set<EcoString>,
+    pub symbols: &'a mut Symbols,
+    pub registry: &'a mut Arc<Registry>,
     pub files: &'a mut dyn Files,
     pub limits: &'a Limits,
 }
@@ -102,7 +104,7 @@ impl Loader<'_> {
             let message = format!("`{}` is larger than the limit of {largest} bytes for a source file", source.name);
             return loaded.refuse(Diagnostic::error(used_at, message));
         }
-        self.seen.insert(source.identity.clone());
+        self.symbols.files.insert(source.identity.clone());
         let file = self.sources.add(source.clone());
         // An editor shows a new line there, where a comment would silently go on.
         let is_lone =
@@ -114,8 +116,11 @@ impl Loader<'_> {
             );
             return loaded.refuse(error.hint("save the file with LF or CRLF line ends"));
         }
-        let parsed = sdl_syntax::parse(file, &source.text, self.limits.nesting);
         loaded.files += 1;
+        if self.import(file, &source, loaded) {
+            return;
+        }
+        let parsed = sdl_syntax::parse(file, &source.text, self.limits.nesting);
         loaded.errors.extend(parsed.errors);
         loaded.incomplete |= !parsed.trustworthy;
 
@@ -124,7 +129,7 @@ impl Loader<'_> {
         for item in parsed.script.items {
             match item {
                 Item::Use { path, library, span } => match self.resolve(&path, library, chain) {
-                    Ok(used) if self.seen.contains(&used.identity) => {}
+                    Ok(used) if self.symbols.files.contains(&used.identity) => {}
                     Ok(used) => crate::deeper(|| self.include(used, Some(span), chain, loaded)),
                     Err(message) => loaded.refuse(Diagnostic::error(span, message)),
                 },
@@ -144,13 +149,37 @@ impl Loader<'_> {
         loaded.scenarios.extend(scenario);
     }
 
+    /// Hands a file to the importer for its extension, and says whether there is one.
+    fn import(&mut self, file: FileId, source: &Source, loaded: &mut Loaded) -> bool {
+        let importer = extension(&source.name).and_then(|extension| self.registry.importers.get(&*extension).cloned());
+        let Some(importer) = importer else { return false };
+        let (text, registry) = (source.text.trim_start_matches('\u{feff}'), Arc::make_mut(self.registry));
+        let place = |offset| (source.text.len() - text.len() + text.floor_char_boundary(offset)) as u32;
+        let known = registry.types().len();
+        for remark in Import::run(text, registry, |import| importer(import)) {
+            let span = Span { file, start: place(remark.at.start), end: place(remark.at.end.max(remark.at.start)) };
+            let severity = if remark.is_error { Severity::Error } else { Severity::Warning };
+            let diagnostic = Diagnostic::new(severity, span, remark.fault.message());
+            loaded.errors.push(remark.fault.hints().iter().fold(diagnostic, Diagnostic::hint));
+            loaded.incomplete |= remark.is_error;
+        }
+        if let Err(fault) = registry.link() {
+            loaded.refuse(Diagnostic::error(None, fault.to_string()));
+        }
+        if registry.types().len() > known {
+            let name = Path::new(&*source.identity).file_name().unwrap_or_default().to_string_lossy();
+            self.symbols.imports.push(self.sources.seen_from_the_first(file, &name));
+        }
+        true
+    }
+
     fn resolve(&mut self, path: &str, library: bool, chain: &[Source]) -> Result<Source, String> {
         if library {
             return Err(format!("cannot load the library \"{path}\": model libraries are not supported"));
         }
-        let extension = Path::new(path).extension();
-        if extension.is_some_and(|extension| !extension.eq_ignore_ascii_case("sdl")) {
-            return Err(format!("cannot use \"{path}\": only `.sdl` scripts are supported"));
+        let known: Vec<_> = ["sdl"].into_iter().chain(self.registry.importers.keys().map(EcoString::as_str)).collect();
+        if extension(path).is_some_and(|extension| !known.contains(&&*extension)) {
+            return Err(format!("cannot use \"{path}\": `use` takes files that end in `.{}`", known.join("`, `.")));
         }
         if chain.len() > self.limits.nesting {
             return Err(format!("`use` is nested more than {} deep", self.limits.nesting));
@@ -164,6 +193,10 @@ impl Loader<'_> {
             }
         }
     }
+}
+
+fn extension(path: &str) -> Option<String> {
+    Path::new(path).extension().map(|extension| extension.to_string_lossy().to_lowercase())
 }
 
 impl Loaded {

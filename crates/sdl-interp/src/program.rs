@@ -82,11 +82,12 @@ impl Program {
         mode: impl FnOnce(&Loaded) -> Mode,
     ) -> Result<Self, Refusal> {
         let (sources, symbols) = (Arc::make_mut(&mut self.sources), Arc::make_mut(&mut self.symbols));
-        let mut loaded = Loader { sources, seen: &mut symbols.files, files, limits: &self.limits }.load(source);
+        let mut loaded =
+            Loader { sources, symbols, registry: &mut self.registry, files, limits: &self.limits }.load(source);
         let mut diagnostics = std::mem::take(&mut loaded.errors);
         let mode = mode(&loaded);
         self.has_settings = mode == Mode::File;
-        self.is_blank &= loaded.items.is_empty() && loaded.scenarios.is_empty();
+        self.is_blank &= loaded.items.is_empty() && loaded.scenarios.is_empty() && symbols.imports.is_empty();
         if !loaded.incomplete {
             let registry = Arc::make_mut(&mut self.registry);
             let checked = check::check(&loaded, mode, sources, registry, symbols, &self.limits, &mut diagnostics);
@@ -122,6 +123,14 @@ impl Program {
     /// Whether a script declares the type.
     pub fn is_scripted(&self, ty: TypeId) -> bool {
         self.symbols.types.contains_key(&ty)
+    }
+
+    pub fn imports(&self) -> &[String] {
+        &self.symbols.imports
+    }
+
+    pub fn settings(&self) -> impl Iterator<Item = &Field> {
+        self.symbols.settings.iter().map(|input| &input.field)
     }
 
     pub fn setting(&self, setting: Setting) -> &Input {

@@ -2,13 +2,13 @@
 
 use std::io::Read;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use sdl_interp::{Files, Source};
 use sdl_sim::engine::Registry;
 
 use crate::files::{Disk, Recorder, Text, text_of};
-use crate::{Behavior, Error, Fault, Function, Limits, ObjectType, Program};
+use crate::{Behavior, Catalog, Error, Fault, Field, Function, Import, Limits, ObjectType, Program};
 
 /// Compiles scripts against the shipped types and the host's own.
 #[derive(Clone)]
@@ -27,7 +27,8 @@ impl Default for Engine {
 impl Engine {
     /// An engine with the shipped types and the default limits, whose scripts can read no file.
     pub fn new() -> Self {
-        let registry = shipped().expect("the shipped types are valid");
+        static SHIPPED: LazyLock<Registry> = LazyLock::new(|| shipped().expect("the shipped types are valid"));
+        let registry = SHIPPED.clone();
         Self { registry, limits: Limits::default(), allows_files: false }
     }
 
@@ -44,6 +45,21 @@ impl Engine {
     /// Adds a function or an action. It shadows any with the same name.
     pub fn register_function(&mut self, function: Function) -> Result<(), Error> {
         Ok(self.registry.add_function(function)?)
+    }
+
+    /// Adds a setting for `scenario(…)`, which [`View::setting`](crate::View::setting) reads. It needs a default.
+    pub fn register_setting(&mut self, setting: Field) -> Result<(), Error> {
+        Ok(self.registry.add_setting(setting)?)
+    }
+
+    /// Lets `use` take the files with an extension, such as `"toml"`.
+    pub fn register_importer(&mut self, extension: &str, importer: impl Fn(&mut Import<'_>) + Send + Sync + 'static) {
+        self.registry.importers.insert(extension.to_lowercase().into(), Arc::new(importer));
+    }
+
+    /// A catalog, which is made at its first use. The programs that are compiled from now on have it.
+    pub fn catalog<C: Catalog>(&mut self) -> &mut C {
+        self.registry.catalogs.get_or_add()
     }
 
     /// Lets scripts read files, as `use` and a type with a data file do, with all the rights of this process.
@@ -97,11 +113,20 @@ fn shipped() -> Result<Registry, Fault> {
         (sdl_basics::types()?, sdl_basics::functions()),
         #[cfg(feature = "traffic")]
         (sdl_traffic::types()?, sdl_traffic::functions()?),
+        #[cfg(feature = "forces")]
+        (sdl_forces::types()?, sdl_forces::functions()),
     ];
     let mut registry = Registry::default();
     for (types, functions) in models {
         types.into_iter().try_for_each(|ty| registry.add(ty).map(drop))?;
         functions.into_iter().try_for_each(|function| registry.add_function(function))?;
+    }
+    #[cfg(feature = "forces")]
+    {
+        sdl_forces::settings()?.into_iter().try_for_each(|setting| registry.add_setting(setting))?;
+        registry.importers.insert("toml".into(), Arc::new(sdl_forces::import));
+        let remarks = Import::run(sdl_forces::BUILT_IN_DATABASE, &mut registry, sdl_forces::import);
+        remarks.into_iter().try_for_each(|remark| Err(remark.fault))?;
     }
     Ok(registry)
 }

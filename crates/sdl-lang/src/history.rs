@@ -50,6 +50,7 @@ pub enum Input {
     FinishAction { task: u64, result: Stored },
     Cancel { task: u64 },
     Interactive(bool),
+    Dis(#[serde(with = "hex")] Vec<u8>),
 }
 
 impl History {

@@ -146,7 +146,7 @@ impl Run {
     }
 
     /// Comes before the input takes effect, since that may end the run.
-    fn record(&mut self, input: impl FnOnce() -> Input) {
+    pub(crate) fn record(&mut self, input: impl FnOnce() -> Input) {
         if let Some(history) = &mut self.listener.history {
             history.add(&self.machine, input());
         }

@@ -3,6 +3,8 @@
 
 mod ancestry;
 mod diagnostic;
+#[cfg(feature = "forces")]
+mod dis;
 mod engine;
 mod error;
 mod event;
@@ -30,10 +32,12 @@ pub use journal::Journal;
 pub use program::Program;
 pub use rewind::Checkpoint;
 pub use run::{Run, Status, Task};
+#[cfg(feature = "forces")]
+pub use sdl_forces::subcomponent;
 pub use sdl_interp::{Ending, Limits};
 pub use sdl_sim::{
-    Arguments, Behavior, Context, Data, Dimension, Domain, Fault, Field, Function, Handle, Object, ObjectType, Params,
-    Random, Step, System, Ticket, Type, TypeName, Value, Vec3, View, method, params,
+    Arguments, Behavior, Catalog, Context, Data, Dimension, Domain, Fault, Field, Function, Handle, Import, Object,
+    ObjectType, Params, Random, Step, System, Ticket, Type, TypeName, Value, Vec3, View, method, params,
 };
 pub use settings::Settings;
 pub use summary::{Record, Summary, Tally};

@@ -12,7 +12,7 @@ use crate::{Diagnostic, Dimension, Error, Fault, Field, Handle, Run, Type, TypeI
 const HEADER: &str = "// SDL order of battle, format 1";
 
 impl Run {
-    /// A script that creates the living objects again, with their names, UUIDs, labels and parameters.
+    /// A script that creates the living local objects again, with their names, UUIDs, labels and parameters.
     ///
     /// Objects of a script's own types are left out, and so are handles to them; the warnings say so. An object
     /// that another's `init` made is left to that object, if that is saved: it comes back as `init` makes it.
@@ -24,6 +24,7 @@ impl Run {
             .all(TypeId::OBJECT)
             .into_iter()
             .map(Handle::from_bits)
+            .filter(|&object| world.is_saved(object))
             .filter_map(|object| Some((object, world.type_of(object)?)));
         let (scripted, native): (Vec<_>, Vec<_>) = all.partition(|&(_, ty)| machine.program.is_scripted(ty));
         let saved = native.iter().map(|&(object, _)| object).collect();
@@ -75,10 +76,16 @@ struct Assignment {
 
 impl Writer<'_> {
     fn settings(&mut self) {
-        let (world, on_error) =
-            (&self.machine.world, if self.machine.goes_on_after_errors { "continue" } else { "stop" });
-        let (step, seed) = (number(world.clock.dt(), Dimension::TIME), world.seed as i64);
-        _ = writeln!(self.script, "{HEADER}\nscenario(step = {step}, seed = {seed}, on_error = \"{on_error}\");\n");
+        let (program, world) = (&self.machine.program, &self.machine.world);
+        _ = writeln!(self.script, "{HEADER}");
+        for path in program.imports() {
+            _ = writeln!(self.script, "use {};", self.literal(&self.base.join(path).display().to_string().into()));
+        }
+        let settings = program.settings().zip(world.settings.iter()).filter(|(field, (name, value))| {
+            ["step", "seed", "on_error"].contains(name) || (*name != "duration" && field.default_value() != Some(value))
+        });
+        let settings: Vec<_> = settings.map(|(_, (name, value))| format!("{name} = {}", self.literal(value))).collect();
+        _ = writeln!(self.script, "scenario({});\n", settings.join(", "));
     }
 
     /// In id order, but for the objects that cannot be made before a later one.
@@ -109,7 +116,7 @@ impl Writer<'_> {
         fields.any(|field| {
             holds_handles(field) && !can_be_left_out(field) && {
                 let missing = self.drop_missing(&mut self.value(object, field), field.ty(), false);
-                let has_stand_in = field.is_writable() && self.stand_in(field.ty()).is_some();
+                let has_stand_in = field.is_writable() && !field.is_structural() && self.stand_in(field.ty()).is_some();
                 !has_stand_in && missing.iter().any(|other| self.saved.contains(other))
             }
         })
@@ -273,7 +280,7 @@ fn holds_handles(field: &Field) -> bool {
 
 /// Whether it can be left out of `create`, and assigned afterwards.
 fn can_be_left_out(field: &Field) -> bool {
-    field.is_writable() && !field.is_required()
+    field.is_writable() && !field.is_required() && !field.is_structural()
 }
 
 /// Every digit, in SI.

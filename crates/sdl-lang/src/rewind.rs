@@ -187,6 +187,12 @@ impl Run {
             }
             Input::Cancel { task: number } => machine.cancel_task(task(*number)?, host),
             Input::Interactive(is_on) => machine.set_interactive(*is_on),
+            #[cfg(feature = "forces")]
+            Input::Dis(datagram) => self.apply_dis(datagram),
+            #[cfg(not(feature = "forces"))]
+            Input::Dis(_) => {
+                return Err(Error::plain("the journal holds DIS packets, which need the feature `forces`"));
+            }
         }
         Ok(())
     }

@@ -70,6 +70,16 @@ impl Run {
         self.outcome()
     }
 
+    /// Goes as [`finish`](Self::finish) does, but only to the next instant, so that a host can look at each.
+    ///
+    /// The clock jumps over the steps in which nothing can happen, but by no more than `most_steps`.
+    pub fn proceed(&mut self, most_steps: u64) -> Result<Status, Error> {
+        self.begin();
+        self.set_interactive(false);
+        self.machine.proceed(most_steps, &mut self.listener);
+        self.outcome()
+    }
+
     /// Starts each call that can run the script.
     pub(crate) fn begin(&mut self) {
         if self.machine.is_interactive {

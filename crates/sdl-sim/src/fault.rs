@@ -36,7 +36,7 @@ impl Fault {
         self
     }
 
-    #[doc(hidden)]
+    /// Adds a hint with the candidate that is nearest to a wrong name, if one is near.
     #[must_use]
     pub fn offer<'a>(self, wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
         match nearest(wrong, candidates) {

@@ -121,7 +121,7 @@ impl Checker<'_> {
 
     /// Makes the function that gives every input its default, and says whether the script sets a duration.
     pub(super) fn prelude(&mut self, mut body: Vec<Statement>, loaded: &Loaded) -> (FunctionId, bool) {
-        let fields = Setting::ALL.map(Setting::field);
+        let fields = [&Setting::ALL.map(Setting::field)[..], self.registry.settings()].concat();
         let mut values = Map::default();
         if self.mode == Mode::File {
             self.symbols.settings.clear();
@@ -153,7 +153,8 @@ impl Checker<'_> {
         let Some(index) = fields.iter().position(|field| field.name() == name.text) else {
             let error =
                 self.unknown(name, format!("there is no setting `{}`", name.text), fields.iter().map(Field::name));
-            let hint = "the settings are `step`, `duration`, `seed` and `on_error`";
+            let hint =
+                format!("the settings are `{}`", fields.iter().map(Field::name).collect::<Vec<_>>().join("`, `"));
             self.fail_unknown(error.map(|error| error.hint(hint)), name.span);
             return None;
         };

@@ -153,6 +153,7 @@ impl<'a> Checker<'a> {
         self.registry.lay_out(id);
         let base = self.registry.base(id).unwrap_or(TypeId::OBJECT);
         self.registry.schema_mut(id).presets = self.registry.schema(base).presets.clone();
+        self.registry.schema_mut(id).given = self.registry.schema(base).given.clone();
         for preset in &declaration.presets {
             script.presets.extend(self.preset(id, base, preset));
         }
@@ -180,6 +181,7 @@ impl<'a> Checker<'a> {
             let (id, value) = checker.argument(base, preset, checker.broken_types.contains(&ty))?;
             if let Some(constant) = value.constant().filter(|constant| !constant.holds_nan(&value.ty)) {
                 checker.registry.schema_mut(ty).presets.insert(id, constant);
+                checker.registry.schema_mut(ty).given.insert(id);
                 return Some((id, None));
             }
             let (name, span) = (format!("the preset of `{}`", preset.name.text), preset.name.span);

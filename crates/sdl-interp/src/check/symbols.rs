@@ -16,6 +16,8 @@ use crate::typed::GlobalId;
 pub struct Symbols {
     /// The identities of the files that have been read.
     pub files: Set<EcoString>,
+    /// The files that have added types, by their paths as the first file would write them.
+    pub imports: Vec<String>,
     pub globals: Vec<Global>,
     pub global_names: Map<EcoString, GlobalId>,
     pub function_names: Map<EcoString, FunctionId>,
@@ -25,7 +27,7 @@ pub struct Symbols {
     pub summaries: Vec<Summary>,
     pub types: Map<TypeId, ScriptType>,
     pub params: Map<EcoString, Input>,
-    /// In the order of [`Setting::ALL`].
+    /// In the order of [`Setting::ALL`], and then the registry's.
     pub settings: Vec<Input>,
     pub records: Map<EcoString, Dimension>,
 }
@@ -73,10 +75,12 @@ pub enum Setting {
     Duration,
     Seed,
     OnError,
+    Site,
+    Application,
 }
 
 impl Setting {
-    pub const ALL: [Self; 4] = [Self::Step, Self::Duration, Self::Seed, Self::OnError];
+    pub const ALL: [Self; 6] = [Self::Step, Self::Duration, Self::Seed, Self::OnError, Self::Site, Self::Application];
 
     pub fn field(self) -> Field {
         let time = |name| Field::param(name, Type::Number(Dimension::TIME));
@@ -85,6 +89,8 @@ impl Setting {
             Self::Duration => time("duration").default(f64::INFINITY).range(0.0..=f64::INFINITY),
             Self::Seed => Field::param("seed", Type::Int).default(0),
             Self::OnError => Field::param("on_error", Type::String).default("stop").one_of(["stop", "continue"]),
+            Self::Site => Field::param("site", Type::Int).default(1).range(0..=65_534),
+            Self::Application => Field::param("application", Type::Int).default(1).range(0..=65_534),
         }
     }
 }

@@ -1,12 +1,13 @@
 //! Writing variables and fields, and their parts.
 
 use sdl_sim::Type;
+use sdl_sim::engine::Storage;
 use sdl_syntax::Span;
 
 use super::datum::container_of;
 use super::{Compiler, Shape, intern, shape};
 use crate::arithmetic::Binary;
-use crate::bytecode::{Bank, Change, Edit, Guard, Op, Part, Root, Slot};
+use crate::bytecode::{Bank, Change, Edit, Effect, Guard, Op, Part, Root, Slot};
 use crate::typed::{Expr, GlobalId, Kind};
 
 impl Compiler<'_> {
@@ -67,6 +68,11 @@ impl Compiler<'_> {
             return self.emit(op, span);
         }
         self.change(target, Change::Set, Some(value), span);
+        if let Kind::Field(_, field) = target.kind
+            && let Storage::Native(_) = self.registry.placed(field).storage
+        {
+            self.call(&Expr::new(Kind::Perform(Effect::Serve, Vec::new()), Type::Nothing, span), self.top.words);
+        }
     }
 
     /// The one op for `total = total + x`, where `total` is a global that evaluating `x` cannot change.

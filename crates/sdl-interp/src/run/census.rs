@@ -88,7 +88,11 @@ impl Machine {
         // A cell is only ever held in a register, and never in a value.
         let registers = self.tree.fibers().flat_map(|fiber| &fiber.words);
         let captures = self.watches.groups.values().flat_map(|group| group.words.iter().flatten());
-        for &word in stack_words.iter().chain(registers).chain(captures).chain(self.roots.values().map(|root| &root.0))
+        for &word in stack_words
+            .iter()
+            .chain(registers)
+            .chain(captures)
+            .chain(self.roots.values().chain(self.plans.values()).map(|root| &root.0))
         {
             see_word(word);
             if self.memory.is_cell(word) && !std::mem::replace(&mut cells[Memory::cell_index(word)], true) {

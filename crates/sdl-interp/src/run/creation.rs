@@ -180,6 +180,7 @@ impl Driver<'_> {
         if !self.run.roots.is_empty()
             && let Some(root) = self.run.roots.swap_remove(&object)
         {
+            self.run.plans.swap_remove(&object);
             self.run.cancel(root);
         }
         if !self.run.parts.is_empty() {
@@ -227,6 +228,10 @@ impl Driver<'_> {
                 .map(|object| self.run.parts.extend(is_from_init.then_some((object, by)))),
             RequestKind::Destroy(object) => {
                 self.destroy(object);
+                Ok(())
+            }
+            RequestKind::EndPlans => {
+                self.run.end_plans(by);
                 Ok(())
             }
             RequestKind::Print(line) => {

@@ -77,6 +77,7 @@ impl Driver<'_> {
             Effect::IsGiven(_) | Effect::Preset(_) | Effect::Allocate | Effect::JoinWorld | Effect::Finish => {
                 self.construct(operands)?
             }
+            Effect::Serve => 0,
             Effect::Destroy => {
                 self.destroy(Handle::from_bits(first_word));
                 0

@@ -15,7 +15,7 @@ pub const LONGEST_OPEN_RUN_SECONDS: f64 = 24.0 * 3600.0;
 const WAITERS_SHOWN: usize = 5;
 
 impl Driver<'_> {
-    pub(super) fn finish(&mut self) -> Result<(), Ended> {
+    pub(super) fn finish(&mut self, only_steps: Option<u64>) -> Result<(), Ended> {
         let last = self.run.duration.unwrap_or(self.run.world.clock.steps_in(LONGEST_OPEN_RUN_SECONDS));
         if self.run.ending.is_none() {
             self.end_if_due()?;
@@ -30,7 +30,12 @@ impl Driver<'_> {
             if self.run.world.clock.count() >= last {
                 return self.abort(self.run.still_waiting());
             }
-            self.next_instant(last)?;
+            match only_steps {
+                Some(steps) => {
+                    return self.next_instant(last.min(self.run.world.clock.count().saturating_add(steps.max(1))));
+                }
+                None => self.next_instant(last)?,
+            }
         }
         Ok(())
     }

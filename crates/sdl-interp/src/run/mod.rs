@@ -95,6 +95,8 @@ pub struct Machine {
     actions: Actions,
     /// The node under which each object's plans and monitors hang.
     roots: Map<Handle, TaskId>,
+    /// The node under that for the plans alone, of an object with a native part, which may end them.
+    plans: Map<Handle, TaskId>,
     /// The addresses that have had their one warning.
     warned: Set<u32>,
     meter: Meter,
@@ -239,6 +241,7 @@ impl Machine {
             watches: Watches::default(),
             actions: Actions::default(),
             roots: Map::default(),
+            plans: Map::default(),
             warned: Set::default(),
             meter: Meter::new(limits),
             sweep_at: census::FEWEST_LEFTOVERS,
@@ -289,6 +292,11 @@ impl Machine {
         let setting = |setting| &self.memory.globals[self.program.setting(setting).global.0 as usize];
         self.world.clock = Clock::new(setting(Setting::Step).float())?;
         self.world.seed = setting(Setting::Seed).word();
+        (self.world.site, self.world.application) =
+            (setting(Setting::Site).word(), setting(Setting::Application).word());
+        let value = |input: &Input| self.memory.globals[input.global.0 as usize].to_value(input.field.ty());
+        self.world.settings =
+            Arc::new(self.program.symbols.settings.iter().map(|input| (input.field.name(), value(input))).collect());
         self.outside = Random::new(!self.world.seed);
         self.goes_on_after_errors = setting(Setting::OnError).text() == "continue";
         self.duration = self.steps_of_duration(setting(Setting::Duration).float());
@@ -357,7 +365,12 @@ impl Machine {
 
     /// Goes on until the run ends, which it also does when nothing is left to wait for.
     pub fn finish(&mut self, host: &mut dyn Host) {
-        _ = self.drive(host, |driver| driver.finish());
+        _ = self.drive(host, |driver| driver.finish(None));
+    }
+
+    /// The same, but only to the next instant in which anything can happen, and by at most this many steps.
+    pub fn proceed(&mut self, most_steps: u64, host: &mut dyn Host) {
+        _ = self.drive(host, |driver| driver.finish(Some(most_steps)));
     }
 
     /// Of the states up to the present one, if it was asked for at the start.

@@ -2,8 +2,8 @@
 //! get their first test.
 
 use sdl_sim::engine::TypeId;
-use sdl_sim::{Fault, Handle, Params, Random, Ticket, Value};
-use sdl_syntax::{Diagnostic, Span};
+use sdl_sim::{Context, Fault, Handle, Params, Random, Ticket, Value};
+use sdl_syntax::{Diagnostic, Severity, Span};
 
 use super::instant::LONGEST_OPEN_RUN_SECONDS;
 use super::tree::{Role, State, TaskId};
@@ -91,6 +91,20 @@ impl Machine {
             self.reopen(host, |_| Ok(()));
         }
         Ok(())
+    }
+
+    /// Lets native code act on what has come from outside. What fails of that is a warning, and ends no run.
+    pub fn intervene(&mut self, host: &mut dyn Host, act: impl FnOnce(&mut Context) -> Result<(), Fault>) {
+        let acted = act(&mut Context::new(&mut self.world, None, Ticket(0), &mut self.outside));
+        if acted.is_ok() && self.world.requests.is_empty() {
+            return;
+        }
+        self.reopen(host, |driver| {
+            if let Err(Trouble(error)) = acted.map_err(Trouble::from).and_then(|()| driver.serve_above(0, 0)) {
+                driver.announce(Diagnostic { severity: Severity::Warning, ..*error });
+            }
+            Ok(())
+        });
     }
 
     pub fn destroy(&mut self, object: Handle, host: &mut dyn Host) {

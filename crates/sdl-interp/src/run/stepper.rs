@@ -179,6 +179,8 @@ impl<'a> Stepper<'a> {
                 fill(&mut params, names, operands.data(self.stack), self.shared.memory.most_bytes)?;
                 RequestKind::Create(*ty, params, turn.random().start())
             }
+            // The type hears of a step's writes afterwards.
+            Effect::Serve => return Ok(()),
             Effect::Destroy => RequestKind::Destroy(first_object),
             Effect::Plan(call) => RequestKind::Send {
                 receiver: first_object,

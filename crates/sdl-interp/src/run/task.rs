@@ -1,5 +1,6 @@
 //! The life of a task: starting, running, ending and being cancelled.
 
+use sdl_sim::engine::{Request, RequestKind};
 use sdl_sim::{Fault, Handle, Random};
 
 use super::tree::{Role, State, TaskId};
@@ -116,10 +117,32 @@ impl Machine {
 
     /// Starts a task that belongs to an object, unless that is gone.
     pub(super) fn start_plan(&mut self, object: Handle, random: Random, fiber: Fiber) -> Result<TaskId, Fault> {
-        match self.root_of(object)? {
-            Some(root) => self.start_task(Some(root), random, fiber),
-            None => Ok(TaskId::NONE),
+        let admitted = self.world.admit_plan(object).transpose()?;
+        // Carried out first, or it would end the new plan too.
+        let is_end = |request: &Request| request.by == object && matches!(request.kind, RequestKind::EndPlans);
+        if self.world.requests.iter().position(is_end).and_then(|end| self.world.requests.remove(end)).is_some() {
+            self.end_plans(object);
         }
+        let parent = match admitted {
+            Some(false) => None,
+            Some(true) => self.plans_of(object)?,
+            None => self.root_of(object)?,
+        };
+        parent.map_or(Ok(TaskId::NONE), |parent| self.start_task(Some(parent), random, fiber))
+    }
+
+    pub(super) fn end_plans(&mut self, object: Handle) {
+        self.plans.swap_remove(&object).into_iter().for_each(|plans| self.cancel(plans));
+    }
+
+    fn plans_of(&mut self, object: Handle) -> Result<Option<TaskId>, Fault> {
+        if let Some(&plans) = self.plans.get(&object).filter(|&&plans| self.tree.get(plans).is_some()) {
+            return Ok(Some(plans));
+        }
+        let Some(root) = self.root_of(object)? else { return Ok(None) };
+        let plans = self.tree.add(Some(root), State::Ended, false, Random::new(0), Fiber::default())?;
+        self.plans.insert(object, plans);
+        Ok(Some(plans))
     }
 
     /// The owner and the stream of the next thing that the running code starts. `None` if its owner is gone.

@@ -5,6 +5,7 @@ use std::fmt;
 use ecow::EcoString;
 
 use crate::data::show::{Style, show};
+use crate::data::unit::{Unit, UnitError};
 use crate::{Data, Dimension, Fault, Handle, Params, Vec3};
 
 /// What scripts, hosts and objects hand each other. Numbers are in SI, and a bare one may stand for any quantity.
@@ -40,6 +41,29 @@ pub enum Value {
 impl Value {
     pub(crate) fn number(number: f64, dimension: Dimension) -> Self {
         if dimension == Dimension::NONE { Self::Float(number) } else { Self::Quantity(number, dimension) }
+    }
+
+    /// Reads a number and perhaps a unit, such as `67 km/h`.
+    pub fn quantity(text: &str) -> Result<Self, Fault> {
+        let text = text.trim();
+        let longest = text.find(|character: char| !character.is_ascii_digit() && !"+-.eE".contains(character));
+        let (digits, unit) = text.split_at(longest.unwrap_or(text.len()));
+        if unit.starts_with(',') {
+            return Err(format!("{text:?} has a comma: write decimals with a point").into());
+        }
+        if digits.parse::<f64>().is_err() {
+            return Err(format!("{text:?} does not start with a number").into());
+        }
+        let unit =
+            Unit::parse(if unit.is_empty() { "1" } else { unit.trim_start() }).map_err(|error| match &error {
+                UnitError::UnknownName(name, _) if name == "kph" || name == "kmh" => {
+                    Fault::from(error.to_string()).hint("write `km/h`")
+                }
+                UnitError::UnknownName(name, _) => Fault::from(error.to_string()).offer(name, Unit::names()),
+                UnitError::TooLarge => error.to_string().into(),
+            })?;
+        let size = unit.to_si(digits.trim_start_matches(['+', '-'])).ok_or_else(|| format!("{text:?} is too large"))?;
+        Ok(Self::number(if digits.starts_with('-') { -size } else { size }, unit.dimension))
     }
 
     /// `what` names the value in the error.

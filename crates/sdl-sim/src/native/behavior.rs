@@ -35,6 +35,16 @@ pub trait Behavior: Object {
 
     /// Runs when a task that has called one of this object's actions is cancelled, or fails.
     fn cancelled(&mut self, context: &mut Context<'_>, caller: Ticket) {}
+
+    /// Runs before a `plan` or a `send` for this object starts, and says whether it is to. An error is the asker's.
+    fn planning(&mut self, context: &mut Context<'_>) -> Result<bool, Fault> {
+        Ok(true)
+    }
+
+    /// Whether it belongs in an order of battle.
+    fn is_saved(&self) -> bool {
+        true
+    }
 }
 
 /// A struct that the factory can build. Derive it: its methods are not for use by hand.
@@ -48,7 +58,7 @@ pub trait Behavior: Object {
 /// | neither | private: scripts, digests and saving do not see it |
 ///
 /// Both take `default = …`, `unit = "m/s"`, and for handles `of = "Vehicle"`. A parameter also takes
-/// `range = 0.0..=10.0`, `one_of = […]`, `read_only`, `file` for a path, and `computed = "how"` for a default that
+/// `range = 0.0..=10.0`, `one_of = […]`, `read_only`, `file` for a path, `structural`, and `computed = "how"` for a default that
 /// `init` works out. Numbers are in SI. Doc comments become the documentation.
 ///
 /// A bare `default` is the Rust type's own, and so is the first value of a private field.

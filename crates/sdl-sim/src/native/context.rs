@@ -55,7 +55,7 @@ impl<'a> Context<'a> {
         self.world.view()
     }
 
-    /// In `init`, whether a parameter has its value from `create` or a preset, and not from its own default.
+    /// In `init`, whether a parameter has its value from `create` or a script's preset, and not from a default.
     pub fn is_given(&self, parameter: &str) -> bool {
         let ty = self.object.and_then(|object| self.world.type_of(object));
         let registry = self.world.registry();
@@ -122,7 +122,7 @@ impl<'a> Context<'a> {
 
     /// Asks the factory for an object.
     pub fn create(&mut self, type_name: &str, params: Params) -> Result<(), Fault> {
-        let kind = RequestKind::Create(self.world.registry().require(type_name)?, params, self.random.start());
+        let kind = RequestKind::Create(self.world.registry().registered(type_name)?, params, self.random.start());
         self.request(kind);
         Ok(())
     }
@@ -130,6 +130,16 @@ impl<'a> Context<'a> {
     /// Asks for an object to be destroyed.
     pub fn destroy(&mut self, object: Handle) {
         self.request(RequestKind::Destroy(object));
+    }
+
+    /// Cancels this object's plans, with all that they have started.
+    pub fn end_plans(&mut self) {
+        self.request(RequestKind::EndPlans);
+    }
+
+    /// In `init`, gives the object the id that another application has for it.
+    pub fn set_id(&mut self, id: &str) {
+        self.object.into_iter().for_each(|object| self.world.set_id(object, id));
     }
 
     /// Adds a line to what the scenario prints.

@@ -102,7 +102,7 @@ impl<'a> Step<'a> {
 
     /// Asks the factory for an object.
     pub fn create(&mut self, type_name: &str, params: Params) -> Result<(), Fault> {
-        let kind = RequestKind::Create(self.world.registry().require(type_name)?, params, self.random().start());
+        let kind = RequestKind::Create(self.world.registry().registered(type_name)?, params, self.random().start());
         self.request(kind);
         Ok(())
     }

@@ -12,6 +12,7 @@ pub trait Store: Any + Send + Sync {
     fn get(&self, row: usize, field: usize) -> Option<Value>;
     fn set(&mut self, row: usize, field: usize, value: Value) -> Option<()>;
     fn chunks(&mut self, size: usize) -> Vec<Box<dyn Rows + '_>>;
+    fn is_saved(&self, row: usize) -> bool;
     fn hooks(&self) -> Hooks;
     fn duplicate(&self) -> Box<dyn Store>;
 }
@@ -29,6 +30,7 @@ pub struct Hooks {
     pub written: fn(&mut Context<'_>, &str) -> Result<(), Fault>,
     pub destroyed: fn(&mut Context<'_>),
     pub cancelled: fn(&mut Context<'_>, Ticket),
+    pub planning: fn(&mut Context<'_>) -> Result<bool, Fault>,
 }
 
 /// A row is empty only while its struct is lent out beside a [`Context`].
@@ -61,6 +63,10 @@ impl<T: Behavior> Store for Structs<T> {
         self.0.chunks_mut(size).map(|rows| Box::new(rows) as Box<dyn Rows>).collect()
     }
 
+    fn is_saved(&self, row: usize) -> bool {
+        self.0[row].as_ref().is_none_or(T::is_saved)
+    }
+
     fn hooks(&self) -> Hooks {
         Hooks {
             init: |context| context.with_own(T::init)?,
@@ -70,6 +76,7 @@ impl<T: Behavior> Store for Structs<T> {
             },
             destroyed: |context| _ = context.with_own(T::destroyed),
             cancelled: |context, caller| _ = context.with_own(|this: &mut T, context| this.cancelled(context, caller)),
+            planning: |context| context.with_own(T::planning)?,
         }
     }
 

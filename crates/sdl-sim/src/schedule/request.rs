@@ -20,6 +20,8 @@ pub struct Request {
 pub enum RequestKind {
     Create(TypeId, Params, Random),
     Destroy(Handle),
+    /// Those of the object that asks.
+    EndPlans,
     Print(String),
     Log(EcoString, Value),
     Finish(Ticket, Value),

@@ -24,7 +24,7 @@ pub struct Chunk<'a> {
     native: Option<Box<dyn Rows + 'a>>,
 }
 
-/// A script's step has written a field of a native struct, which is to hear of it afterwards.
+/// A script's step has written a label, or a field of a native struct, which is to hear of it afterwards.
 pub struct Write {
     pub object: Handle,
     pub field: FieldId,
@@ -168,7 +168,7 @@ impl Chunk<'_> {
         let object = Handle::from_bits(self.handles[row]);
         let is_noted =
             || self.writes.iter().rev().take_while(|write| write.object == object).any(|write| write.field == field);
-        if matches!(placed.storage, Storage::Native(_)) && !is_noted() {
+        if (matches!(placed.storage, Storage::Native(_)) || field == FieldId::LABEL) && !is_noted() {
             let old = self.view(row).read(object, field)?;
             self.writes.push(Write { object, field, old });
         }

@@ -26,6 +26,7 @@ pub struct Field {
     is_param: bool,
     is_writable: bool,
     is_file: bool,
+    is_structural: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -59,6 +60,7 @@ impl Field {
             is_param: true,
             is_writable: true,
             is_file: false,
+            is_structural: false,
         }
     }
 
@@ -132,6 +134,19 @@ impl Field {
         Self { is_file: true, ..self }
     }
 
+    /// Makes an order of battle give this handle in `create`, and not afterwards. It must never lead round in a cycle.
+    #[must_use]
+    pub fn structural(self) -> Self {
+        Self { is_structural: true, ..self }
+    }
+
+    /// A value as the field would hold it, or why it cannot.
+    pub fn admit(&self, value: &Value) -> Result<Value, Fault> {
+        let datum = Datum::from_value(value, &self.ty, &|_, _| true);
+        let datum = datum.map_err(|fault| fault.within(format_args!("`{}`", self.name)))?;
+        self.check(&datum).map(|()| datum.to_value(&self.ty))
+    }
+
     /// Its name.
     pub fn name(&self) -> &str {
         &self.name
@@ -181,6 +196,11 @@ impl Field {
     #[doc(hidden)]
     pub fn is_file(&self) -> bool {
         self.is_file
+    }
+
+    #[doc(hidden)]
+    pub fn is_structural(&self) -> bool {
+        self.is_structural
     }
 
     /// Whether an object may store this in the field.

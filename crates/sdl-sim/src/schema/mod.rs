@@ -1,6 +1,8 @@
 //! What each object type and native function publishes about itself.
 
+pub mod catalog;
 pub mod field;
 pub mod function;
+pub mod import;
 pub mod object_type;
 pub mod registry;

@@ -4,20 +4,30 @@ use std::sync::Arc;
 
 use ecow::EcoString;
 
-use crate::engine::{Datum, Map};
+use crate::engine::{Datum, Map, Set};
+use crate::schema::catalog::Catalogs;
 use crate::schema::field::verify_name;
 use crate::schema::object_type::{Getter, Native};
-use crate::{Dimension, Fault, Field, Function, ObjectType, Type, TypeName, Vec3};
+use crate::{Dimension, Fault, Field, Function, Import, ObjectType, Type, TypeName, Vec3};
 
 /// Types are only ever added. A type with a name that is taken shadows the earlier one, which lives on.
 #[derive(Clone)]
 pub struct Registry {
     schemas: Map<TypeName, Schema>,
     newest: Map<EcoString, TypeId>,
+    /// The same, without the types that scripts declare.
+    registered: Map<EcoString, TypeId>,
     fields: Vec<Placed>,
     functions: Vec<Function>,
     newest_function: Map<EcoString, usize>,
+    /// What `scenario` takes beside the language's own settings.
+    settings: Vec<Field>,
+    /// By their extensions, in lower case.
+    pub importers: Map<EcoString, Arc<Importer>>,
+    pub catalogs: Catalogs,
 }
+
+type Importer = dyn Fn(&mut Import<'_>) + Send + Sync;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TypeId(pub u32);
@@ -41,6 +51,8 @@ pub struct Schema {
     pub methods: Map<EcoString, usize>,
     /// Constant defaults that replace those of inherited parameters.
     pub presets: Map<FieldId, Datum>,
+    /// Those of them that a script has given.
+    pub given: Set<FieldId>,
     /// Whether whoever drives the world has a step of their own for these objects.
     pub driven: bool,
     pub(crate) native: Option<Native>,
@@ -86,6 +98,7 @@ impl TypeId {
 
 impl FieldId {
     pub const NAME: Self = Self(2);
+    pub const LABEL: Self = Self(3);
     pub const POSITION: Self = Self(4);
     pub const HEADING: Self = Self(5);
     pub const SIZE: Self = Self(6);
@@ -108,8 +121,10 @@ impl Default for Registry {
             .field(Field::param("heading", Type::Number(Dimension::ANGLE)).default(0).doc("Anticlockwise from +x."))
             .field(vector("size").default(Vec3::new(1.0, 1.0, 1.0)).doc("Length, width and height."));
 
-        let (schemas, newest, newest_function) = Default::default();
-        let mut registry = Self { schemas, newest, fields: Vec::new(), functions: Vec::new(), newest_function };
+        let (schemas, newest, registered, fields, functions, newest_function, settings, importers, catalogs) =
+            Default::default();
+        let mut registry =
+            Self { schemas, newest, registered, fields, functions, newest_function, settings, importers, catalogs };
         registry.declare(object, None);
         for (placed, identity) in registry.fields.iter_mut().zip([Identity::Id, Identity::Uuid, Identity::Name]) {
             placed.storage = Storage::Identity(identity);
@@ -117,6 +132,7 @@ impl Default for Registry {
         registry.lay_out(TypeId::OBJECT);
         registry.declare(perceivable, Some(TypeId::OBJECT));
         registry.lay_out(TypeId::PERCEIVABLE);
+        registry.registered = registry.newest.clone();
         registry
     }
 }
@@ -125,14 +141,14 @@ impl Registry {
     /// Registers a complete type, or changes nothing.
     pub fn add(&mut self, ty: ObjectType) -> Result<TypeId, Fault> {
         let in_type = |fault: Fault| Fault::from(format!("cannot register `{}`: {fault}", ty.name));
-        let base = self.require(&ty.base).map_err(in_type)?;
+        let base = self.registered(&ty.base).map_err(in_type)?;
         let presets = self.verify_type(&ty, base).map_err(in_type)?;
+        let (name, known) = (ty.name.clone(), self.fields.len());
         let id = self.declare(ty, Some(base));
+        self.registered.insert(name, id);
         // A name in a type's own description means the newest type of that name, which may be itself.
-        for index in 0..self.fields.len() {
-            if self.fields[index].owner == id {
-                self.fields[index].field = self.bind(&self.fields[index].field);
-            }
+        for index in known..self.fields.len() {
+            self.fields[index].field = self.bind(&self.fields[index].field);
         }
         self.schema_mut(id).presets.extend(presets);
         self.lay_out(id);
@@ -173,6 +189,7 @@ impl Registry {
             visible: inherited.map(|base| base.visible.clone()).unwrap_or_default(),
             methods: inherited.map(|base| base.methods.clone()).unwrap_or_default(),
             presets: inherited.map(|base| base.presets.clone()).unwrap_or_default(),
+            given: Set::default(),
             driven: inherited.is_some_and(|base| base.driven),
             native: ty.native.or(inherited.and_then(|base| base.native)),
             reads: ty.reads,
@@ -230,6 +247,24 @@ impl Registry {
         let index = self.keep_function(function);
         self.newest_function.insert(name, index);
         Ok(())
+    }
+
+    pub fn add_setting(&mut self, setting: Field) -> Result<(), Fault> {
+        let name = setting.name();
+        let is_taken = ["step", "duration", "seed", "on_error", "site", "application"].contains(&name);
+        if is_taken || setting.default_value().is_none() {
+            return Err(
+                format!("cannot register the setting `{name}`: it needs a default, and a name of its own").into()
+            );
+        }
+        Field::verify_all(std::slice::from_ref(&setting))?;
+        self.settings.retain(|known| known.name() != name);
+        self.settings.push(setting);
+        Ok(())
+    }
+
+    pub fn settings(&self) -> &[Field] {
+        &self.settings
     }
 
     fn keep_function(&mut self, mut function: Function) -> usize {
@@ -292,6 +327,11 @@ impl Registry {
     pub fn require(&self, name: &str) -> Result<TypeId, Fault> {
         let unknown = || Fault::from(format!("there is no type `{name}`")).offer(name, self.type_names());
         self.find(name).ok_or_else(unknown)
+    }
+
+    /// The type that native code means by a name, whatever scripts have declared since.
+    pub fn registered(&self, name: &str) -> Result<TypeId, Fault> {
+        self.registered.get(name).map_or_else(|| self.require(name), |&ty| Ok(ty))
     }
 
     /// The field that `name` means in an object of this type.

@@ -29,6 +29,8 @@ pub struct Entry {
 /// What most objects do not have.
 #[derive(Clone, Default)]
 pub struct Texts {
+    /// In another application.
+    pub id: Option<EcoString>,
     pub name: Option<EcoString>,
     pub uuid: Option<EcoString>,
     pub uuid_was_given: bool,

@@ -124,7 +124,9 @@ impl World {
         self.unborn.retain(|&unborn| unborn != object);
         let Some((table, _)) = self.row_mut(object) else { return Ok(()) };
         table.space.note_move(object);
-        if table.body.native.is_some() { self.initialise(object, params, presets) } else { Ok(()) }
+        let is_native = table.body.native.is_some();
+        self.enter_indexes(object);
+        if is_native { self.initialise(object, params, presets) } else { Ok(()) }
     }
 
     fn initialise(&mut self, object: Handle, params: &Params, presets: &[(FieldId, Datum)]) -> Result<(), Fault> {
@@ -133,7 +135,7 @@ impl World {
         let is_given = |field: FieldId| {
             params.iter().any(|(name, _)| schema.visible.get(name) == Some(&field))
                 || presets.iter().any(|(preset, _)| *preset == field)
-                || schema.presets.contains_key(&field)
+                || schema.given.contains(&field)
         };
         let initialised = self.run_hook(object, |hooks, context| (hooks.init)(&mut context.knowing(&is_given)));
         self.requests.range_mut(earlier..).for_each(|request| request.is_from_init = true);
@@ -151,6 +153,7 @@ impl World {
             self.run_hook(object, |hooks, mut context| (hooks.destroyed)(&mut context));
         }
         self.release_identity(object);
+        self.leave_indexes(object);
         self.unborn.retain(|&unborn| unborn != object);
         self.directory.remove(object);
         let table = &mut self.tables[ty.0 as usize];

@@ -17,16 +17,18 @@ pub struct Indexes {
     given_names: Map<EcoString, Handle>,
     /// Built when a name that could be a default one is first given or looked up, which may happen in a step.
     default_names: OnceLock<Map<EcoString, Handle>>,
-    /// Built when a UUID is first given.
-    uuids: Option<Map<EcoString, Handle>>,
+    /// Built when a UUID is first given or looked up.
+    uuids: OnceLock<Map<EcoString, Handle>>,
 }
 
 impl World {
     pub fn identity(&self, object: Handle, identity: Identity) -> EcoString {
         match identity {
-            Identity::Id => eco_format!("1:1:{}", object.number()),
+            Identity::Id => self
+                .texts(object)
+                .and_then(|texts| texts.id.clone())
+                .unwrap_or_else(|| eco_format!("{}:{}:{}", self.site, self.application, object.number())),
             Identity::Name => self.name(object),
-
             Identity::Uuid => {
                 self.texts(object).and_then(|texts| texts.uuid.clone()).unwrap_or_else(|| self.make_uuid(object))
             }
@@ -89,19 +91,30 @@ impl World {
             None => self.give_default_name(object),
         }
 
-        if uuid.is_some() && self.indexes.uuids.is_none() {
-            let others = self.objects().filter(|&other| other != object);
-            self.indexes.uuids = Some(others.map(|other| (self.identity(other, Identity::Uuid), other)).collect());
+        if uuid.is_some() {
+            self.uuids(object);
         }
-        let Some(uuids) = &self.indexes.uuids else { return Ok(()) };
+        let Some(uuids) = self.indexes.uuids.get() else { return Ok(()) };
         let text = uuid.map_or_else(|| self.make_uuid(object), EcoString::from);
         if let Some(&owner) = uuids.get(&text) {
             return Err(format!("the uuid \"{text}\" belongs to {}", self.name(owner)).into());
         }
         let texts = self.texts_mut(object);
         (texts.uuid, texts.uuid_was_given) = (Some(text.clone()), uuid.is_some());
-        self.indexes.uuids.get_or_insert_default().insert(text, object);
+        self.indexes.uuids.get_mut().map(|uuids| uuids.insert(text, object));
         Ok(())
+    }
+
+    pub(crate) fn find_uuid(&self, uuid: &str) -> Option<Handle> {
+        self.uuids(Handle::NONE).get(uuid).copied().filter(|object| !self.unborn.contains(object))
+    }
+
+    /// `newcomer` has no UUID yet.
+    fn uuids(&self, newcomer: Handle) -> &Map<EcoString, Handle> {
+        self.indexes.uuids.get_or_init(|| {
+            let others = self.objects().filter(|&other| other != newcomer);
+            others.map(|other| (self.identity(other, Identity::Uuid), other)).collect()
+        })
     }
 
     fn give_name(&mut self, object: Handle, name: &str) -> Result<(), Fault> {
@@ -138,9 +151,9 @@ impl World {
 
     pub(super) fn release_identity(&mut self, object: Handle) {
         self.release_name(object);
-        if self.indexes.uuids.is_some() {
+        if self.indexes.uuids.get().is_some() {
             let uuid = self.identity(object, Identity::Uuid);
-            release(self.indexes.uuids.as_mut(), &uuid, object);
+            release(self.indexes.uuids.get_mut(), &uuid, object);
         }
     }
 
@@ -163,7 +176,7 @@ impl World {
         let mut source = format!("{} {} {}", self.seed, self.identity(object, Identity::Id), self.name(object));
         loop {
             let uuid = eco_format!("{}", Uuid::new_v5(&NAMESPACE, source.as_bytes()));
-            if self.indexes.uuids.as_ref().and_then(|uuids| uuids.get(&uuid)).is_none_or(|&owner| owner == object) {
+            if self.indexes.uuids.get().and_then(|uuids| uuids.get(&uuid)).is_none_or(|&owner| owner == object) {
                 return uuid;
             }
             source.push('+');
@@ -178,11 +191,11 @@ impl World {
         self.tables.iter().flat_map(|table| &table.handles).map(|&bits| Handle::from_bits(bits))
     }
 
-    fn texts(&self, object: Handle) -> Option<&Texts> {
+    pub(super) fn texts(&self, object: Handle) -> Option<&Texts> {
         self.directory.entry(object)?.texts.as_deref()
     }
 
-    fn texts_mut(&mut self, object: Handle) -> &mut Texts {
+    pub(super) fn texts_mut(&mut self, object: Handle) -> &mut Texts {
         self.directory.entry_mut(object).texts.get_or_insert_default()
     }
 }

@@ -5,6 +5,7 @@ mod directory;
 mod factory;
 pub mod handle;
 mod identity;
+mod look_up;
 mod space;
 pub mod table;
 pub mod view;
@@ -16,9 +17,10 @@ use std::sync::Arc;
 use crate::engine::{Clock, Datum, Registry, Request, Storage, TypeId, slot_of};
 use crate::native::store::Hooks;
 use crate::native::system::Systems;
-use crate::{Context, Fault, Handle, Random, Ticket, Type, Value, View};
+use crate::{Context, Fault, Handle, Params, Random, Ticket, Type, Value, View};
 use directory::Directory;
 use identity::Indexes;
+use look_up::LookUps;
 use table::Table;
 
 /// How the host lets native code reach data files.
@@ -29,6 +31,11 @@ type ReadFile = dyn Fn(&str) -> Result<Arc<[u8]>, Fault> + Send + Sync;
 pub struct World {
     pub clock: Clock,
     pub seed: u64,
+    /// The first two parts of each id.
+    pub site: u64,
+    pub application: u64,
+    /// All that `scenario` takes, by name.
+    pub settings: Arc<Params>,
     pub max_objects: usize,
     pub read_file: Option<Arc<ReadFile>>,
     /// What native code has asked for at this instant. Whoever called it carries these out next.
@@ -40,6 +47,7 @@ pub struct World {
     pub(crate) systems: Systems,
     directory: Directory,
     indexes: Indexes,
+    look_ups: LookUps,
     /// Objects whose fields are being filled. Queries do not find them yet.
     unborn: Vec<Handle>,
 }
@@ -50,6 +58,9 @@ impl World {
         let mut world = Self {
             clock,
             seed: 0,
+            site: 1,
+            application: 1,
+            settings: Arc::default(),
             max_objects,
             read_file: None,
             requests: VecDeque::new(),
@@ -59,6 +70,7 @@ impl World {
             systems: Systems::default(),
             directory,
             indexes,
+            look_ups: LookUps::default(),
             unborn,
         };
         world.extend(registry);
@@ -92,11 +104,6 @@ impl World {
     #[inline]
     pub fn exists(&self, object: Handle) -> bool {
         self.directory.living(object).is_some()
-    }
-
-    /// The living object with this number, found by going through them all.
-    pub fn numbered_as(&self, number: u64) -> Option<Handle> {
-        self.objects().find(|object| object.number() == number)
     }
 
     /// Of a destroyed object too, for as long as it is remembered.
@@ -166,6 +173,18 @@ impl World {
     /// Tells an object that a task which called one of its actions is gone.
     pub fn cancel_caller(&mut self, object: Handle, caller: Ticket) {
         self.run_hook(object, |hooks, mut context| (hooks.cancelled)(&mut context, caller));
+    }
+
+    /// Asks an object whether a plan of it is to start. `None` if it has no native part, and so no say.
+    pub fn admit_plan(&mut self, object: Handle) -> Option<Result<bool, Fault>> {
+        let admitted = self.run_hook(object, |hooks, mut context| (hooks.planning)(&mut context))?;
+        Some(admitted.map_err(|fault| self.concerning(object, &fault)))
+    }
+
+    pub fn is_saved(&self, object: Handle) -> bool {
+        self.directory.living(object).is_some_and(|entry| {
+            self.tables[entry.ty.0 as usize].body.native.as_ref().is_none_or(|store| store.is_saved(entry.row as usize))
+        })
     }
 
     /// Runs one of a native type's hooks, if the object has a native part, on the object's own stream.

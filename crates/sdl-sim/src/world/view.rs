@@ -3,7 +3,7 @@
 use crate::engine::{Datum, FieldId, Storage, World};
 use crate::native::store::Rows;
 use crate::world::table::read_column;
-use crate::{Behavior, Data, Fault, Handle, System, Value, Vec3};
+use crate::{Behavior, Catalog, Data, Fault, Handle, System, Value, Vec3};
 
 /// Reads the time and the objects. In a step it shows the stepping object live, and the rest as they were before.
 #[derive(Clone, Copy)]
@@ -36,6 +36,16 @@ impl<'a> View<'a> {
     /// The length of a step, in seconds.
     pub fn dt(&self) -> f64 {
         self.world.clock.dt()
+    }
+
+    /// One of the settings of `scenario`.
+    pub fn setting<T: Data>(&self, name: &str) -> Result<T, Fault> {
+        self.world.settings.get(name).ok_or_else(|| format!("there is no setting `{name}`"))?.clone().into_data(name)
+    }
+
+    /// A catalog, if the host or an importer has used it.
+    pub fn catalog<C: Catalog>(&self) -> Option<&'a C> {
+        self.world.registry().catalogs.get()
     }
 
     /// A system, if anything has used it. Its own hooks do not find it here.
@@ -97,6 +107,21 @@ impl<'a> View<'a> {
     /// The living object with this name.
     pub fn find(&self, name: &str) -> Option<Handle> {
         self.world.find(name)
+    }
+
+    /// The same, by its id.
+    pub fn find_id(&self, id: &str) -> Option<Handle> {
+        self.world.find_id(id)
+    }
+
+    /// The same, by its UUID.
+    pub fn find_uuid(&self, uuid: &str) -> Option<Handle> {
+        self.world.find_uuid(uuid)
+    }
+
+    /// The objects with this label, in id order. A step that calls it declares that it reads `Object.label`.
+    pub fn find_label(&self, label: &str) -> Result<Vec<Handle>, Fault> {
+        self.world.find_label(label)
     }
 
     /// The objects of a type and of those derived from it, in id order.

@@ -42,6 +42,9 @@ impl World {
 
     /// Lets a native struct know of a write, and undoes one that it refuses.
     pub fn tell(&mut self, Write { object, field, old }: Write) -> Result<(), Fault> {
+        if field == FieldId::LABEL {
+            self.relabel(object, old.text());
+        }
         let name = EcoString::from(self.registry.placed(field).field.name());
         let heard = self.run_hook(object, |hooks, mut context| (hooks.written)(&mut context, &name));
         heard.unwrap_or(Ok(())).or_else(|fault| {
@@ -54,12 +57,19 @@ impl World {
         if field == FieldId::NAME {
             return self.rename(object, datum.text());
         }
+        let is_indexed = field == FieldId::LABEL && !self.unborn.contains(&object);
+        if is_indexed {
+            self.index_label(object, false);
+        }
         let Some(entry) = self.directory.living(object) else { return Ok(()) };
         let table = &mut self.tables[entry.ty.0 as usize];
         if field == FieldId::POSITION {
             table.space.note_move(object);
         }
         let written = table.body.write(self.registry.placed(field), entry.row as usize, datum);
+        if is_indexed {
+            self.index_label(object, true);
+        }
         written.map_err(|fault| self.concerning(object, &fault))
     }
 

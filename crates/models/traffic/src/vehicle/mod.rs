@@ -162,7 +162,7 @@ impl Behavior for Vehicle {
 
     fn init(&mut self, context: &mut Context) -> Result<(), Fault> {
         let (network, handle) = (Traffic::disturbed_network(context)?, own_handle(context)?);
-        if !context.is_given("target_speed") {
+        if !context.is_given("target_speed") && self.target_speed == 0.0 {
             self.target_speed = if self.speed > 0.0 { self.speed } else { TOWN_SPEED };
         }
         (self.mind, self.earlier_speed) = (self.named_driver(), self.speed);
