@@ -147,6 +147,13 @@ fn what_restarts_itself_within_an_instant_uses_up_the_budget() {
 }
 
 #[test]
+fn wherever_the_budget_runs_out_has_a_place() {
+    for budget in 1000..1100 {
+        assert_stopped(&engine(|limits| limits.budget = budget), "while true { wait until true; }", "budget");
+    }
+}
+
+#[test]
 fn going_on_after_errors_does_not_renew_the_budget_for_ever() {
     let script = r#"scenario(on_error = "continue"); fn again() { spawn { again(); } while true { } } again();"#;
     assert_stopped(&engine(|limits| limits.budget = 10_000), script, "budget");

@@ -433,6 +433,13 @@ impl Code {
         self.spans.get(address as usize).copied().filter(|span| *span != Span::default())
     }
 
+    /// That of the next op in the same function that has one, or else of the last.
+    pub fn span_near(&self, address: u32) -> Option<Span> {
+        let starts = self.functions.iter().map(|entry| entry.address);
+        let end = starts.filter(|&start| start > address).min().unwrap_or(self.spans.len() as u32);
+        (address..end).chain((self.function_at(address)?.address..address).rev()).find_map(|other| self.span(other))
+    }
+
     /// The function that holds an address.
     pub fn function_at(&self, address: u32) -> Option<&Entry> {
         self.functions.iter().filter(|entry| entry.address <= address).max_by_key(|entry| entry.address)

@@ -260,6 +260,8 @@ impl Machine {
         self.take_inputs(given)?;
         let prelude = self.program.prelude;
         self.drive(host, |driver| driver.evaluate(prelude)).map_err(|trouble| vec![*trouble.0])?;
+        // The first instant does not pay for the settings, of which a host may add any number.
+        self.meter.start_instant();
         self.take_settings().map_err(|fault| vec![*trouble::Trouble::from(fault).0])
     }
 

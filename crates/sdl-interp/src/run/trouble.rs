@@ -44,6 +44,10 @@ impl Trouble {
                 _ => {}
             }
         }
+        // The budget may run out at an op with no place of its own, such as the test of a `wait until`.
+        if callee.is_none() && self.0.span.is_none() {
+            self.0.span = cursor.addresses(words).next().and_then(|address| code.span_near(address));
+        }
         self.0.trace.extend(calls.into_iter().map(|(span, callee, times)| {
             let name = code.function_at(callee).map_or("this", |entry| &entry.name);
             (
