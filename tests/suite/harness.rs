@@ -1,5 +1,7 @@
 //! Short ways to run a script, through the API or the command.
 
+use std::path::PathBuf;
+
 use proptest::test_runner::{Config, RngSeed};
 use sdl::{Diagnostic, Engine, Error, Program, Settings, Summary};
 use sdl_tests::command::{self, Outcome};
@@ -55,6 +57,16 @@ pub fn sdl_among(files: &[(&str, &str)], arguments: &[&str]) -> Outcome {
 /// Runs the command with this on standard input.
 pub fn sdl_reading(input: &[u8], arguments: &[&str]) -> Outcome {
     command::run(tempfile::tempdir().unwrap().path(), arguments, input)
+}
+
+/// A folder of other people's files, in the one that `SDL_TEST_DATA` names.
+pub fn outside_data(name: &str) -> PathBuf {
+    let data = std::env::var_os("SDL_TEST_DATA");
+    let folder =
+        PathBuf::from(data.unwrap_or_else(|| panic!("SDL_TEST_DATA must name the folder that holds `{name}`")))
+            .join(name);
+    assert!(folder.is_dir(), "SDL_TEST_DATA is set, but {} is no folder", folder.display());
+    folder
 }
 
 /// Gives the same cases on every run. To search further, set `PROPTEST_CASES` and `PROPTEST_RNG_SEED`.

@@ -1,7 +1,8 @@
 //! Other people's OpenDRIVE maps, which are not in the repository.
 //!
 //! `SDL_TEST_DATA` names a folder whose `opendrive/` holds each `NAME.xodr` with a `NAME.csv` of lane centres, as
-//! `road,lane,s,x,y,heading`. To run these: `cargo test --release -- --ignored`.
+//! `road,lane,s,x,y,heading`. To run these: `cargo test --test suite -- --ignored`, with `SDL_BINARY` naming a
+//! release build of the command, since the towns are too slow for a debug one.
 
 use std::f64::consts::{PI, TAU};
 use std::fs;
@@ -9,6 +10,8 @@ use std::path::PathBuf;
 
 use sdl::{Engine, Run, Settings};
 use sdl_tests::repository;
+
+use crate::harness::{outside_data, sdl_reading};
 
 /// In radians.
 const HEADING_TOLERANCE: f64 = 0.002;
@@ -26,19 +29,21 @@ const MARGIN: f64 = 8.0;
 const LONGEST_STANDSTILL: f64 = 180.0;
 
 fn folder() -> PathBuf {
-    let data = std::env::var_os("SDL_TEST_DATA").expect("SDL_TEST_DATA must name the folder that holds `opendrive`");
-    let folder = PathBuf::from(data).join("opendrive");
-    assert!(folder.is_dir(), "SDL_TEST_DATA is set, but {} is no folder", folder.display());
-    folder
+    outside_data("opendrive")
 }
 
-/// Starts a script that has read a map.
-fn start(map: &str, script: &str, settings: Settings) -> Run {
+/// A script that first reads a map.
+fn on_map(map: &str, script: &str) -> String {
+    format!(
+        "create RoadNetwork(file = {:?}); {script}",
+        fs::canonicalize(folder().join(format!("{map}.xodr"))).unwrap()
+    )
+}
+
+fn start(script: &str) -> Run {
     let mut engine = Engine::new();
     engine.allow_files(true);
-    let source = format!("param map: String; create RoadNetwork(file = map); {script}");
-    let file = fs::canonicalize(folder().join(format!("{map}.xodr"))).unwrap();
-    engine.compile("test.sdl", &source).unwrap().start(settings.param("map", file.to_str().unwrap())).unwrap()
+    engine.compile("test.sdl", script).unwrap().start(Settings::default()).unwrap()
 }
 
 fn location(road: &str, lane: &str, s: f64) -> String {
@@ -60,8 +65,7 @@ fn each_reference_point_is_met_and_located() {
     let mut faults = Vec::new();
     for path in tables {
         let (map, table) = (path.file_stem().unwrap().to_str().unwrap(), repository::read(&path));
-        let (mut run, tolerance) =
-            (start(map, script, Settings::default()), if map == "sumo_grid" { 0.02 } else { 0.01 });
+        let (mut run, tolerance) = (start(&on_map(map, script)), if map == "sumo_grid" { 0.02 } else { 0.01 });
         assert!(table.starts_with("road,lane,s,x,y,heading") && table.lines().count() > 1, "{map}.csv has no points");
         for row in table.lines().skip(1) {
             let cells: Vec<_> = row.split(',').collect();
@@ -124,6 +128,12 @@ const TOWN: &str = r#"scenario(step = 100 ms, duration = 10 min);
         if len(nearby(Car, position_of(entry), 12 m)) == 0 { create Car(location = entry); }
     }"#;
 
+/// One figure of a `record` in the closing summary.
+fn recorded(summary: &str, name: &str, figure: &str) -> f64 {
+    let line = summary.lines().find(|line| line.starts_with(&format!("record {name}:"))).unwrap();
+    line.split([' ', ',']).skip_while(|&word| word != figure).nth(1).unwrap().parse().unwrap()
+}
+
 fn drive(map: &str, is_open: bool) {
     let [slots, entries] = slots_and_entries(map);
     assert!(slots.len() >= VEHICLES, "{map} has room for {} vehicles", slots.len());
@@ -135,17 +145,13 @@ fn drive(map: &str, is_open: bool) {
     let script = format!("let vehicles = {VEHICLES}; let slots: {slots}; let entries: {entries}; {TOWN}");
     let mut faults = Vec::new();
     for seed in 1..=5 {
-        let mut run = start(map, &script, Settings::default().seed(seed));
-        run.finish().unwrap();
-        assert_eq!((run.take_output().as_str(), run.time()), ("", 600.0), "seed {seed}");
-        let summary = run.summary();
-        let (standstill, cars) = (summary.records[0].max, summary.records[1].mean);
+        let outcome = sdl_reading(on_map(map, &script).as_bytes(), &["run", "-", "--seed", &seed.to_string()]);
+        let summary = &outcome.exits(0).prints("").tells("ended at 600 s").stderr;
+        let (standstill, cars) = (recorded(summary, "standstill", "max"), recorded(summary, "cars", "mean"));
+        let has_events = summary.contains(", first at ");
         // Those who leave must have been replaced, or the town would be easier than it is meant to be.
-        if !summary.events.is_empty() || standstill > LONGEST_STANDSTILL || cars < 0.95 * VEHICLES as f64 {
-            faults.push(format!(
-                "seed {seed}: {cars:.1} vehicles, a standstill of {standstill:.0} s, {:?}",
-                summary.events
-            ));
+        if has_events || standstill > LONGEST_STANDSTILL || cars < 0.95 * VEHICLES as f64 {
+            faults.push(format!("seed {seed}: {summary}"));
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));

@@ -57,13 +57,19 @@ impl System for Forces {
     fn after_step(&mut self, context: &mut Context) -> Result<(), Fault> {
         for &unit in self.superiors.get_or_insert_with(|| self.hierarchy.superiors()).iter().rev() {
             let (world, mut velocities, mut count) = (context.world(), Vec3::ZERO, 0.0);
+            let (mut from, mut to) = (Vec3::ZERO, Vec3::ZERO);
             self.hierarchy.recount(unit, |member| {
                 let entity = world.object::<Entity>(member).filter(|entity| !entity.is_wreck)?;
                 (velocities, count) = (velocities + entity.velocity, count + 1.0);
+                (from, to) = (from + entity.stepped_from, to + entity.stepped_to);
                 world.position(member).ok()
             });
-            if let Some(centroid) = self.hierarchy.get(unit)?.subordinates.centroid() {
-                centre(context, unit, centroid, Some(velocities / count))?;
+            if let Some(centroid) = self.hierarchy.get(unit)?.subordinates.centroid()
+                && centre(context, unit, centroid, Some(velocities / count))?
+                && let Some(entity) = context.object_mut::<Entity>(unit)
+            {
+                // Not the centroid's own stretch, which has its members' jumps in it.
+                (entity.stepped_from, entity.stepped_to) = (from / count, to / count);
             }
         }
         self.crossings.note(&context.world());
@@ -92,11 +98,13 @@ impl Forces {
         while let Some(current) = unit {
             let member = self.hierarchy.get(current)?;
             unit = member.superior;
-            if let (None, Some(entity)) = (member.subordinates.handles().next(), context.object_mut::<Entity>(current))
-            {
-                (entity.march, entity.is_stranded) = (None, false);
+            let centroid = member.subordinates.centroid();
+            match (member.subordinates.handles().next(), context.object_mut::<Entity>(current)) {
+                (None, Some(entity)) => (entity.march, entity.is_stranded) = (None, false),
+                (Some(_), Some(entity)) if centroid.is_none() && entity.leads() => entity.halt(),
+                _ => {}
             }
-            match member.subordinates.centroid() {
+            match centroid {
                 Some(centroid) if centre(context, current, centroid, None)? => {
                     self.hierarchy.count(current, Some(centroid))
                 }

@@ -5,6 +5,8 @@ mod copies;
 mod eval;
 mod events;
 mod files;
+#[cfg(feature = "forces")]
+mod forces;
 mod functions;
 mod handles;
 mod journals;

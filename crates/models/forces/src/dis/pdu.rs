@@ -81,7 +81,8 @@ pub fn decode(pdu: &[u8], frame: &Frame) -> Option<(u8, Notice)> {
     fixed[counts].fill(0);
     let Pdu { header, body } = dis_rs::parse(&fixed).ok()?.pop()?;
     let notice = match body {
-        PduBody::EntityState(body) => entity_notice(&body, frame),
+        // dis-rs keeps only some bits of the appearance, by the entity's kind.
+        PduBody::EntityState(body) => entity_notice(&body, (count(84) << 16 | count(86)) as u32, frame),
         PduBody::AggregateState(body) => aggregate_notice(&body, frame),
         _ => return None,
     };
@@ -96,9 +97,8 @@ pub fn decode(pdu: &[u8], frame: &Frame) -> Option<(u8, Notice)> {
         .then(|| (header.exercise_id, Notice { marking: marking.trim().into(), ..notice }))
 }
 
-fn entity_notice(body: &EntityState, frame: &Frame) -> Notice {
-    let (ty, appearance) = (body.entity_type, u32::from(&body.entity_appearance));
-    let (reckoning, axes) = (&body.dead_reckoning_parameters, body_axes(body.entity_orientation));
+fn entity_notice(body: &EntityState, appearance: u32, frame: &Frame) -> Notice {
+    let (ty, reckoning, axes) = (body.entity_type, &body.dead_reckoning_parameters, body_axes(body.entity_orientation));
     // 2 to 5 are in earth-centred axes and 6 to 9 in the body's: straight, turning, both turning and speeding up, speeding up.
     let algorithm = if appearance & FROZEN == 0 { u8::from(reckoning.algorithm) } else { 1 };
     let local = |vector: VectorF32, is_used: bool, is_of_body: bool| match (is_used, is_of_body) {

@@ -81,10 +81,7 @@ impl Entity {
         let member = forces.hierarchy.get(own)?;
         match field {
             "name" | "label" => return Ok(()),
-            _ if self.remote => {
-                let fault = Fault::from(format!("cannot write `{field}` of a remote entity"));
-                return Err(fault.hint("the application that simulates it owns its state"));
-            }
+            _ if self.remote => return Err(not_ours(field)),
             "position" if self.leads() && member.subordinates.centroid().is_some() => {
                 return Err(
                     Fault::from("a unit stands at its members' centroid").hint("move its members, or give it a task")
@@ -104,7 +101,7 @@ impl Entity {
             "damage" => {
                 self.is_wreck = self.damage == DAMAGES[3];
                 if self.is_wreck {
-                    self.set_state(State { velocity: sdl::Vec3::ZERO, ..self.state() });
+                    self.halt();
                     context.end_plans();
                     self.end_task(context);
                 }
@@ -188,6 +185,11 @@ impl Entity {
     fn bearer(&self) -> Bearer {
         if self.ty.is_unit() { Bearer::Unit } else { Bearer::Individual }
     }
+}
+
+pub(super) fn not_ours(field: &str) -> Fault {
+    Fault::from(format!("cannot write `{field}` of a remote entity"))
+        .hint("the application that simulates it owns its state")
 }
 
 fn own(context: &Context) -> Result<Handle, Fault> {

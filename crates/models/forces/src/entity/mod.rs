@@ -79,6 +79,8 @@ pub struct Entity {
     /// The last step's stretch, for phase lines. A write is a jump, and crosses none.
     pub stepped_from: Vec3,
     pub stepped_to: Vec3,
+    /// The position and the heading that it last knew of. It is not told when an `on step` writes them.
+    placed: (Vec3, f64),
     /// As the index has it.
     indexed_marking: String,
 }
@@ -117,17 +119,21 @@ impl Behavior for Entity {
     fn step(&mut self, step: &mut Step) -> Result<(), Fault> {
         let (limits, station) = (self.limits(), self.station.take());
         let Some(Parts { repository, net, managers }) = &mut self.parts else { return Ok(()) };
-        let mut state = repository.state();
-        // A script's `on step` may have moved it.
-        if managers.is_some() && (step.position(), step.heading()) != (state.position, state.heading) {
-            repository.set(State { position: step.position(), heading: step.heading(), ..state });
-            state = repository.state();
+        if (step.position(), step.heading()) != self.placed {
+            if self.remote {
+                return Err(life::not_ours(if step.position() == self.placed.0 { "heading" } else { "position" }));
+            }
+            self.stepped_to = step.position();
+            repository.set(State { position: step.position(), heading: step.heading(), ..repository.state() });
         }
+        let state = repository.state();
         match (managers, &self.heard) {
             (Some(managers), _) if !self.is_wreck => {
                 let (now, limits) = self.march.as_ref().map_or((state, limits), |march| (march.anchor, march.limits));
+                // Members who cannot climb do not wait for the centre to.
+                let seen = if self.march.is_some() { State { velocity: in_plan(now.velocity), ..now } } else { now };
                 let goal = match &self.task {
-                    Some(order) => managers.tasks.goal(&now, order.sighting.as_ref(), step.dt()),
+                    Some(order) => managers.tasks.goal(&seen, order.sighting.as_ref(), step.dt()),
                     None => station,
                 };
                 let mut drive = |now| managers.components.drive(&now, goal.as_ref(), &limits, step.dt());
@@ -135,8 +141,7 @@ impl Behavior for Entity {
                     Some(march) => {
                         march.anchor = if march.is_new { facing(now, goal) } else { drive(now) };
                         repository.set(State { heading: march.anchor.heading, ..state });
-                        // Members who cannot climb do not wait for the centre to.
-                        march.is_formed && managers.tasks.is_done(&State { velocity: in_plan(now.velocity), ..now })
+                        march.is_formed && managers.tasks.is_done(&seen)
                     }
                     None => {
                         repository.update(drive(now));
@@ -151,7 +156,7 @@ impl Behavior for Entity {
         }
         let State { position, heading, velocity } = repository.state();
         (self.velocity, self.speed) = (velocity, velocity.norm());
-        (self.stepped_from, self.stepped_to) = (self.stepped_to, position);
+        (self.stepped_from, self.stepped_to, self.placed) = (self.stepped_to, position, (position, heading));
         step.set_position(position).and_then(|()| step.set_heading(heading))
     }
 
@@ -188,6 +193,11 @@ impl Entity {
     pub fn set_state(&mut self, state: State) {
         self.parts.iter_mut().for_each(|parts| parts.repository.set(state));
         (self.velocity, self.speed) = (state.velocity, state.velocity.norm());
+        self.placed = (state.position, state.heading);
+    }
+
+    pub fn halt(&mut self) {
+        self.set_state(State { velocity: Vec3::ZERO, ..self.state() });
     }
 
     pub fn limits(&self) -> Limits {

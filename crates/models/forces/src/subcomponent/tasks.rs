@@ -19,6 +19,8 @@ pub struct Navigator {
     is_endless: bool,
     /// Set while it follows.
     offset: Option<Vec3>,
+    /// Before the last step. One that is still level after it is as near to the goal's height as it can get.
+    was_level: bool,
 }
 
 impl Subcomponent for Navigator {}
@@ -46,20 +48,25 @@ impl TaskManager for Navigator {
             let position = other.position + turned(offset, other.heading);
             return Some(Goal { position, velocity: other.velocity, run_on: 0.0, heading: Some(other.heading) });
         }
-        let count = self.points.len();
+        let (count, is_level) = (self.points.len(), state.velocity.z == 0.0);
+        let mut may_climb = !(std::mem::replace(&mut self.was_level, is_level) && is_level);
         for _ in 1..count {
-            let distance = in_plan(self.points[self.next].0 - state.position).norm();
-            if (!self.is_endless && self.next + 1 == count) || distance > PASSING.max(state.velocity.norm() * dt) {
+            let (way, reach) = (self.points[self.next].0 - state.position, PASSING.max(state.velocity.norm() * dt));
+            let is_far = in_plan(way).norm() > reach || (may_climb && way.z.abs() > reach);
+            if (!self.is_endless && self.next + 1 == count) || is_far {
                 break;
             }
-            self.next = (self.next + 1) % count;
+            (self.next, may_climb) = ((self.next + 1) % count, true);
         }
-        self.points.get(self.next).map(|&(position, run_on)| Goal { position, run_on, ..Goal::default() })
+        let &(position, run_on) = self.points.get(self.next)?;
+        // One that is still climbing may have to wait there.
+        Some(Goal { position, run_on: if is_level { run_on } else { 0.0 }, ..Goal::default() })
     }
 
     fn is_done(&self, state: &State) -> bool {
         let is_there = |&(position, _): &(Vec3, f64)| is_at(state, &Goal { position, ..Goal::default() });
-        !self.is_endless && self.next + 1 == self.points.len() && self.points.last().is_some_and(is_there)
+        let is_last = !self.is_endless && self.next + 1 == self.points.len();
+        is_last && self.was_level && self.points.last().is_some_and(is_there)
     }
 }
 
