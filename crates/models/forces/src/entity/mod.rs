@@ -136,15 +136,18 @@ impl Behavior for Entity {
                     Some(order) => managers.tasks.goal(&seen, order.sighting.as_ref(), step.dt()),
                     None => station,
                 };
-                let mut drive = |now| managers.components.drive(&now, goal.as_ref(), &limits, step.dt());
+                let next = match self.march.as_ref().is_some_and(|march| march.is_new) {
+                    true => facing(now, goal),
+                    false => managers.components.drive(&now, goal.as_ref(), &limits, step.dt()),
+                };
                 let is_done = match &mut self.march {
                     Some(march) => {
-                        march.anchor = if march.is_new { facing(now, goal) } else { drive(now) };
+                        march.anchor = next;
                         repository.set(State { heading: march.anchor.heading, ..state });
                         march.is_formed && managers.tasks.is_done(&seen)
                     }
                     None => {
-                        repository.update(drive(now));
+                        repository.update(next);
                         self.task.is_some() && managers.tasks.is_done(&repository.state())
                     }
                 };

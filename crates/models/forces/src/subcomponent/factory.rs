@@ -4,29 +4,30 @@ use std::sync::Arc;
 
 use sdl::{Catalog, Fault};
 
-use super::movement::{Air, Foot, Ground};
+use super::held::{Held, HeldComponents, HeldRepository, HeldTasks};
+use super::movement::{Gait, Mover};
 use super::{
     Blueprint, ComponentManager, NetInterface, PlanManager, StateRepository, TaskManager, net, plans, repository, tasks,
 };
 use crate::Map;
 use crate::database::{Entry, SLOTS};
 
-type Factory<T> = Map<String, Arc<dyn Fn() -> Box<T> + Send + Sync>>;
+type Factory<T> = Map<String, Arc<dyn Fn() -> T + Send + Sync>>;
 
 /// The subcomponents that a database may name. It is a catalog of the engine, and a name given again replaces the old.
 #[derive(Clone)]
 pub struct Subcomponents {
-    repositories: Factory<dyn StateRepository>,
-    net_interfaces: Factory<dyn NetInterface>,
-    task_managers: Factory<dyn TaskManager>,
-    plan_managers: Factory<dyn PlanManager>,
-    component_managers: Factory<dyn ComponentManager>,
+    repositories: Factory<HeldRepository>,
+    net_interfaces: Factory<Box<dyn NetInterface>>,
+    task_managers: Factory<HeldTasks>,
+    plan_managers: Factory<Box<dyn PlanManager>>,
+    component_managers: Factory<HeldComponents>,
 }
 
 /// The subcomponents of one entity.
 #[derive(Clone)]
 pub struct Parts {
-    pub repository: Box<dyn StateRepository>,
+    pub repository: HeldRepository,
     pub net: Box<dyn NetInterface>,
     /// A remote entity has none.
     pub managers: Option<Managers>,
@@ -34,17 +35,17 @@ pub struct Parts {
 
 #[derive(Clone)]
 pub struct Managers {
-    pub tasks: Box<dyn TaskManager>,
+    pub tasks: HeldTasks,
     pub plans: Box<dyn PlanManager>,
-    pub components: Box<dyn ComponentManager>,
+    pub components: HeldComponents,
 }
 
 impl Default for Subcomponents {
     fn default() -> Self {
         let (repositories, net_interfaces, task_managers, plan_managers, component_managers) = Default::default();
         let mut all = Self { repositories, net_interfaces, task_managers, plan_managers, component_managers };
-        all.add_state_repository("ground-entity-state-repository", repository::OnTheGround::default);
-        all.add_state_repository("air-entity-state-repository", repository::InTheAir::default);
+        all.add_state_repository("ground-entity-state-repository", || repository::Repository::new(false));
+        all.add_state_repository("air-entity-state-repository", || repository::Repository::new(true));
         all.add_net_interface("local-net-interface", net::Publisher::default);
         all.add_net_interface("remote-net-interface", || net::DeadReckoner);
         all.add_net_interface("silent-net-interface", || net::Silent);
@@ -52,9 +53,9 @@ impl Default for Subcomponents {
         all.add_task_manager("passive-task-manager", || tasks::Passive);
         all.add_plan_manager("local-plan-manager", || plans::Plans { is_exclusive: false });
         all.add_plan_manager("exclusive-plan-manager", || plans::Plans { is_exclusive: true });
-        all.add_component_manager("ground-component-manager", Ground::default);
-        all.add_component_manager("air-component-manager", Air::default);
-        all.add_component_manager("foot-component-manager", Foot::default);
+        all.add_component_manager("ground-component-manager", || Mover::new(Gait::Ground));
+        all.add_component_manager("air-component-manager", || Mover::new(Gait::Air));
+        all.add_component_manager("foot-component-manager", || Mover::new(Gait::Foot));
         all
     }
 }
@@ -68,7 +69,7 @@ impl Subcomponents {
         name: &str,
         make: impl Fn() -> T + Send + Sync + 'static,
     ) {
-        self.repositories.insert(name.into(), Arc::new(move || Box::new(make())));
+        self.repositories.insert(name.into(), Arc::new(move || Held::new(make(), |part| Box::new(part))));
     }
 
     /// Registers a `net-interface`.
@@ -78,7 +79,7 @@ impl Subcomponents {
 
     /// Registers a `task-manager`.
     pub fn add_task_manager<T: TaskManager>(&mut self, name: &str, make: impl Fn() -> T + Send + Sync + 'static) {
-        self.task_managers.insert(name.into(), Arc::new(move || Box::new(make())));
+        self.task_managers.insert(name.into(), Arc::new(move || Held::new(make(), |part| Box::new(part))));
     }
 
     /// Registers a `plan-manager`.
@@ -92,7 +93,7 @@ impl Subcomponents {
         name: &str,
         make: impl Fn() -> T + Send + Sync + 'static,
     ) {
-        self.component_managers.insert(name.into(), Arc::new(move || Box::new(make())));
+        self.component_managers.insert(name.into(), Arc::new(move || Held::new(make(), |part| Box::new(part))));
     }
 
     pub(crate) fn verify(&self, slot: usize, name: &str) -> Result<(), Fault> {
@@ -133,7 +134,7 @@ impl Subcomponents {
     }
 }
 
-fn create<T: ?Sized>(factory: &Factory<T>, names: &mut dyn Iterator<Item = &str>) -> Result<Box<T>, Fault> {
+fn create<T>(factory: &Factory<T>, names: &mut dyn Iterator<Item = &str>) -> Result<T, Fault> {
     let name = names.next().unwrap_or_default();
     factory.get(name).map(|make| make()).ok_or_else(|| format!("there is no subcomponent `{name}`").into())
 }

@@ -7,6 +7,7 @@
 //! A subcomponent is plain data: it is cloned with its run, and steps on any thread.
 
 mod factory;
+mod held;
 mod movement;
 mod net;
 mod plans;

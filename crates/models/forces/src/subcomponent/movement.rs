@@ -15,49 +15,50 @@ const LOOK_AHEAD: f64 = 2.0;
 /// In metres and radians: what rounding leaves.
 const NOTHING: f64 = 1e-9;
 
-/// Drives through its turns.
-#[derive(Clone, Default)]
-pub struct Ground(Steering);
-
-impl Subcomponent for Ground {}
-
-impl ComponentManager for Ground {
-    fn drive(&mut self, state: &State, goal: Option<&Goal>, limits: &Limits, dt: f64) -> State {
-        self.0.steer(state, goal, limits, dt, |alignment| alignment.max(0.2))
-    }
+#[derive(Clone, Copy, PartialEq)]
+pub enum Gait {
+    /// Drives through its turns.
+    Ground,
+    /// Turns on the spot, and then walks.
+    Foot,
+    /// Also climbs and sinks, at up to a quarter of its top speed, and can hover.
+    Air,
 }
 
-/// Turns on the spot, and then walks.
-#[derive(Clone, Default)]
-pub struct Foot(Steering);
-
-impl Subcomponent for Foot {}
-
-impl ComponentManager for Foot {
-    fn drive(&mut self, state: &State, goal: Option<&Goal>, limits: &Limits, dt: f64) -> State {
-        self.0.steer(state, goal, limits, dt, |alignment| if alignment > 0.99 { 1.0 } else { 0.0 })
-    }
+/// Moves along its heading.
+#[derive(Clone)]
+pub struct Mover {
+    gait: Gait,
+    /// The last heading and its unit vector, since most steps go straight on.
+    heading: f64,
+    forward: Vec3,
 }
 
-/// Also climbs and sinks, at up to a quarter of its top speed, and can hover.
-#[derive(Clone, Default)]
-pub struct Air(Steering);
+impl Subcomponent for Mover {}
 
-impl Subcomponent for Air {}
-
-impl ComponentManager for Air {
+impl ComponentManager for Mover {
+    #[inline(always)]
     fn drive(&mut self, state: &State, goal: Option<&Goal>, limits: &Limits, dt: f64) -> State {
         let rise = goal.map_or(0.0, |goal| goal.position.z - state.position.z);
-        if rise == 0.0 && state.velocity.z == 0.0 {
-            return self.0.steer(state, goal, limits, dt, |alignment| alignment.max(0.2));
+        match self.gait == Gait::Air && (rise != 0.0 || state.velocity.z != 0.0) {
+            true => self.climb(rise, *state, goal.copied(), *limits, dt),
+            false => self.steer(state, goal, limits, dt),
         }
+    }
+}
+
+impl Mover {
+    pub fn new(gait: Gait) -> Self {
+        Self { gait, heading: 0.0, forward: Vec3::new(1.0, 0.0, 0.0) }
+    }
+
+    fn climb(&mut self, rise: f64, state: State, goal: Option<Goal>, limits: Limits, dt: f64) -> State {
         // The two shares of the acceleration, at right angles, add up to the whole.
         let (upward, forward) = (0.6 * limits.acceleration, 0.8 * limits.acceleration);
         let wanted = stopping_speed(rise.abs(), upward, dt).min(limits.max_speed / 4.0).copysign(rise);
         let climb = towards(state.velocity.z, wanted, upward * dt);
         let max_speed = (limits.max_speed * limits.max_speed - climb * climb).max(0.0).sqrt();
-        let level = Limits { max_speed, acceleration: forward, ..*limits };
-        let mut next = self.0.steer(state, goal, &level, dt, |alignment| alignment.max(0.2));
+        let mut next = self.steer(&state, goal.as_ref(), &Limits { max_speed, acceleration: forward, ..limits }, dt);
         next.velocity.z = climb;
         next.position.z = match goal {
             Some(goal) if (rise - climb * dt).abs() < NOTHING => goal.position.z,
@@ -65,48 +66,37 @@ impl ComponentManager for Air {
         };
         next
     }
-}
 
-/// Moves along its heading, in plan.
-#[derive(Clone)]
-struct Steering {
-    /// The last heading and its unit vector, since most steps go straight on.
-    heading: f64,
-    forward: Vec3,
-}
-
-impl Default for Steering {
-    fn default() -> Self {
-        Self { heading: 0.0, forward: Vec3::new(1.0, 0.0, 0.0) }
-    }
-}
-
-impl Steering {
-    /// `pace` gives the share of its speed that it keeps, from the cosine of the angle that is left to turn.
-    #[inline]
-    fn steer(
-        &mut self,
-        state: &State,
-        goal: Option<&Goal>,
-        limits: &Limits,
-        dt: f64,
-        pace: impl Fn(f64) -> f64,
-    ) -> State {
+    /// In plan.
+    #[inline(always)]
+    fn steer(&mut self, state: &State, goal: Option<&Goal>, limits: &Limits, dt: f64) -> State {
         self.face(state.heading);
-        let speed = in_plan(state.velocity).norm();
-        let wanted = goal.map_or(0.0, |goal| self.aim(state, goal, limits, dt, pace));
-        let velocity = self.forward * towards(speed, wanted, limits.acceleration * dt);
+        let wanted = match goal {
+            Some(goal) if self.has_a_clear_run(state, goal, limits, dt) => limits.max_speed,
+            Some(&goal) => self.aim(state.position, goal, *limits, dt),
+            None => 0.0,
+        };
+        let velocity = self.forward * towards(in_plan(state.velocity).norm(), wanted, limits.acceleration * dt);
         let position = match (goal, state.position + velocity * dt) {
-            (Some(goal), near) if in_plan(goal.position - near).norm() < NOTHING => Vec3 { z: near.z, ..goal.position },
+            (Some(goal), near) if is_within(in_plan(goal.position - near), NOTHING) => {
+                Vec3 { z: near.z, ..goal.position }
+            }
             (_, position) => position,
         };
         State { position, heading: self.heading, velocity }
     }
 
-    /// Turns towards the goal, and gives the speed to go at.
+    /// Whether the goal stands dead ahead, too far off to brake for. So it is in most steps, and this needs no root.
     #[inline]
-    fn aim(&mut self, state: &State, goal: &Goal, limits: &Limits, dt: f64, pace: impl Fn(f64) -> f64) -> f64 {
-        let (error, goal_speed) = (in_plan(goal.position - state.position), in_plan(goal.velocity).norm());
+    fn has_a_clear_run(&self, state: &State, goal: &Goal, limits: &Limits, dt: f64) -> bool {
+        let ((aside, ahead), speed) = (self.bearing(in_plan(goal.position - state.position)), limits.max_speed);
+        let can_stop = 2.0 * limits.acceleration * (ahead + goal.run_on - speed * dt) >= speed * speed;
+        goal.velocity == Vec3::ZERO && aside.abs() <= NOTHING && ahead > STATION_TOLERANCE && can_stop
+    }
+
+    /// Turns towards the goal, and gives the speed to go at.
+    fn aim(&mut self, position: Vec3, goal: Goal, limits: Limits, dt: f64) -> f64 {
+        let (error, goal_speed) = (in_plan(goal.position - position), in_plan(goal.velocity).norm());
         let look_ahead = LOOK_AHEAD.max(2.0 * dt);
         let way = error + in_plan(goal.velocity) * look_ahead;
         let distance = way.norm();
@@ -129,7 +119,8 @@ impl Steering {
         };
         // Any faster, and the goal would lie inside its turning circle.
         let turning = limits.turn_rate * distance / (2.0 * if cosine < 0.0 { 1.0 } else { sine.abs() });
-        closing.min(turning).min(limits.max_speed * pace(cosine))
+        let pace = if self.gait == Gait::Foot { f64::from(cosine > 0.99) } else { cosine.max(0.2) };
+        closing.min(turning).min(limits.max_speed * pace)
     }
 
     fn bearing(&self, direction: Vec3) -> (f64, f64) {
@@ -144,7 +135,7 @@ impl Steering {
     fn face(&mut self, heading: f64) {
         if heading != self.heading {
             let (sin, cos) = libm::sincos(heading);
-            *self = Self { heading, forward: Vec3::new(cos, sin, 0.0) };
+            (self.heading, self.forward) = (heading, Vec3::new(cos, sin, 0.0));
         }
     }
 }
@@ -157,6 +148,10 @@ fn stopping_speed(distance: f64, braking: f64, dt: f64) -> f64 {
 
 fn towards(from: f64, to: f64, most: f64) -> f64 {
     if (to - from).abs() <= most + NOTHING { to } else { from + most.copysign(to - from) }
+}
+
+pub fn is_within(way: Vec3, length: f64) -> bool {
+    way.dot(way) <= length * length
 }
 
 pub fn in_plan(vector: Vec3) -> Vec3 {

@@ -2,38 +2,34 @@
 
 use super::{State, StateRepository, Subcomponent};
 
-/// Keeps the height at which it was put, whatever moves it.
-#[derive(Clone, Default)]
-pub struct OnTheGround(State);
+#[derive(Clone)]
+pub struct Repository {
+    state: State,
+    /// If not, it keeps the height at which it was put, whatever moves it.
+    can_climb: bool,
+}
 
-impl Subcomponent for OnTheGround {}
-
-impl StateRepository for OnTheGround {
-    fn state(&self) -> State {
-        self.0
-    }
-
-    fn set(&mut self, state: State) {
-        self.0 = state;
-    }
-
-    fn update(&mut self, mut state: State) {
-        (state.position.z, state.velocity.z) = (self.0.position.z, 0.0);
-        self.0 = state;
+impl Repository {
+    pub fn new(can_climb: bool) -> Self {
+        Self { state: State::default(), can_climb }
     }
 }
 
-#[derive(Clone, Default)]
-pub struct InTheAir(State);
+impl Subcomponent for Repository {}
 
-impl Subcomponent for InTheAir {}
-
-impl StateRepository for InTheAir {
+impl StateRepository for Repository {
     fn state(&self) -> State {
-        self.0
+        self.state
     }
 
     fn set(&mut self, state: State) {
-        self.0 = state;
+        self.state = state;
+    }
+
+    fn update(&mut self, mut state: State) {
+        if !self.can_climb {
+            (state.position.z, state.velocity.z) = (self.state.position.z, 0.0);
+        }
+        self.state = state;
     }
 }

@@ -2,7 +2,7 @@
 
 use sdl::{Fault, Vec3};
 
-use super::movement::{STATION_TOLERANCE, in_plan, turned};
+use super::movement::{STATION_TOLERANCE, in_plan, is_within, turned};
 use super::{Goal, Limits, State, Subcomponent, Task, TaskManager};
 
 /// A point on the way counts as passed within this many metres, or within a stride if that is longer.
@@ -16,6 +16,8 @@ pub struct Navigator {
     /// Each with how far past it the entity may plan to go.
     points: Vec<(Vec3, f64)>,
     next: usize,
+    /// A copy of the next, so that most steps need not fetch the list.
+    target: (Vec3, f64),
     is_endless: bool,
     /// Set while it follows.
     offset: Option<Vec3>,
@@ -40,9 +42,11 @@ impl TaskManager for Navigator {
             }
             Task::Follow(_, offset) => Self { offset: Some(offset), ..Self::default() },
         };
+        self.target = self.points.first().copied().unwrap_or_default();
         Ok(())
     }
 
+    #[inline(always)]
     fn goal(&mut self, state: &State, followed: Option<&State>, dt: f64) -> Option<Goal> {
         if let Some((offset, other)) = self.offset.zip(followed) {
             let position = other.position + turned(offset, other.heading);
@@ -51,22 +55,23 @@ impl TaskManager for Navigator {
         let (count, is_level) = (self.points.len(), state.velocity.z == 0.0);
         let mut may_climb = !(std::mem::replace(&mut self.was_level, is_level) && is_level);
         for _ in 1..count {
-            let (way, reach) = (self.points[self.next].0 - state.position, PASSING.max(state.velocity.norm() * dt));
-            let is_far = in_plan(way).norm() > reach || (may_climb && way.z.abs() > reach);
+            let (way, reach) = (self.target.0 - state.position, PASSING.max(state.velocity.norm() * dt));
+            let is_far = !is_within(in_plan(way), reach) || (may_climb && way.z.abs() > reach);
             if (!self.is_endless && self.next + 1 == count) || is_far {
                 break;
             }
             (self.next, may_climb) = ((self.next + 1) % count, true);
+            self.target = self.points[self.next];
         }
-        let &(position, run_on) = self.points.get(self.next)?;
+        let (position, run_on) = self.target;
         // One that is still climbing may have to wait there.
         Some(Goal { position, run_on: if is_level { run_on } else { 0.0 }, ..Goal::default() })
     }
 
+    #[inline]
     fn is_done(&self, state: &State) -> bool {
-        let is_there = |&(position, _): &(Vec3, f64)| is_at(state, &Goal { position, ..Goal::default() });
         let is_last = !self.is_endless && self.next + 1 == self.points.len();
-        is_last && self.was_level && self.points.last().is_some_and(is_there)
+        is_last && self.was_level && is_at(state, &Goal { position: self.target.0, ..Goal::default() })
     }
 }
 

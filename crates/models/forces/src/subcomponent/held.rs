@@ -1,0 +1,65 @@
+//! Where an entity keeps the subcomponents that work in every step.
+
+use std::any::Any;
+
+use sdl::Fault;
+
+use super::movement::Mover;
+use super::repository::Repository;
+use super::tasks::Navigator;
+use super::{Blueprint, ComponentManager, Goal, Limits, State, StateRepository, Subcomponent, Task, TaskManager};
+
+/// The shipped one lies in the entity itself, and is inlined into its step. In a box each would cost a cache miss.
+#[derive(Clone)]
+pub enum Held<Shipped, Boxed> {
+    Shipped(Shipped),
+    Other(Boxed),
+}
+
+pub type HeldRepository = Held<Repository, Box<dyn StateRepository>>;
+pub type HeldTasks = Held<Navigator, Box<dyn TaskManager>>;
+pub type HeldComponents = Held<Mover, Box<dyn ComponentManager>>;
+
+impl<Shipped: Clone + Any, Boxed> Held<Shipped, Boxed> {
+    pub fn new<T: Any>(part: T, boxed: fn(T) -> Boxed) -> Self {
+        let shipped = (&part as &dyn Any).downcast_ref().cloned();
+        shipped.map_or_else(|| Self::Other(boxed(part)), Self::Shipped)
+    }
+}
+
+/// Gives a held part these methods of its trait.
+macro_rules! forward {
+    ($held:ty: $(fn $name:ident($this:ident: $receiver:ty $(, $argument:ident: $ty:ty)*) -> $result:ty;)*) => {
+        impl $held {
+            $(#[inline(always)]
+            pub fn $name($this: $receiver $(, $argument: $ty)*) -> $result {
+                match $this {
+                    Self::Shipped(part) => part.$name($($argument),*),
+                    Self::Other(part) => part.$name($($argument),*),
+                }
+            })*
+        }
+    };
+}
+
+forward! {
+    HeldRepository:
+    fn init(self: &mut Self, entity: &Blueprint) -> Result<(), Fault>;
+    fn state(self: &Self) -> State;
+    fn set(self: &mut Self, state: State) -> ();
+    fn update(self: &mut Self, state: State) -> ();
+}
+
+forward! {
+    HeldTasks:
+    fn init(self: &mut Self, entity: &Blueprint) -> Result<(), Fault>;
+    fn start(self: &mut Self, task: Task, state: &State, limits: &Limits) -> Result<(), Fault>;
+    fn goal(self: &mut Self, state: &State, followed: Option<&State>, dt: f64) -> Option<Goal>;
+    fn is_done(self: &Self, state: &State) -> bool;
+}
+
+forward! {
+    HeldComponents:
+    fn init(self: &mut Self, entity: &Blueprint) -> Result<(), Fault>;
+    fn drive(self: &mut Self, state: &State, goal: Option<&Goal>, limits: &Limits, dt: f64) -> State;
+}
