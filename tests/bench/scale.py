@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from measure import Command, Cost, interleaved, print_heading, print_row
@@ -23,37 +24,77 @@ fn again() { timer = after 10 ms { again(); }; }
 again();
 every dt { let n = 0; create Spark(); race { wait 1000 h; { wait 10 ms; n += 1; } } }
 """
+ENTITIES = """
+scenario(step = 100 ms);
+for i in 0..10_000 {
+    let tank = create Tank(position = (i * 20 m, 0 m));
+    let corners = [tank.position + (uniform(-1 km, 1 km), uniform(-1 km, 1 km)) for corner in 0..4];
+    send tank.patrol(create Route(points = corners));
+}
+at 10 min { expect min([tank.speed for tank in all(Tank)]) > 0; }
+"""
+LOOK_UPS = """
+param repeats: Int;
+let unit: Entity = none;
+for i in 0..COUNT {
+    if i % 10 == 0 { unit = create Platoon(); }
+    else { create Tank(superior = unit, name = "name {i}", marking = "M{i}", label = "label {i}"); }
+}
+let tanks = all(Tank);
+let sought = [tanks[floor(i * len(tanks) / 1000)] for i in 0..1000];
+fn identities(tank: Tank) -> [String] {
+    return [tank.name, tank.id, tank.uuid, tank.echelon, tank.marking, tank.label];
+}
+let keys = [identities(sought[i])[i % 6] for i in 0..1000];
+fn look_up(kind: Int, key: String) -> Object {
+    if kind == 0 { return find(Tank, key); }
+    if kind == 1 { return find_id(key); }
+    if kind == 2 { return find_uuid(key); }
+    if kind == 3 { return find_echelon(key); }
+    if kind == 4 { return find_marking(key)[0]; }
+    return find_label(key)[0];
+}
+let found = 0;
+for repeat in 0..repeats {
+    for i in 0..1000 { if look_up(i % 6, keys[i]) == sought[i] { found += 1; } }
+}
+expect found == 1000 * repeats;
+"""
 
 # Ten times the size may cost this many times the time.
 GROWTH = 13
 
 
-def check(sdl: Path, rounds: int) -> list[str]:
-    """Prints the table, and gives each row's verdict."""
-    print_heading("Measure", "Result", "Target")
-    verdicts: list[str] = []
+@dataclass
+class Table:
+    sdl: Path
+    rounds: int
+    verdicts: list[str] = field(default_factory=list)
 
-    def costs(*runs: tuple[str, ...]) -> list[Cost]:
+    def costs(self, *runs: tuple[str, ...]) -> list[Cost]:
         """Each run is a script and its options."""
         with tempfile.TemporaryDirectory() as folder:
             commands: dict[str, Command] = {}
             for index, (script, *options) in enumerate(runs):
                 (path := Path(folder) / f"{index}.sdl").write_text(script)
-                commands[path.name] = [sdl, "run", "--quiet", path, *options]
-            found = list(interleaved(commands, rounds).values())
-        verdicts.extend("wrong" for cost in found if "failed" in cost.output)
+                commands[path.name] = [self.sdl, "run", "--quiet", path, *options]
+            found = list(interleaved(commands, self.rounds).values())
+        self.verdicts.extend("wrong" for cost in found if "failed" in cost.output)
         return found
 
-    def judge(measure: str, result: float, unit: str, target: float, is_least: bool = False) -> None:
-        verdicts.append("met" if (result >= target if is_least else result <= target) else "missed")
+    def judge(self, measure: str, result: float, unit: str, target: float, is_least: bool = False) -> None:
+        self.verdicts.append("met" if (result >= target if is_least else result <= target) else "missed")
         bound = "at least" if is_least else "at most"
-        print_row(measure, f"{result:.3g} {unit}", f"{bound} {target}: {verdicts[-1]}")
+        print_row(measure, f"{result:.3g} {unit}", f"{bound} {target}: {self.verdicts[-1]}")
 
-    one, two = costs(*((sized(AGENTS, 100_000), "--until=50s", f"--threads={threads}") for threads in (1, 2)))
-    judge(
-        "100,000 agents on two threads, by the wall clock", one.wall_seconds / two.wall_seconds, "× as fast", 1.6, True
-    )
 
+def threads(table: Table) -> None:
+    one, two = table.costs(*((sized(AGENTS, 100_000), "--until=50s", f"--threads={count}") for count in (1, 2)))
+    gain = one.wall_seconds / two.wall_seconds
+    table.judge("100,000 agents on two threads, by the wall clock", gain, "× as fast", 1.6, is_least=True)
+
+
+def growth(table: Table) -> None:
     growing: dict[str, tuple[Callable[[int], str], int, str]] = {
         "objects": (lambda count: sized(AGENTS, count), 10_000, "10s"),
         "tasks": (lambda count: sized(TASKS, count), 10_000, "200s"),
@@ -61,21 +102,48 @@ def check(sdl: Path, rounds: int) -> list[str]:
         "source lines": (create_lines, 10_000, "0s"),
     }
     for things, (script, count, until) in growing.items():
-        few, many = costs(*((script(size), f"--until={until}") for size in (count, 10 * count)))
-        judge(f"100,000 {things} against 10,000", many.cpu_seconds / few.cpu_seconds, "× the time", GROWTH)
-    judge("checking and starting 100,000 `create` lines", many.wall_seconds, "s", 2)
+        few, many = table.costs(*((script(size), f"--until={until}") for size in (count, 10 * count)))
+        table.judge(f"100,000 {things} against 10,000", many.cpu_seconds / few.cpu_seconds, "× the time", GROWTH)
+    table.judge("checking and starting 100,000 `create` lines", many.wall_seconds, "s", 2)
 
+
+def vehicles(table: Table) -> None:
     traffic = (Path(__file__).parent / "traffic" / "traffic.sdl").read_text()
-    cars = costs(*((traffic, f"--set=vehicles={count}") for count in (200, 2_000, 20_000)))
-    judge("2,000 vehicles against 200", cars[1].cpu_seconds / cars[0].cpu_seconds, "× the time", GROWTH)
-    judge("20,000 vehicles against 2,000", cars[2].cpu_seconds / cars[1].cpu_seconds, "× the time", GROWTH)
+    cars = table.costs(*((traffic, f"--set=vehicles={count}") for count in (200, 2_000, 20_000)))
+    table.judge("2,000 vehicles against 200", cars[1].cpu_seconds / cars[0].cpu_seconds, "× the time", GROWTH)
+    table.judge("20,000 vehicles against 2,000", cars[2].cpu_seconds / cars[1].cpu_seconds, "× the time", GROWTH)
 
-    short, long = costs((COMING_AND_GOING, "--until=10min"), (COMING_AND_GOING, "--until=100min"))
-    judge("100 simulated minutes against 10", long.peak_megabytes / short.peak_megabytes, "× the memory", 1.1)
-    objects, tasks = costs((sized(AGENTS, 1_000_000), "--until=10ms"), (sized(TASKS, 1_000_000), "--until=10ms"))
-    judge("a million objects with two fields", objects.peak_megabytes, "MB", 150)
-    judge("a million sleeping tasks", tasks.peak_megabytes, "MB", 300)
-    return verdicts
+
+def entities(table: Table) -> None:
+    (cost,) = table.costs((ENTITIES, "--until=10min"))
+    table.judge("10,000 moving entities at a step of 100 ms", 600 / cost.cpu_seconds, "× real time", 50, is_least=True)
+
+
+def look_ups(table: Table) -> None:
+    # A run with one round has the set-up and the building of the indexes, which are taken off.
+    runs = ((sized(LOOK_UPS, count), f"--set=repeats={repeats}") for count in (1_000, 100_000) for repeats in (1, 8001))
+    few_once, few, many_once, many = (cost.cpu_seconds for cost in table.costs(*runs))
+    table.judge("look-ups among 100,000 entities against 1,000", (many - many_once) / (few - few_once), "× the time", 3)
+
+
+def memory(table: Table) -> None:
+    short, long = table.costs((COMING_AND_GOING, "--until=10min"), (COMING_AND_GOING, "--until=100min"))
+    table.judge("100 simulated minutes against 10", long.peak_megabytes / short.peak_megabytes, "× the memory", 1.1)
+    objects, tasks = table.costs(*((sized(script, 1_000_000), "--until=10ms") for script in (AGENTS, TASKS)))
+    table.judge("a million objects with two fields", objects.peak_megabytes, "MB", 150)
+    table.judge("a million sleeping tasks", tasks.peak_megabytes, "MB", 300)
+
+
+CHECKS = {rows.__name__.replace("_", "-"): rows for rows in (threads, growth, vehicles, entities, look_ups, memory)}
+
+
+def check(sdl: Path, names: list[str], rounds: int) -> list[str]:
+    """Prints the table, and gives each row's verdict."""
+    print_heading("Measure", "Result", "Target")
+    table = Table(sdl, rounds)
+    for name in names:
+        CHECKS[name](table)
+    return table.verdicts
 
 
 def sized(script: str, count: int) -> str:
