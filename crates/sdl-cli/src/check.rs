@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use sdl::{Diagnostic, Place, Settings, Severity};
 use serde_json::{Value, json};
 
-use crate::{Exit, Trust, console};
+use crate::{Caution, Exit, console};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -16,7 +16,7 @@ pub struct Options {
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
     #[command(flatten)]
-    trust: Trust,
+    caution: Caution,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -26,7 +26,7 @@ enum Format {
 }
 
 pub fn check(options: &Options) -> Exit {
-    let engine = options.trust.engine();
+    let engine = options.caution.engine();
     let diagnostics = options.files.iter().flat_map(|file| {
         let found = match crate::compile(&engine, file) {
             Ok(program) => program.warnings(&Settings::default()),

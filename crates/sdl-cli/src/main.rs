@@ -42,7 +42,7 @@ enum Command {
 
 #[derive(clap::Args, Clone, Copy, Default)]
 struct Trust {
-    /// Let the scenario read no file
+    /// Let the scenario read no file and load no library
     #[arg(long)]
     sandbox: bool,
 }
@@ -51,6 +51,25 @@ impl Trust {
     fn engine(self) -> sdl::Engine {
         let mut engine = sdl::Engine::new();
         engine.allow_files(!self.sandbox);
+        engine.allow_libraries(!self.sandbox);
+        engine
+    }
+}
+
+/// For the commands that only look at a scenario, and so should run none of its code unasked.
+#[derive(clap::Args, Clone, Copy)]
+struct Caution {
+    /// Load the model libraries that the scenario names, which runs their native code
+    #[arg(long, conflicts_with = "sandbox")]
+    allow_libraries: bool,
+    #[command(flatten)]
+    trust: Trust,
+}
+
+impl Caution {
+    fn engine(self) -> sdl::Engine {
+        let mut engine = self.trust.engine();
+        engine.allow_libraries(self.allow_libraries);
         engine
     }
 }

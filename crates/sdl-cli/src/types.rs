@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use sdl::{Error, Field, Program, Signature, TypeInfo};
+use sdl::{Error, Field, Program, Role, Signature, TypeInfo};
 
-use crate::{Exit, Trust, console};
+use crate::{Caution, Exit, console};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -14,11 +14,11 @@ pub struct Options {
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
     #[command(flatten)]
-    trust: Trust,
+    caution: Caution,
 }
 
 pub fn types(options: &Options) -> Result<Exit, Error> {
-    let engine = options.trust.engine();
+    let engine = options.caution.engine();
     let program = options.from.as_ref().map_or_else(|| engine.compile("", ""), |file| crate::compile(&engine, file))?;
     console::print(describe(&program, options.name.as_deref())?);
     Ok(Exit::Passed)
@@ -51,7 +51,13 @@ fn heading(ty: TypeInfo) -> String {
 }
 
 fn field(field: &Field) -> (String, String) {
-    let marks = [(field.is_required(), " (required)"), (!field.is_writable(), " (read-only)")];
+    let marks = [
+        (field.is_required(), " (required)"),
+        (field.role() == Some(Role::State), " (state, output)"),
+        (field.role() == Some(Role::Input), " (input)"),
+        (field.role() == Some(Role::Output), " (output)"),
+        (!field.is_writable(), " (read-only)"),
+    ];
     let marks: String = marks.into_iter().filter_map(|(holds, mark)| holds.then_some(mark)).collect();
     (format!("{field}{marks}"), field.description().replace('\n', " "))
 }

@@ -34,7 +34,9 @@ fn object(input: &DeriveInput) -> syn::Result<proc_macro2::TokenStream> {
     }
     let members = Member::all(input, Role::Private)?;
     let (private, published): (Vec<_>, Vec<_>) = members.iter().partition(|member| member.role == Role::Private);
-    let private = private.iter().map(|member| &member.ident);
+    let has_private_fields = !private.is_empty();
+    let private: Vec<_> = private.iter().map(|member| &member.ident).collect();
+    let types = published.iter().map(|member| &member.ty);
     let descriptions = published.iter().map(|member| member.description());
     let idents: Vec<_> = published.iter().map(|member| &member.ident).collect();
     let indices: Vec<_> = (0..idents.len()).collect();
@@ -42,8 +44,25 @@ fn object(input: &DeriveInput) -> syn::Result<proc_macro2::TokenStream> {
     let (generics, type_generics, bounds) = input.generics.split_for_impl();
     Ok(quote! {
         #[automatically_derived]
-        #[allow(unreachable_code, unused_variables)]
+        #[allow(unreachable_code, unused_mut, unused_variables)]
         impl #generics ::sdl::Object for #ident #type_generics #bounds {
+            const HAS_PRIVATE_FIELDS: bool = #has_private_fields;
+            const WORDS: usize = 0 #(+ <#types as ::sdl::Data>::WORDS)*;
+
+            #[inline(always)]
+            fn unpack(mut words: &[f64]) -> ::core::option::Option<Self> {
+                ::core::option::Option::Some(Self {
+                    #(#idents: ::sdl::Data::unpack(&mut words)?,)*
+                    #(#private: ::core::default::Default::default(),)*
+                })
+            }
+
+            #[inline(always)]
+            fn pack(&self, mut words: &mut [f64]) -> ::core::option::Option<()> {
+                #(::sdl::Data::pack(&self.#idents, &mut words)?;)*
+                ::core::option::Option::Some(())
+            }
+
             fn derived() -> ::core::result::Result<::sdl::ObjectType, ::sdl::Fault> {
                 ::core::result::Result::Ok(::sdl::ObjectType::new(#name).doc(#doc).base(#base) #(.field(#descriptions))*)
             }

@@ -8,7 +8,7 @@ use syn::{Attribute, DeriveInput, Expr, ExprLit, Fields, Ident, Lit, Meta};
 pub struct Member {
     pub ident: Ident,
     pub role: Role,
-    ty: syn::Type,
+    pub ty: syn::Type,
     doc: String,
     /// Calls of the builder that settle the type, and so come before those that hold values to it.
     typing: TokenStream,
@@ -66,10 +66,11 @@ impl Member {
                 self.values.extend(quote!(.default(#default)));
             }
             "range" | "one_of" | "computed" => self.values.extend(value().map(|value| quote!(.#option(#value)))?),
-            "read_only" | "file" | "structural" => self.values.extend(quote!(.#option())),
+            "state" => self.values.extend(quote!(.integrated())),
+            "read_only" | "file" | "structural" | "input" | "output" => self.values.extend(quote!(.#option())),
             _ => {
                 return Err(meta
-                    .error("expected `default`, `computed`, `unit`, `of`, `range`, `one_of`, `read_only`, `file` or `structural`"));
+                    .error("expected `default`, `computed`, `unit`, `of`, `range`, `one_of`, `read_only`, `file`, `structural`, `state`, `input` or `output`"));
             }
         }
         Ok(())

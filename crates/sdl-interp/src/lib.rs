@@ -9,6 +9,7 @@ mod arithmetic;
 mod bytecode;
 mod check;
 mod compile;
+mod imported;
 mod limits;
 mod load;
 mod program;

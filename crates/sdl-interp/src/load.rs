@@ -1,16 +1,17 @@
 //! Reads a script and all that it uses, and puts their items in the order in which they run.
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use ecow::EcoString;
 use sdl_sim::Import;
-use sdl_sim::engine::Registry;
+use sdl_sim::engine::{Imported, Registry};
 use sdl_syntax::tree::{Item, NamedArgument};
 use sdl_syntax::{Diagnostic, FileId, Severity, Span};
 
-use crate::Limits;
 use crate::check::symbols::Symbols;
+use crate::{Limits, imported};
 
 /// How the host lets a script reach files.
 pub trait Files {
@@ -128,7 +129,14 @@ impl Loader<'_> {
         let mut scenario: Option<(Span, _)> = None;
         for item in parsed.script.items {
             match item {
-                Item::Use { path, library, span } => match self.resolve(&path, library, chain) {
+                Item::Use { path, library: true, span } => {
+                    if let Err(fault) = Arc::make_mut(self.registry).use_library(&path) {
+                        loaded.refuse(
+                            fault.hints().iter().fold(Diagnostic::error(span, fault.message()), Diagnostic::hint),
+                        );
+                    }
+                }
+                Item::Use { path, span, .. } => match self.resolve(&path, chain) {
                     Ok(used) if self.symbols.files.contains(&used.identity) => {}
                     Ok(used) => crate::deeper(|| self.include(used, Some(span), chain, loaded)),
                     Err(message) => loaded.refuse(Diagnostic::error(span, message)),
@@ -154,29 +162,32 @@ impl Loader<'_> {
         let importer = extension(&source.name).and_then(|extension| self.registry.importers.get(&*extension).cloned());
         let Some(importer) = importer else { return false };
         let (text, registry) = (source.text.trim_start_matches('\u{feff}'), Arc::make_mut(self.registry));
-        let place = |offset| (source.text.len() - text.len() + text.floor_char_boundary(offset)) as u32;
+        let offset = |offset| (source.text.len() - text.len() + text.floor_char_boundary(offset)) as u32;
+        let place =
+            |bytes: Range<usize>| Span { file, start: offset(bytes.start), end: offset(bytes.end.max(bytes.start)) };
         let known = registry.types().len();
-        for remark in Import::run(text, registry, |import| importer(import)) {
-            let span = Span { file, start: place(remark.at.start), end: place(remark.at.end.max(remark.at.start)) };
+        let Imported { remarks, deeds, settings } = Import::run(text, registry, |import| importer(import));
+        for remark in remarks {
             let severity = if remark.is_error { Severity::Error } else { Severity::Warning };
-            let diagnostic = Diagnostic::new(severity, span, remark.fault.message());
+            let diagnostic = Diagnostic::new(severity, place(remark.at), remark.fault.message());
             loaded.errors.push(remark.fault.hints().iter().fold(diagnostic, Diagnostic::hint));
             loaded.incomplete |= remark.is_error;
         }
         if let Err(fault) = registry.link() {
             loaded.refuse(Diagnostic::error(None, fault.to_string()));
         }
-        if registry.types().len() > known {
+        if registry.types().len() > known && deeds.is_empty() {
             let name = Path::new(&*source.identity).file_name().unwrap_or_default().to_string_lossy();
             self.symbols.imports.push(self.sources.seen_from_the_first(file, &name));
         }
+        loaded.items.extend(imported::statements(deeds, &place));
+        let settings: Vec<_> =
+            settings.into_iter().map(|(name, (at, value))| imported::setting(&name, &value, place(at))).collect();
+        loaded.scenarios.extend(settings.first().map(|first| first.name.span).map(|span| (span, settings)));
         true
     }
 
-    fn resolve(&mut self, path: &str, library: bool, chain: &[Source]) -> Result<Source, String> {
-        if library {
-            return Err(format!("cannot load the library \"{path}\": model libraries are not supported"));
-        }
+    fn resolve(&mut self, path: &str, chain: &[Source]) -> Result<Source, String> {
         let known: Vec<_> = ["sdl"].into_iter().chain(self.registry.importers.keys().map(EcoString::as_str)).collect();
         if extension(path).is_some_and(|extension| !known.contains(&&*extension)) {
             return Err(format!("cannot use \"{path}\": `use` takes files that end in `.{}`", known.join("`, `.")));

@@ -81,6 +81,7 @@ impl Program {
         files: &mut dyn Files,
         mode: impl FnOnce(&Loaded) -> Mode,
     ) -> Result<Self, Refusal> {
+        let known_types = self.registry.types().len();
         let (sources, symbols) = (Arc::make_mut(&mut self.sources), Arc::make_mut(&mut self.symbols));
         let mut loaded =
             Loader { sources, symbols, registry: &mut self.registry, files, limits: &self.limits }.load(source);
@@ -92,7 +93,7 @@ impl Program {
             let registry = Arc::make_mut(&mut self.registry);
             let checked = check::check(&loaded, mode, sources, registry, symbols, &self.limits, &mut diagnostics);
             (self.prelude, self.main, self.endless) = (checked.prelude, checked.main, checked.endless);
-            self.is_query = checked.is_query && loaded.files == 1;
+            self.is_query = checked.is_query && loaded.files == 1 && registry.types().len() == known_types;
             if !diagnostics.iter().any(Diagnostic::is_error) {
                 diagnostics
                     .extend(compile::compile(&checked.unit, registry, symbols, Arc::make_mut(&mut self.code)).err());

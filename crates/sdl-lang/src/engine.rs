@@ -13,7 +13,7 @@ use crate::{Behavior, Catalog, Error, Fault, Field, Function, Import, Limits, Ob
 /// Compiles scripts against the shipped types and the host's own.
 #[derive(Clone)]
 pub struct Engine {
-    registry: Registry,
+    pub(crate) registry: Registry,
     limits: Limits,
     allows_files: bool,
 }
@@ -25,7 +25,7 @@ impl Default for Engine {
 }
 
 impl Engine {
-    /// An engine with the shipped types and the default limits, whose scripts can read no file.
+    /// An engine with the shipped types and the default limits, whose scripts can read no file and load no library.
     pub fn new() -> Self {
         static SHIPPED: LazyLock<Registry> = LazyLock::new(|| shipped().expect("the shipped types are valid"));
         let registry = SHIPPED.clone();
@@ -115,6 +115,8 @@ fn shipped() -> Result<Registry, Fault> {
         (sdl_traffic::types()?, sdl_traffic::functions()?),
         #[cfg(feature = "forces")]
         (sdl_forces::types()?, sdl_forces::functions()),
+        #[cfg(feature = "mechanics")]
+        (sdl_mechanics::types()?, sdl_mechanics::functions()),
     ];
     let mut registry = Registry::default();
     for (types, functions) in models {
@@ -125,8 +127,15 @@ fn shipped() -> Result<Registry, Fault> {
     {
         sdl_forces::settings()?.into_iter().try_for_each(|setting| registry.add_setting(setting))?;
         registry.importers.insert("toml".into(), Arc::new(sdl_forces::import));
-        let remarks = Import::run(sdl_forces::BUILT_IN_DATABASE, &mut registry, sdl_forces::import);
-        remarks.into_iter().try_for_each(|remark| Err(remark.fault))?;
+        let imported = Import::run(sdl_forces::BUILT_IN_DATABASE, &mut registry, sdl_forces::import);
+        imported.remarks.into_iter().try_for_each(|remark| Err(remark.fault))?;
+    }
+    #[cfg(feature = "mechanics")]
+    {
+        sdl_mechanics::settings().into_iter().try_for_each(|setting| registry.add_setting(setting))?;
+        registry.importers.insert("xml".into(), Arc::new(sdl_mechanics::import));
+        let types: Vec<_> = sdl_mechanics::types()?.iter().map(|ty| ty.parts().0.to_owned()).collect();
+        registry.libraries.built_in.extend(sdl_mechanics::BASE_NAMES.map(|name| (name.into(), types.clone())));
     }
     Ok(registry)
 }

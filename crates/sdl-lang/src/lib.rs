@@ -12,6 +12,8 @@ mod files;
 mod history;
 mod input;
 mod journal;
+#[cfg(feature = "mechanics")]
+mod library;
 mod order_of_battle;
 mod program;
 mod render;
@@ -35,9 +37,12 @@ pub use run::{Run, Status, Task};
 #[cfg(feature = "forces")]
 pub use sdl_forces::subcomponent;
 pub use sdl_interp::{Ending, Limits};
+#[cfg(feature = "mechanics")]
+pub use sdl_plugin::Model;
 pub use sdl_sim::{
     Arguments, Behavior, Catalog, Context, Data, Dimension, Domain, Fault, Field, Function, Handle, Import, Object,
-    ObjectType, Params, Random, Step, System, Ticket, Type, TypeName, Value, Vec3, View, method, params,
+    ObjectType, Params, Port, Random, Role, Step, System, Ticket, Type, TypeName, Value, Vec3, View, Wiring, method,
+    params,
 };
 pub use settings::Settings;
 pub use summary::{Record, Summary, Tally};

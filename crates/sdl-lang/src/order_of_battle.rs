@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use sdl_interp::Machine;
 use sdl_sim::engine::{Map, Set, Style, TypeId, show};
 
-use crate::{Diagnostic, Dimension, Error, Fault, Field, Handle, Run, Type, TypeInfo, Value};
+use crate::{Diagnostic, Dimension, Error, Fault, Field, Handle, Port, Run, Type, TypeInfo, Value, Wiring};
 
 /// The format is a script, which every later release runs. This says which release's conventions it follows.
 const HEADER: &str = "// SDL order of battle, format 1";
@@ -36,6 +36,7 @@ impl Run {
         writer.settings();
         writer.create_all(native);
         std::mem::take(&mut writer.assignments).into_iter().for_each(|assignment| writer.assign(assignment));
+        writer.made.clone().into_iter().flat_map(|object| world.wiring(object)).for_each(|wiring| writer.wire(wiring));
 
         let types: Set<_> = scripted.iter().map(|&(_, ty)| world.registry().schema(ty).name.as_str()).collect();
         if !types.is_empty() {
@@ -78,6 +79,9 @@ impl Writer<'_> {
     fn settings(&mut self) {
         let (program, world) = (&self.machine.program, &self.machine.world);
         _ = writeln!(self.script, "{HEADER}");
+        for (name, _) in world.registry().libraries.loaded.values() {
+            _ = writeln!(self.script, "use library {};", self.literal(&name.as_str().into()));
+        }
         for path in program.imports() {
             _ = writeln!(self.script, "use {};", self.literal(&self.base.join(path).display().to_string().into()));
         }
@@ -170,6 +174,25 @@ impl Writer<'_> {
             self.warn_of_unnamed_parts(object, &field, value.clone());
             let (object, value) = (self.literal(&Value::Handle(object)), self.literal(&value));
             _ = writeln!(self.script, "{object}.{} = {value};", field.name());
+        }
+    }
+
+    fn wire(&mut self, wiring: Wiring) {
+        let world = &self.machine.world;
+        let field = |port: &Port| format!("{}.{}", self.literal(&Value::Handle(port.object)), port.field);
+        match wiring {
+            Wiring::Assign(input, value) => self.script += &format!("{} = {};\n", field(&input), self.literal(&value)),
+            Wiring::Connect(output, input) if self.made.contains(&output.object) => {
+                self.script += &format!("connect({}, {});\n", field(&output), field(&input));
+            }
+            Wiring::Connect(output, Port { object, field }) => {
+                self.warnings.push(format!(
+                    "`{field}` of {} is saved without {}",
+                    world.name(object),
+                    world.name(output.object)
+                ));
+            }
+            _ => {}
         }
     }
 

@@ -29,7 +29,6 @@ impl Fault {
     }
 
     /// Puts what it concerns before the message.
-    #[doc(hidden)]
     #[must_use]
     pub fn within(mut self, subject: impl fmt::Display) -> Self {
         self.0.0 = format!("{subject}: {}", self.0.0);

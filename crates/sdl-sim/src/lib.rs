@@ -29,12 +29,14 @@ pub use schema::field::{Domain, Field};
 pub use schema::function::{Arguments, Function, method};
 pub use schema::import::Import;
 pub use schema::object_type::ObjectType;
+pub use schema::port::{Port, Role, Wiring};
 pub use sdl_derive::{Data, Object};
 pub use world::handle::Handle;
 pub use world::view::View;
 
 /// What drives a world. Models need none of it.
 pub mod engine {
+    pub use crate::data::convert::TEXT_WORDS;
     pub use crate::data::datum::Datum;
     pub use crate::data::show::{Style, show, show_fixed, show_number};
     pub use crate::data::unit::{Unit, UnitError};
@@ -45,6 +47,8 @@ pub mod engine {
     pub use crate::schedule::stepping::{Chunk, Halt, Moving, Outcome, Write};
     pub use crate::schedule::timers::Timers;
     pub use crate::schema::function::Body;
+    pub use crate::schema::import::{Deed, Imported};
+    pub use crate::schema::port::Role;
     pub use crate::schema::registry::{FieldId, Identity, Placed, Registry, Schema, Storage, TypeId};
     pub use crate::world::World;
     pub use crate::world::digest::{Digest, state_of};

@@ -210,7 +210,7 @@ impl Checker<'_> {
         let (parameters, _) = self.signature_of(target);
         let listed =
             || format!("it takes `({})`", parameters.iter().map(Field::to_string).collect::<Vec<_>>().join(", "));
-        let mut given: Vec<(usize, Expr)> = Vec::new();
+        let (mut given, mut first_port): (Vec<(usize, Expr)>, _) = (Vec::new(), None);
         for (position, Argument { name, value }) in arguments.iter().enumerate() {
             let index =
                 name.as_ref().map_or(Some(position), |name| parameters.iter().position(|p| p.name() == name.text));
@@ -228,6 +228,10 @@ impl Checker<'_> {
                 ),
                 (_, Some((index, parameter))) if given.iter().any(|(earlier, _)| *earlier == index) => {
                     Some(Diagnostic::error(value.span, format!("`{}` is given twice", parameter.name())))
+                }
+                (_, Some((index, parameter))) if parameter.role().is_some() => {
+                    given.push((index, self.port(value, parameter, &mut first_port)?));
+                    continue;
                 }
                 (_, Some((index, parameter))) => {
                     let value = self.value_of_type(value, parameter.ty());

@@ -16,6 +16,7 @@ mod member;
 mod object_type;
 mod operator;
 mod place;
+mod port;
 mod scope;
 mod statement;
 pub mod symbols;

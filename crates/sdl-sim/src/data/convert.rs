@@ -12,10 +12,26 @@ pub trait Data: Sized {
     fn to_value(&self) -> Value;
     /// Converts a value, if it fits.
     fn from_value(value: Value) -> Option<Self>;
+
+    /// Its size in a model library's object, or 0 if it cannot be in one.
+    #[doc(hidden)]
+    const WORDS: usize = 0;
+    /// Takes its words off the front.
+    #[doc(hidden)]
+    fn unpack(_words: &mut &[f64]) -> Option<Self> {
+        None
+    }
+    #[doc(hidden)]
+    fn pack(&self, _words: &mut &mut [f64]) -> Option<()> {
+        None
+    }
 }
 
+/// The room for a `String` in a model library's object, its closing zero included.
+pub const TEXT_WORDS: usize = 32;
+
 macro_rules! data {
-    ($rust:ty, $ty:expr, |$this:ident| $to_value:expr, |$value:ident| $from_value:expr) => {
+    ($rust:ty, $ty:expr, |$this:ident| $to_value:expr, |$value:ident| $from_value:expr $(, $words:expr, $unpack:expr, $pack:expr)?) => {
         impl Data for $rust {
             fn ty() -> Result<Type, Fault> {
                 Ok($ty)
@@ -27,6 +43,19 @@ macro_rules! data {
             fn from_value($value: Value) -> Option<Self> {
                 $from_value
             }
+            $(
+                const WORDS: usize = $words;
+                #[inline(always)]
+                fn unpack(words: &mut &[f64]) -> Option<Self> {
+                    let unpack: fn([f64; $words]) -> Self = $unpack;
+                    Some(unpack(*words.split_off(..$words)?.first_chunk()?))
+                }
+                #[inline(always)]
+                fn pack(&self, words: &mut &mut [f64]) -> Option<()> {
+                    let pack: fn(&Self) -> Option<[f64; $words]> = $pack;
+                    pack(self).and_then(|packed| words.split_off_mut(..$words).map(|own| own.copy_from_slice(&packed)))
+                }
+            )?
         }
     };
 }
@@ -40,21 +69,51 @@ macro_rules! integers {
     )*};
 }
 
-integers!(i32, i64, u32, u64, usize);
-data!(f64, Type::FLOAT, |number| Value::Float(*number), |value| value.as_f64());
+integers!(i32, u32, u64, usize);
+data!(
+    i64,
+    Type::Int,
+    |number| Value::Int(*number),
+    |value| if let Value::Int(number) = value { Some(number) } else { None },
+    1,
+    |[word]| word.to_bits() as i64,
+    |&number| Some([f64::from_bits(number as u64)])
+);
+data!(f64, Type::FLOAT, |number| Value::Float(*number), |value| value.as_f64(), 1, |[word]| word, |&number| Some([
+    number
+]));
 data!((), Type::Nothing, |_nothing| Value::None, |_value| Some(()));
-data!(bool, Type::Bool, |flag| Value::Bool(*flag), |value| match value {
-    Value::Bool(flag) => Some(flag),
-    _ => None,
-});
-data!(String, Type::String, |text| text.as_str().into(), |value| match value {
-    Value::String(text) => Some(text.into()),
-    _ => None,
-});
-data!(Vec3, Type::Vector(Dimension::NONE), |vector| Value::Vector(*vector, Dimension::NONE), |value| match value {
-    Value::Vector(vector, _) => Some(vector),
-    _ => None,
-});
+data!(
+    bool,
+    Type::Bool,
+    |flag| Value::Bool(*flag),
+    |value| if let Value::Bool(flag) = value { Some(flag) } else { None },
+    1,
+    |[word]| word.to_ne_bytes()[0] != 0,
+    |&flag| Some([f64::from_ne_bytes([flag.into(), 0, 0, 0, 0, 0, 0, 0])])
+);
+data!(
+    String,
+    Type::String,
+    |text| text.as_str().into(),
+    |value| if let Value::String(text) = value { Some(text.into()) } else { None },
+    TEXT_WORDS,
+    |words| String::from_utf8_lossy(words.map(f64::to_ne_bytes).as_flattened()).trim_end_matches('\0').into(),
+    |text| {
+        let mut words = [[0; 8]; TEXT_WORDS];
+        words.as_flattened_mut()[..8 * TEXT_WORDS - 1].get_mut(..text.len())?.copy_from_slice(text.as_bytes());
+        (!text.contains('\0')).then(|| words.map(f64::from_ne_bytes))
+    }
+);
+data!(
+    Vec3,
+    Type::Vector(Dimension::NONE),
+    |vector| Value::Vector(*vector, Dimension::NONE),
+    |value| if let Value::Vector(vector, _) = value { Some(vector) } else { None },
+    3,
+    Vec3::from,
+    |&vector| Some(vector.into())
+);
 data!(Handle, Type::object("Object"), |handle| Value::Handle(*handle), |value| match value {
     Value::Handle(handle) => Some(handle),
     _ => None,

@@ -40,6 +40,8 @@ impl Dimension {
     pub const TIME: Self = Self([0, 0, 0, 1]);
     /// `m/s`
     pub const SPEED: Self = Self([0, 1, 0, -1]);
+    /// `N`
+    pub const FORCE: Self = Self([1, 1, 0, -2]);
 
     /// This dimension times a power of another, unless an exponent grows past 127.
     #[doc(hidden)]

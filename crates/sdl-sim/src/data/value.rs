@@ -39,7 +39,8 @@ pub enum Value {
 }
 
 impl Value {
-    pub(crate) fn number(number: f64, dimension: Dimension) -> Self {
+    #[doc(hidden)]
+    pub fn number(number: f64, dimension: Dimension) -> Self {
         if dimension == Dimension::NONE { Self::Float(number) } else { Self::Quantity(number, dimension) }
     }
 

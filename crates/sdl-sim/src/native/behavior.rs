@@ -1,6 +1,6 @@
 //! The traits of a native object type.
 
-use crate::{Context, Fault, ObjectType, Step, Ticket, Value};
+use crate::{Context, Fault, Handle, ObjectType, Step, Ticket, Value, View, Wiring};
 
 /// What objects of a type do. Every method is optional.
 #[expect(unused_variables)]
@@ -45,6 +45,11 @@ pub trait Behavior: Object {
     fn is_saved(&self) -> bool {
         true
     }
+
+    /// What an order of battle must do to its inputs, once all objects exist.
+    fn wiring(&self, world: &View<'_>, own: Handle) -> Vec<Wiring> {
+        Vec::new()
+    }
 }
 
 /// A struct that the factory can build. Derive it: its methods are not for use by hand.
@@ -61,8 +66,23 @@ pub trait Behavior: Object {
 /// `range = 0.0..=10.0`, `one_of = […]`, `read_only`, `file` for a path, `structural`, and `computed = "how"` for a default that
 /// `init` works out. Numbers are in SI. Doc comments become the documentation.
 ///
+/// In a model library's type, a number or a vector may be marked `state`, and a `#[field]` also `input` or `output`.
+///
 /// A bare `default` is the Rust type's own, and so is the first value of a private field.
 pub trait Object: Clone + Send + Sync + 'static {
+    #[doc(hidden)]
+    const HAS_PRIVATE_FIELDS: bool = true;
+    /// The size of its published fields as a model library's type holds them, one after the other.
+    #[doc(hidden)]
+    const WORDS: usize = 0;
+    #[doc(hidden)]
+    fn unpack(_words: &[f64]) -> Option<Self> {
+        None
+    }
+    #[doc(hidden)]
+    fn pack(&self, _words: &mut [f64]) -> Option<()> {
+        None
+    }
     #[doc(hidden)]
     fn derived() -> Result<ObjectType, Fault>;
     /// From a value for each published field. Gives the index of one that does not fit.

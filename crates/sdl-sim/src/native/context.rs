@@ -73,6 +73,21 @@ impl<'a> Context<'a> {
             .ok_or_else(|| format!("the system `{}` is in use", S::NAME).into())
     }
 
+    /// Lends a system out beside the context, in which it is not found meanwhile.
+    pub fn with_system<S: System, R>(
+        &mut self,
+        body: impl FnOnce(&mut S, &mut Self) -> Result<R, Fault>,
+    ) -> Result<R, Fault> {
+        self.system::<S>()?;
+        let mut system = self.world.systems.lend::<S>();
+        let result = system
+            .as_deref_mut()
+            .and_then(|system| (system as &mut dyn Any).downcast_mut())
+            .map(|system| body(system, self));
+        self.world.systems.take_back::<S>(system);
+        result.unwrap_or_else(|| Err("this system is in use".into()))
+    }
+
     /// The struct of another object, to change it without its `written`.
     pub fn object_mut<T: Behavior>(&mut self, object: Handle) -> Option<&mut T> {
         self.row(object)?.as_mut()

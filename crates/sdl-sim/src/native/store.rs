@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use crate::engine::Halt;
-use crate::{Behavior, Context, Fault, Step, Ticket, Value};
+use crate::{Behavior, Context, Fault, Handle, Step, Ticket, Value, View, Wiring};
 
 /// Shares its row numbers with the columns of its table.
 pub trait Store: Any + Send + Sync {
@@ -13,6 +13,7 @@ pub trait Store: Any + Send + Sync {
     fn set(&mut self, row: usize, field: usize, value: Value) -> Option<()>;
     fn chunks(&mut self, size: usize) -> Vec<Box<dyn Rows + '_>>;
     fn is_saved(&self, row: usize) -> bool;
+    fn wiring(&self, row: usize, world: &View<'_>, own: Handle) -> Vec<Wiring>;
     fn hooks(&self) -> Hooks;
     fn duplicate(&self) -> Box<dyn Store>;
 }
@@ -34,17 +35,18 @@ pub struct Hooks {
 }
 
 /// A row is empty only while its struct is lent out beside a [`Context`].
-pub struct Structs<T>(pub Vec<Option<T>>);
-
-impl<T: Behavior> Structs<T> {
-    pub fn new_store() -> Box<dyn Store> {
-        Box::new(Self(Vec::new()))
-    }
-}
+///
+/// A type that is described at run time has a prototype, with the number of its fields.
+pub struct Structs<T>(pub Vec<Option<T>>, pub Option<(T, usize)>);
 
 impl<T: Behavior> Store for Structs<T> {
     fn push(&mut self, value_of: &dyn Fn(usize) -> Value) -> Result<(), usize> {
-        T::build(value_of).map(|built| self.0.push(Some(built)))
+        let copy = |(prototype, fields): &(T, usize)| {
+            (0..*fields).try_fold(prototype.clone(), |mut copy, field| {
+                copy.set(field, value_of(field)).map(|()| copy).ok_or(field)
+            })
+        };
+        self.1.as_ref().map_or_else(|| T::build(value_of), copy).map(|built| self.0.push(Some(built)))
     }
 
     fn swap_remove(&mut self, row: usize) {
@@ -67,6 +69,10 @@ impl<T: Behavior> Store for Structs<T> {
         self.0[row].as_ref().is_none_or(T::is_saved)
     }
 
+    fn wiring(&self, row: usize, world: &View<'_>, own: Handle) -> Vec<Wiring> {
+        self.0[row].as_ref().map(|object| object.wiring(world, own)).unwrap_or_default()
+    }
+
     fn hooks(&self) -> Hooks {
         Hooks {
             init: |context| context.with_own(T::init)?,
@@ -81,7 +87,7 @@ impl<T: Behavior> Store for Structs<T> {
     }
 
     fn duplicate(&self) -> Box<dyn Store> {
-        Box::new(Self(self.0.clone()))
+        Box::new(Self(self.0.clone(), self.1.clone()))
     }
 }
 

@@ -31,7 +31,7 @@ pub enum Phase {
     AfterStep,
 }
 
-trait AnySystem: Any + Send + Sync {
+pub trait AnySystem: Any + Send + Sync {
     fn run(&mut self, phase: Phase, context: &mut Context<'_>) -> Result<(), Fault>;
     fn duplicate(&self) -> Box<dyn AnySystem>;
 }
@@ -85,6 +85,16 @@ impl Systems {
         });
         let system: &mut dyn Any = self.0[index].system.as_deref_mut()?;
         system.downcast_mut()
+    }
+
+    pub fn lend<S: System>(&mut self) -> Option<Box<dyn AnySystem>> {
+        self.position(std::any::TypeId::of::<S>()).and_then(|index| self.0[index].system.take())
+    }
+
+    pub fn take_back<S: System>(&mut self, system: Option<Box<dyn AnySystem>>) {
+        if let Some(index) = self.position(std::any::TypeId::of::<S>()) {
+            self.0[index].system = system;
+        }
     }
 
     #[inline]

@@ -144,7 +144,8 @@ impl Moving {
 impl Chunk<'_> {
     pub fn step_native(&mut self, outcome: &mut Outcome) {
         let registry = self.world.registry();
-        let Some(native) = self.native.as_mut().filter(|_| registry.schema(self.ty).native.is_some_and(|n| n.steps))
+        let Some(native) =
+            self.native.as_mut().filter(|_| registry.schema(self.ty).native.as_ref().is_some_and(|n| n.steps))
         else {
             return;
         };

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use ecow::EcoString;
 
 use crate::engine::Datum;
-use crate::{Dimension, Fault, Type, Value};
+use crate::{Dimension, Fault, Role, Type, Value};
 
 /// Describes a parameter or a field.
 ///
@@ -27,6 +27,7 @@ pub struct Field {
     is_writable: bool,
     is_file: bool,
     is_structural: bool,
+    role: Option<Role>,
 }
 
 #[derive(Clone, Debug)]
@@ -61,6 +62,7 @@ impl Field {
             is_writable: true,
             is_file: false,
             is_structural: false,
+            role: None,
         }
     }
 
@@ -138,6 +140,29 @@ impl Field {
     #[must_use]
     pub fn structural(self) -> Self {
         Self { is_structural: true, ..self }
+    }
+
+    /// Makes it a state of a continuous type.
+    #[must_use]
+    pub fn integrated(self) -> Self {
+        Self { role: Some(Role::State), ..self }
+    }
+
+    /// Makes it an input, which can be written.
+    #[must_use]
+    pub fn input(self) -> Self {
+        Self { role: Some(Role::Input), is_writable: true, ..self }
+    }
+
+    /// Makes it an output.
+    #[must_use]
+    pub fn output(self) -> Self {
+        Self { role: Some(Role::Output), ..self }
+    }
+
+    /// What it is for, if it is a state or a port.
+    pub fn role(&self) -> Option<Role> {
+        self.role
     }
 
     /// A value as the field would hold it, or why it cannot.
@@ -301,7 +326,10 @@ impl PartialEq for Field {
 /// As a script would declare it: `name: type = default in domain`.
 impl fmt::Display for Field {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.name, self.ty)?;
+        match (self.role, &self.ty) {
+            (Some(role), Type::Record(_)) => write!(f, "{}: {role:?}", self.name)?,
+            _ => write!(f, "{}: {}", self.name, self.ty)?,
+        }
         match &self.initial {
             Initial::Constant(value) => write!(f, " = {value}")?,
             Initial::Computed(how) if !how.is_empty() => write!(f, " = {how}")?,

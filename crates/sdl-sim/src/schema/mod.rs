@@ -4,5 +4,7 @@ pub mod catalog;
 pub mod field;
 pub mod function;
 pub mod import;
+pub mod library;
 pub mod object_type;
+pub mod port;
 pub mod registry;

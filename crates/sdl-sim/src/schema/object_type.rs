@@ -30,9 +30,10 @@ pub struct ObjectType {
 
 pub type Getter = dyn Fn(&View<'_>, Handle) -> Result<Value, Fault> + Send + Sync;
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct Native {
-    pub new_store: fn() -> Box<dyn Store>,
+    /// A store with no rows, for each table to copy.
+    pub empty: Arc<dyn Store>,
     pub fields: usize,
     pub steps: bool,
 }
@@ -56,8 +57,26 @@ impl ObjectType {
     #[doc(hidden)]
     pub fn of<T: Behavior>() -> Result<Self, Fault> {
         let derived = T::derived()?;
-        let native = Native { new_store: Structs::<T>::new_store, fields: derived.fields.len(), steps: T::STEPS };
+        let native =
+            Native { empty: Arc::new(Structs::<T>(Vec::new(), None)), fields: derived.fields.len(), steps: T::STEPS };
         T::describe(Self { native: Some(native), ..derived })
+    }
+
+    /// Keeps the fields so far in a struct that is described only at run time. Each starts as a copy of `prototype`.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn held_by<T: Behavior>(self, prototype: T, steps: bool) -> Self {
+        let fields = self.fields.len();
+        Self {
+            native: Some(Native { empty: Arc::new(Structs(Vec::new(), Some((prototype, fields)))), fields, steps }),
+            ..self
+        }
+    }
+
+    /// Its name, its documentation, its base and its own fields.
+    #[doc(hidden)]
+    pub fn parts(&self) -> (&str, &str, &str, &[Field]) {
+        (&self.name, &self.doc, &self.base, &self.fields)
     }
 
     /// Says what it models.

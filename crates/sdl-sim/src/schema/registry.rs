@@ -7,6 +7,7 @@ use ecow::EcoString;
 use crate::engine::{Datum, Map, Set};
 use crate::schema::catalog::Catalogs;
 use crate::schema::field::verify_name;
+use crate::schema::library::Libraries;
 use crate::schema::object_type::{Getter, Native};
 use crate::{Dimension, Fault, Field, Function, Import, ObjectType, Type, TypeName, Vec3};
 
@@ -25,6 +26,7 @@ pub struct Registry {
     /// By their extensions, in lower case.
     pub importers: Map<EcoString, Arc<Importer>>,
     pub catalogs: Catalogs,
+    pub libraries: Libraries,
 }
 
 type Importer = dyn Fn(&mut Import<'_>) + Send + Sync;
@@ -121,10 +123,20 @@ impl Default for Registry {
             .field(Field::param("heading", Type::Number(Dimension::ANGLE)).default(0).doc("Anticlockwise from +x."))
             .field(vector("size").default(Vec3::new(1.0, 1.0, 1.0)).doc("Length, width and height."));
 
-        let (schemas, newest, registered, fields, functions, newest_function, settings, importers, catalogs) =
+        let (schemas, newest, registered, fields, functions, newest_function, settings, importers, catalogs, libraries) =
             Default::default();
-        let mut registry =
-            Self { schemas, newest, registered, fields, functions, newest_function, settings, importers, catalogs };
+        let mut registry = Self {
+            schemas,
+            newest,
+            registered,
+            fields,
+            functions,
+            newest_function,
+            settings,
+            importers,
+            catalogs,
+            libraries,
+        };
         registry.declare(object, None);
         for (placed, identity) in registry.fields.iter_mut().zip([Identity::Id, Identity::Uuid, Identity::Name]) {
             placed.storage = Storage::Identity(identity);
@@ -191,7 +203,7 @@ impl Registry {
             presets: inherited.map(|base| base.presets.clone()).unwrap_or_default(),
             given: Set::default(),
             driven: inherited.is_some_and(|base| base.driven),
-            native: ty.native.or(inherited.and_then(|base| base.native)),
+            native: ty.native.clone().or(inherited.and_then(|base| base.native.clone())),
             reads: ty.reads,
             word_columns: 0,
             datum_columns: 0,
@@ -200,7 +212,7 @@ impl Registry {
             let field_id = FieldId(self.fields.len() as u32);
             schema.fields.push(field_id);
             schema.visible.insert(field.name().into(), field_id);
-            let in_struct = ty.native.is_some_and(|native| index < native.fields);
+            let in_struct = ty.native.as_ref().is_some_and(|native| index < native.fields);
             let getter = ty.getters.iter().find(|(of, _)| *of == index).map(|(_, getter)| getter.clone());
             let storage = match getter {
                 Some(_) => Storage::Getter,
@@ -424,6 +436,6 @@ impl Placed {
 impl Schema {
     /// Whether its objects do anything in a step.
     pub fn steps(&self) -> bool {
-        self.driven || self.native.is_some_and(|native| native.steps)
+        self.driven || self.native.as_ref().is_some_and(|native| native.steps)
     }
 }

@@ -17,7 +17,7 @@ use std::sync::Arc;
 use crate::engine::{Clock, Datum, Registry, Request, Storage, TypeId, slot_of};
 use crate::native::store::Hooks;
 use crate::native::system::Systems;
-use crate::{Context, Fault, Handle, Params, Random, Ticket, Type, Value, View};
+use crate::{Context, Fault, Handle, Params, Random, Ticket, Type, Value, View, Wiring};
 use directory::Directory;
 use identity::Indexes;
 use look_up::LookUps;
@@ -185,6 +185,17 @@ impl World {
         self.directory.living(object).is_some_and(|entry| {
             self.tables[entry.ty.0 as usize].body.native.as_ref().is_none_or(|store| store.is_saved(entry.row as usize))
         })
+    }
+
+    pub fn wiring(&self, object: Handle) -> Vec<Wiring> {
+        let wiring = self.directory.living(object).and_then(|entry| {
+            Some(self.tables[entry.ty.0 as usize].body.native.as_ref()?.wiring(
+                entry.row as usize,
+                &self.view(),
+                object,
+            ))
+        });
+        wiring.unwrap_or_default()
     }
 
     /// Runs one of a native type's hooks, if the object has a native part, on the object's own stream.

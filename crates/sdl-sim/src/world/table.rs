@@ -67,7 +67,7 @@ impl Table {
         let body = Body {
             words: vec![Vec::new(); words.len()],
             data: vec![Vec::new(); data.len()],
-            native: schema.native.map(|native| (native.new_store)()),
+            native: schema.native.as_ref().map(|native| native.empty.duplicate()),
             ..Body::default()
         };
         let (blank_words, blank_data) = (words.concat(), data.concat());

@@ -1,0 +1,101 @@
+//! The `base` library. It is built in, and written as any other is.
+
+use sdl::{Fault, Field, ObjectType, Type, Vec3};
+use sdl_plugin::Model;
+use sdl_plugin::engine::Kind;
+
+use crate::object_type;
+
+pub const NAMES: [&str; 2] = ["base", "fhsim_base"];
+
+const GRAVITY: Vec3 = Vec3::new(0.0, 0.0, -9.81);
+
+pub fn types() -> Result<Vec<ObjectType>, Fault> {
+    // Outside the struct, which the integrator goes through many times in a step.
+    let text = |name, doc| Field::param(name, Type::String).default("").doc(doc);
+    let mass = object_type(Kind::of::<Mass>()?)
+        .field(text("material", "For a host that draws it."))
+        .field(text("mesh", "The same."))
+        .field(Field::param("scale", Type::FLOAT).default(1.0).doc("How large it is drawn."));
+    Ok(vec![mass, object_type(Kind::of::<LinearSpring>()?)])
+}
+
+/// A point mass.
+#[derive(Clone, sdl::Object)]
+#[object(name = "Body.Mass")]
+struct Mass {
+    /// Its mass.
+    #[param(unit = "kg", range = 1e-12..=1e40)]
+    mass: f64,
+    /// Whether it falls along -z, at 9.81 m/s^2.
+    #[param(default = false)]
+    gravity: bool,
+    /// Its position.
+    #[param(default, unit = "m", state)]
+    pos: Vec3,
+    /// Its velocity.
+    #[param(default, unit = "m/s", state)]
+    vel: Vec3,
+    /// What is assigned to it, plus all its connections.
+    #[field(unit = "N", input)]
+    force: Vec3,
+}
+
+impl Model for Mass {
+    #[inline]
+    fn rates(&self, _time: f64, rates: &mut Self) {
+        rates.pos = self.vel;
+        rates.vel = self.force / self.mass + if self.gravity { GRAVITY } else { Vec3::ZERO };
+    }
+}
+
+/// A massless spring with a damper, between two points.
+#[derive(Clone, sdl::Object)]
+#[object(name = "Cable.LinearSpring")]
+struct LinearSpring {
+    /// Its tension for each metre that it is stretched.
+    #[param(unit = "N/m", range = 0.0..=1e30)]
+    stiffness: f64,
+    /// Its length with no tension.
+    #[param(unit = "m", range = 0.0..=1e30)]
+    relaxed_length: f64,
+    /// Its tension for each m/s at which it grows.
+    #[param(default = 0.0, unit = "N*s/m", range = 0.0..=1e30)]
+    damping: f64,
+    /// Whether it goes slack, as a rope does, and never pushes.
+    #[param(default = false)]
+    tension_only: bool,
+    /// The position of end A.
+    #[field(unit = "m", input)]
+    pos_a: Vec3,
+    /// That of end B.
+    #[field(unit = "m", input)]
+    pos_b: Vec3,
+    /// The velocity of end A, for the damper.
+    #[field(unit = "m/s", input)]
+    vel_a: Vec3,
+    /// That of end B.
+    #[field(unit = "m/s", input)]
+    vel_b: Vec3,
+    /// The force on end A.
+    #[field(unit = "N", output)]
+    force_a: Vec3,
+    /// That on end B.
+    #[field(unit = "N", output)]
+    force_b: Vec3,
+}
+
+impl Model for LinearSpring {
+    #[inline]
+    fn outputs(&mut self, _time: f64) {
+        let way = self.pos_a - self.pos_b;
+        let length = way.norm();
+        // With both ends in one place it has no direction, and so gives no force.
+        let direction = way * if length > 0.0 { length.recip() } else { 0.0 };
+        let tension =
+            self.stiffness * (length - self.relaxed_length) + self.damping * (self.vel_a - self.vel_b).dot(direction);
+        let is_slack = self.tension_only && (length < self.relaxed_length || tension < 0.0);
+        self.force_b = direction * if is_slack { 0.0 } else { tension };
+        self.force_a = -self.force_b;
+    }
+}
