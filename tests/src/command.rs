@@ -2,7 +2,7 @@
 
 use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 use std::sync::LazyLock;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -98,19 +98,32 @@ pub fn binary() -> &'static Path {
     BINARY.as_ref().unwrap_or_else(|failure| panic!("cannot build sdl: {failure}"))
 }
 
+/// The path of an up-to-date shared library of the workspace, by the name of its target.
+pub fn library(name: &str) -> PathBuf {
+    artifact(name, |message| message["filenames"][0].as_str())
+        .unwrap_or_else(|why| panic!("cannot build {name}: {why}"))
+}
+
 fn build() -> Result<PathBuf, String> {
-    if let Some(binary) = std::env::var_os("SDL_BINARY") {
-        return std::fs::canonicalize(binary).map_err(|why| format!("SDL_BINARY: {why}"));
+    match std::env::var_os("SDL_BINARY") {
+        Some(binary) => std::fs::canonicalize(binary).map_err(|why| format!("SDL_BINARY: {why}")),
+        None => artifact("sdl", |message| message["executable"].as_str()),
     }
-    let mut cargo = Command::new(env!("CARGO"));
-    // `--workspace --examples` selects the features that `cargo test --workspace` does, so no dependency is rebuilt.
-    cargo.args(["build", "--workspace", "--examples", "--bin=sdl", "--message-format=json-render-diagnostics"]);
-    cargo.args((!cfg!(debug_assertions)).then_some("--release"));
-    let output = cargo.current_dir(repository::root()).stdin(Stdio::null()).output().map_err(|why| why.to_string())?;
+}
+
+fn artifact(target: &str, file: fn(&serde_json::Value) -> Option<&str>) -> Result<PathBuf, String> {
+    static BUILT: LazyLock<std::io::Result<Output>> = LazyLock::new(|| {
+        let mut cargo = Command::new(env!("CARGO"));
+        // `--workspace --examples` selects the features that `cargo test --workspace` does, so no dependency is rebuilt.
+        cargo.args(["build", "--workspace", "--examples", "--lib", "--bin=sdl"]);
+        cargo.arg("--message-format=json-render-diagnostics").args((!cfg!(debug_assertions)).then_some("--release"));
+        cargo.current_dir(repository::root()).stdin(Stdio::null()).output()
+    });
+    let output = BUILT.as_ref().map_err(|why| why.to_string())?;
     let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<serde_json::Value>();
     messages
         .map_while(Result::ok)
-        .filter(|message| message["target"]["name"] == "sdl")
-        .find_map(|message| message["executable"].as_str().map(PathBuf::from))
+        .filter(|message| message["target"]["name"] == target)
+        .find_map(|message| file(&message).map(PathBuf::from))
         .ok_or_else(|| String::from_utf8_lossy(&output.stderr).into_owned())
 }

@@ -13,9 +13,11 @@ pub fn script_cases() -> Vec<PathBuf> {
     files(&root().join("tests/scripts"), "sdl")
 }
 
-/// The example scenarios.
+/// The example scenarios, but for those that need their library built first.
 pub fn examples() -> Vec<PathBuf> {
-    files(&root().join("examples"), "sdl")
+    let mut examples = files(&root().join("examples"), "sdl");
+    examples.retain(|path| !path.starts_with(root().join("examples/libraries")));
+    examples
 }
 
 /// The README and the manual.

@@ -15,8 +15,11 @@ mod digest;
 mod factory;
 mod forces;
 mod harness;
+#[cfg(unix)]
+mod libraries;
 mod limits;
 mod long_runs;
+mod mechanics;
 mod nearby;
 mod outside_maps;
 mod outside_packets;

@@ -24,6 +24,8 @@ pub struct Kind {
     pub feeds_through: bool,
     pub defaults: Vec<f64>,
     pub slots: Vec<Slot>,
+    /// The length of `defaults`, where no other module can change it.
+    words: usize,
     functions: Functions,
 }
 
@@ -68,9 +70,9 @@ impl Kind {
     /// # Safety
     ///
     /// The same, for one type.
-    pub unsafe fn read(ty: *const SdlType) -> Result<Self, Fault> {
+    unsafe fn read(ty: &SdlType) -> Result<Self, Fault> {
         // SAFETY: the caller's promise.
-        let (ty, name) = unsafe { sized(ty, 1).map(|types| (types[0], text(types[0].name)))? };
+        let name = unsafe { text(ty.name) };
         let within = |fault: Fault| fault.within(format_args!("`{name}`"));
         if ty.object_size > LARGEST_OBJECT_BYTES {
             return Err(within(format!("its struct is larger than the limit of {LARGEST_OBJECT_BYTES} bytes").into()));
@@ -88,11 +90,29 @@ impl Kind {
                 fields.iter().map(|field| Slot::read(field, bytes)).collect::<Result<Vec<_>, _>>().map_err(within)?,
             )
         };
-        if ty.functions.step.is_some() && slots.iter().any(|slot| slot.field.role().is_some()) {
+        let mut by_place: Vec<_> = slots.iter().collect();
+        by_place.sort_by_key(|slot| slot.bytes.start);
+        if let Some(pair) = by_place.windows(2).find(|pair| pair[0].bytes.end > pair[1].bytes.start) {
+            return Err(within(format!("`{}` and `{}` overlap", pair[0].field.name(), pair[1].field.name()).into()));
+        }
+        let has_ports = slots.iter().any(|slot| slot.field.role().is_some());
+        if !has_ports && (ty.functions.outputs.is_some() || ty.functions.rates.is_some()) {
+            return Err(within("it has `outputs` or `rates`, but no state and no port".into()));
+        }
+        if ty.functions.step.is_some() && has_ports {
             return Err(within("a type has either a `step`, or states and ports".into()));
         }
         let (is_perceivable, feeds_through) = (ty.flags & abi::PERCEIVABLE != 0, ty.flags & abi::NO_FEEDTHROUGH == 0);
-        Ok(Self { name, doc, is_perceivable, feeds_through, defaults, slots, functions: ty.functions })
+        Ok(Self {
+            name,
+            doc,
+            is_perceivable,
+            feeds_through,
+            words: defaults.len(),
+            defaults,
+            slots,
+            functions: ty.functions,
+        })
     }
 
     pub fn has_a_step(&self) -> bool {
@@ -126,7 +146,7 @@ impl Kind {
 
     #[inline]
     fn whole(&self, words: &mut [f64]) -> *mut std::ffi::c_void {
-        words[..self.defaults.len()].as_mut_ptr().cast()
+        words[..self.words].as_mut_ptr().cast()
     }
 }
 

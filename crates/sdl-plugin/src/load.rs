@@ -33,8 +33,8 @@ pub fn load(path: &Path) -> Result<Vec<Kind>, Fault> {
     }
     // SAFETY: the host has allowed libraries, and so trusts this one to keep to the header.
     unsafe {
-        let library = libloading::Library::new(path).map_err(|error| {
-            refusal(&format!("is no shared library for this machine: {}", error.source().unwrap_or(&error)))
+        let library = open(path).map_err(|error| {
+            refusal(&format!("is no shared library that this machine can load: {}", error.source().unwrap_or(&error)))
         })?;
         // Runs hold its functions for as long as they like.
         let library = Box::leak(Box::new(library));
@@ -43,5 +43,24 @@ pub fn load(path: &Path) -> Result<Vec<Kind>, Fault> {
                 .hint("a library that was built for FhSim's C++ interface cannot be loaded")
         })?;
         Kind::all_in(entry(abi::VERSION)).map_err(|fault| fault.within(format_args!("`{}`", path.display())))
+    }
+}
+
+/// Binds every symbol at once, since one that is found missing at its first call ends the process.
+///
+/// # Safety
+///
+/// That of [`libloading::Library::new`].
+unsafe fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
+    #[cfg(unix)]
+    // SAFETY: the caller's promise.
+    unsafe {
+        use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
+        Library::open(Some(path), RTLD_NOW | RTLD_LOCAL).map(Into::into)
+    }
+    #[cfg(not(unix))]
+    // SAFETY: the same.
+    unsafe {
+        libloading::Library::new(path)
     }
 }

@@ -132,15 +132,11 @@ impl Circuit {
         for call in &self.objects {
             call.feed(&self.feeds, words);
             if !call.layout.states.is_empty() {
-                call.layout
-                    .kind
-                    .rates(&mut words[call.start as usize..], time, &mut self.rates)
-                    .map_err(|fault| (call.object, fault))?;
-                call.layout
-                    .states
-                    .iter()
-                    .zip(&mut rates)
-                    .for_each(|(&word, rate)| *rate = std::mem::take(&mut self.rates[word]));
+                let Layout { kind, states, .. } = &*call.layout;
+                let own = &mut self.rates[..kind.defaults.len()];
+                own.fill(0.0);
+                kind.rates(&mut words[call.start as usize..], time, own).map_err(|fault| (call.object, fault))?;
+                states.iter().zip(&mut rates).for_each(|(&word, rate)| *rate = own[word]);
             }
         }
         Ok(())

@@ -30,6 +30,8 @@ pub struct Instance {
     pub words: Vec<f64>,
     /// In the places of the inputs, what was assigned to them.
     pub assigned: Vec<f64>,
+    /// The slots of the inputs that a connection has taken over. A write to one is refused, and so is not kept.
+    pub taken: Vec<usize>,
 }
 
 pub fn object_type(mut kind: Kind) -> ObjectType {
@@ -62,7 +64,7 @@ pub fn object_type(mut kind: Kind) -> ObjectType {
     let (words, layout) = (kind.defaults.clone(), Layout { kind, states, has_outputs, computed, position, heading });
     let steps = layout.kind.has_a_step() || layout.is_continuous();
     let assigned = if layout.is_continuous() { words.clone() } else { Vec::new() };
-    ty.held_by(Instance { layout: Arc::new(layout), words, assigned }, steps)
+    ty.held_by(Instance { layout: Arc::new(layout), words, assigned, taken: Vec::new() }, steps)
 }
 
 impl Layout {
@@ -109,8 +111,13 @@ impl Instance {
         let (Layout { kind, position, heading, .. }, words) = (&*self.layout, &mut self.words);
         position.iter().for_each(|slot| _ = slot.set(words, &place.0.into()));
         heading.iter().for_each(|slot| _ = slot.set(words, &place.1.into()));
-        call(kind, words)?;
-        self.layout.check(words)?;
+        if let Err(fault) = call(kind, words).and_then(|()| self.layout.check(words)) {
+            // The run may go on, and no script must read NaN.
+            for &(word, _) in &self.layout.computed {
+                words[word] = if words[word].is_nan() { kind.defaults[word] } else { words[word] };
+            }
+            return Err(fault);
+        }
         let position = position.as_ref().and_then(|slot| Vec3::from_value(slot.get(words)));
         Ok((position.unwrap_or(place.0), heading.as_ref().and_then(|slot| slot.get(words).as_f64()).unwrap_or(place.1)))
     }
@@ -131,7 +138,7 @@ impl Object for Instance {
 
     fn set(&mut self, field: usize, value: Value) -> Option<()> {
         let slot = &self.layout.kind.slots[field];
-        if slot.field.role() == Some(Role::Input) {
+        if slot.field.role() == Some(Role::Input) && !self.taken.contains(&field) {
             slot.set(&mut self.assigned, &value)?;
         }
         slot.set(&mut self.words, &value)

@@ -100,32 +100,38 @@ impl Wires {
         first.extend(changed);
         let (order, time) = (self.in_order(&first), instances.context.world().time());
         for &object in &order {
-            self.feed(object, instances)?;
-            let Instance { layout, words, .. } = instances.get(object)?;
-            layout.kind.outputs(words, time).and_then(|()| layout.check(words))?;
+            // On a copy, so that an error leaves the object as it was.
+            let (mut words, layout) = (self.fed(object, instances)?, self.layout(object));
+            layout.kind.outputs(&mut words, time).and_then(|()| layout.check(&words)).map_err(|fault| {
+                let is_named_already = instances.context.handle() == Some(object);
+                if is_named_already { fault } else { fault.within(instances.context.world().name(object)) }
+            })?;
+            instances.get(object)?.words = words;
         }
         let mut last = listeners_of(&order);
         last.sort();
         last.dedup();
-        last.into_iter().try_for_each(|object| self.feed(object, instances))
-    }
-
-    fn feed(&self, object: Handle, instances: &mut Instances) -> Result<(), Fault> {
-        let Instance { layout, words, assigned } = instances.get(object)?;
-        for slot in layout.kind.slots.iter().filter(|slot| slot.field.role() == Some(Role::Input)) {
-            words[slot.words()].copy_from_slice(&assigned[slot.words()]);
-        }
-        for Wire { from, output, input } in self.sources(object) {
-            let (mut value, source) = ([0.0; 3], self.layout(from).words(output));
-            value[..source.len()].copy_from_slice(&instances.get(from)?.words[source]);
-            let Instance { layout, words, .. } = instances.get(object)?;
-            let sums = layout.sums(input);
-            words[layout.words(input)]
-                .iter_mut()
-                .zip(value)
-                .for_each(|(word, part)| *word = if sums { *word + part } else { part });
+        for object in last {
+            instances.get(object)?.words = self.fed(object, instances)?;
         }
         Ok(())
+    }
+
+    /// The object's words, with its inputs as they now should be.
+    fn fed(&self, object: Handle, instances: &mut Instances) -> Result<Vec<f64>, Fault> {
+        let (layout, instance) = (self.layout(object), instances.get(object)?);
+        instance.taken = self.sources(object).map(|wire| wire.input).filter(|&input| !layout.sums(input)).collect();
+        let mut words = instance.words.clone();
+        for slot in layout.kind.slots.iter().filter(|slot| slot.field.role() == Some(Role::Input)) {
+            words[slot.words()].copy_from_slice(&instance.assigned[slot.words()]);
+        }
+        for Wire { from, output, input } in self.sources(object) {
+            let (source, sums) = (&instances.get(from)?.words[self.layout(from).words(output)], layout.sums(input));
+            for (word, &part) in words[layout.words(input)].iter_mut().zip(source) {
+                *word = if sums { *word + part } else { part };
+            }
+        }
+        Ok(words)
     }
 
     /// These objects and all whose outputs hang on theirs, each after those that it needs.

@@ -32,7 +32,14 @@ impl Registry {
         let (file, types) =
             self.libraries.loader.as_ref().ok_or_else(refusal).and_then(|load| load(name)).map_err(within)?;
         if !self.libraries.loaded.contains_key(&file) {
-            let names = types.iter().map(|ty| ty.name.to_string()).collect();
+            let names: Vec<_> = types.iter().map(|ty| ty.name.to_string()).collect();
+            // The later type would shadow the earlier, also where XML has asked for that one by its library.
+            let built_in = self.libraries.built_in.iter();
+            for (other, known) in built_in.chain(self.libraries.loaded.values().map(|(other, known)| (other, known))) {
+                if let Some(ty) = names.iter().find(|ty| known.contains(ty)) {
+                    return Err(within(format!("the library {other:?} has a type `{ty}` too").into()));
+                }
+            }
             types.into_iter().try_for_each(|ty| self.add(ty).map(drop)).map_err(within)?;
             self.libraries.loaded.insert(file.clone(), (name.into(), names));
         }

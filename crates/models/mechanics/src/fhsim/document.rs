@@ -48,6 +48,14 @@ fn elements(import: &mut Import) -> Result<Vec<Element>, (Range<usize>, Fault)> 
             }
             Event::Eof if open.is_empty() => return Ok(current.children),
             Event::Eof => return Err((current.at, format!("the file ends before `</{}>`", current.name).into())),
+            // Such as an element that has lost its `<`.
+            Event::Text(_) => {
+                let text = &import.text()[start..reader.buffer_position() as usize];
+                if let Some(first) = text.find(|character: char| !character.is_whitespace()) {
+                    import
+                        .warn(start + first..start + text.trim_end().len(), "text between elements is not read".into());
+                }
+            }
             _ => {}
         }
     }

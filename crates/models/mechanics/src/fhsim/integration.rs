@@ -53,8 +53,8 @@ fn times(text: &str) -> Result<(Option<f64>, f64), Fault> {
         }
         last = end;
     }
-    // "0:0.1:2,5" could be either.
-    if step.is_some() && text.split(',').skip(1).any(|part| part.starts_with(|first: char| first.is_ascii_digit())) {
+    // "0:0.1:2,5" and "2,5" could be either.
+    if text.split(',').skip(1).any(|part| part.starts_with(|first: char| first.is_ascii_digit())) {
         return Err(Fault::from(format!("{text:?} may have a decimal comma"))
             .hint("write a point, or put a space after a comma that parts two times"));
     }

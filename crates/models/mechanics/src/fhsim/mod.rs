@@ -24,10 +24,15 @@ pub fn import(import: &mut Import) {
         let at = top.first().map(|element| element.at.clone()).unwrap_or_default();
         return import.error(at, "this file has no `<OBJECTS>`, alone or inside `<Contents>`".into());
     }
-    for Element { name, at, .. } in
-        sections.filter(|section| SECTIONS.iter().all(|known| !is_alike(&section.name, known)))
-    {
-        import.warn(at.clone(), Fault::from(format!("`<{name}>` is not read")).offer(name, SECTIONS));
+    for Element { name, at, attributes, .. } in sections {
+        if SECTIONS.iter().all(|known| !is_alike(name, known)) {
+            import.warn(at.clone(), Fault::from(format!("`<{name}>` is not read")).offer(name, SECTIONS));
+            continue;
+        }
+        for Attribute { key, at, .. } in attributes {
+            let fault = Fault::from(format!("`{key}` is not read"));
+            import.warn(at.clone(), fault.hint(format!("give it to an element inside `<{name}>`")));
+        }
     }
 
     let variables = Variables::new(

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use sdl::{Fault, Field, Import, Params, Role, params};
+use sdl::{Fault, Field, Import, Params, Role, Value, params};
 
 use super::document::{Attribute, Element, given_twice, is_alike};
 use super::value::Variables;
@@ -15,6 +15,8 @@ pub struct Model<'a> {
     /// The types of each. `None`, here and below, for one whose error has been reported.
     libraries: Map<String, Option<Vec<String>>>,
     objects: Map<String, Option<Object>>,
+    /// The states and the inputs that have been given a value, by object and field.
+    given: Map<(String, String), ()>,
 }
 
 struct Object {
@@ -27,7 +29,7 @@ struct Object {
 
 impl<'a> Model<'a> {
     pub fn new(variables: &'a Variables) -> Self {
-        Self { variables, libraries: Map::default(), objects: Map::default() }
+        Self { variables, libraries: Map::default(), objects: Map::default(), given: Map::default() }
     }
 
     pub fn declare(&mut self, element: &Element, import: &mut Import) {
@@ -100,7 +102,7 @@ impl<'a> Model<'a> {
     pub fn initialise(&mut self, attribute: &Attribute, import: &mut Import) -> Option<()> {
         let is_settable = |field: &Field| field.role() == Some(Role::State) && field.is_param();
         let (name, field) = self.member(&attribute.key, "state", is_settable, attribute, import)?;
-        let value = self.variables.value(attribute, &field, import)?;
+        let value = self.constant(name, &field, attribute, import)?;
         self.objects[name].as_mut().map(|object| object.params.insert(field.name(), value))
     }
 
@@ -118,7 +120,7 @@ impl<'a> Model<'a> {
     }
 
     /// The value is an output, or a constant.
-    pub fn connect(&self, attribute: &Attribute, import: &mut Import) -> Option<()> {
+    pub fn connect(&mut self, attribute: &Attribute, import: &mut Import) -> Option<()> {
         let (name, input) =
             self.member(&attribute.key, "input", |field| field.role() == Some(Role::Input), attribute, import)?;
         let (source, at) = (self.variables.text(attribute, import)?, attribute.at.clone());
@@ -126,7 +128,7 @@ impl<'a> Model<'a> {
             .rsplit_once('.')
             .is_none_or(|(_, port)| !port.starts_with(char::is_alphabetic) || port.contains([',', ';']))
         {
-            let value = self.variables.value(attribute, &input, import)?;
+            let value = self.constant(name, &input, attribute, import)?;
             import.assign(at, (name, input.name()), value);
             return Some(());
         }
@@ -134,6 +136,13 @@ impl<'a> Model<'a> {
         let (source, output) = self.member(&source, "output", is_output, attribute, import)?;
         import.connect(at, (source, output.name()), (name, input.name()));
         Some(())
+    }
+
+    fn constant(&mut self, name: &str, field: &Field, attribute: &Attribute, import: &mut Import) -> Option<Value> {
+        if self.given.insert((name.into(), field.name().into()), ()).is_some() {
+            import.warn(attribute.at.clone(), given_twice(&attribute.key));
+        }
+        self.variables.value(attribute, field, import)
     }
 
     /// Reads `object.Field`.

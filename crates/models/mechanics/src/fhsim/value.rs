@@ -61,10 +61,26 @@ impl Variables {
         self.0[&own.key] = self.text(own, import);
     }
 
-    /// `None` after an error.
+    /// With its arithmetic evaluated. `None`, here and below, after an error.
     pub fn text(&self, attribute: &Attribute, import: &mut Import) -> Option<String> {
-        let (mut plain, mut bracketed) = (String::new(), String::new());
-        for (before, name) in pieces(&attribute.value) {
+        let text = self.substituted(attribute, import)?;
+        // A plain number keeps its digits, in case it is a name.
+        let is_arithmetic = text.parse::<f64>().is_err() && text != "pi";
+        let number = is_arithmetic.then(|| evaluate(&text)).flatten();
+        Some(number.map_or(text, |number| format!("{number:?}").trim_end_matches(".0").into()))
+    }
+
+    pub fn value(&self, attribute: &Attribute, field: &Field, import: &mut Import) -> Option<Value> {
+        // The vector "0 -1 -2" is no subtraction.
+        let read = if matches!(field.ty(), Type::Vector(_)) { Self::substituted } else { Self::text };
+        let value = typed(&read(self, attribute, import)?, field.ty())
+            .map_err(|fault| fault.within(format_args!("`{}`", attribute.key)));
+        value.and_then(|value| field.admit(&value)).map_err(|fault| import.error(attribute.at.clone(), fault)).ok()
+    }
+
+    fn substituted(&self, attribute: &Attribute, import: &mut Import) -> Option<String> {
+        let (mut text, mut pieces) = (String::new(), pieces(&attribute.value).peekable());
+        while let Some((before, name)) = pieces.next() {
             let value = match name.map(|name| (name, self.0.get(name))) {
                 None => "",
                 Some((_, Some(value))) => value.as_deref()?,
@@ -74,10 +90,10 @@ impl Variables {
                     return None;
                 }
             };
-            plain.extend([before, value]);
             // Or else `$X^2` would be negative for a negative X.
-            bracketed.extend(if value.starts_with('-') { [before, "(", value, ")"] } else { [before, value, "", ""] });
-            if plain.len() > LONGEST_VALUE {
+            let is_base = pieces.peek().is_some_and(|(after, _)| after.trim_start().starts_with('^'));
+            text.extend(if is_base { [before, "(", value, ")"] } else { [before, value, "", ""] });
+            if text.len() > LONGEST_VALUE {
                 import.error(
                     attribute.at.clone(),
                     format!("this value is longer than the limit of {LONGEST_VALUE} bytes").into(),
@@ -85,16 +101,7 @@ impl Variables {
                 return None;
             }
         }
-        // A plain number keeps its digits, in case it is a name.
-        let is_arithmetic = plain.parse::<f64>().is_err() && plain != "pi";
-        let number = is_arithmetic.then(|| evaluate(&bracketed).or_else(|| evaluate(&plain))).flatten();
-        Some(number.map_or(plain, |number| format!("{number:?}").trim_end_matches(".0").into()))
-    }
-
-    pub fn value(&self, attribute: &Attribute, field: &Field, import: &mut Import) -> Option<Value> {
-        let value = typed(&self.text(attribute, import)?, field.ty())
-            .map_err(|fault| fault.within(format_args!("`{}`", attribute.key)));
-        value.and_then(|value| field.admit(&value)).map_err(|fault| import.error(attribute.at.clone(), fault)).ok()
+        Some(text)
     }
 }
 
@@ -130,7 +137,12 @@ fn typed(text: &str, ty: &Type) -> Result<Value, Fault> {
             _ => return Err(format!("expected an integer, found {text:?}").into()),
         },
         Type::Vector(_) => {
-            let separator = [';', ','].into_iter().find(|&separator| text.contains(separator)).unwrap_or(' ');
+            // "1,5 -2,5 -3" would else be read as 1, 5 - 2 and 5 - 3.
+            let is_number =
+                |word: &str| word.replace(',', ".").parse::<f64>().is_ok() && word.trim_matches(',') == word;
+            let separators: &[char] =
+                if text.contains(' ') && text.split_whitespace().all(is_number) { &[] } else { &[';', ','] };
+            let separator = separators.iter().copied().find(|&separator| text.contains(separator)).unwrap_or(' ');
             let parts: Vec<_> = text.split(separator).filter(|part| separator != ' ' || !part.is_empty()).collect();
             let [x, y, z] = parts[..] else {
                 let fault = Fault::from(format!(

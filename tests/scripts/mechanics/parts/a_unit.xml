@@ -1,0 +1,3 @@
+<OBJECTS>
+  <Lib LibName="base" SimObject="Body/Mass" Name="body" Mass="2 kg"/>
+</OBJECTS>

@@ -1,0 +1,4 @@
+<OBJECTS>
+  <Lib LibName="base" SimObject="Body/Mass" Name="body" Mass="1"/>
+  <Camera/>
+</OBJECTS>

@@ -1,0 +1,2 @@
+<OBJECTS>
+  <Lib LibName="base" SimObject="Body/Mass" Name="body" Mass="1"/>

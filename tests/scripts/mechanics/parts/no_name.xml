@@ -1,0 +1,3 @@
+<OBJECTS>
+  <Lib LibName="base" SimObject="Body/Mass" Mass="1"/>
+</OBJECTS>

@@ -1,0 +1,5 @@
+<Contents>
+  <VARIABLES>
+    <Variable A="1"/>
+  </VARIABLES>
+</Contents>

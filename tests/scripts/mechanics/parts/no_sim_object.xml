@@ -1,0 +1,3 @@
+<OBJECTS>
+  <Lib LibName="base" Name="body" Mass="1"/>
+</OBJECTS>
