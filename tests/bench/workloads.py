@@ -23,6 +23,7 @@ TARGETS = {
     "monitors": ("LuaJIT", 1.0),
     "branching": ("LuaJIT", 1.0),
     "traffic": ("SUMO", 0.05),
+    "chain": ("bare Rust", 5),
 }
 
 

@@ -36,7 +36,7 @@ fn evaluate(links: &[Link], states: &[State], rates: &mut [State]) {
 }
 
 fn main() {
-    let (n, steps, dt) = black_box((1_000_usize, 5_000, 0.01));
+    let (n, steps, dt) = black_box((1_000_usize, 2_000, 0.01));
     let links = black_box(vec![Link { mass: 1.0, stiffness: 100.0, relaxed_length: 0.9, damping: 2.0 }; n]);
     let mut states: Vec<State> =
         (0..n).map(|i| [(i + 1) as f64, (i % 3) as f64 * 0.1, (i % 5) as f64 * 0.1, 0.0, 0.0, 0.0]).collect();

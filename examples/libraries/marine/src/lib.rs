@@ -25,7 +25,7 @@ struct Drifter {
 impl Model for Drifter {
     fn step(&mut self, _time: f64, dt: f64) -> Result<(), Fault> {
         let way = self.current * if self.drogue == "sail" { dt / 2.0 } else { dt };
-        self.position += way;
+        self.position = self.position + way;
         self.drifted += way.norm();
         Ok(())
     }
