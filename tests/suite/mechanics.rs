@@ -103,6 +103,18 @@ fn a_loop_through_a_state_is_computed_in_order_with_no_lag() {
 }
 
 #[test]
+fn many_objects_side_by_side_each_get_their_own_rates() {
+    let script = r#"scenario(step = 500 ms, duration = 1 s);
+        for i in 1..=100 {
+            let store = create Store(level = i); let gain = create Gain(gain = -i / 100);
+            connect(store.level, gain.input); connect(gain.output, store.input);
+            expect always abs(store.level / i - exp(-i / 100 * time / 1 s)) < 1e-7;
+        }
+        wait 1 s; print("{all(Store)[99].level:.4}");"#;
+    assert_eq!(run_blocks(script).unwrap(), "36.7879\n");
+}
+
+#[test]
 fn each_stage_has_its_own_time() {
     for (integrator, level) in [("rk45", "27\n"), ("rk4", "27\n"), ("euler", "15\n")] {
         let script = format!(

@@ -1,6 +1,5 @@
 //! All continuous objects side by side in one array, with the order in which to compute them.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use sdl::{Context, Fault, Handle, Role};
@@ -9,38 +8,52 @@ use crate::Map;
 use crate::instance::{Instance, Layout};
 use crate::wiring::Wires;
 
+/// In a wave: enough for its loops to be tight, and few enough for their words to stay in the nearest cache.
+const MOST_CALLS: usize = 32;
+
 #[derive(Clone, Default)]
 pub struct Circuit {
-    /// The objects in id order, and then a copy of what is assigned to each connected force input.
+    /// The objects, and then a copy of what is assigned to each connected force input.
     words: Vec<f64>,
+    /// In id order.
     objects: Vec<Call>,
-    /// The object and its first word, for each of those copies.
+    /// The object and its word, for each word of those copies.
     assigned: Vec<(Handle, usize)>,
     /// Each state's place in `words`, and its object.
-    pub states: Vec<u32>,
-    owners: Vec<Handle>,
-    feeds: Vec<Feed>,
+    states: Vec<(usize, Handle)>,
+    /// From the integrator's states to `words`.
+    spreading: Moves,
     /// In the order in which they can be computed.
-    outputs: Vec<Call>,
-    /// One object's worth.
-    rates: Vec<f64>,
+    outputs: Vec<Wave>,
+    /// These also feed the inputs that no output has needed.
+    rates: Vec<Wave>,
+    /// The objects into which one wave writes its rates.
+    scratch: Vec<f64>,
 }
 
 #[derive(Clone)]
 struct Call {
     object: Handle,
     layout: Arc<Layout>,
-    start: u32,
-    /// What must be fed before the call.
-    feeds: Range<u32>,
+    start: usize,
 }
 
-#[derive(Clone, Copy)]
-struct Feed {
-    from: u32,
-    to: u32,
-    is_vector: bool,
-    adds: bool,
+/// Objects that need nothing of each other, so that all are fed and then all are called.
+#[derive(Clone, Default)]
+struct Wave {
+    copies: Moves,
+    sums: Moves,
+    calls: Vec<Call>,
+    /// From `scratch` to the integrator's rates.
+    gathering: Moves,
+    scratch: usize,
+}
+
+/// Each is the first word of a source and of a target.
+#[derive(Clone, Default)]
+struct Moves {
+    numbers: Vec<[u32; 2]>,
+    vectors: Vec<[u32; 2]>,
 }
 
 /// With the object that it concerns.
@@ -48,50 +61,73 @@ pub type Failure = (Handle, Fault);
 
 impl Circuit {
     pub fn new(wires: &Wires) -> Self {
-        let (mut circuit, mut objects) = (Self::default(), wires.objects().collect::<Vec<_>>());
-        objects.sort();
-        let mut starts = Map::default();
+        let (mut circuit, mut objects, mut starts) =
+            (Self::default(), wires.objects().collect::<Vec<_>>(), Map::default());
+        // Those with states lie together, because two passes touch only them.
+        objects.sort_by_key(|&object| (wires.layout(object).states.is_empty(), object));
         for &object in &objects {
-            let (layout, start) = (wires.layout(object), circuit.words.len());
-            starts.insert(object, start);
-            circuit.words.extend(&layout.kind.defaults);
-            circuit.rates.resize(circuit.rates.len().max(layout.kind.defaults.len()), 0.0);
-            circuit.states.extend(layout.states.iter().map(|word| (start + word) as u32));
-            circuit.owners.resize(circuit.states.len(), object);
+            starts.insert(object, circuit.words.len());
+            circuit.words.extend(&wires.layout(object).kind.defaults);
         }
+        objects.sort();
+        let call = |object| Call { object, layout: wires.layout(object).clone(), start: starts[&object] };
+        circuit.objects = objects.iter().copied().map(call).collect();
+
+        let mut wave = Wave::default();
         for object in wires.in_order(&objects).into_iter().filter(|&object| wires.layout(object).has_outputs) {
-            let call = circuit.call(object, wires.layout(object).feeds_through(), wires, &starts);
-            circuit.outputs.push(call);
+            let needs = |call: &Call| wires.sources(object).any(|wire| wire.from == call.object);
+            if wave.calls.len() == MOST_CALLS || wave.calls.iter().any(needs) {
+                circuit.outputs.push(std::mem::take(&mut wave));
+            }
+            if wires.layout(object).feeds_through() {
+                circuit.feed(object, &mut wave, wires, &starts);
+            }
+            wave.calls.push(call(object));
         }
-        circuit.objects = objects
-            .iter()
-            .map(|&object| circuit.call(object, !wires.layout(object).feeds_through(), wires, &starts))
-            .collect();
+        circuit.outputs.push(std::mem::take(&mut wave));
+
+        for &object in &objects {
+            if wave.calls.len() == MOST_CALLS {
+                circuit.rates.push(std::mem::take(&mut wave));
+            }
+            if !wires.layout(object).feeds_through() {
+                circuit.feed(object, &mut wave, wires, &starts);
+            }
+            if !wires.layout(object).states.is_empty() {
+                circuit.add_states(call(object), &mut wave);
+            }
+        }
+        circuit.rates.push(wave);
         circuit
     }
 
-    fn call(&mut self, object: Handle, is_fed: bool, wires: &Wires, starts: &Map<Handle, usize>) -> Call {
-        let (layout, start, first) = (wires.layout(object).clone(), starts[&object], self.feeds.len() as u32);
+    fn feed(&mut self, object: Handle, wave: &mut Wave, wires: &Wires, starts: &Map<Handle, usize>) {
+        let layout = wires.layout(object);
         for (input, slot) in
-            layout.kind.slots.iter().enumerate().filter(|(_, slot)| is_fed && slot.field.role() == Some(Role::Input))
+            layout.kind.slots.iter().enumerate().filter(|(_, slot)| slot.field.role() == Some(Role::Input))
         {
-            let feed = Feed {
-                from: 0,
-                to: (start + slot.words().start) as u32,
-                is_vector: slot.words().len() == 3,
-                adds: false,
-            };
+            let (to, length, sums) = (starts[&object] + slot.words().start, slot.words().len(), layout.sums(input));
             for (count, wire) in wires.sources(object).filter(|wire| wire.input == input).enumerate() {
-                if count == 0 && layout.sums(input) {
-                    self.feeds.push(Feed { from: self.words.len() as u32, ..feed });
+                if count == 0 && sums {
+                    wave.copies.push(self.words.len(), to, length);
                     self.assigned.extend(slot.words().map(|word| (object, word)));
                     self.words.extend(slot.words().map(|_| 0.0));
                 }
                 let from = starts[&wire.from] + wires.layout(wire.from).words(wire.output).start;
-                self.feeds.push(Feed { from: from as u32, adds: layout.sums(input), ..feed });
+                if sums { &mut wave.sums } else { &mut wave.copies }.push(from, to, length);
             }
         }
-        Call { object, layout, start: start as u32, feeds: first..self.feeds.len() as u32 }
+    }
+
+    fn add_states(&mut self, call: Call, wave: &mut Wave) {
+        for state in &call.layout.states {
+            self.spreading.push(self.states.len(), call.start + state.start, state.len());
+            wave.gathering.push(wave.scratch + state.start, self.states.len(), state.len());
+            self.states.extend(state.clone().map(|word| (call.start + word, call.object)));
+        }
+        wave.scratch += call.layout.kind.defaults.len();
+        self.scratch.resize(self.scratch.len().max(wave.scratch), 0.0);
+        wave.calls.push(call);
     }
 
     /// Copies the objects in, and gives their states.
@@ -100,18 +136,18 @@ impl Circuit {
         for (call, instance) in
             self.objects.iter().filter_map(|call| Some((call, world.object::<Instance>(call.object)?)))
         {
-            self.words[call.start as usize..][..instance.words.len()].copy_from_slice(&instance.words);
+            self.words[call.start..][..instance.words.len()].copy_from_slice(&instance.words);
         }
         for (copy, &(object, word)) in self.words[first..].iter_mut().zip(&self.assigned) {
             *copy = world.object::<Instance>(object).map_or(0.0, |instance| instance.assigned[word]);
         }
-        self.states.iter().map(|&word| self.words[word as usize]).collect()
+        self.states.iter().map(|&(word, _)| self.words[word]).collect()
     }
 
     /// Copies the objects out, as the last evaluation has left them.
     pub fn store(&self, context: &mut Context) -> Result<(), Failure> {
-        for Call { object, layout, start, .. } in &self.objects {
-            let words = &self.words[*start as usize..][..layout.kind.defaults.len()];
+        for Call { object, layout, start } in &self.objects {
+            let words = &self.words[*start..][..layout.kind.defaults.len()];
             layout.check(words).map_err(|fault| (*object, fault))?;
             context
                 .object_mut::<Instance>(*object)
@@ -123,47 +159,59 @@ impl Circuit {
 
     pub fn evaluate(&mut self, time: f64, states: &[f64], rates: &mut [f64]) -> Result<(), Failure> {
         let words = &mut self.words[..];
-        self.states.iter().zip(states).for_each(|(&word, &state)| words[word as usize] = state);
-        for call in &self.outputs {
-            call.feed(&self.feeds, words);
-            call.layout.kind.outputs(&mut words[call.start as usize..], time).map_err(|fault| (call.object, fault))?;
-        }
-        let mut rates = rates.iter_mut();
-        for call in &self.objects {
-            call.feed(&self.feeds, words);
-            if !call.layout.states.is_empty() {
-                let Layout { kind, states, .. } = &*call.layout;
-                let own = &mut self.rates[..kind.defaults.len()];
-                own.fill(0.0);
-                kind.rates(&mut words[call.start as usize..], time, own).map_err(|fault| (call.object, fault))?;
-                states.iter().zip(&mut rates).for_each(|(&word, rate)| *rate = own[word]);
+        self.spreading.copy(states, words);
+        for wave in &self.outputs {
+            wave.feed(words);
+            for Call { object, layout, start } in &wave.calls {
+                layout.kind.outputs(&mut words[*start..], time).map_err(|fault| (*object, fault))?;
             }
+        }
+        for wave in &self.rates {
+            wave.feed(words);
+            let mut scratch = &mut self.scratch[..wave.scratch];
+            scratch.fill(0.0);
+            for Call { object, layout, start } in &wave.calls {
+                layout.kind.rates(&mut words[*start..], time, scratch).map_err(|fault| (*object, fault))?;
+                scratch = &mut scratch[layout.kind.defaults.len()..];
+            }
+            wave.gathering.copy(&self.scratch, rates);
         }
         Ok(())
     }
 
     pub fn owner(&self, state: usize) -> Handle {
-        self.owners[state]
+        self.states[state].1
     }
 }
 
-impl Call {
-    #[inline(always)]
-    fn feed(&self, feeds: &[Feed], words: &mut [f64]) {
-        for feed in &feeds[self.feeds.start as usize..self.feeds.end as usize] {
-            if feed.is_vector { feed.apply::<3>(words) } else { feed.apply::<1>(words) }
+impl Wave {
+    fn feed(&self, words: &mut [f64]) {
+        self.copies.within(words, |_, part| part);
+        self.sums.within(words, |sum, part| sum + part);
+    }
+}
+
+impl Moves {
+    fn push(&mut self, from: usize, to: usize, length: usize) {
+        if length == 3 { &mut self.vectors } else { &mut self.numbers }.push([from as u32, to as u32]);
+    }
+
+    fn copy(&self, source: &[f64], target: &mut [f64]) {
+        places(&self.numbers).for_each(|[from, to]| target[to] = source[from]);
+        places(&self.vectors).for_each(|[from, to]| target[to..to + 3].copy_from_slice(&source[from..from + 3]));
+    }
+
+    /// `join` gets what the target holds, and the source.
+    fn within(&self, words: &mut [f64], join: impl Fn(f64, f64) -> f64) {
+        places(&self.numbers).for_each(|[from, to]| words[to] = join(words[to], words[from]));
+        for [from, to] in places(&self.vectors) {
+            let source = &words[from..from + 3];
+            let (parts, target) = ([source[0], source[1], source[2]], &mut words[to..to + 3]);
+            (0..3).for_each(|axis| target[axis] = join(target[axis], parts[axis]));
         }
     }
 }
 
-impl Feed {
-    #[inline(always)]
-    fn apply<const N: usize>(self, words: &mut [f64]) {
-        let (source, to) = (&words[self.from as usize..self.from as usize + N], self.to as usize);
-        let value: [f64; N] = std::array::from_fn(|index| source[index]);
-        match (&mut words[to..to + N], self.adds) {
-            (target, true) => target.iter_mut().zip(value).for_each(|(word, part)| *word += part),
-            (target, false) => target.copy_from_slice(&value),
-        }
-    }
+fn places(moves: &[[u32; 2]]) -> impl Iterator<Item = [usize; 2]> {
+    moves.iter().map(|&[from, to]| [from as usize, to as usize])
 }

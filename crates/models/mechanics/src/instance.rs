@@ -14,8 +14,8 @@ use crate::wiring::Instances;
 /// A type, with what the engine works out about it once.
 pub struct Layout {
     pub kind: Kind,
-    /// The words of its states.
-    pub states: Vec<usize>,
+    /// The words of each state.
+    pub states: Vec<Range<usize>>,
     pub has_outputs: bool,
     /// The words of the numbers that the library computes, each with its slot.
     computed: Vec<(usize, usize)>,
@@ -52,10 +52,8 @@ pub fn object_type(mut kind: Kind) -> ObjectType {
         .filter(|(_, slot)| is_computed(slot))
         .flat_map(|(index, slot)| slot.words().map(move |word| (word, index)))
         .collect();
-    let states = numbers()
-        .filter(|(_, slot)| slot.field.role() == Some(Role::State))
-        .flat_map(|(_, slot)| slot.words())
-        .collect();
+    let states =
+        numbers().filter(|(_, slot)| slot.field.role() == Some(Role::State)).map(|(_, slot)| slot.words()).collect();
     let has_outputs = kind.slots.iter().any(|slot| slot.field.role() == Some(Role::Output));
 
     let ty =

@@ -47,21 +47,22 @@ pub struct Integrator {
     rates: Vec<Vec<f64>>,
     trial: Vec<f64>,
     errors: Vec<f64>,
+    zeros: Vec<f64>,
     /// The length that the adaptive method will try next.
     substep: f64,
 }
 
 impl Integrator {
     pub fn new(method: &'static Method, tolerance: f64) -> Self {
-        let (states, rates, trial, errors) = Default::default();
-        Self { method, tolerance, states, rates, trial, errors, substep: f64::INFINITY }
+        let (states, rates, trial, errors, zeros) = Default::default();
+        Self { method, tolerance, states, rates, trial, errors, zeros, substep: f64::INFINITY }
     }
 
     pub fn start(&mut self, circuit: &mut Circuit, states: Vec<f64>, time: f64) -> Result<(), Failure> {
         self.rates.resize(self.method.stages.len() + 1, Vec::new());
         self.rates
             .iter_mut()
-            .chain([&mut self.trial, &mut self.errors])
+            .chain([&mut self.trial, &mut self.errors, &mut self.zeros])
             .for_each(|each| each.resize(states.len(), 0.0));
         self.states = states;
         circuit.evaluate(time, &self.states, &mut self.rates[0])
@@ -104,8 +105,7 @@ impl Integrator {
 
     fn attempt(&mut self, circuit: &mut Circuit, end: f64, length: f64) -> Result<(), Failure> {
         for (stage, weights) in (1..).zip(self.method.stages) {
-            self.trial.copy_from_slice(&self.states);
-            add(&mut self.trial, &self.rates, weights, length);
+            combine(&mut self.trial, &self.states, &self.rates, weights, length);
             let left = if stage == self.method.stages.len() { 0.0 } else { 1.0 - weights.iter().sum::<f64>() };
             circuit.evaluate(end - left * length, &self.trial, &mut self.rates[stage])?;
         }
@@ -115,9 +115,12 @@ impl Integrator {
     fn accept(&mut self, circuit: &Circuit) -> Result<(), Failure> {
         std::mem::swap(&mut self.states, &mut self.trial);
         self.rates.swap(0, self.method.stages.len());
-        let Some(state) = self.states.iter().position(|state| !(-LARGEST_STATE..=LARGEST_STATE).contains(state)) else {
+        let is_sound = |state: &f64| state.abs() <= LARGEST_STATE;
+        // With no early exit, it is vectorised.
+        if self.states.iter().fold(true, |all, state| all & is_sound(state)) {
             return Ok(());
-        };
+        }
+        let state = self.states.iter().take_while(|state| is_sound(state)).count();
         let fault = Fault::from(format!("the system diverges: one of its states has passed {LARGEST_STATE:e}"));
         Err((
             circuit.owner(state),
@@ -131,8 +134,7 @@ impl Integrator {
 
     /// The state with the largest error, and that as a share of what is allowed, absolutely plus relatively.
     fn worst_error(&mut self, length: f64) -> (usize, f64) {
-        self.errors.fill(0.0);
-        add(&mut self.errors, &self.rates, self.method.errors, length);
+        combine(&mut self.errors, &self.zeros, &self.rates, self.method.errors, length);
         let shares = self
             .errors
             .iter()
@@ -143,8 +145,14 @@ impl Integrator {
     }
 }
 
-fn add(sums: &mut [f64], rates: &[Vec<f64>], weights: &[f64], length: f64) {
-    for (rates, weight) in rates.iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {
-        sums.iter_mut().zip(rates).for_each(|(sum, rate)| *sum += weight * length * rate);
+/// Makes each sum its base plus its weighted rates. Some weight is not zero.
+fn combine(sums: &mut [f64], bases: &[f64], rates: &[Vec<f64>], weights: &[f64], length: f64) {
+    let terms = rates.iter().zip(weights).filter(|(_, weight)| **weight != 0.0);
+    let mut terms = terms.map(|(rates, weight)| (rates, weight * length));
+    if let Some((rates, factor)) = terms.next() {
+        sums.iter_mut().zip(bases).zip(rates).for_each(|((sum, base), rate)| *sum = base + factor * rate);
+    }
+    for (rates, factor) in terms {
+        sums.iter_mut().zip(rates).for_each(|(sum, rate)| *sum += factor * rate);
     }
 }

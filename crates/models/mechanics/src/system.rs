@@ -17,8 +17,13 @@ pub fn functions() -> Vec<Function> {
     let connect = Function::command("connect", |context, arguments| {
         let (from, to): (Port, Port) = (arguments.get("output")?, arguments.get("input")?);
         context.with_system(|mechanics: &mut Mechanics, context| {
-            mechanics.rewire().connect(&from, &to, &context.world())?;
-            mechanics.wiring.refresh(&[to.object], &mut Instances { context, lent: None })
+            let wiring = mechanics.rewire();
+            wiring.connect(&from, &to, &context.world())?;
+            let instances = &mut Instances { context, lent: None };
+            wiring.refresh(&[to.object], instances).inspect_err(|_| {
+                wiring.undo_connect(from.object, to.object);
+                _ = wiring.refresh(&[to.object], instances);
+            })
         })
     });
     let connect = connect.doc("Joins an output to an input: `connect(spring.force_b, mass.force)`.");

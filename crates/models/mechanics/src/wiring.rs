@@ -89,6 +89,12 @@ impl Wires {
         Ok(())
     }
 
+    /// Takes back the newest connection, which is between these two.
+    pub fn undo_connect(&mut self, from: Handle, to: Handle) {
+        self.0[&to].sources.pop();
+        self.0[&from].listeners.pop();
+    }
+
     /// Brings the inputs and outputs of these objects up to date, and all that they feed.
     pub fn refresh(&self, changed: &[Handle], instances: &mut Instances) -> Result<(), Fault> {
         let listeners_of = |objects: &[Handle]| -> Vec<_> {
