@@ -114,6 +114,12 @@ def vehicles(table: Table) -> None:
     table.judge("20,000 vehicles against 2,000", cars[2].cpu_seconds / cars[1].cpu_seconds, "× the time", GROWTH)
 
 
+def masses(table: Table) -> None:
+    chain = (Path(__file__).parent / "chain" / "chain.sdl").read_text()
+    few, many = table.costs(*((chain, f"--set=masses={count}") for count in (1_000, 10_000)))
+    table.judge("10,000 masses against 1,000", many.cpu_seconds / few.cpu_seconds, "× the time", GROWTH)
+
+
 def entities(table: Table) -> None:
     (cost,) = table.costs((ENTITIES, "--until=10min"))
     table.judge("10,000 moving entities at a step of 100 ms", 600 / cost.cpu_seconds, "× real time", 50, is_least=True)
@@ -134,7 +140,9 @@ def memory(table: Table) -> None:
     table.judge("a million sleeping tasks", tasks.peak_megabytes, "MB", 300)
 
 
-CHECKS = {rows.__name__.replace("_", "-"): rows for rows in (threads, growth, vehicles, entities, look_ups, memory)}
+CHECKS = {
+    rows.__name__.replace("_", "-"): rows for rows in (threads, growth, vehicles, masses, entities, look_ups, memory)
+}
 
 
 def check(sdl: Path, names: list[str], rounds: int) -> list[str]:

@@ -77,26 +77,26 @@ impl<'a> Model<'a> {
             );
             return None;
         };
-        let (fields, errors) = (import.fields(&type_name).ok()?, import.errors());
-        let mut given = Vec::new();
+        let (fields, mut given, mut has_errors) = (import.fields(&type_name).ok()?, Vec::new(), false);
         for attribute in
             element.attributes.iter().filter(|attribute| REQUIRED.iter().all(|key| !is_alike(&attribute.key, key)))
         {
             let Some(field) =
                 field(&fields, Field::is_param, (&written, "parameter", &attribute.key), attribute, import)
             else {
+                has_errors = true;
                 continue;
             };
             if given.contains(&field.name()) {
                 import.warn(attribute.at.clone(), given_twice(&attribute.key));
             }
             given.push(field.name());
-            self.variables
-                .value(attribute, field, import)
-                .into_iter()
-                .for_each(|value| params.insert(field.name(), value));
+            match self.variables.value(attribute, field, import) {
+                Some(value) => params.insert(field.name(), value),
+                None => has_errors = true,
+            }
         }
-        Some(Object { type_name, fields, params, at: element.at.clone(), has_errors: import.errors() > errors })
+        Some(Object { type_name, fields, params, at: element.at.clone(), has_errors })
     }
 
     pub fn initialise(&mut self, attribute: &Attribute, import: &mut Import) -> Option<()> {
