@@ -107,7 +107,8 @@ fn a_host_hears_of_a_collision_once() {
         create Vehicle(name = "parked", location = {road = "1", lane = -1, s = 74.5 m}, driver = "none");"#;
     let mut run = Engine::new().compile("a.sdl", source).unwrap().start(Settings::default()).unwrap();
     let (sender, events) = std::sync::mpsc::channel();
-    run.subscribe(move |time, event| {
+    run.subscribe(move |world, event| {
+        let time = world.time();
         if let Event::Happened { kind, objects, .. } = event {
             sender.send((time, kind.to_string(), objects.to_vec())).unwrap();
         }

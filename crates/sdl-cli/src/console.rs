@@ -2,7 +2,9 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, IsTerminal, Stdout, Write};
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::Exit;
 
@@ -17,17 +19,44 @@ static OUTPUT: LazyLock<Mutex<Output>> = LazyLock::new(|| {
     Mutex::new(Output { buffer: BufWriter::new(io::stdout()), is_terminal: io::stdout().is_terminal(), failure: None })
 });
 
+static PROGRESS: OnceLock<ProgressBar> = OnceLock::new();
+
 /// Writes a line to standard output, and says whether that still takes lines.
 pub fn print(line: impl Display) -> bool {
+    write(format!("{line}\n").as_bytes())
+}
+
+/// The same, for any bytes.
+pub fn write(bytes: &[u8]) -> bool {
     let mut output = output();
-    let is_terminal = output.is_terminal;
-    output.attempt(|buffer| writeln!(buffer, "{line}").and_then(|()| if is_terminal { buffer.flush() } else { Ok(()) }))
+    if !output.is_terminal {
+        return output.attempt(|buffer| buffer.write_all(bytes));
+    }
+    aside(|| output.attempt(|buffer| buffer.write_all(bytes).and_then(|()| buffer.flush())))
 }
 
 /// Writes a line to standard error, after all that was printed before it.
 pub fn tell(line: impl Display) {
     flush();
-    _ = writeln!(io::stderr().lock(), "{line}");
+    aside(|| _ = writeln!(io::stderr().lock(), "{line}"));
+}
+
+/// Starts the command's one progress bar, if standard error is a terminal. It shows once it is first moved.
+pub fn progress(length: Option<u64>, template: &str) -> Option<&'static ProgressBar> {
+    let style = ProgressStyle::with_template(template).ok().filter(|_| io::stderr().is_terminal())?;
+    Some(PROGRESS.get_or_init(|| ProgressBar::with_draw_target(length, ProgressDrawTarget::stderr()).with_style(style)))
+}
+
+pub fn end_progress() {
+    PROGRESS.get().into_iter().for_each(ProgressBar::finish_and_clear);
+}
+
+/// Takes the progress bar away meanwhile.
+fn aside<R>(write: impl FnOnce() -> R) -> R {
+    match PROGRESS.get().filter(|bar| bar.position() > 0 && !bar.is_finished()) {
+        Some(bar) => bar.suspend(write),
+        None => write(),
+    }
 }
 
 pub fn report(diagnostic: &sdl::Diagnostic) {

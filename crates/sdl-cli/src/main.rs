@@ -2,19 +2,22 @@
 
 mod check;
 mod console;
+mod inputs;
 mod network;
 mod output_file;
+mod outputs;
 mod repl;
 mod replay;
 mod run;
 mod session;
 mod summary;
+mod sweep;
 mod types;
 
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Checks and runs scenarios that are written in SDL. With no command, it starts the REPL.
 #[derive(Parser)]
@@ -38,6 +41,10 @@ enum Command {
     Repl(repl::Options),
     /// Repeat a recorded run, and verify its digest
     Replay(replay::Options),
+    /// Run a scenario many times, over its `param`s and seeds
+    Sweep(Box<sweep::Options>),
+    /// Print the script that lets a shell complete this command
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(clap::Args, Clone, Copy, Default)]
@@ -92,6 +99,11 @@ fn main() -> ExitCode {
         Command::Types(options) => types::types(&options),
         Command::Repl(options) => repl::repl(&options),
         Command::Replay(options) => replay::replay(&options),
+        Command::Sweep(options) => sweep::sweep(&options),
+        Command::Completions { shell } => {
+            clap_complete::generate(shell, &mut Arguments::command(), "sdl", &mut outputs::Stream::standard_output());
+            Ok(Exit::Passed)
+        }
     };
     let exit = result.unwrap_or_else(|refusal| {
         refusal.diagnostics().iter().for_each(console::report);

@@ -64,7 +64,15 @@ impl OutputFile {
         written.map_err(|error| self.failure(&error))
     }
 
-    fn is_standard_output(&self) -> bool {
+    pub fn path(&self) -> &Path {
+        &self.shown
+    }
+
+    pub fn is_a_device(&self) -> bool {
+        self.is_standard_output() || self.target.metadata().is_ok_and(|metadata| !metadata.is_file())
+    }
+
+    pub fn is_standard_output(&self) -> bool {
         self.shown == Path::new("/dev/stdout")
     }
 
@@ -73,7 +81,7 @@ impl OutputFile {
         tempfile::Builder::new().prefix(".sdl-").make_in(self.folder(), |path| std::fs::File::create_new(path))
     }
 
-    fn failure(&self, error: &io::Error) -> sdl::Error {
+    pub fn failure(&self, error: &io::Error) -> sdl::Error {
         sdl::Fault::from(format!("cannot write `{}`: {error}", self.shown.display())).into()
     }
 }

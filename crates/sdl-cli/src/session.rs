@@ -17,6 +17,9 @@ const NOTICEABLE_LAG: Duration = Duration::from_millis(100);
 /// A paced run sleeps in pieces this long, so that it sees Ctrl-C.
 const LONGEST_SLEEP: Duration = Duration::from_millis(20);
 
+/// A shorter run shows no progress.
+const PATIENCE: Duration = Duration::from_secs(1);
+
 /// The run that Ctrl-C stops.
 static FOREGROUND: Mutex<Option<Canceller>> = Mutex::new(None);
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -35,17 +38,25 @@ impl Reports {
     }
 }
 
-pub fn connect(run: &mut Run) -> Reports {
+pub fn cancel_on_interrupt(canceller: Canceller) {
     static HANDLER: Once = Once::new();
     let foreground = || FOREGROUND.lock().unwrap_or_else(PoisonError::into_inner);
-    *foreground() = Some(run.canceller());
+    *foreground() = Some(canceller);
     HANDLER.call_once(|| {
         // Without the handler Ctrl-C still ends the process, only with no summary.
         _ = ctrlc::set_handler(move || {
-            foreground().iter().for_each(Canceller::cancel);
             IS_INTERRUPTED.store(true, Ordering::Relaxed);
+            foreground().iter().for_each(Canceller::cancel);
         });
     });
+}
+
+pub fn is_interrupted() -> bool {
+    IS_INTERRUPTED.load(Ordering::Relaxed)
+}
+
+pub fn connect(run: &mut Run) -> Reports {
+    cancel_on_interrupt(run.canceller());
     let on_closed_pipe = run.canceller();
     run.on_print(move |line| {
         if !console::print(line) {
@@ -65,11 +76,27 @@ pub fn connect(run: &mut Run) -> Reports {
     reports
 }
 
+/// On a terminal, shows how far a long run has come.
+pub fn show_progress(run: &mut Run) {
+    let (dt, start) = (run.dt(), Instant::now());
+    let steps = run.duration().map(|duration| (duration / dt) as u64);
+    let template = if steps.is_some() { "{wide_bar} {msg}, {eta} left" } else { "{spinner} {msg}" };
+    let Some(bar) = console::progress(steps, template) else { return };
+    let mut due = PATIENCE;
+    run.subscribe(move |world, event| {
+        if matches!(event, Event::Advancing { .. }) && start.elapsed() > due {
+            due = start.elapsed() + PATIENCE / 10;
+            bar.set_message(format!("at {:.1} s", world.time()));
+            bar.set_position((world.time() / dt) as u64);
+        }
+    });
+}
+
 /// Holds each instant back until its time has come, `factor` times as fast as the wall clock.
 pub fn pace(run: &mut Run, factor: f64) {
     let (on_closed_pipe, mut start, mut has_warned) = (run.canceller(), None, false);
-    run.subscribe(move |now, event| {
-        let Event::Advancing { to, .. } = *event else { return };
+    run.subscribe(move |world, event| {
+        let (now, Event::Advancing { to, .. }) = (world.time(), event) else { return };
         if !console::flush() {
             return on_closed_pipe.cancel();
         }
@@ -80,7 +107,7 @@ pub fn pace(run: &mut Run, factor: f64) {
             let time = sdl::Value::Quantity(now, sdl::Dimension::TIME);
             console::tell(format_args!("{}: at {time}, the run has fallen behind the wall clock\n", Severity::Warning));
         }
-        while let Some(left) = due.checked_sub(wall.elapsed()).filter(|_| !IS_INTERRUPTED.load(Ordering::Relaxed)) {
+        while let Some(left) = due.checked_sub(wall.elapsed()).filter(|_| !is_interrupted()) {
             std::thread::sleep(left.min(LONGEST_SLEEP));
         }
     });

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use sdl_sim::engine::{FieldId, Registry, TypeId};
-use sdl_sim::{Field, Type, Value};
+use sdl_sim::{Dimension, Field, Type, Value};
 use sdl_syntax::{Diagnostic, Severity};
 
 use crate::bytecode::{Code, FunctionId};
@@ -124,6 +124,14 @@ impl Program {
     /// Whether a script declares the type.
     pub fn is_scripted(&self, ty: TypeId) -> bool {
         self.symbols.types.contains_key(&ty)
+    }
+
+    pub fn records(&self) -> impl Iterator<Item = (&str, Dimension)> {
+        self.symbols.records.iter().map(|(name, dimension)| (name.as_str(), *dimension))
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        self.symbols.files.iter().map(|identity| identity.as_str())
     }
 
     pub fn imports(&self) -> &[String] {

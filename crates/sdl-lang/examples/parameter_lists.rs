@@ -24,7 +24,7 @@ fn main() -> Result<(), Error> {
     // `prepare` runs nothing, so the subscriber hears the instant at 0 s too.
     let mut run = engine.compile("plant.sdl", PLANT)?.prepare(Settings::default())?;
     let (sender, receiver) = mpsc::channel();
-    run.subscribe(move |_time, event| {
+    run.subscribe(move |_world, event| {
         if let Event::Created { type_name, params, place: Some(place), .. } = event {
             let values: Vec<_> = params.iter().map(|(name, value)| format!("{name} = {value}")).collect();
             _ = sender.send(format!("line {}: {type_name} with {}", place.start().0, values.join(", ")));

@@ -138,6 +138,11 @@ impl Place {
         self.source.text.get(self.span.range()).unwrap_or_default()
     }
 
+    /// The whole line in which it starts.
+    pub fn line(&self) -> &str {
+        self.source.text[self.source.line_at(self.span.start as usize).1..].lines().next().unwrap_or_default()
+    }
+
     fn line_and_column(&self, offset: usize) -> (usize, usize) {
         let (line, start) = self.source.line_at(offset);
         (line, 1 + self.source.text.get(start..offset).map_or(0, |before| before.chars().count()))

@@ -8,14 +8,29 @@ use sdl_interp::{Host, Machine, Moment, Sources};
 use crate::ancestry::Ancestry;
 use crate::files::DataFiles;
 use crate::history::History;
-use crate::{Diagnostic, Handle, Params, Place, Settings, Value};
+use crate::output::Output;
+use crate::{Diagnostic, Handle, Params, Place, Settings, Value, View};
 
 /// Something that has happened in a run.
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Event<'a> {
     /// The script printed a line.
-    Printed(&'a str),
+    #[non_exhaustive]
+    Printed {
+        /// Without its end.
+        line: &'a str,
+        /// The `print`, unless native code has printed it.
+        place: Option<Place>,
+    },
+    /// A `record` has taken its sample. If an input reopens the instant, it takes another in place of this one.
+    #[non_exhaustive]
+    Sampled {
+        /// Its name.
+        record: &'a str,
+        /// In SI.
+        value: f64,
+    },
     /// The script logged a row.
     #[non_exhaustive]
     Logged {
@@ -80,13 +95,14 @@ const KEPT_DIAGNOSTICS: usize = 1000;
 
 type Sink = Box<dyn FnMut(&str) + Send>;
 type ReportSink = Box<dyn FnMut(&Diagnostic) + Send>;
-type Subscriber = Box<dyn FnMut(f64, &Event) + Send>;
+type Subscriber = Box<dyn FnMut(&View, &Event) + Send>;
 
 /// The host's end of a run.
 pub(crate) struct Listener {
     pub sink: Option<Sink>,
     pub report_sink: Option<ReportSink>,
     pub subscribers: Vec<Subscriber>,
+    pub outputs: Vec<Output>,
     pub canceller: Canceller,
     pub output: String,
     pub diagnostics: Vec<Diagnostic>,
@@ -107,30 +123,31 @@ impl Host for Listener {
             history.checkpoint_if_due(run);
         }
         let (world, sources) = (&run.world, &run.program.sources);
-        let time = world.clock.time();
+        let view = &world.view();
         match event {
             _ if self.is_silent => {}
-            Inner::Print(line) => {
+            Inner::Print(line, span) => {
                 self.print(line);
-                self.tell(time, &Event::Printed(line));
+                self.tell(view, &Event::Printed { line, place: span.map(|span| Place::new(span, sources)) });
             }
-            Inner::Report(diagnostic) => self.report(time, diagnostic.clone(), sources),
-            _ if self.subscribers.is_empty() => {}
+            Inner::Report(diagnostic) => self.report(view, diagnostic.clone(), sources),
+            _ if self.subscribers.is_empty() && self.outputs.is_empty() => {}
+            Inner::Sample(record, value) => self.tell(view, &Event::Sampled { record, value }),
             Inner::Log(table, row) => {
-                self.tell(time, &Event::Logged { table, row: &self.ancestry.stamp_all(row.clone()) })
+                self.tell(view, &Event::Logged { table, row: &self.ancestry.stamp_all(row.clone()) })
             }
             Inner::Created { object, ty, params, span } => {
                 let (type_name, place) =
                     (world.registry().schema(ty).name.as_str(), span.map(|span| Place::new(span, sources)));
                 let params = &*self.ancestry.stamp_params(params);
-                self.tell(time, &Event::Created { object: self.ancestry.stamp(object), type_name, params, place });
+                self.tell(view, &Event::Created { object: self.ancestry.stamp(object), type_name, params, place });
             }
-            Inner::Destroyed(object) => self.tell(time, &Event::Destroyed(self.ancestry.stamp(object))),
+            Inner::Destroyed(object) => self.tell(view, &Event::Destroyed(self.ancestry.stamp(object))),
             Inner::Happened(kind, objects) => {
                 let objects: Vec<_> = objects.iter().map(|&object| self.ancestry.stamp(object)).collect();
-                self.tell(time, &Event::Happened { kind, objects: &objects });
+                self.tell(view, &Event::Happened { kind, objects: &objects });
             }
-            Inner::Advancing(count) => self.tell(time, &Event::Advancing { to: world.clock.time_at(count) }),
+            Inner::Advancing(count) => self.tell(view, &Event::Advancing { to: world.clock.time_at(count) }),
         }
     }
 
@@ -161,6 +178,7 @@ impl Listener {
             sink,
             report_sink,
             subscribers,
+            outputs: Vec::new(),
             canceller,
             output,
             diagnostics,
@@ -173,9 +191,9 @@ impl Listener {
         }
     }
 
-    pub fn report(&mut self, time: f64, diagnostic: sdl_syntax::Diagnostic, sources: &Sources) {
+    pub fn report(&mut self, view: &View, diagnostic: sdl_syntax::Diagnostic, sources: &Sources) {
         let diagnostic = Diagnostic::new(diagnostic, sources);
-        self.tell(time, &Event::Reported(&diagnostic));
+        self.tell(view, &Event::Reported(&diagnostic));
         match &mut self.report_sink {
             Some(sink) => sink(&diagnostic),
             None if self.diagnostics.len() < KEPT_DIAGNOSTICS => self.diagnostics.push(diagnostic),
@@ -197,7 +215,8 @@ impl Listener {
         }
     }
 
-    fn tell(&mut self, time: f64, event: &Event) {
-        self.subscribers.iter_mut().for_each(|subscriber| subscriber(time, event));
+    fn tell(&mut self, view: &View, event: &Event) {
+        self.outputs.iter_mut().for_each(|output| output.hear(view, event));
+        self.subscribers.iter_mut().for_each(|subscriber| subscriber(view, event));
     }
 }

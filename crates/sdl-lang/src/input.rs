@@ -95,7 +95,7 @@ impl Run {
         program
             .warnings
             .iter()
-            .for_each(|warning| self.listener.report(self.machine.world.clock.time(), warning.clone(), &sources));
+            .for_each(|warning| self.listener.report(&self.machine.world.view(), warning.clone(), &sources));
         if program.is_query {
             let answer = self.machine.query(program, &mut self.listener);
             return answer

@@ -15,6 +15,9 @@ mod journal;
 #[cfg(feature = "mechanics")]
 mod library;
 mod order_of_battle;
+mod output;
+#[cfg(feature = "viewer")]
+mod page;
 mod program;
 mod render;
 mod replay;
@@ -23,7 +26,10 @@ mod run;
 mod settings;
 mod stored;
 mod summary;
+#[cfg(feature = "sweep")]
+pub mod sweep;
 pub mod syntax;
+mod table;
 mod type_info;
 
 pub use diagnostic::{Diagnostic, Place, Severity};
@@ -31,6 +37,7 @@ pub use engine::Engine;
 pub use error::{Error, ErrorKind};
 pub use event::{Canceller, Event};
 pub use journal::Journal;
+pub use output::{Format, Verdict};
 pub use program::Program;
 pub use rewind::Checkpoint;
 pub use run::{Run, Status, Task};
@@ -41,8 +48,8 @@ pub use sdl_interp::{Ending, Limits};
 pub use sdl_plugin::Model;
 pub use sdl_sim::{
     Arguments, Behavior, Catalog, Context, Data, Dimension, Domain, Fault, Field, Function, Handle, Import, Object,
-    ObjectType, Params, Port, Random, Role, Step, System, Ticket, Type, TypeName, Value, Vec3, View, Wiring, method,
-    params,
+    ObjectType, Params, Port, Random, Role, Shape, Step, System, Ticket, Type, TypeName, Value, Vec3, View, Wiring,
+    method, params,
 };
 pub use settings::Settings;
 pub use summary::{Record, Summary, Tally};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use sdl_interp::Machine;
 use sdl_sim::engine::{Map, Set, Style, TypeId, show};
 
-use crate::{Diagnostic, Dimension, Error, Fault, Field, Handle, Port, Run, Type, TypeInfo, Value, Wiring};
+use crate::{Diagnostic, Error, Fault, Field, Handle, Port, Run, Type, TypeInfo, Value, Wiring};
 
 /// The format is a script, which every later release runs. This says which release's conventions it follows.
 const HEADER: &str = "// SDL order of battle, format 1";
@@ -264,36 +264,12 @@ impl Writer<'_> {
 
     /// Text that gives exactly this value.
     fn literal(&self, value: &Value) -> String {
-        let world = &self.machine.world;
-        match value {
-            Value::Float(float) => number(*float, Dimension::NONE),
-            Value::Quantity(float, dimension) => number(*float, *dimension),
-            Value::Vector(vector, dimension) => {
-                format!("({})", <[f64; 3]>::from(*vector).map(|part| number(part, *dimension)).join(", "))
-            }
-            Value::String(_) => {
-                let mut quoted = String::new();
-                show(&mut quoted, value, Style::Source, &|object| world.name(object));
-                quoted
-            }
-            Value::List(items) => {
-                format!("[{}]", items.iter().map(|item| self.literal(item)).collect::<Vec<_>>().join(", "))
-            }
-            Value::Record(fields) => {
-                let fields: Vec<_> =
-                    fields.iter().map(|(name, value)| format!("{name} = {}", self.literal(value))).collect();
-                format!("{{{}}}", fields.join(", "))
-            }
-            Value::Handle(object) => {
-                let ty = world.type_of(*object).unwrap_or(TypeId::OBJECT);
-                format!(
-                    "find({}, {})",
-                    world.registry().schema(ty).name.as_str(),
-                    self.literal(&Value::String(world.name(*object)))
-                )
-            }
-            _ => value.to_string(),
-        }
+        let (world, mut text) = (&self.machine.world, String::new());
+        let find = |object| {
+            format!("find({}, {:#})", world.view().type_name(object), Value::String(world.name(object))).into()
+        };
+        show(&mut text, value, Style::Source, &find);
+        text
     }
 }
 
@@ -304,13 +280,4 @@ fn holds_handles(field: &Field) -> bool {
 /// Whether it can be left out of `create`, and assigned afterwards.
 fn can_be_left_out(field: &Field) -> bool {
     field.is_writable() && !field.is_required() && !field.is_structural()
-}
-
-/// Every digit, in SI.
-fn number(number: f64, dimension: Dimension) -> String {
-    match dimension {
-        Dimension::NONE => format!("{number:?}"),
-        _ if number.is_infinite() => format!("{number} * 1 {dimension}"),
-        _ => format!("{} {dimension}", format!("{number:?}").trim_end_matches(".0")),
-    }
 }

@@ -7,7 +7,9 @@ use sdl_interp::{Input, Machine, Setting, Source};
 use crate::event::Listener;
 use crate::files::{DataFiles, Disk, Text};
 use crate::history::History;
-use crate::{Diagnostic, Error, ErrorKind, Fault, Field, Random, Run, Settings, Signature, Type, TypeInfo, Value};
+use crate::{
+    Diagnostic, Dimension, Error, ErrorKind, Fault, Field, Random, Run, Settings, Signature, Type, TypeInfo, Value,
+};
 
 /// A script that has passed the checker. It can start any number of runs, on any thread.
 #[derive(Clone)]
@@ -68,6 +70,21 @@ impl Program {
         let endless = self.compiled.endless.iter().filter(|_| settings.duration.is_none() && !settings.interactive);
         let warnings = self.compiled.warnings.iter().chain(endless);
         warnings.map(|warning| Diagnostic::new(warning.clone(), &self.compiled.sources)).collect()
+    }
+
+    /// The name that it was compiled under.
+    pub fn name(&self) -> &str {
+        self.text.name()
+    }
+
+    /// The paths of its script and of all that it uses.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        self.compiled.files()
+    }
+
+    /// The `record`s that it may start, with what they measure.
+    pub fn records(&self) -> impl Iterator<Item = (&str, Dimension)> {
+        self.compiled.records()
     }
 
     /// The top-level variables and `param`s, with their types.

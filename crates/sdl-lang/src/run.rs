@@ -7,7 +7,8 @@ use sdl_sim::engine::{Style, TypeId, show};
 
 use crate::event::Listener;
 use crate::{
-    Canceller, Data, Diagnostic, Ending, Error, ErrorKind, Event, Handle, Place, Program, Summary, TypeInfo, Value,
+    Canceller, Data, Diagnostic, Ending, Error, ErrorKind, Event, Handle, Params, Place, Program, Summary, TypeInfo,
+    Value, View,
 };
 
 /// A world, its tasks and its clock. It moves only inside a call, and can be sent to another thread.
@@ -117,6 +118,21 @@ impl Run {
         self.machine.world.clock.dt()
     }
 
+    /// The time of its last instant, if that is settled.
+    pub fn duration(&self) -> Option<f64> {
+        self.machine.duration.map(|count| self.machine.world.clock.time_at(count))
+    }
+
+    /// The values of the script's `param`s.
+    pub fn params(&self) -> Params {
+        self.machine.params()
+    }
+
+    /// Reads the world as a subscriber does. Unlike [`get`](Self::get), it does not check that a handle is this run's.
+    pub fn world(&self) -> View<'_> {
+        self.machine.world.view()
+    }
+
     /// The program, with all the text that the run has been given since.
     pub fn program(&self) -> Program {
         Program { compiled: self.machine.program.clone(), is_extended: true, ..self.program.clone() }
@@ -187,8 +203,8 @@ impl Run {
         self.listener.report_sink = Some(Box::new(sink));
     }
 
-    /// Calls `subscriber` with the simulated time and each event, as it happens.
-    pub fn subscribe(&mut self, subscriber: impl FnMut(f64, &Event) + Send + 'static) {
+    /// Calls `subscriber` with each event as it happens, and with the world as it is then.
+    pub fn subscribe(&mut self, subscriber: impl FnMut(&View, &Event) + Send + 'static) {
         self.listener.subscribers.push(Box::new(subscriber));
     }
 

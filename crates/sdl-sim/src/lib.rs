@@ -30,6 +30,7 @@ pub use schema::function::{Arguments, Function, method};
 pub use schema::import::Import;
 pub use schema::object_type::ObjectType;
 pub use schema::port::{Port, Role, Wiring};
+pub use schema::shape::Shape;
 pub use sdl_derive::{Data, Object};
 pub use world::handle::Handle;
 pub use world::view::View;
@@ -50,6 +51,7 @@ pub mod engine {
     pub use crate::schema::import::{Deed, Imported};
     pub use crate::schema::port::Role;
     pub use crate::schema::registry::{FieldId, Identity, Placed, Registry, Schema, Storage, TypeId};
+    pub use crate::schema::shape::{Outline, Shape};
     pub use crate::world::World;
     pub use crate::world::digest::{Digest, state_of};
     pub use crate::world::handle::{SLOT_BITS, slot_of};

@@ -7,6 +7,7 @@ extern crate sdl_sim as sdl;
 mod control;
 mod database;
 pub mod dis;
+mod drawing;
 mod entity;
 mod entity_type;
 mod formation;
@@ -31,10 +32,10 @@ type Set<T> = indexmap::IndexSet<T, foldhash::fast::RandomState>;
 
 pub fn types() -> Result<Vec<ObjectType>, Fault> {
     Ok(vec![
-        ObjectType::of::<control::Waypoint>()?,
-        ObjectType::of::<control::Route>()?,
-        ObjectType::of::<entity::Entity>()?,
-        ObjectType::of::<control::PhaseLine>()?,
-        ObjectType::of::<control::Area>()?,
+        ObjectType::of::<control::Waypoint>()?.drawn(drawing::waypoint),
+        ObjectType::of::<control::Route>()?.drawn(drawing::route),
+        ObjectType::of::<entity::Entity>()?.drawn(drawing::entity),
+        ObjectType::of::<control::PhaseLine>()?.drawn(drawing::phase_line),
+        ObjectType::of::<control::Area>()?.drawn(drawing::area),
     ])
 }

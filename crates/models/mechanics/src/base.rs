@@ -1,6 +1,6 @@
 //! The `base` library. It is built in, and written as any other is.
 
-use sdl::{Fault, Field, ObjectType, Type, Vec3};
+use sdl::{Fault, Field, Handle, ObjectType, Shape, Type, Vec3, View};
 use sdl_plugin::Model;
 use sdl_plugin::engine::Kind;
 
@@ -17,7 +17,22 @@ pub fn types() -> Result<Vec<ObjectType>, Fault> {
         .field(text("material", "For a host that draws it."))
         .field(text("mesh", "The same."))
         .field(Field::param("scale", Type::FLOAT).default(1.0).doc("How large it is drawn."));
-    Ok(vec![mass, object_type(Kind::of::<LinearSpring>()?)])
+    Ok(vec![mass.drawn(draw_mass), object_type(Kind::of::<LinearSpring>()?).drawn(draw_spring)])
+}
+
+fn draw_mass(world: &View, mass: Handle) -> Result<Vec<Shape>, Fault> {
+    let radius = (8.0 * world.get::<f64>(mass, "scale")?).clamp(1.0, 60.0);
+    let circle = format!("M0 -{radius}a{radius} {radius} 0 1 0 0.01 0z");
+    Ok(vec![Shape::symbol(world.get(mass, "pos")?, &circle).fill("#f2a541").stroke("#6b4310")])
+}
+
+/// One that cannot push is a rope.
+fn draw_spring(world: &View, spring: Handle) -> Result<Vec<Shape>, Fault> {
+    let (a, b) = (world.get(spring, "pos_a")?, world.get(spring, "pos_b")?);
+    Ok(vec![
+        if world.get(spring, "tension_only")? { Shape::line(vec![a, b], 0.0) } else { Shape::spring(a, b) }
+            .stroke("#3d4654"),
+    ])
 }
 
 /// A point mass.

@@ -5,6 +5,7 @@
 extern crate sdl_sim as sdl;
 
 mod collision;
+mod drawing;
 mod light;
 mod map;
 mod measure;

@@ -59,6 +59,11 @@ impl Behavior for TrafficLight {
             .param(Field::param("state", Type::String).one_of(COLOURS.map(|(name, _)| name)));
         let resume = Function::command("resume", method(Self::resume))
             .doc("Goes on with the cycle, which has kept running meanwhile.");
+        let ty = ty.drawn(|world, light| {
+            let light = world.object::<Self>(light).ok_or("it is gone")?;
+            let colour = ["#2fd06a", "#ffc928", "#ff3b30"][light.colour as usize];
+            Ok(crate::drawing::stop_lines(world, light.lines.iter().map(|&(place, _)| place), colour))
+        });
         Ok(ty.method(hold).method(resume).preset("size", Vec3::new(0.4, 0.4, 1.0)))
     }
 

@@ -37,7 +37,7 @@ impl Behavior for Pedestrian {
         let walk_to = Function::action("walk_to", method(Self::walk_to))
             .doc("Walks straight there. It ends any earlier walk.")
             .param(Field::param("position", Type::Vector(Dimension::LENGTH)));
-        Ok(ty.method(walk_to).preset("size", Vec3::new(0.5, 0.5, 1.8)))
+        Ok(ty.drawn(crate::drawing::pedestrian).method(walk_to).preset("size", Vec3::new(0.5, 0.5, 1.8)))
     }
 
     fn init(&mut self, context: &mut Context) -> Result<(), Fault> {

@@ -3,17 +3,17 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use sdl::{Behavior, Context, Fault, Vec3, params};
+use sdl::{Behavior, Context, Fault, ObjectType, Vec3, params};
 
 use crate::light::TrafficLight;
 use crate::map::{
     self, Curve, End, FARTHEST, LONGEST_ROAD, LaneShape, Network, Profile, ReferenceLine, RoadId, Section, Signal,
     Usage,
 };
-use crate::opendrive;
 use crate::source::TrafficSource;
 use crate::system::Traffic;
 use crate::vehicle::Vehicle;
+use crate::{drawing, opendrive};
 
 /// One road, straight or evenly curved. Its name is its id.
 #[derive(Clone, sdl::Object)]
@@ -56,6 +56,12 @@ pub struct RoadNetwork {
 
 impl Behavior for Road {
     const STEPS: bool = false;
+
+    fn describe(ty: ObjectType) -> Result<ObjectType, Fault> {
+        Ok(ty.drawn(|world, road| {
+            Ok(drawing::roads(world, world.object::<Self>(road).and_then(|road| road.id).into_iter()))
+        }))
+    }
 
     fn init(&mut self, context: &mut Context) -> Result<(), Fault> {
         let inner_lanes = if self.curvature > 0.0 { self.oncoming } else { self.lanes };
@@ -106,6 +112,13 @@ impl Behavior for Road {
 
 impl Behavior for RoadNetwork {
     const STEPS: bool = false;
+
+    fn describe(ty: ObjectType) -> Result<ObjectType, Fault> {
+        Ok(ty.drawn(|world, map| {
+            let roads = world.object::<Self>(map).and_then(|map| map.roads.as_ref());
+            Ok(drawing::roads(world, roads.into_iter().flat_map(|roads| roads.start.0..roads.end.0).map(RoadId)))
+        }))
+    }
 
     fn init(&mut self, context: &mut Context) -> Result<(), Fault> {
         // Into a copy, so that an error leaves nothing behind.

@@ -2,15 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use sdl::{Dimension, Error, Fault, Value};
+use sdl::{Dimension, Error, Fault, Format, Value};
 
 use super::{Accepted, Repl, script};
+use crate::inputs::seconds;
 use crate::output_file::OutputFile;
-use crate::run::{save_order_of_battle, seconds};
-use crate::{console, summary, types};
+use crate::outputs::Whole;
+use crate::run::save_order_of_battle;
+use crate::{console, session, summary, types};
 
 /// Each with its argument and what it does.
-pub const COMMANDS: [(&str, &str, &str); 14] = [
+pub const COMMANDS: [(&str, &str, &str); 15] = [
     (":help", "", "shows this"),
     (":step", "[N]", "takes one step, or N"),
     (":run", "[to] TIME", "goes on by this much, or to this time"),
@@ -20,6 +22,7 @@ pub const COMMANDS: [(&str, &str, &str); 14] = [
     (":cancel", "N", "cancels a task or monitor"),
     (":types", "[NAME]", "lists the object types, or describes one"),
     (":load", "FILE", "runs a script as an input"),
+    (":view", "FILE", "writes a page in which to watch the run so far"),
     (":save", "FILE", "writes the order of battle"),
     (":journal", "FILE", "writes the whole run, for `sdl replay` and `sdl run --resume`"),
     (":script", "FILE", "writes the inputs as a script"),
@@ -61,6 +64,7 @@ impl Repl {
             ":cancel" => self.cancel(number()?)?,
             ":types" => _ = console::print(types::describe(&self.run.program(), given)?),
             ":load" => self.load(path)?,
+            ":view" => self.view(path)?,
             ":save" => save_order_of_battle(&self.run, &self.output(path, OutputFile::holds_an_order_of_battle)?)?,
             ":journal" => self.output(path, |_| false)?.write(&self.run.journal()?.to_string())?,
             ":script" => self.write_script(path)?,
@@ -87,6 +91,17 @@ impl Repl {
             self.loaded.push(path.into());
         }
         result
+    }
+
+    /// The run is repeated for it, so that it costs nothing until it is asked for, and shows no rewound future.
+    fn view(&mut self, path: &Path) -> Result<(), Error> {
+        let page = Whole::new(self.output(path, |_| false)?);
+        let repeated = self.engine.replay(&self.run.journal()?, |run| {
+            session::cancel_on_interrupt(run.canceller());
+            run.write(Format::Page, page);
+        });
+        session::cancel_on_interrupt(self.run.canceller());
+        repeated?.close_files()
     }
 
     fn cancel(&mut self, number: u64) -> Result<(), Error> {

@@ -235,7 +235,7 @@ impl Driver<'_> {
                 Ok(())
             }
             RequestKind::Print(line) => {
-                self.host.hear(Event::Print(&line), self.run);
+                self.host.hear(Event::Print(&line, span), self.run);
                 Ok(())
             }
             RequestKind::Log(table, row) => {

@@ -58,7 +58,7 @@ impl Driver<'_> {
             Effect::Print => {
                 let line = take(&mut self.stack.data[first_datum]);
                 self.run.meter.fuel -= 8 * SLOW + weigh(std::slice::from_ref(&line), usize::MAX)?;
-                self.host.hear(Event::Print(line.text()), self.run);
+                self.host.hear(Event::Print(line.text(), code.span(cursor.next - 1)), self.run);
                 0
             }
             Effect::Log(ty) => {

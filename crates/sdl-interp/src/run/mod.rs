@@ -159,7 +159,9 @@ pub trait Host {
 pub type Moment = (u64, u64);
 
 pub enum Event<'a> {
-    Print(&'a str),
+    Print(&'a str, Option<Span>),
+    /// Of a `record`.
+    Sample(&'a str, f64),
     Log(&'a str, &'a Value),
     /// A failed expectation, a warning or an error.
     Report(&'a Diagnostic),
@@ -303,6 +305,14 @@ impl Machine {
         self.goes_on_after_errors = setting(Setting::OnError).text() == "continue";
         self.duration = self.steps_of_duration(setting(Setting::Duration).float());
         Ok(())
+    }
+
+    /// The values of the top-level `param`s. One that is worked out during the run may have none yet.
+    pub fn params(&self) -> Params {
+        let known = self.program.params().filter(|input| self.memory.defined[input.global.0 as usize]);
+        known
+            .map(|input| (input.field.name(), self.memory.globals[input.global.0 as usize].to_value(input.field.ty())))
+            .collect()
     }
 
     /// How many threads step the objects, the caller's included.

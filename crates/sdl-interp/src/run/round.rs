@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::tree::{State, TaskId};
 use super::trouble::Trouble;
-use super::{Driver, Ended};
+use super::{Driver, Ended, Event};
 use crate::bytecode::{FunctionId, Watch, WatchKind};
 use crate::vm::SLOW;
 use crate::vm::batch::{Batch, FEWEST_LANES, LANES, Lanes, Mask, Path};
@@ -105,7 +105,8 @@ impl Driver<'_> {
                 }
                 match (self.evaluate_row(index, row, test), &kind) {
                     (Ok(sample), WatchKind::Record(name, _)) => {
-                        self.run.series[name].sample(now, f64::from_bits(sample))
+                        self.run.series[name].sample(now, f64::from_bits(sample));
+                        self.host.hear(Event::Sample(name, f64::from_bits(sample)), self.run);
                     }
                     (Ok(0), _) => {}
                     (Ok(_), _) => holds.add(lane),

@@ -13,13 +13,14 @@ fn events_come_in_the_order_in_which_they_happen() {
         print("hello"); wait 1 s; log("t", {n = 1}); expect false; destroy b;"#;
     let mut run = Engine::new().compile("e.sdl", source).unwrap().prepare(Settings::default()).unwrap();
     let (sender, events) = channel();
-    run.subscribe(move |time, event| {
+    run.subscribe(move |world, event| {
+        let time = world.time();
         let text = match event {
             Event::Created { type_name, params, place, .. } => {
                 let names: Vec<_> = params.iter().map(|(name, _)| name).collect();
                 format!("{type_name} {names:?} {:?}", place.as_ref().map(sdl::Place::file))
             }
-            Event::Printed(line) => line.to_string(),
+            Event::Printed { line, .. } => line.to_string(),
             Event::Advancing { to, .. } => format!("to {to}"),
             Event::Logged { table, row, .. } => format!("{table} {row}"),
             Event::Reported(diagnostic) => diagnostic.severity().to_string(),

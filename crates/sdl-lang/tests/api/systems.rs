@@ -380,7 +380,8 @@ fn a_warning_names_the_object_and_stops_nothing() {
 fn an_announcement_reaches_subscribers_and_the_summary() {
     let mut run = start_with::<Gate>("create Gate(); create Gate(); for gate in all(Gate) { wait 1 s; gate.slam(); }");
     let (gates, (sender, events)) = (run.objects(), channel::<(f64, String, Vec<Handle>)>());
-    run.subscribe(move |time, event| {
+    run.subscribe(move |world, event| {
+        let time = world.time();
         if let Event::Happened { kind, objects, .. } = event {
             sender.send((time, kind.to_string(), objects.to_vec())).unwrap();
         }

@@ -12,7 +12,7 @@ pub enum Style {
     Plain,
     /// As it shows one inside a list: a string has quotes and escapes.
     Quoted,
-    /// A string as a script would write it, with its braces doubled too.
+    /// As a script would write it: with every digit, and with braces doubled in strings.
     Source,
 }
 
@@ -20,21 +20,22 @@ pub enum Style {
 const SIGNIFICANT_DIGITS: usize = 12;
 
 pub fn show(out: &mut String, value: &Value, style: Style, name_of: &dyn Fn(Handle) -> EcoString) {
+    let inner = if style == Style::Plain { Style::Quoted } else { style };
     match value {
         Value::Int(number) => _ = write!(out, "{number}"),
-        Value::Float(number) => show_number(out, *number),
-        Value::Quantity(number, dimension) => show_quantity(out, *number, *dimension),
+        Value::Float(number) => show_quantity(out, *number, Dimension::NONE, style),
+        Value::Quantity(number, dimension) => show_quantity(out, *number, *dimension, style),
         Value::Bool(flag) => _ = write!(out, "{flag}"),
         Value::String(text) if style == Style::Plain => out.push_str(text),
         Value::String(text) => show_quoted(out, text, style),
         Value::Vector(vector, dimension) => {
             let components = <[f64; 3]>::from(*vector);
-            show_each(out, ['(', ')'], components, |out, component| show_quantity(out, component, *dimension));
+            show_each(out, ['(', ')'], components, |out, component| show_quantity(out, component, *dimension, style));
         }
-        Value::List(items) => show_each(out, ['[', ']'], items, |out, item| show(out, item, Style::Quoted, name_of)),
+        Value::List(items) => show_each(out, ['[', ']'], items, |out, item| show(out, item, inner, name_of)),
         Value::Record(fields) => show_each(out, ['{', '}'], fields.iter(), |out, (name, item)| {
             _ = write!(out, "{name} = ");
-            show(out, item, Style::Quoted, name_of);
+            show(out, item, inner, name_of);
         }),
         Value::Handle(handle) => out.push_str(&name_of(*handle)),
         Value::Task(task) => _ = write!(out, "task {}", Ticket(*task).number()),
@@ -60,8 +61,13 @@ pub fn show_fixed(out: &mut String, number: f64, decimals: usize) {
     }
 }
 
-fn show_quantity(out: &mut String, number: f64, dimension: Dimension) {
-    show_number(out, number);
+fn show_quantity(out: &mut String, number: f64, dimension: Dimension, style: Style) {
+    match style {
+        Style::Source if dimension == Dimension::NONE => _ = write!(out, "{number:?}"),
+        Style::Source if number.is_infinite() => _ = write!(out, "{number} * 1"),
+        Style::Source => out.push_str(format!("{number:?}").trim_end_matches(".0")),
+        _ => show_number(out, number),
+    }
     if dimension != Dimension::NONE {
         _ = write!(out, " {dimension}");
     }

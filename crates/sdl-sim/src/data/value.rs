@@ -119,10 +119,14 @@ impl From<Params> for Value {
 }
 
 /// As a script prints it inside a list, but with an object's number in place of its name.
+///
+/// With `{:#}` it is a constant that gives exactly this value.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut text = String::new();
-        show(&mut text, self, Style::Quoted, &|handle| format!("object {}", handle.number()).into());
+        show(&mut text, self, if f.alternate() { Style::Source } else { Style::Quoted }, &|handle| {
+            format!("object {}", handle.number()).into()
+        });
         f.write_str(&text)
     }
 }

@@ -8,3 +8,4 @@ pub mod library;
 pub mod object_type;
 pub mod port;
 pub mod registry;
+pub mod shape;

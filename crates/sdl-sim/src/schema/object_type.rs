@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ecow::EcoString;
 
 use crate::native::store::{Store, Structs};
-use crate::{Behavior, Fault, Field, Function, Handle, Value, View};
+use crate::{Behavior, Fault, Field, Function, Handle, Shape, Value, View};
 
 /// Describes an object type. `#[derive(Object)]` makes one for a struct, and a host can build one at run time.
 ///
@@ -21,6 +21,7 @@ pub struct ObjectType {
     pub(crate) fields: Vec<Field>,
     /// By the indices of their fields.
     pub(crate) getters: Vec<(usize, Arc<Getter>)>,
+    pub(crate) draw: Option<Arc<Draw>>,
     pub(crate) presets: Vec<(EcoString, Value)>,
     pub(crate) methods: Vec<Function>,
     pub(crate) reads: Vec<(EcoString, EcoString)>,
@@ -28,6 +29,7 @@ pub struct ObjectType {
     pub(crate) native: Option<Native>,
 }
 
+pub type Draw = dyn Fn(&View<'_>, Handle) -> Result<Vec<Shape>, Fault> + Send + Sync;
 pub type Getter = dyn Fn(&View<'_>, Handle) -> Result<Value, Fault> + Send + Sync;
 
 #[derive(Clone)]
@@ -47,6 +49,7 @@ impl ObjectType {
             base: "Object".into(),
             fields: Vec::new(),
             getters: Vec::new(),
+            draw: None,
             presets: Vec::new(),
             methods: Vec::new(),
             reads: Vec::new(),
@@ -107,6 +110,14 @@ impl ObjectType {
     ) -> Self {
         self.getters.push((self.fields.len(), Arc::new(move |world, object| get(world, object).map(Into::into))));
         self.field(Field::state(field.name(), field.ty().clone()).doc(field.description()).read_only())
+    }
+
+    /// Says how the viewer draws its objects, and those of derived types. An error draws nothing.
+    ///
+    /// An object that does not step is drawn again only when one of its fields has changed.
+    #[must_use]
+    pub fn drawn(self, draw: impl Fn(&View<'_>, Handle) -> Result<Vec<Shape>, Fault> + Send + Sync + 'static) -> Self {
+        Self { draw: Some(Arc::new(draw)), ..self }
     }
 
     /// Gives an inherited parameter another default.

@@ -8,7 +8,7 @@ use crate::engine::{Datum, Map, Set};
 use crate::schema::catalog::Catalogs;
 use crate::schema::field::verify_name;
 use crate::schema::library::Libraries;
-use crate::schema::object_type::{Getter, Native};
+use crate::schema::object_type::{Draw, Getter, Native};
 use crate::{Dimension, Fault, Field, Function, Import, ObjectType, Type, TypeName, Vec3};
 
 /// Types are only ever added. A type with a name that is taken shadows the earlier one, which lives on.
@@ -58,6 +58,7 @@ pub struct Schema {
     /// Whether whoever drives the world has a step of their own for these objects.
     pub driven: bool,
     pub(crate) native: Option<Native>,
+    pub(crate) draw: Option<Arc<Draw>>,
     reads: Vec<(EcoString, EcoString)>,
     pub(crate) word_columns: u32,
     pub(crate) datum_columns: u32,
@@ -119,6 +120,7 @@ impl Default for Registry {
         let vector = |name| Field::param(name, Type::Vector(Dimension::LENGTH));
         let perceivable = ObjectType::new("Perceivable")
             .doc("A box in space, which `nearby` can find.")
+            .drawn(|world, object| Ok(vec![world.cuboid(object)?.fill("#7d9bc1").stroke("#34506f")]))
             .field(vector("position").default(Vec3::ZERO).doc("The centre of its box."))
             .field(Field::param("heading", Type::Number(Dimension::ANGLE)).default(0).doc("Anticlockwise from +x."))
             .field(vector("size").default(Vec3::new(1.0, 1.0, 1.0)).doc("Length, width and height."));
@@ -204,6 +206,7 @@ impl Registry {
             given: Set::default(),
             driven: inherited.is_some_and(|base| base.driven),
             native: ty.native.clone().or(inherited.and_then(|base| base.native.clone())),
+            draw: ty.draw.or(inherited.and_then(|base| base.draw.clone())),
             reads: ty.reads,
             word_columns: 0,
             datum_columns: 0,

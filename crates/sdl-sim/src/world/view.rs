@@ -1,9 +1,9 @@
 //! Reading the world.
 
-use crate::engine::{Datum, FieldId, Storage, World};
+use crate::engine::{Datum, FieldId, Identity, Storage, World};
 use crate::native::store::Rows;
 use crate::world::table::read_column;
-use crate::{Behavior, Catalog, Data, Fault, Handle, System, Value, Vec3};
+use crate::{Behavior, Catalog, Data, Fault, Handle, Params, Shape, System, Value, Vec3};
 
 /// Reads the time and the objects. In a step it shows the stepping object live, and the rest as they were before.
 #[derive(Clone, Copy)]
@@ -70,6 +70,40 @@ impl<'a> View<'a> {
     /// The name of an object, also of one that is destroyed.
     pub fn name(&self, object: Handle) -> String {
         self.world.name(object).into()
+    }
+
+    /// The name of its type.
+    pub fn type_name(&self, object: Handle) -> &'a str {
+        self.world.type_of(object).map_or("Object", |ty| self.world.registry().schema(ty).name.as_str())
+    }
+
+    /// Whether it does anything in a step.
+    pub fn steps(&self, object: Handle) -> bool {
+        self.world.type_of(object).is_some_and(|ty| self.world.registry().schema(ty).steps())
+    }
+
+    /// All that an object holds: its fields, but for its UUID and those that are worked out when they are read.
+    pub fn fields(&self, object: Handle) -> Params {
+        let registry = self.world.registry();
+        let visible = self.world.type_of(object).into_iter().flat_map(|ty| &registry.schema(ty).visible);
+        let held = visible.filter(|(_, field)| {
+            !matches!(registry.placed(**field).storage, Storage::Getter | Storage::Identity(Identity::Uuid))
+        });
+        held.filter_map(|(name, &field)| {
+            Some((name.clone(), self.read(object, field).ok()?.to_value(registry.placed(field).field.ty())))
+        })
+        .collect()
+    }
+
+    /// How its type draws it.
+    pub fn shapes(&self, object: Handle) -> Vec<Shape> {
+        let draw = self.world.type_of(object).and_then(|ty| self.world.registry().schema(ty).draw.as_ref());
+        draw.and_then(|draw| draw(self, object).ok()).unwrap_or_default()
+    }
+
+    /// The box of a `Perceivable`, as a shape with no colour yet.
+    pub fn cuboid(&self, object: Handle) -> Result<Shape, Fault> {
+        Ok(Shape::cuboid(self.position(object)?, self.heading(object)?, self.size(object)?))
     }
 
     /// Whether an object is still there.

@@ -153,6 +153,7 @@ impl Behavior for Vehicle {
             .doc("The next light that its front has not passed, within sight.");
         let ty = ty
             .preset("size", SIZE)
+            .drawn(crate::drawing::vehicle)
             .getter(leader, |world, me| look(world, me, |scene, me| Some(scene.leader(me)?.mover?.handle)))
             .getter(next_light, |world, me| {
                 look(world, me, |scene, me| Some(scene.first_light(me, |_, _| true)?.1.light))

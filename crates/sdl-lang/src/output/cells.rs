@@ -1,0 +1,55 @@
+//! Values as CSV and JSON hold them: in SI, with every digit, and objects by their names.
+
+use serde_json::Value as Json;
+
+use crate::{Params, Value, View};
+
+/// A text that a spreadsheet would take for a formula gets an apostrophe, which makes it text.
+pub fn cell(value: &Value) -> String {
+    let text = match value {
+        Value::Int(number) => return number.to_string(),
+        Value::Float(number) | Value::Quantity(number, _) => return format!("{:?}", number + 0.0),
+        Value::None => return String::new(),
+        Value::String(text) => text.to_string(),
+        _ => format!("{value:#}"),
+    };
+    if text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}") } else { text }
+}
+
+/// Adds a column for each number of a vector and each field of a record: `pos_x`, `trial_speed`.
+pub fn flatten(name: &str, value: &Value, world: &View, columns: &mut Vec<(String, Value)>) {
+    let part = |part: &str| if name.is_empty() { part.to_owned() } else { format!("{name}_{part}") };
+    match value {
+        Value::Record(fields) => fields.iter().for_each(|(field, value)| flatten(&part(field), value, world, columns)),
+        Value::Vector(vector, _) => {
+            columns.extend(["x", "y", "z"].map(part).into_iter().zip(<[f64; 3]>::from(*vector).map(Value::Float)))
+        }
+        Value::Handle(object) => columns.push((name.into(), world.name(*object).into())),
+        Value::List(_) => columns.push((name.into(), json(value, world).to_string().into())),
+        _ => columns.push((name.into(), value.clone())),
+    }
+}
+
+pub fn json(value: &Value, world: &View) -> Json {
+    match value {
+        Value::Int(number) => (*number).into(),
+        Value::Float(float) | Value::Quantity(float, _) => number(*float),
+        Value::Bool(flag) => (*flag).into(),
+        Value::String(text) => text.as_str().into(),
+        Value::Vector(vector, _) => <[f64; 3]>::from(*vector).into_iter().map(number).collect(),
+        Value::List(items) => items.iter().map(|item| json(item, world)).collect(),
+        Value::Record(fields) => object(fields, world),
+        Value::Handle(object) => world.name(*object).into(),
+        Value::None => Json::Null,
+        _ => value.to_string().into(),
+    }
+}
+
+pub fn object(fields: &Params, world: &View) -> Json {
+    fields.iter().map(|(name, value)| (name, json(value, world))).collect()
+}
+
+/// JSON has no infinity, so that is the text that most languages read as one.
+pub fn number(number: f64) -> Json {
+    if number.is_finite() { number.into() } else { number.to_string().replace("inf", "Infinity").into() }
+}

@@ -1,0 +1,123 @@
+//! What a run has come to, as JSON or as JUnit's XML.
+
+use std::io::{self, Write};
+
+use serde_json::{Value as Json, json};
+
+use super::cells::{number, object};
+use super::{Case, Format, Sink, Writer, ending, write_junit};
+use crate::{Diagnostic, Event, Run, Severity, View};
+
+/// Raised when a key is lost, or changes its meaning. Keys may be added.
+const VERSION: u32 = 1;
+
+/// Of each severity. The counts take in the rest.
+const MOST_DIAGNOSTICS: usize = 1000;
+
+pub struct Report {
+    to: Sink,
+    format: Format,
+    /// Each with its time.
+    diagnostics: Vec<(f64, Diagnostic)>,
+    counts: [usize; 3],
+}
+
+impl Report {
+    pub fn new(to: Sink, format: Format) -> Self {
+        Self { to, format, diagnostics: Vec::new(), counts: [0; 3] }
+    }
+
+    fn json(&self, run: &Run) -> Json {
+        let summary = run.summary();
+        let records = summary.records.iter().map(|record| {
+            let [min, max, mean, last] = [record.min, record.max, record.mean, record.last].map(number);
+            (
+                &record.name,
+                json!({"unit": record.dimension.to_string(), "min": min, "max": max, "mean": mean, "last": last}),
+            )
+        });
+        let events = summary
+            .events
+            .iter()
+            .map(|tally| (&tally.kind, json!({"count": tally.count, "first_time": tally.first_time})));
+        let diagnostics = self.diagnostics.iter().map(|(time, diagnostic)| {
+            with(json!({"time": time, "severity": diagnostic.severity().to_string()}), described(diagnostic))
+        });
+        let outcome = json!({
+            "time": run.time(),
+            "ending": ending(run),
+            "verdict": run.verdict().to_string(),
+            "passed": summary.passed,
+            "failed": summary.failed,
+            "errors": summary.errors,
+            "digest": run.digest().map(|digest| format!("{digest:032x}")),
+            "records": records.collect::<Json>(),
+            "events": events.collect::<Json>(),
+            "objects": summary.objects.iter().cloned().collect::<Json>(),
+            "diagnostics": diagnostics.collect::<Json>(),
+        });
+        with(heading("sdl-report", VERSION, run), outcome)
+    }
+
+    fn case(&self, run: &Run) -> Case {
+        let troubles = || {
+            self.diagnostics
+                .iter()
+                .map(|(_, diagnostic)| diagnostic)
+                .filter(|trouble| trouble.severity() != Severity::Warning)
+        };
+        let worst = troubles().find(|trouble| trouble.severity() == Severity::Error).or(troubles().next());
+        Case {
+            name: run.program().name().into(),
+            verdict: run.verdict(),
+            message: worst.map_or("", Diagnostic::message).into(),
+            details: troubles().map(|trouble| format!("{trouble}\n")).collect(),
+        }
+    }
+}
+
+impl Writer for Report {
+    fn hear(&mut self, world: &View, event: &Event) -> io::Result<()> {
+        if let Event::Reported(diagnostic) = *event {
+            let count = &mut self.counts[diagnostic.severity() as usize];
+            *count += 1;
+            self.diagnostics.extend((*count <= MOST_DIAGNOSTICS).then(|| (world.time(), diagnostic.clone())));
+        }
+        Ok(())
+    }
+
+    fn close(&mut self, run: &Run) -> io::Result<()> {
+        if self.format == Format::Junit {
+            let case = self.case(run);
+            return write_junit(&mut self.to, run.program().name(), &[case]);
+        }
+        let report = self.json(run);
+        writeln!(self.to, "{report:#}").and_then(|()| self.to.flush())
+    }
+}
+
+/// What a file starts with: its format, and all that is needed to repeat the run.
+pub fn heading(format: &str, version: u32, run: &Run) -> Json {
+    json!({
+        "format": format,
+        "version": version,
+        "release": env!("CARGO_PKG_VERSION"),
+        "script": run.program().name(),
+        "step": run.dt(),
+        "seed": run.world().setting::<i64>("seed").ok(),
+        "params": object(&run.params(), &run.world()),
+    })
+}
+
+pub fn described(diagnostic: &Diagnostic) -> Json {
+    let place = diagnostic.place();
+    let (line, column) = place.map(|place| place.start()).unzip();
+    json!({"message": diagnostic.message(), "label": diagnostic.label(), "file": place.map(|place| place.file()), "line": line, "column": column})
+}
+
+fn with(first: Json, second: Json) -> Json {
+    [first, second]
+        .into_iter()
+        .flat_map(|part| if let Json::Object(keys) = part { keys } else { Default::default() })
+        .collect()
+}

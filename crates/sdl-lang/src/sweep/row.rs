@@ -1,0 +1,107 @@
+//! One run of a sweep, and what is kept of it.
+
+use std::sync::mpsc::channel;
+
+use super::Sweep;
+use crate::output::flatten;
+use crate::{Diagnostic, Ending, Error, Event, Params, Record, Run, Settings, Severity, Status, Value, Verdict};
+
+/// One row of a sweep.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Row {
+    /// Its place in the sweep, from 0.
+    pub index: u64,
+    /// The values of the varied `param`s in its run. Of a boundary that was not found, this is the end that was run.
+    pub params: Params,
+    /// The seed of its run.
+    pub seed: i64,
+    /// What its run came to. An error in one run ends no other.
+    pub verdict: Verdict,
+    /// The first error, or else the first failure.
+    pub message: String,
+    /// Those that have a sample.
+    pub records: Vec<Record>,
+    /// Whether a boundary was searched for and found.
+    pub is_on_the_boundary: bool,
+    /// Each with its table, and its columns from `time` on.
+    pub(super) logs: Vec<(String, Vec<(String, Value)>)>,
+    pub(super) is_cut_short: bool,
+}
+
+impl Sweep {
+    /// Runs one row, on this thread.
+    pub fn row(&self, index: u64) -> Row {
+        let (params, seed) = self.point(index);
+        match &self.boundary {
+            Some(field) => super::boundary::search(field, |value| {
+                let params = params.iter().map(|(name, value)| (name, value.clone())).chain([(field.name(), value)]);
+                self.one_run(index, params.collect(), seed)
+            }),
+            None => self.one_run(index, params, seed),
+        }
+    }
+
+    fn one_run(&self, index: u64, params: Params, seed_offset: u64) -> Row {
+        let settings =
+            params.iter().fold(self.settings.clone(), |settings, (name, value)| settings.param(name, value.clone()));
+        let (seed, (message, records, logs)) =
+            (self.settings.seed.unwrap_or(0).wrapping_add_unsigned(seed_offset), Default::default());
+        let mut row = Row {
+            index,
+            params,
+            seed,
+            verdict: Verdict::Error,
+            message,
+            records,
+            is_on_the_boundary: false,
+            logs,
+            is_cut_short: false,
+        };
+        match self.prepare(settings, seed_offset) {
+            Ok(run) => self.finish(run, &mut row),
+            Err(refusal) => row.message = refusal.diagnostics().first().map_or("", Diagnostic::message).into(),
+        }
+        row
+    }
+
+    /// A script may work its seed out from its `param`s, so only a run can tell it.
+    fn prepare(&self, settings: Settings, seed_offset: u64) -> Result<Run, Error> {
+        match self.program.prepare(settings.clone())? {
+            run if seed_offset == 0 => Ok(run),
+            run => self
+                .program
+                .prepare(settings.seed(run.world().setting::<i64>("seed")?.wrapping_add_unsigned(seed_offset))),
+        }
+    }
+
+    fn finish(&self, mut run: Run, row: &mut Row) {
+        let ((report, reports), (log, logs), mut worst) = (channel(), channel(), None);
+        run.listener.canceller = self.canceller.clone();
+        run.on_print(|_| ());
+        run.on_report(move |diagnostic| {
+            let rank = Some(diagnostic.severity())
+                .filter(|&severity| severity != Severity::Warning)
+                .map(|severity| severity == Severity::Error);
+            if rank > worst {
+                worst = rank;
+                _ = report.send(diagnostic.message().to_owned());
+            }
+        });
+        if self.keeps_logs {
+            run.subscribe(move |world, event| {
+                if let Event::Logged { table, row } = *event {
+                    let mut columns = vec![("time".into(), world.time().into())];
+                    flatten("", row, world, &mut columns);
+                    _ = log.send((table.to_owned(), columns));
+                }
+            });
+        }
+        // An error was reported when it happened.
+        _ = run.finish();
+        (row.verdict, row.records, row.logs) = (run.verdict(), run.summary().records, logs.try_iter().collect());
+        row.message = reports.try_iter().last().unwrap_or_default();
+        row.seed = run.world().setting("seed").unwrap_or(row.seed);
+        row.is_cut_short = run.status() == Status::Ended(Ending::Interrupted);
+    }
+}

@@ -1,0 +1,104 @@
+//! How an object is drawn. A type gives shapes, so that the viewer knows no model.
+
+use ecow::EcoString;
+
+use crate::Vec3;
+
+/// One part of an object's picture. Its points are in the world's coordinates, and its colours are those of CSS.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Shape {
+    #[doc(hidden)]
+    pub outline: Outline,
+    #[doc(hidden)]
+    pub points: Vec<Vec3>,
+    #[doc(hidden)]
+    pub fill: EcoString,
+    #[doc(hidden)]
+    pub stroke: EcoString,
+    #[doc(hidden)]
+    pub text: EcoString,
+    #[doc(hidden)]
+    pub is_dashed: bool,
+    #[doc(hidden)]
+    pub is_scenery: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outline {
+    /// Its points are the middles of its rear and of its front.
+    Box {
+        width: f64,
+        height: f64,
+    },
+    Area,
+    Line {
+        width: f64,
+    },
+    Spring,
+    Symbol(EcoString),
+}
+
+impl Shape {
+    /// A box at its true length, width and height, as a `Perceivable` is drawn by default.
+    pub fn cuboid(centre: Vec3, heading: f64, size: Vec3) -> Self {
+        let (sin, cos) = libm::sincos(heading);
+        let half = Vec3::new(cos, sin, 0.0) * (size.x.abs() / 2.0);
+        Self::new(Outline::Box { width: size.y.abs(), height: size.z.abs() }, vec![centre - half, centre + half])
+    }
+
+    /// A polygon.
+    pub fn area(corners: Vec<Vec3>) -> Self {
+        Self::new(Outline::Area, corners)
+    }
+
+    /// A line through points. Its width is in metres, and 0 makes it thin at any zoom.
+    pub fn line(points: Vec<Vec3>, width: f64) -> Self {
+        Self::new(Outline::Line { width }, points)
+    }
+
+    /// A zigzag between two points.
+    pub fn spring(a: Vec3, b: Vec3) -> Self {
+        Self::new(Outline::Spring, vec![a, b])
+    }
+
+    /// A sign that stands upright, at one size at any zoom. `path` is SVG path data about (0, 0), in pixels.
+    pub fn symbol(position: Vec3, path: &str) -> Self {
+        Self::new(Outline::Symbol(path.into()), vec![position])
+    }
+
+    fn new(outline: Outline, points: Vec<Vec3>) -> Self {
+        let (fill, stroke, text) = Default::default();
+        Self { outline, points, fill, stroke, text, is_dashed: false, is_scenery: false }
+    }
+
+    /// Colours its inside.
+    #[must_use]
+    pub fn fill(self, colour: &str) -> Self {
+        Self { fill: colour.into(), ..self }
+    }
+
+    /// Colours its lines.
+    #[must_use]
+    pub fn stroke(self, colour: &str) -> Self {
+        Self { stroke: colour.into(), ..self }
+    }
+
+    /// Puts a few letters on a symbol.
+    #[must_use]
+    pub fn text(self, text: &str) -> Self {
+        Self { text: text.into(), ..self }
+    }
+
+    /// Makes its lines dashed.
+    #[must_use]
+    pub fn dashed(self) -> Self {
+        Self { is_dashed: true, ..self }
+    }
+
+    /// Puts it under all others, with no name beside it, as a road is.
+    #[must_use]
+    pub fn scenery(self) -> Self {
+        Self { is_scenery: true, ..self }
+    }
+}
