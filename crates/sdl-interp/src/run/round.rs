@@ -30,13 +30,25 @@ enum Finding {
     Tested(usize, usize, Result<bool, Trouble>),
 }
 
+/// One group's part in a round.
+struct Pass {
+    group: usize,
+    round: Round,
+    /// The count against which deadlines are judged, if they are.
+    deadline: Option<u64>,
+    first_failed: TaskId,
+}
+
 impl Driver<'_> {
     pub(super) fn test(&mut self, round: Round) -> Result<(), Ended> {
         // An instant may have any number of rounds for newcomers, and each must cost only what is new.
         if round != Round::Newcomers {
             self.run.watches.tidy(&self.run.tree);
         }
-        let mut findings: Vec<_> = self.run.ringing.drain(..).map(|monitor| (monitor, Finding::Due)).collect();
+        let mut findings = Vec::new();
+        if !self.run.ringing.is_empty() {
+            findings.extend(self.run.ringing.drain(..).map(|monitor| (monitor, Finding::Due)));
+        }
         let fresh = take(&mut self.run.watches.fresh);
         if round == Round::Newcomers {
             for test in fresh {
@@ -72,9 +84,9 @@ impl Driver<'_> {
 
     fn test_group(&mut self, index: usize, round: Round, findings: &mut Vec<(TaskId, Finding)>) {
         let group = &mut self.run.watches.groups[index];
-        let (Watch { kind, test, .. }, rows) = (group.watch.clone(), group.owners.len());
+        let (Watch { kind, test, .. }, rows) = (&group.watch, group.owners.len());
         let first_untested = std::mem::replace(&mut group.tested, rows);
-        let first = match (round, &kind) {
+        let first = match (round, kind) {
             (Round::Opening | Round::Newcomers, WatchKind::Record(..)) | (Round::Newcomers, WatchKind::Until) => return,
             (Round::Newcomers, _) => first_untested,
             (Round::Opening, _)
@@ -83,59 +95,73 @@ impl Driver<'_> {
             _ => return,
         };
         let now = if round == Round::Last { u64::MAX } else { self.run.world.clock.count() };
-        let mut first_failed = TaskId(u64::MAX);
+        let has_deadlines =
+            matches!(kind, WatchKind::Eventually { .. }) && matches!(round, Round::Closing | Round::Last);
+        let mut pass =
+            Pass { group: index, round, deadline: has_deadlines.then_some(now), first_failed: TaskId(u64::MAX) };
+        let test = *test;
         let mut batches_pay = self.run.uses_batches && group.data.is_empty() && round != Round::Newcomers;
         for start in (first..rows).step_by(LANES) {
             let rows = start..rows.min(start + LANES);
-            let (mut left, mut holds) = (Mask::first(rows.len()), Mask::default());
-            if batches_pay && rows.len() >= FEWEST_LANES {
-                let done;
-                (done, holds) = self.test_batch(index, rows.clone(), test);
-                left = left.without(done);
-                batches_pay = done.count() >= left.count();
+            if !batches_pay || rows.len() < FEWEST_LANES {
+                rows.for_each(|row| self.test_row(&mut pass, row, test, findings));
+                continue;
             }
-            let mut untested = Mask::default();
-            left.for_each(|lane| {
-                let (row, run) = (start + lane, &*self.run);
-                let owner = run.watches.groups[index].owners[row];
-                // Only the first error will be seen, and each of the others could take a whole budget.
-                let is_moot = owner > first_failed && !run.goes_on_after_errors && !run.is_interactive;
-                if is_moot || (round == Round::Newcomers && !run.tree.exists(owner)) {
-                    return untested.add(lane);
-                }
-                match (self.evaluate_row(index, row, test), &kind) {
-                    (Ok(sample), WatchKind::Record(name, _)) => {
-                        self.run.series[name].sample(now, f64::from_bits(sample));
-                        self.host.hear(Event::Sample(name, f64::from_bits(sample)), self.run);
-                    }
-                    (Ok(0), _) => {}
-                    (Ok(_), _) => holds.add(lane),
-                    (Err(trouble), _) => {
-                        first_failed = first_failed.min(owner);
-                        findings.push((owner, Finding::Tested(index, row, Err(trouble))));
-                        untested.add(lane);
-                    }
-                }
-            });
+            let (done, holds) = self.test_batch(index, rows.clone(), test);
+            let left = Mask::first(rows.len()).without(done);
+            batches_pay = done.count() >= left.count();
+            left.for_each(|lane| self.test_row(&mut pass, start + lane, test, findings));
 
             let group = &mut self.run.watches.groups[index];
-            let (notes, tested) = (&mut group.notes[rows.clone()], Mask::first(rows.len()).without(untested));
-            let matters = match kind {
-                WatchKind::Whenever => {
-                    let held = Mask::of(notes, |held| held as u8 & 1 != 0);
+            let notes = &mut group.notes[rows];
+            let matters = match (&group.watch.kind, pass.deadline) {
+                (WatchKind::Whenever, _) => {
+                    let held = done.and(Mask::of(notes, |held| held as u8 & 1 != 0));
                     holds.without(held).or(held.without(holds)).for_each(|lane| notes[lane] ^= 1);
                     holds.without(held)
                 }
-                WatchKind::Always => tested.without(holds),
-                WatchKind::Eventually { .. } if matches!(round, Round::Closing | Round::Last) => {
-                    holds.or(tested.and(Mask::of(notes, |deadline| now >= deadline)))
-                }
+                (WatchKind::Always, _) => done.without(holds),
+                (_, Some(now)) => holds.or(done.and(Mask::of(notes, |deadline| now >= deadline))),
                 _ => holds,
             };
             matters.for_each(|lane| {
                 findings
                     .push((group.owners[start + lane], Finding::Tested(index, start + lane, Ok(holds.contains(lane)))))
             });
+        }
+    }
+
+    /// For the rows that no batch has tested. It needs no masks, which cost more than a few tests do.
+    #[inline]
+    fn test_row(&mut self, pass: &mut Pass, row: usize, test: FunctionId, findings: &mut Vec<(TaskId, Finding)>) {
+        let run = &*self.run;
+        let owner = run.watches.groups[pass.group].owners[row];
+        // Only the first error will be seen, and each of the others could take a whole budget.
+        let is_moot = owner > pass.first_failed && !run.goes_on_after_errors && !run.is_interactive;
+        if is_moot || (pass.round == Round::Newcomers && !run.tree.exists(owner)) {
+            return;
+        }
+        let word = match self.evaluate_row(pass.group, row, test) {
+            Ok(word) => word,
+            Err(trouble) => {
+                pass.first_failed = pass.first_failed.min(owner);
+                return findings.push((owner, Finding::Tested(pass.group, row, Err(trouble))));
+            }
+        };
+        let (group, holds) = (&mut self.run.watches.groups[pass.group], word != 0);
+        let matters = match &group.watch.kind {
+            WatchKind::Record(name, _) => {
+                let (name, sample) = (name.clone(), f64::from_bits(word));
+                let now = self.run.world.clock.count();
+                self.run.series[&name].sample(now, sample);
+                return self.host.hear(Event::Sample(&name, sample), self.run);
+            }
+            WatchKind::Whenever => std::mem::replace(&mut group.notes[row], holds.into()) == 0 && holds,
+            WatchKind::Always => !holds,
+            _ => holds || pass.deadline.is_some_and(|now| now >= group.notes[row]),
+        };
+        if matters {
+            findings.push((owner, Finding::Tested(pass.group, row, Ok(holds))));
         }
     }
 

@@ -68,7 +68,16 @@ impl<'a> Stepper<'a> {
         }
         let mut batches_pay = self.shared.uses_batches;
         for first in (0..chunk.handles.len()).step_by(LANES) {
-            let halted = &chunk.halted[first..chunk.handles.len().min(first + LANES)];
+            let rows = first..chunk.handles.len().min(first + LANES);
+            if rows.len() < FEWEST_LANES {
+                for row in rows {
+                    if chunk.halted[row] == Halt::No {
+                        self.step_object(steps, &mut chunk, row);
+                    }
+                }
+                continue;
+            }
+            let halted = &chunk.halted[rows];
             let (count, any_halted) = (halted.len(), halted.iter().fold(false, |any, &halt| any | (halt != Halt::No)));
             let mut left = if any_halted { Mask::of(halted, |halt| halt == Halt::No) } else { Mask::first(count) };
             if batches_pay && left.count() >= FEWEST_LANES {

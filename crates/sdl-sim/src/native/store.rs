@@ -11,6 +11,7 @@ pub trait Store: Any + Send + Sync {
     fn swap_remove(&mut self, row: usize);
     fn get(&self, row: usize, field: usize) -> Option<Value>;
     fn set(&mut self, row: usize, field: usize, value: Value) -> Option<()>;
+    fn rows(&mut self) -> Box<dyn Rows + '_>;
     fn chunks(&mut self, size: usize) -> Vec<Box<dyn Rows + '_>>;
     fn is_saved(&self, row: usize) -> bool;
     fn wiring(&self, row: usize, world: &View<'_>, own: Handle) -> Vec<Wiring>;
@@ -59,6 +60,10 @@ impl<T: Behavior> Store for Structs<T> {
 
     fn set(&mut self, row: usize, field: usize, value: Value) -> Option<()> {
         self.0.get_mut(row)?.as_mut()?.set(field, value)
+    }
+
+    fn rows(&mut self) -> Box<dyn Rows + '_> {
+        Box::new(self.0.as_mut_slice())
     }
 
     fn chunks(&mut self, size: usize) -> Vec<Box<dyn Rows + '_>> {

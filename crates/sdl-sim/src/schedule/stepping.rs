@@ -52,25 +52,22 @@ pub struct Outcome {
 impl World {
     /// Whether a step would do anything.
     pub fn moves(&self) -> bool {
-        self.moving_types().next().is_some()
-    }
-
-    fn moving_types(&self) -> impl Iterator<Item = TypeId> {
-        let stepping = self.stepping_types.iter().copied();
-        stepping.filter(|ty| !self.tables[ty.0 as usize].handles.is_empty())
+        self.used_types.iter().any(|ty| self.tables[ty.0 as usize].moves())
     }
 
     /// Takes out the rows that step, and leaves a copy of each field that some step reads from others.
     pub fn begin_step(&mut self) -> Moving {
-        let types: Vec<_> = self.moving_types().collect();
-        let moving = types.into_iter().map(|ty| {
+        let mut moving = Vec::new();
+        for &ty in &self.used_types {
             let table = &mut self.tables[ty.0 as usize];
+            if !table.moves() {
+                continue;
+            }
             let body = take(&mut table.body);
             table.body = take(&mut table.spare);
             table.body.words.resize(body.words.len(), Vec::new());
             table.body.data.resize(body.data.len(), Vec::new());
-            let fields = self.registry.schema(ty).fields.iter().map(|&field| self.registry.placed(field));
-            for placed in fields.filter(|placed| placed.watched) {
+            for placed in table.watched.iter().map(|&field| self.registry.placed(field)) {
                 let mut copy_words = |columns: std::ops::Range<u32>| {
                     columns
                         .for_each(|column| table.body.words[column as usize].clone_from(&body.words[column as usize]));
@@ -87,9 +84,9 @@ impl World {
                     }
                 }
             }
-            (ty, body)
-        });
-        Moving(moving.collect())
+            moving.push((ty, body));
+        }
+        Moving(moving)
     }
 
     /// Puts the rows back, and sorts what they asked for. The caller moves the clock and carries that out.
@@ -115,13 +112,21 @@ impl Moving {
 
     /// Splits the objects into chunks of at most `size`, which may be stepped in any order or at once.
     pub fn chunks<'a>(&'a mut self, world: &'a World, size: usize) -> Vec<Chunk<'a>> {
-        let mut chunks = Vec::new();
+        let mut chunks = Vec::with_capacity(self.0.len());
         for (ty, body) in &mut self.0 {
-            let first = chunks.len();
+            let (first, handles) = (chunks.len(), &world.tables[ty.0 as usize].handles);
+            // Splitting takes a division for each column, which is much of a small world's step.
+            if handles.len() <= size {
+                let words = body.words.iter_mut().map(Vec::as_mut_slice).collect();
+                let data = body.data.iter_mut().map(Vec::as_mut_slice).collect();
+                let (streams, halted, writes) = (&mut *body.streams, &mut *body.halted, Vec::new());
+                let native = body.native.as_mut().map(|store| store.rows());
+                chunks.push(Chunk { world, ty: *ty, handles, words, data, streams, halted, writes, native });
+                continue;
+            }
             let mut natives = body.native.iter_mut().flat_map(|store| store.chunks(size));
-            let rows = world.tables[ty.0 as usize].handles.chunks(size);
             for ((handles, streams), halted) in
-                rows.zip(body.streams.chunks_mut(size)).zip(body.halted.chunks_mut(size))
+                handles.chunks(size).zip(body.streams.chunks_mut(size)).zip(body.halted.chunks_mut(size))
             {
                 let (words, data) = (Vec::with_capacity(body.words.len()), Vec::with_capacity(body.data.len()));
                 let (writes, native) = (Vec::new(), natives.next());

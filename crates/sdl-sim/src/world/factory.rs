@@ -54,6 +54,11 @@ impl World {
             }
             self.push_struct(ty, &values)?;
         }
+        if self.tables[ty.0 as usize].handles.is_empty()
+            && let Err(place) = self.used_types.binary_search_by_key(&ty.0, |used| used.0)
+        {
+            self.used_types.insert(place, ty);
+        }
         let table = &mut self.tables[ty.0 as usize];
         let (row, object) = (table.handles.len(), self.directory.add(number, ty, table.handles.len()));
         table.push(object.bits(), random);

@@ -43,7 +43,8 @@ pub struct World {
     pub(crate) registry: Arc<Registry>,
     /// One for each type, by its id.
     pub(crate) tables: Vec<Table>,
-    pub(crate) stepping_types: Vec<TypeId>,
+    /// Those that have ever had an object, in order. A step passes over the many others at no cost.
+    pub(crate) used_types: Vec<TypeId>,
     pub(crate) systems: Systems,
     directory: Directory,
     indexes: Indexes,
@@ -54,7 +55,7 @@ pub struct World {
 
 impl World {
     pub fn new(registry: Arc<Registry>, clock: Clock, max_objects: usize) -> Self {
-        let (tables, stepping_types, directory, indexes, unborn) = Default::default();
+        let (tables, used_types, directory, indexes, unborn) = Default::default();
         let mut world = Self {
             clock,
             seed: 0,
@@ -66,7 +67,7 @@ impl World {
             requests: VecDeque::new(),
             registry: registry.clone(),
             tables,
-            stepping_types,
+            used_types,
             systems: Systems::default(),
             directory,
             indexes,
@@ -81,7 +82,11 @@ impl World {
     pub fn extend(&mut self, registry: Arc<Registry>) {
         let known = self.tables.len();
         self.tables.extend(registry.types().skip(known).map(|ty| Table::new(&registry, ty)));
-        self.stepping_types = registry.types().filter(|&ty| registry.schema(ty).steps()).collect();
+        for (ty, table) in registry.types().zip(&mut self.tables) {
+            let schema = registry.schema(ty);
+            table.steps = schema.steps();
+            table.watched = schema.fields.iter().copied().filter(|&field| registry.placed(field).watched).collect();
+        }
         self.registry = registry;
         self.prepare_default_names(known);
     }

@@ -21,6 +21,9 @@ pub struct Table {
     pub body: Body,
     /// Keeps the memory of the last step's copies for the next.
     pub spare: Body,
+    pub steps: bool,
+    /// The fields that some step reads from others.
+    pub watched: Vec<FieldId>,
     pub space: Space,
     /// The number in the newest default name.
     pub ordinal: u64,
@@ -46,6 +49,11 @@ pub struct Body {
 }
 
 impl Table {
+    #[inline]
+    pub fn moves(&self) -> bool {
+        self.steps && !self.handles.is_empty()
+    }
+
     pub fn new(registry: &Registry, ty: TypeId) -> Self {
         let schema = registry.schema(ty);
         let mut words = vec![vec![0]; schema.word_columns as usize];
@@ -73,11 +81,13 @@ impl Table {
         let (blank_words, blank_data) = (words.concat(), data.concat());
         let is_guarded = schema.native.is_some() && registry.derives(ty, TypeId::PERCEIVABLE);
         let guarded_columns = if is_guarded { GEOMETRY_COLUMNS } else { 0 };
-        let (handles, spare, space) = Default::default();
+        let (handles, spare, steps, watched, space) = Default::default();
         Self {
             handles,
             body,
             spare,
+            steps,
+            watched,
             space,
             ordinal: 0,
             blank_words,

@@ -62,7 +62,8 @@ impl<'a> View<'a> {
     /// All structs of one type, in the same way. Their order is the same in every run, but is not that of the ids.
     pub fn objects<T: Behavior>(&self) -> impl Iterator<Item = (Handle, &'a T)> + use<'a, T> {
         let world = self.world;
-        let rows = world.tables.iter().flat_map(|table| table.handles.iter().zip(table.structs::<T>()));
+        let tables = world.used_types.iter().map(|ty| &world.tables[ty.0 as usize]);
+        let rows = tables.flat_map(|table| table.handles.iter().zip(table.structs::<T>()));
         let objects = rows.filter_map(|(&bits, object)| Some((Handle::from_bits(bits), object.as_ref()?)));
         objects.filter(move |(object, _)| !world.unborn.contains(object))
     }

@@ -50,10 +50,6 @@ impl Mask {
         Self(std::array::from_fn(|part| self.0[part] & !other.0[part]))
     }
 
-    pub fn add(&mut self, lane: usize) {
-        self.0[lane / 64] |= 1 << (lane % 64);
-    }
-
     pub fn remove(&mut self, lane: usize) {
         self.0[lane / 64] &= !(1 << (lane % 64));
     }
