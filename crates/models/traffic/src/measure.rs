@@ -42,6 +42,12 @@ impl Mover {
     /// `None` if neither is on the other's way. On a loop, the other is taken to be on the nearer side.
     pub fn relation(&self, network: &Network, other: &Self) -> Option<Relation> {
         let ahead = self.distance_to(network, other.place, 0.0);
+        // Any way round leads over the rest of their lane first.
+        let rest = network[other.place.track.lane].length - other.place.along;
+        let is_just_ahead = self.place.track == other.place.track && self.place.along < other.place.along;
+        if let Some(found) = ahead.filter(|&(distance, _)| is_just_ahead && distance < rest) {
+            return Some(self.related(other, found));
+        }
         let following = other.distance_to(network, self.place, 0.0).filter(|(_, is_same_way)| *is_same_way);
         // One that has passed in the other direction is on neither's way.
         let behind = following.or_else(|| {

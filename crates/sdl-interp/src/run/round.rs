@@ -41,6 +41,9 @@ struct Pass {
 
 impl Driver<'_> {
     pub(super) fn test(&mut self, round: Round) -> Result<(), Ended> {
+        if self.run.watches.groups.is_empty() && self.run.watches.fresh.is_empty() && self.run.ringing.is_empty() {
+            return self.serve_between_tasks();
+        }
         // An instant may have any number of rounds for newcomers, and each must cost only what is new.
         if round != Round::Newcomers {
             self.run.watches.tidy(&self.run.tree);

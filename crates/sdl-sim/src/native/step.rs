@@ -12,7 +12,7 @@ pub struct Step<'a> {
     pub(crate) world: &'a World,
     pub(crate) handles: &'a [u64],
     /// Position, heading and size; empty unless the type is `Perceivable`.
-    pub(crate) geometry: Vec<&'a mut [u64]>,
+    pub(crate) geometry: &'a mut [&'a mut [u64]],
     pub(crate) streams: &'a mut [Random],
     pub(crate) outcome: &'a mut Outcome,
     pub(crate) row: usize,
@@ -39,7 +39,7 @@ impl<'a> Step<'a> {
 
     /// Reads the time and other objects. Declare what is read with [`ObjectType::reads`](crate::ObjectType::reads).
     pub fn world(&self) -> View<'_> {
-        let own = Own { handle: self.handle(), row: self.row, words: &self.geometry, data: &[], native: None };
+        let own = Own { handle: self.handle(), row: self.row, words: self.geometry, data: &[], native: None };
         View::new(self.world, Some(own))
     }
 

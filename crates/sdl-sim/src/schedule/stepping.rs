@@ -155,7 +155,9 @@ impl Chunk<'_> {
             return;
         };
         let columns = if registry.derives(self.ty, TypeId::PERCEIVABLE) { GEOMETRY_COLUMNS } else { 0 };
-        let geometry = self.words[..columns].iter_mut().map(|column| &mut **column).collect();
+        let mut words = self.words.iter_mut().map(|column| &mut **column);
+        let geometry =
+            &mut std::array::from_fn::<_, GEOMETRY_COLUMNS, _>(|_| words.next().unwrap_or_default())[..columns];
         let step = Step { world: self.world, handles: self.handles, geometry, streams: self.streams, outcome, row: 0 };
         native.step(step, self.halted);
     }
