@@ -1,5 +1,6 @@
 //! Builds the `sdl` command, and runs it with a time-out.
 
+use std::fs::File;
 use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
@@ -51,15 +52,15 @@ impl Outcome {
 
 /// Runs `sdl` in `folder`, with `input` on standard input.
 pub fn run(folder: &Path, arguments: &[&str], input: &[u8]) -> Outcome {
-    run_with(folder, arguments, input, false)
+    run_with(folder, arguments, input, false, |_, _| ())
 }
 
 /// The same, with standard error among standard output, as a terminal shows them.
 pub fn run_merged(folder: &Path, arguments: &[&str], input: &[u8]) -> Outcome {
-    run_with(folder, arguments, input, true)
+    run_with(folder, arguments, input, true, |_, _| ())
 }
 
-fn run_with(folder: &Path, arguments: &[&str], input: &[u8], is_merged: bool) -> Outcome {
+fn run_with(folder: &Path, arguments: &[&str], input: &[u8], is_merged: bool, meanwhile: fn(&Child, &File)) -> Outcome {
     // Files and not pipes, so that neither side ever waits for the other.
     let [mut stdin, stdout, stderr] = [(); 3].map(|()| tempfile::tempfile().expect("a temporary file can be made"));
     stdin.write_all(input).and_then(|()| stdin.rewind()).expect("the input can be written");
@@ -67,13 +68,27 @@ fn run_with(folder: &Path, arguments: &[&str], input: &[u8], is_merged: bool) ->
         .map(|file| file.try_clone().expect("a file can be shared"));
     let mut command = Command::new(binary());
     command.current_dir(folder).args(arguments).stdin(stdin).stdout(child_stdout).stderr(child_stderr);
-    let status = wait(&mut command.spawn().expect("sdl starts"));
+    let mut child = command.spawn().expect("sdl starts");
+    meanwhile(&child, &stdout);
+    let status = wait(&mut child);
     let [stdout, stderr] = [stdout, stderr].map(|mut file| {
         let mut text = String::new();
         file.rewind().and_then(|()| file.read_to_string(&mut text)).expect("the output is UTF-8");
         text
     });
     Outcome { status, stdout, stderr }
+}
+
+/// Sends Ctrl-C once there is something on standard output, and so the command is sure to be at work.
+#[cfg(unix)]
+pub fn interrupt(folder: &Path, arguments: &[&str]) -> Outcome {
+    run_with(folder, arguments, b"", false, |child, stdout| {
+        let start = Instant::now();
+        while stdout.metadata().is_ok_and(|file| file.len() == 0) && start.elapsed() < TIME_OUT {
+            thread::sleep(Duration::from_millis(1));
+        }
+        _ = Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status();
+    })
 }
 
 /// Gives the exit status, or kills the process and panics after [`TIME_OUT`].

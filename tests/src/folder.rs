@@ -55,6 +55,12 @@ impl Folder {
         command::run(self.path(), &arguments.split_whitespace().collect::<Vec<_>>(), input.as_bytes())
     }
 
+    /// The same, with Ctrl-C once it has printed a line.
+    #[cfg(unix)]
+    pub fn sdl_interrupted(&self, arguments: &str) -> Outcome {
+        command::interrupt(self.path(), &arguments.split_whitespace().collect::<Vec<_>>())
+    }
+
     /// Pipes these lines to the REPL.
     pub fn repl(&self, lines: &[&str]) -> Outcome {
         self.sdl_reading("repl", &lines.join("\n"))

@@ -69,6 +69,43 @@ pub fn outside_data(name: &str) -> PathBuf {
     folder
 }
 
+/// The cells of a CSV text under one heading. Every row must be whole.
+#[track_caller]
+pub fn column(table: &str, heading: &str) -> Vec<String> {
+    let mut reader = csv::Reader::from_reader(table.as_bytes());
+    let index = reader.headers().unwrap().iter().position(|its| its == heading).expect("there is such a column");
+    reader.records().map(|row| row.unwrap()[index].to_owned()).collect()
+}
+
+/// The same, for numbers.
+#[track_caller]
+pub fn numbers(table: &str, heading: &str) -> Vec<f64> {
+    column(table, heading).iter().map(|cell| cell.parse().unwrap()).collect()
+}
+
+/// Each test case of a JUnit file as `name`, or else as `name: failure: message` or `name: error: message`.
+#[track_caller]
+pub fn junit_cases(xml: &str) -> Vec<String> {
+    let document = roxmltree::Document::parse(xml).unwrap();
+    let described = document.descendants().filter(|node| node.has_tag_name("testcase")).map(|case| {
+        let trouble = case.first_element_child();
+        let parts = [
+            case.attribute("name"),
+            trouble.map(|its| its.tag_name().name()),
+            trouble.and_then(|its| its.attribute("message")),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(": ")
+    });
+    described.collect()
+}
+
+/// What a page gives its script. As in a browser, it ends at the first closing tag.
+#[track_caller]
+pub fn page_data(page: &str) -> serde_json::Value {
+    let (_, rest) = page.split_once(r#"id="data">"#).unwrap();
+    serde_json::from_str(rest.split_once("</script").unwrap().0).unwrap()
+}
+
 /// Gives the same cases on every run. To search further, set `PROPTEST_CASES` and `PROPTEST_RNG_SEED`.
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }

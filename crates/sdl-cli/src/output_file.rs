@@ -35,6 +35,12 @@ impl OutputFile {
     }
 
     pub fn is_at(&self, path: &Path) -> bool {
+        #[cfg(unix)]
+        if let (Ok(own), Ok(other)) = (self.target.metadata(), path.metadata()) {
+            // Two names for one file: a hard link, or another letter case where that counts for nothing.
+            use std::os::unix::fs::MetadataExt;
+            return (own.dev(), own.ino()) == (other.dev(), other.ino());
+        }
         self.target == resolve(path)
     }
 

@@ -21,8 +21,11 @@ impl Claims {
     pub fn file(&mut self, path: Option<&PathBuf>, what: &str) -> Result<Option<OutputFile>, Error> {
         let Some(path) = path else { return Ok(None) };
         let file = OutputFile::new(path)?;
-        if let Some((_, other)) = self.0.iter().find(|(known, _)| file.is_at(known) && !file.is_a_device()) {
-            return Err(Fault::from(format!("an output file would overwrite {other}"))
+        let claim = self.0.iter().find(|(known, _)| file.is_at(known) && !file.is_a_device());
+        // Only the run will tell which maps it reads.
+        let is_a_map = path.is_file() && path.extension().is_some_and(|its| its.eq_ignore_ascii_case("xodr"));
+        if let Some(other) = claim.map(|(_, other)| other.as_str()).or(is_a_map.then_some("a map")) {
+            return Err(Fault::from(format!("`{}` would overwrite {other}", path.display()))
                 .hint("give it another name")
                 .into());
         }

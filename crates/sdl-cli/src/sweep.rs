@@ -29,8 +29,8 @@ pub struct Options {
     #[arg(long, value_name = "NAME")]
     boundary: Option<String>,
     /// Run this many rows at once, which changes no result; by default one for each core
-    #[arg(long, short, value_name = "N")]
-    jobs: Option<usize>,
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
     /// Run only every Nth row, from the Ith on: 1/4 to 4/4 make the whole
     #[arg(long, value_name = "I/N", value_parser = shard, default_value = "1/1")]
     shard: (u64, usize),
@@ -59,7 +59,7 @@ pub fn sweep(options: &Options) -> Result<Exit, Error> {
     let program = crate::compile(&options.trust.engine(), &options.file)?;
     let sweep = options.plan(&program)?;
     let (mut table, (first, every)) = (options.table(&sweep, &program)?, options.shard);
-    let jobs = options.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+    let jobs = options.jobs.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from);
     let rows = sweep.count().saturating_sub(first).div_ceil(every as u64);
     let progress =
         (!options.quiet).then(|| console::progress(Some(rows), "{wide_bar} {pos}/{len} rows, {eta} left")).flatten();

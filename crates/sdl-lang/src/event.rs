@@ -81,6 +81,11 @@ impl Canceller {
         self.0.store(true, Ordering::Relaxed);
     }
 
+    #[cfg(feature = "sweep")]
+    pub(crate) fn is_set(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+
     /// Says whether it was set.
     pub(crate) fn reset(&self) -> bool {
         self.0.swap(false, Ordering::Relaxed)

@@ -1,5 +1,6 @@
 //! Values as CSV and JSON hold them: in SI, with every digit, and objects by their names.
 
+use sdl_sim::engine::Set;
 use serde_json::Value as Json;
 
 use crate::{Params, Value, View};
@@ -14,6 +15,17 @@ pub fn cell(value: &Value) -> String {
         _ => format!("{value:#}"),
     };
     if text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}") } else { text }
+}
+
+/// A heading that is taken gets a number, as in `time_2`, since many readers would drop one of the two columns.
+pub fn distinct(headings: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
+    let mut taken = Set::default();
+    for heading in headings {
+        let heading = heading.as_ref();
+        let numbered = (2..).map(|count| format!("{heading}_{count}"));
+        [heading.to_owned()].into_iter().chain(numbered).any(|name| taken.insert(name));
+    }
+    taken.into_iter().collect()
 }
 
 /// Adds a column for each number of a vector and each field of a record: `pos_x`, `trial_speed`.

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use sdl_sim::engine::{Map, Set};
 
-use super::{Sink, Writer, cell, flatten};
+use super::{Sink, Writer, cell, distinct, flatten};
 use crate::{Event, Run, Value, View};
 
 /// Each keeps a file open, and some systems allow a process only 256.
@@ -40,7 +40,7 @@ impl Tables {
         let key = (table.to_owned(), columns.clone().map(|(heading, _)| heading.clone()).collect::<Vec<_>>());
         if !self.files.contains_key(&key) {
             let mut file = self.start(table)?;
-            file.write_record(&key.1)?;
+            file.write_record(distinct(&key.1))?;
             self.files.insert(key.clone(), file);
         }
         let file = &mut self.files[&key];

@@ -10,7 +10,7 @@ mod trace;
 use std::io::{self, Write};
 
 use crate::{Ending, Error, Event, Run, Status, View};
-pub(crate) use cells::{cell, flatten};
+pub(crate) use cells::{cell, distinct, flatten};
 pub(crate) use junit::{Case, write_junit};
 pub(crate) use logs::{Tables, boxed};
 

@@ -4,7 +4,7 @@ use std::io;
 
 use sdl_sim::engine::Map;
 
-use super::{Sink, Writer, cell};
+use super::{Sink, Writer, cell, distinct};
 use crate::{Event, Program, Run, Value, View};
 
 pub struct Records {
@@ -22,7 +22,7 @@ impl Records {
 
     fn end_instant(&mut self, time: f64) -> io::Result<()> {
         if !std::mem::replace(&mut self.has_heading, true) {
-            self.csv.write_record(["time"].into_iter().chain(self.samples.keys().map(String::as_str)))?;
+            self.csv.write_record(distinct(["time"].into_iter().chain(self.samples.keys().map(String::as_str))))?;
         }
         if self.samples.values().any(Option::is_some) {
             let row = [Some(time)].into_iter().chain(self.samples.values_mut().map(Option::take));

@@ -78,7 +78,8 @@ impl Sweep {
         }
         // A job queues the place for its row as it takes the number, so the places are in order.
         let (places, awaited) = sync_channel(jobs * LEAD_PER_JOB);
-        let next = Mutex::new(Some((rows, places)));
+        // A run that takes no step never looks at the canceller.
+        let next = Mutex::new(Some((rows.take_while(|_| !self.canceller.is_set()), places)));
         let take_a_turn = || {
             let (mut next, (hand_in, place)) = (next.lock().ok()?, sync_channel(1));
             let turn = next.as_mut().and_then(|(rows, places)| rows.next().filter(|_| places.send(place).is_ok()));

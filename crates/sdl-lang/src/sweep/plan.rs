@@ -1,5 +1,6 @@
 //! Which values each row has.
 
+use sdl_interp::Setting;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Sweep;
@@ -7,6 +8,9 @@ use crate::{Domain, Error, Fault, Field, Params, Random, Type, Value};
 
 /// Of one `param` in a grid, which are all held in memory.
 const MOST_VALUES: u64 = 1_000_000;
+
+/// Below this, the rounding in a range of integers cannot hide a fraction or move a value.
+const EXACT_INTEGERS: f64 = 1e12;
 
 impl Sweep {
     /// Takes a `param` through these values, for each row so far. Bare numbers are in SI.
@@ -27,13 +31,20 @@ impl Sweep {
                 "a range of `{name}` takes from 2 to {MOST_VALUES} values, and not {count}"
             )));
         }
-        // To 15 digits, so that 0.1 to 0.5 has 0.3 and not 0.30000000000000004.
-        let inner = |index: u64| low + (high - low) * index as f64 / (count - 1) as f64;
-        let inner =
-            (1..count.saturating_sub(1)).map(|index| format!("{:.14e}", inner(index)).parse().unwrap_or(f64::NAN));
+        let scale = low.abs().max(high.abs());
+        if !(high - low).is_finite() {
+            return Err(Error::plain(format!("a range of `{name}` needs finite ends")));
+        }
+        let inner = (1..count.saturating_sub(1)).map(|index| index as f64 / (count - 1) as f64);
+        let inner = inner.map(|share| tidied(low + (high - low) * share, scale).clamp(low.min(high), low.max(high)));
         let numbers: Vec<f64> = [low].into_iter().chain(inner).chain((count > 1).then_some(high)).collect();
         if *self.program.param(name)?.ty() != Type::Int {
             return self.vary(name, numbers);
+        }
+        if scale >= EXACT_INTEGERS {
+            return Err(Error::plain(format!(
+                "a range of `{name}` must stay below {EXACT_INTEGERS:e}; list such values"
+            )));
         }
         match numbers.iter().find(|number| number.fract() != 0.0) {
             Some(number) => {
@@ -84,6 +95,9 @@ impl Sweep {
             return Err(Fault::from(format!("`{}` has no default, and is not given", field.name()))
                 .hint("set it, or vary it")
                 .into());
+        }
+        for (setting, time) in [(Setting::Step, self.settings.step), (Setting::Duration, self.settings.duration)] {
+            time.map(|time| self.program.compiled.setting(setting).field.admit(&time.into())).transpose()?;
         }
         self.settings
             .params
@@ -142,6 +156,13 @@ impl Sweep {
             None => Err(Error::plain("this sweep has more rows than can be counted")),
         }
     }
+}
+
+/// Takes off what rounding has added, so that -0.1 to 0.5 has 0 and 0.3, and not 1.4e-17 and 0.30000000000000004.
+fn tidied(number: f64, scale: f64) -> f64 {
+    let exponent = format!("{scale:e}").rsplit('e').next().and_then(|digits| digits.parse().ok()).unwrap_or(0_i32);
+    let short: f64 = format!("{number:.*}", (12 - exponent).max(0) as usize).parse().unwrap_or(number);
+    if (short - number).abs() <= 4.0 * f64::EPSILON * scale { short + 0.0 } else { number }
 }
 
 /// Of a `param`'s range, which must be finite.

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::{Row, Sweep};
-use crate::output::{Case, Sink, Tables, boxed, cell, write_junit};
+use crate::output::{Case, Sink, Tables, boxed, cell, distinct, write_junit};
 use crate::{Value, Verdict};
 
 const STATISTICS: [&str; 4] = ["min", "max", "mean", "last"];
@@ -27,10 +27,9 @@ impl Sweep {
     /// The headings of the table: the varied `param`s, `seed`, `verdict`, `message`, and four for each `record`.
     pub fn headings(&self) -> Vec<String> {
         let own = self.params().map(|field| field.name()).chain(["seed", "verdict", "message"]).map(str::to_owned);
-        own.chain(
+        distinct(own.chain(
             self.program.records().flat_map(|(name, _)| STATISTICS.map(|statistic| format!("{name}_{statistic}"))),
-        )
-        .collect()
+        ))
     }
 
     /// A row's value under each heading, or [`Value::None`].

@@ -17,6 +17,9 @@ use sheet::{Line, Sheet};
 /// More than anyone reads.
 const MOST_ERRORS: usize = 20;
 
+/// What a spreadsheet calls a last row that sums up the others.
+const TOTALS: [&str; 6] = ["total", "totals", "grand total", "sum", "average", "mean"];
+
 struct Column<'a> {
     field: &'a Field,
     index: usize,
@@ -99,6 +102,11 @@ impl Reader<'_> {
                         .into(),
                 );
             }
+        }
+        let is_total = |cell: &String| TOTALS.contains(&cell.to_lowercase().trim_end_matches(':'));
+        if let Some(last) = sheet.rows.last().filter(|row| row.cells.iter().any(is_total)) {
+            let fault = Fault::from(format!("row {} looks like a total, but is read as any other", last.number));
+            self.remark(Severity::Warning, last, fault.hint("delete it, if it is one"));
         }
         Some(rows)
     }
@@ -195,7 +203,13 @@ fn measured(field: &Field, digits: &str, unit: &str) -> Result<Value, Fault> {
         _ => return Err(format!("`{}` is `{}`, which has no unit", field.name(), field.ty()).into()),
     };
     let unit = unit.replace('°', "deg").replace('²', "^2").replace('³', "^3");
-    match (Value::quantity(&format!("{digits} {unit}"))?, wanted) {
+    let read = |unit: &str| Value::quantity(&format!("{digits} {unit}"));
+    let fits = |value: &Value| matches!(value, Value::Quantity(_, given) if *given == wanted);
+    // Headings are often in capitals. A unit that fits as it is written is never read in another way.
+    let as_written = read(&unit);
+    let in_lower_case = || read(&unit.to_lowercase()).ok().filter(fits);
+    let value = if as_written.as_ref().is_ok_and(fits) { as_written } else { in_lower_case().map_or(as_written, Ok) };
+    match (value?, wanted) {
         (value @ Value::Float(_), Dimension::NONE) => Ok(value),
         (value @ Value::Quantity(_, given), _) if given == wanted => Ok(value),
         (Value::Float(_), _) => Err(Fault::from(format!("{digits} has no unit"))
