@@ -1,11 +1,14 @@
 """How SDL's time and memory grow: with threads, with size, and with simulated time."""
 
+import subprocess
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from measure import Command, Cost, interleaved, print_heading, print_row
+
+ROOT = Path(__file__).resolve().parents[2]
 
 AGENTS = """
 type Oscillator {
@@ -78,7 +81,10 @@ class Table:
             for index, (script, *options) in enumerate(runs):
                 (path := Path(folder) / f"{index}.sdl").write_text(script)
                 commands[path.name] = [self.sdl, "run", "--quiet", path, *options]
-            found = list(interleaved(commands, self.rounds).values())
+            return self.measure(commands)
+
+    def measure(self, commands: dict[str, Command]) -> list[Cost]:
+        found = list(interleaved(commands, self.rounds).values())
         self.verdicts.extend("wrong" for cost in found if "failed" in cost.output)
         return found
 
@@ -132,6 +138,26 @@ def look_ups(table: Table) -> None:
     table.judge("look-ups among 100,000 entities against 1,000", (many - many_once) / (few - few_once), "× the time", 3)
 
 
+def sweeps(table: Table) -> None:
+    sweep: Command = [table.sdl, "sweep", "--quiet", Path(__file__).parent / "sweep" / "two_cars.sdl"]
+    sizes = [(10_000, 2), (10_000, 1), (1_000, 2)]
+    two, one, few = table.measure({f"{n} {jobs}": [*sweep, f"--samples={n}", f"--jobs={jobs}"] for n, jobs in sizes})
+    if two.output != one.output:
+        table.verdicts.append("wrong")
+    table.judge("10,000 runs of two cars for 1,000 steps, on two jobs", two.wall_seconds, "s", 10)
+    table.judge("those on two jobs against one", one.wall_seconds / two.wall_seconds, "× as fast", 1.7, is_least=True)
+    table.judge("10,000 runs against 1,000", two.peak_megabytes / few.peak_megabytes, "× the memory", 1.1)
+
+
+def host(table: Table) -> None:
+    # With the command, so that both have the same features and nothing is built twice.
+    build = ["cargo", "build", "--quiet", "--release", "--package=sdl-cli", "--package=sdl-lang", "--bin=sdl"]
+    subprocess.run([*build, "--example=single_steps", "--target-dir", table.sdl.parents[1]], cwd=ROOT, check=True)
+    (cost,) = table.measure({"host": [table.sdl.parent / "examples" / "single_steps"]})
+    steps = int(cost.output.split()[0])
+    table.judge("a host takes one step of one object, and reads a field", cost.cpu_seconds / steps * 1e6, "µs", 0.8)
+
+
 def memory(table: Table) -> None:
     short, long = table.costs((COMING_AND_GOING, "--until=10min"), (COMING_AND_GOING, "--until=100min"))
     table.judge("100 simulated minutes against 10", long.peak_megabytes / short.peak_megabytes, "× the memory", 1.1)
@@ -141,7 +167,8 @@ def memory(table: Table) -> None:
 
 
 CHECKS = {
-    rows.__name__.replace("_", "-"): rows for rows in (threads, growth, vehicles, masses, entities, look_ups, memory)
+    rows.__name__.replace("_", "-"): rows
+    for rows in (threads, growth, vehicles, masses, entities, look_ups, sweeps, host, memory)
 }
 
 
