@@ -16,7 +16,6 @@
 //! To run some: `cargo test --test cases -- monitors/`.
 
 mod expectation;
-mod fence;
 mod transcript;
 
 use std::path::{Path, PathBuf};
@@ -24,7 +23,7 @@ use std::process::ExitCode;
 
 use expectation::Expectation;
 use libtest_mimic::{Arguments, Failed, Trial};
-use sdl_tests::{command, repository};
+use sdl_tests::{command, fence, repository};
 
 fn main() -> ExitCode {
     let cases = repository::script_cases().into_iter().map(|path| Trial::test(name(&path), move || case(&path)));

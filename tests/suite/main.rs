@@ -2,6 +2,7 @@
 
 mod any_text;
 mod batches;
+mod c_api;
 mod cli_check;
 mod cli_journal;
 mod cli_process;

@@ -3,6 +3,7 @@
 mod check;
 mod console;
 mod inputs;
+mod lsp;
 mod network;
 mod output_file;
 mod outputs;
@@ -43,6 +44,8 @@ enum Command {
     Replay(replay::Options),
     /// Run a scenario many times, over its `param`s and seeds
     Sweep(Box<sweep::Options>),
+    /// Serve an editor, by the Language Server Protocol on standard input and output
+    Lsp(lsp::Options),
     /// Print the script that lets a shell complete this command
     Completions { shell: clap_complete::Shell },
 }
@@ -100,6 +103,7 @@ fn main() -> ExitCode {
         Command::Repl(options) => repl::repl(&options),
         Command::Replay(options) => replay::replay(&options),
         Command::Sweep(options) => sweep::sweep(&options),
+        Command::Lsp(options) => lsp::serve(&options),
         Command::Completions { shell } => {
             clap_complete::generate(shell, &mut Arguments::command(), "sdl", &mut outputs::Stream::standard_output());
             Ok(Exit::Passed)

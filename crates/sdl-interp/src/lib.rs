@@ -17,10 +17,11 @@ mod run;
 mod typed;
 mod vm;
 
+pub use check::probe::{Meaning, MeaningKind, Probe};
 pub use check::symbols::{Input, Setting};
 pub use limits::Limits;
 pub use load::{Files, Source, Sources};
-pub use program::{Program, Refusal};
+pub use program::{Program, Refusal, analyse};
 pub use run::{Ending, Event, Host, Machine, Moment, Series, Tally};
 
 /// Runs one level of a recursion over a tree, on a new piece of stack if the host's is nearly used up.

@@ -82,6 +82,8 @@ pub struct Loaded {
     pub errors: Vec<Diagnostic>,
     /// Set if checking the items would only give errors that follow from these.
     pub incomplete: bool,
+    /// A place in the first text that an editor asks about.
+    pub probe: Option<u32>,
 }
 
 pub struct Loader<'a> {

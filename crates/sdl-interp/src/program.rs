@@ -10,7 +10,7 @@ use crate::bytecode::{Code, FunctionId};
 use crate::check::symbols::{Input, Setting, Symbols};
 use crate::check::{self, Mode};
 use crate::load::{Loaded, Loader};
-use crate::{Files, Limits, Source, Sources, compile};
+use crate::{Files, Limits, Probe, Source, Sources, compile};
 
 /// Cheap to clone: a run that is given more text copies only then what it shares with others.
 #[derive(Clone)]
@@ -134,6 +134,20 @@ impl Program {
         self.symbols.files.iter().map(|identity| identity.as_str())
     }
 
+    /// The constant paths that it gives to parameters which name a file.
+    pub fn data_files(&self) -> impl Iterator<Item = &str> {
+        self.symbols.data_files.iter().map(|path| path.as_str())
+    }
+
+    /// The parameters and the result of the first function that it declares, with its name.
+    pub fn first_function(&self) -> Option<(&str, &[Field], &Type)> {
+        self.symbols
+            .signatures
+            .values()
+            .next()
+            .map(|signature| (signature.name.as_str(), &signature.parameters[..], &signature.result))
+    }
+
     pub fn imports(&self) -> &[String] {
         &self.symbols.imports
     }
@@ -176,6 +190,29 @@ impl Program {
             (name.as_str(), signature.to_string(), signature.doc.as_str())
         })
     }
+}
+
+/// Checks a text for an editor, also one that does not parse. `offset` is a place in it to ask about.
+pub fn analyse(
+    registry: Registry,
+    limits: &Limits,
+    source: Source,
+    files: &mut dyn Files,
+    offset: Option<u32>,
+) -> (Sources, Vec<Diagnostic>, Probe) {
+    let (mut sources, mut symbols, mut registry) = (Sources::default(), Symbols::default(), Arc::new(registry));
+    let mut loaded =
+        Loader { sources: &mut sources, symbols: &mut symbols, registry: &mut registry, files, limits }.load(source);
+    loaded.probe = offset;
+    let (mut diagnostics, mut found) = (std::mem::take(&mut loaded.errors), Vec::new());
+    let checked =
+        check::check(&loaded, Mode::File, &sources, Arc::make_mut(&mut registry), &mut symbols, limits, &mut found);
+    if !loaded.incomplete {
+        diagnostics.extend(found.into_iter().chain(checked.endless));
+    }
+    diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+    diagnostics.dedup();
+    (sources, diagnostics, checked.probe.unwrap_or_default())
 }
 
 fn is_quoted(text: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use sdl_interp::{Files, Source};
 use sdl_sim::engine::Registry;
@@ -14,7 +14,7 @@ use crate::{Behavior, Catalog, Error, Fault, Field, Function, Import, Limits, Ob
 #[derive(Clone)]
 pub struct Engine {
     pub(crate) registry: Registry,
-    limits: Limits,
+    pub(crate) limits: Limits,
     allows_files: bool,
 }
 
@@ -27,8 +27,7 @@ impl Default for Engine {
 impl Engine {
     /// An engine with the shipped types and the default limits, whose scripts can read no file and load no library.
     pub fn new() -> Self {
-        static SHIPPED: LazyLock<Registry> = LazyLock::new(|| shipped().expect("the shipped types are valid"));
-        let registry = SHIPPED.clone();
+        let registry = shipped().expect("the shipped types are valid");
         Self { registry, limits: Limits::default(), allows_files: false }
     }
 
@@ -45,6 +44,21 @@ impl Engine {
     /// Adds a function or an action. It shadows any with the same name.
     pub fn register_function(&mut self, function: Function) -> Result<(), Error> {
         Ok(self.registry.add_function(function)?)
+    }
+
+    /// The same, for one that is declared as a script would, without the `fn`: `"drag(v: m/s, area: m^2 = 2 m^2) -> N"`.
+    ///
+    /// `make` is given the name, and adds the body. A default is a constant of up to 40 characters.
+    pub fn register_declared(&mut self, signature: &str, make: impl FnOnce(&str) -> Function) -> Result<(), Error> {
+        let program = self.compile("<signature>", &format!("fn {signature} {{ stop; }}"))?;
+        let (name, parameters, result) =
+            program.compiled.first_function().ok_or_else(|| Error::plain("this declares no function"))?;
+        let mut function = make(name).returns(result.clone());
+        for parameter in parameters {
+            let default = parameter.computation().map(|text| program.constant(parameter, text)).transpose()?;
+            function = function.param(default.into_iter().fold(parameter.clone(), Field::default));
+        }
+        self.register_function(function)
     }
 
     /// Adds a setting for `scenario(…)`, which [`View::setting`](crate::View::setting) reads. It needs a default.
@@ -100,10 +114,10 @@ impl Engine {
     }
 
     pub(crate) fn program(&self, compiled: sdl_interp::Program, text: Text) -> Program {
-        Program { compiled, text: Arc::new(text), disk: self.disk(), is_extended: false }
+        Program { compiled, text: Arc::new(text), disk: self.disk(), is_extended: false, brought: None }
     }
 
-    fn disk(&self) -> Disk {
+    pub(crate) fn disk(&self) -> Disk {
         Disk { is_allowed: self.allows_files, source_bytes: self.limits.source_bytes }
     }
 }

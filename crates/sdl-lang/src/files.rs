@@ -24,13 +24,15 @@ pub struct Disk {
 impl Disk {
     /// Reads a script that the host itself has named.
     pub fn open(self, path: &Path) -> Result<Source, String> {
-        let name = path.display().to_string();
-        let identity = path.canonicalize().map_or(name.clone(), |path| path.display().to_string());
-        Ok(Source::new(&name, &identity, &read_text(path, self.source_bytes)?))
+        Ok(Source::new(&path.display().to_string(), &Self::identity(path), &read_text(path, self.source_bytes)?))
+    }
+
+    pub fn identity(path: &Path) -> String {
+        path.canonicalize().as_deref().unwrap_or(path).display().to_string()
     }
 
     /// The file that a script names.
-    fn resolve(self, script: &str, written: &str) -> Result<PathBuf, String> {
+    pub fn resolve(self, script: &str, written: &str) -> Result<PathBuf, String> {
         if !self.is_allowed {
             return Err(format!("cannot read \"{written}\": this script is in a sandbox, and may read no file"));
         }
@@ -147,7 +149,15 @@ pub struct DataFiles {
 
 impl DataFiles {
     pub fn new(disk: Disk, script: &str) -> Self {
-        Self { disk, script: script.into(), read: Arc::default() }
+        Self::holding(disk, script, Map::default())
+    }
+
+    pub fn holding(disk: Disk, script: &str, files: Map<String, Arc<[u8]>>) -> Self {
+        Self { disk, script: script.into(), read: Arc::new(Mutex::new(files)) }
+    }
+
+    pub fn all(&self) -> Map<String, Arc<[u8]>> {
+        self.read.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     pub fn read(&self, written: &str) -> Result<Arc<[u8]>, Fault> {
@@ -161,8 +171,7 @@ impl DataFiles {
     }
 
     pub fn hashes(&self) -> Vec<(String, String)> {
-        let read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
-        read.iter().map(|(written, bytes)| (written.clone(), hash(bytes))).collect()
+        self.all().iter().map(|(written, bytes)| (written.clone(), hash(bytes))).collect()
     }
 
     pub fn verify(&self, hashes: &[(String, String)]) -> Result<(), Fault> {

@@ -1,7 +1,11 @@
 #![doc = include_str!("tutorial.md")]
 #![warn(missing_docs)]
 
+#[doc(hidden)]
+pub mod analysis;
 mod ancestry;
+#[cfg(feature = "sweep")]
+mod bundle;
 mod diagnostic;
 #[cfg(feature = "forces")]
 mod dis;

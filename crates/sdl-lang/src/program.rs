@@ -19,6 +19,8 @@ pub struct Program {
     pub(crate) disk: Disk,
     /// Whether it comes from a run, and may hold text that only that run can start.
     pub(crate) is_extended: bool,
+    /// The data files that have come with it from another machine.
+    pub(crate) brought: Option<DataFiles>,
 }
 
 impl Program {
@@ -52,7 +54,7 @@ impl Program {
             overrides.into_iter().filter_map(|(setting, value)| Some((self.compiled.setting(setting), value?))),
         );
 
-        let files = DataFiles::new(self.disk, self.text.name());
+        let files = self.data_files();
         let mut listener = Listener::new(settings.clone(), files.clone());
         let machine = Machine::new(self.compiled.clone(), &given, settings.digest, &mut listener);
         let mut machine = machine.map_err(|errors| Error::new(ErrorKind::Refused, errors, &self.compiled.sources))?;
@@ -127,6 +129,10 @@ impl Program {
     pub fn functions(&self) -> impl Iterator<Item = Signature> {
         let registry = &self.compiled.registry;
         registry.functions().values().map(|&function| Signature::native(registry.function(function)))
+    }
+
+    pub(crate) fn data_files(&self) -> DataFiles {
+        self.brought.clone().unwrap_or_else(|| DataFiles::new(self.disk, self.text.name()))
     }
 
     fn input(&self, name: &str) -> Result<&Input, Error> {

@@ -29,6 +29,20 @@ pub enum Status {
     Ended(Ending),
 }
 
+/// As the data files say it.
+impl std::fmt::Display for Status {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Running => "running",
+            Self::Ended(Ending::Duration) => "duration",
+            Self::Ended(Ending::Stopped) => "stopped",
+            Self::Ended(Ending::NothingLeft) => "nothing left",
+            Self::Ended(Ending::Error) => "error",
+            Self::Ended(_) => "interrupted",
+        })
+    }
+}
+
 /// A living task or monitor.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

@@ -14,6 +14,8 @@ pub struct Diagnostic {
     pub label: Option<String>,
     /// Spell out the fix.
     pub hints: Vec<String>,
+    /// Each is a text that may take the span's place, for an editor to offer.
+    pub fixes: Vec<String>,
     /// Other places that explain this one, such as the calls that led here, innermost first.
     pub trace: Vec<(Span, String)>,
 }
@@ -28,7 +30,15 @@ pub enum Severity {
 
 impl Diagnostic {
     pub fn new(severity: Severity, span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
-        Self { severity, message: message.into(), span: span.into(), label: None, hints: vec![], trace: vec![] }
+        Self {
+            severity,
+            message: message.into(),
+            span: span.into(),
+            label: None,
+            hints: vec![],
+            fixes: vec![],
+            trace: vec![],
+        }
     }
 
     pub fn error(span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
@@ -47,6 +57,21 @@ impl Diagnostic {
     pub fn hint(mut self, hint: impl Into<String>) -> Self {
         self.hints.push(hint.into());
         self
+    }
+
+    pub fn fix(mut self, replacement: impl Into<String>) -> Self {
+        self.fixes.push(replacement.into());
+        self
+    }
+
+    /// For what can be mended by writing this in the span's place.
+    pub fn write(self, replacement: &str) -> Self {
+        self.label(format!("write `{}`", replacement.trim())).fix(replacement)
+    }
+
+    /// The same, for a name that is near.
+    pub fn meant(self, name: &str) -> Self {
+        self.label(format!("did you mean `{name}`?")).fix(name)
     }
 
     pub fn trace(mut self, span: Span, note: impl Into<String>) -> Self {

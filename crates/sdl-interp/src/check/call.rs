@@ -23,6 +23,7 @@ pub enum Target {
 impl Checker<'_> {
     /// Within a type a script's method comes first, and a native one gives way to a script's function.
     pub(super) fn call(&mut self, name: &Name, arguments: &[Argument], span: Span) -> Expr {
+        self.offer(name.span, Self::visible);
         let method = self.scope.this.and_then(|(ty, _)| self.find_method(ty, &name.text));
         let function = self.symbols.function_names.get(&name.text).map(|&id| Target::Function(id));
         let native = self
@@ -38,6 +39,7 @@ impl Checker<'_> {
             _ => match function.or(native) {
                 Some(target) => self.invoke(target, None, name, arguments, span),
                 None if BUILT_IN_FUNCTIONS.contains(&name.text.as_str()) => {
+                    self.mention(name.span, |_| Self::built_in_meaning(&name.text));
                     self.builtin(name, arguments, span).unwrap_or_else(|| Expr::broken(span))
                 }
                 None => self.unknown_function(name, arguments, span),
@@ -51,7 +53,8 @@ impl Checker<'_> {
         let error = self.unknown(name, format!("there is no function `{text}`"), known);
         let error = error.filter(|_| this.is_none_or(|ty| !self.broken_types.contains(&ty))).map(|error| {
             match self.registry.find(text) {
-                Some(_) => error.label(format!("this is a type: write `create {text}(…)`")),
+                Some(_) => Diagnostic { fixes: vec![format!("create {text}")], ..error }
+                    .label(format!("this is a type: write `create {text}(…)`")),
                 None => error,
             }
         });
@@ -67,6 +70,7 @@ impl Checker<'_> {
         span: Span,
     ) -> Expr {
         let receiver = self.value(receiver);
+        self.offer(name.span, |checker| checker.members(&receiver.ty));
         if let Type::List(_) = receiver.ty {
             return self.list_method(receiver, name, arguments, span);
         }
@@ -97,7 +101,7 @@ impl Checker<'_> {
         None
     }
 
-    fn find_method(&self, ty: TypeId, name: &str) -> Option<Target> {
+    pub(super) fn find_method(&self, ty: TypeId, name: &str) -> Option<Target> {
         let slot = self.symbols.types.get(&ty).and_then(|script| script.methods.get_index_of(name));
         let native =
             || self.registry.schema(ty).methods.get(name).map(|&function| Native { function, is_method: true });
@@ -207,6 +211,7 @@ impl Checker<'_> {
 
     /// Pairs each argument, in the order written, with the place of its parameter.
     pub(super) fn bind(&mut self, target: Target, callee: &Name, arguments: &[Argument]) -> Option<Vec<(usize, Expr)>> {
+        self.mention(callee.span, |checker| checker.function_meaning(target));
         let (parameters, _) = self.signature_of(target);
         let listed =
             || format!("it takes `({})`", parameters.iter().map(Field::to_string).collect::<Vec<_>>().join(", "));
@@ -234,6 +239,7 @@ impl Checker<'_> {
                     continue;
                 }
                 (_, Some((index, parameter))) => {
+                    name.iter().for_each(|name| self.mention(name.span, |_| Self::plain_meaning(parameter)));
                     let value = self.value_of_type(value, parameter.ty());
                     self.constant_for(parameter, &value);
                     given.push((index, value));

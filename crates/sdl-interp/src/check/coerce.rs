@@ -181,6 +181,7 @@ impl Checker<'_> {
                 let usual = USUAL_UNITS.iter().find(|(usual, _)| usual == dimension).map(|(_, units)| units.join(" "));
                 let units = usual.unwrap_or_else(|| dimension.to_string());
                 let offers: Vec<_> = units.split(' ').map(|unit| format!("`{text} {unit}`")).collect();
+                let error = offers.iter().fold(error, |error, offer| error.fix(offer.trim_matches('`')));
                 error.label(format!("a bare number is not a quantity: write {}", offers.join(" or ")))
             }
             (_, Type::Number(dimension)) if is_plain(found) => {

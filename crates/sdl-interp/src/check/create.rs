@@ -47,10 +47,12 @@ impl Checker<'_> {
             return None;
         };
         let field = self.field(id, name.span);
+        self.mention(name.span, |checker| checker.field_meaning(ty, id));
         let value = self.value_of_type(value, field.ty());
         match self.constant_for(&field, &value) {
             Some(path) if field.is_file() => {
                 let path = Datum::Text(self.sources.seen_from_the_first(name.span.file, path.text()).into());
+                self.symbols.data_files.insert(path.text().into());
                 Some((id, Expr { kind: Kind::Constant(path), ..value }))
             }
             _ => Some((id, value)),

@@ -86,17 +86,23 @@ impl Checker<'_> {
     /// A local, else a field, else a global, else a built-in.
     fn name(&mut self, name: &Name) -> Expr {
         let (text, span) = (name.text.as_str(), name.span);
+        self.offer(span, Self::visible);
         if let Some(local) = self.scope.find(text) {
+            self.mention(span, |checker| checker.local_meaning(text, local));
             return self.read_local(local, span);
         }
         if let Some((ty, this)) = self.scope.this
             && let Some(&field) = self.registry.schema(ty).visible.get(text)
         {
             let this = self.read_local(this, span);
-            return self.read_field(this, field, span);
+            let value = self.read_field(this, field, span);
+            self.mention(span, |checker| checker.field_meaning(ty, field));
+            return value;
         }
         if let Some(&global) = self.symbols.global_names.get(text) {
-            return self.read_global(global, span);
+            let value = self.read_global(global, span);
+            self.mention(span, |checker| checker.global_meaning(global));
+            return value;
         }
         match text {
             "time" => Expr::new(Kind::Time, Type::Number(Dimension::TIME), span),
@@ -128,8 +134,8 @@ impl Checker<'_> {
             _ if self.function_names().any(|known| known == text) => {
                 error.label(format!("this is a function: call it, as in `{text}(…)`"))
             }
-            "null" | "nil" | "NULL" | "nullptr" => error.label("did you mean `none`?"),
-            "this" => error.label("did you mean `self`?"),
+            "null" | "nil" | "NULL" | "nullptr" => Diagnostic { fixes: Vec::new(), ..error }.meant("none"),
+            "this" => Diagnostic { fixes: Vec::new(), ..error }.meant("self"),
             _ if Unit::parse(text).is_ok() => {
                 error.hint(format!("as a unit, `{text}` must follow a number on the same line: `1 {text}`"))
             }

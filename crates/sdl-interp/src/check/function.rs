@@ -36,7 +36,7 @@ impl Checker<'_> {
             let mut body = Vec::new();
             for (field, written) in signature.parameters.iter().zip(&function.parameters) {
                 let default = written.default.as_ref().map(|default| checker.value_of_type(default, field.ty()));
-                let local = checker.declare_local(&written.name.text, field.ty().clone());
+                let local = checker.declare_local(&written.name, field.ty().clone());
                 parameters.push(local);
                 if let Some(default) = default {
                     let is_given = checker.new_local(Type::Bool);

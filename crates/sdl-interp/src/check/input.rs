@@ -5,6 +5,7 @@ use sdl_sim::{Field, Type};
 use sdl_syntax::tree::{self, Domain, Name, NamedArgument, Variable};
 use sdl_syntax::{Diagnostic, Span};
 
+use super::probe::{Meaning, MeaningKind};
 use super::scope::Role;
 use super::symbols::{Certainty, Input, Setting};
 use super::{Checker, Mode};
@@ -44,7 +45,10 @@ impl Checker<'_> {
     /// The value of `value` if it is a constant, which is then held to the field's domain.
     pub(super) fn constant_for(&mut self, field: &Field, value: &Expr) -> Option<Datum> {
         let datum = value.constant().filter(|datum| !value.is_broken() && !datum.holds_nan(field.ty()))?;
-        field.check_domain(&datum).map_err(|fault| self.report_fault(value.span, &fault)).ok().map(|()| datum)
+        let Err(fault) = field.check_domain(&datum) else { return Some(datum) };
+        let error = fault.hints().iter().fold(Diagnostic::error(value.span, fault.message()), Diagnostic::hint);
+        self.report(fault.nearest().into_iter().fold(error, Diagnostic::fix));
+        None
     }
 
     fn with_domain(&mut self, field: Field, domain: Option<&Domain>) -> Field {
@@ -134,6 +138,13 @@ impl Checker<'_> {
                 self.report(late.hint("it is accepted only as the first input of a run with no script"));
                 continue;
             }
+            self.mention(Span { end: span.start + "scenario".len() as u32, ..*span }, |_| Meaning {
+                declaration: "scenario(…)".into(),
+                doc: "The settings of the run.".into(),
+                fields: fields.clone(),
+                kind: MeaningKind::Type,
+                ..Self::built_in_meaning("scenario")
+            });
             self.warn_of_repeats(settings);
             for setting in settings {
                 values.extend(self.setting(setting, &fields));
@@ -158,6 +169,7 @@ impl Checker<'_> {
             self.fail_unknown(error.map(|error| error.hint(hint)), name.span);
             return None;
         };
+        self.mention(name.span, |_| Self::plain_meaning(&fields[index]));
         let value = self.value_of_type(value, fields[index].ty());
         self.constant_for(&fields[index], &value);
         if !self.is_known_before_the_run(&value) {

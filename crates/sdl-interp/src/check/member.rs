@@ -12,6 +12,7 @@ const COMPONENTS: [&str; 3] = ["x", "y", "z"];
 
 impl Checker<'_> {
     pub(super) fn member(&mut self, of: Expr, name: &Name, span: Span) -> Expr {
+        self.offer(name.span, |checker| checker.members(&of.ty));
         let message = format!("`{}` has no field `{}`", of.ty, name.text);
         let error = match of.ty.clone() {
             _ if of.is_broken() => None,
@@ -23,6 +24,7 @@ impl Checker<'_> {
             },
             Type::Record(fields) => match fields.iter().position(|field| field.name() == name.text) {
                 Some(index) => {
+                    self.mention(name.span, |_| Self::plain_meaning(&fields[index]));
                     return Expr::new(Kind::Member(Box::new(of), index as u32), fields[index].ty().clone(), span);
                 }
                 None => self.unknown(name, message, fields.iter().map(Field::name)),
@@ -33,7 +35,11 @@ impl Checker<'_> {
             ty => match self.registry.id_of(&ty) {
                 None => Some(Diagnostic::error(name.span, message)),
                 Some(ty) => match self.registry.schema(ty).visible.get(&name.text) {
-                    Some(&field) => return self.read_field(of, field, span),
+                    Some(&field) => {
+                        let value = self.read_field(of, field, span);
+                        self.mention(name.span, |checker| checker.field_meaning(ty, field));
+                        return value;
+                    }
                     None => {
                         let fields = self.registry.schema(ty).visible.keys().map(|name| name.as_str());
                         self.unknown_member(&of, ty, name, self.unknown(name, message, fields))

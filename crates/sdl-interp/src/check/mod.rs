@@ -3,6 +3,7 @@
 //! One mistake gives one error. An expression that is wrong gets the type `Unknown`, which fits everywhere.
 
 mod builtin;
+mod builtin_docs;
 mod call;
 mod coerce;
 mod create;
@@ -17,6 +18,7 @@ mod object_type;
 mod operator;
 mod place;
 mod port;
+pub mod probe;
 mod scope;
 mod statement;
 pub mod symbols;
@@ -36,6 +38,7 @@ use crate::load::Loaded;
 use crate::typed::{Expr, GlobalId, Unit};
 use crate::{Limits, Sources};
 use global::Pending;
+use probe::Probe;
 use scope::Scope;
 use symbols::Symbols;
 
@@ -57,6 +60,7 @@ pub struct Checked {
     pub endless: Option<Diagnostic>,
     /// Whether the text is one expression that only reads.
     pub is_query: bool,
+    pub probe: Option<Probe>,
 }
 
 pub fn check(
@@ -70,6 +74,7 @@ pub fn check(
 ) -> Checked {
     let first_function = FunctionId(symbols.summaries.len() as u32);
     let mut checker = Checker::new(mode, sources, registry, symbols, limits, diagnostics);
+    (checker.items, checker.probe) = (&loaded.items, loaded.probe.map(|offset| Probe::at(offset, &loaded.items)));
     let declared = checker.declare(&loaded.items);
     let (main, defaults) = checker.top_level(&loaded.items, &declared.globals);
     let (prelude, has_duration) = checker.prelude(defaults, loaded);
@@ -79,11 +84,13 @@ pub fn check(
     for &(id, declaration) in &declared.types {
         checker.type_body(id, declaration);
     }
+    checker.mention_declarations();
     checker.check_effects(first_function, main);
     let endless = checker.endless_warning().filter(|_| !has_duration && mode == Mode::File);
     Checked {
         is_query: checker.notes.answers_purely && loaded.items.len() == 1,
         unit: checker.unit,
+        probe: checker.probe,
         prelude,
         main,
         endless,
@@ -129,6 +136,8 @@ struct Checker<'a> {
     /// The same for types whose base was refused.
     broken_types: Set<TypeId>,
     notes: effects::Notes,
+    items: &'a [Item],
+    probe: Option<Probe>,
 }
 
 impl<'a> Checker<'a> {
@@ -155,6 +164,8 @@ impl<'a> Checker<'a> {
             broken_names: Set::default(),
             broken_types: Set::default(),
             notes: effects::Notes::default(),
+            items: &[],
+            probe: None,
         }
     }
 
@@ -173,10 +184,6 @@ impl<'a> Checker<'a> {
         Expr::broken(span)
     }
 
-    fn report_fault(&mut self, span: Span, fault: &Fault) {
-        self.report(fault.hints().iter().fold(Diagnostic::error(span, fault.message()), Diagnostic::hint));
-    }
-
     /// The error for a name that is not among `known`, or none if it follows from another.
     fn unknown<'k>(&self, name: &Name, message: String, known: impl Iterator<Item = &'k str>) -> Option<Diagnostic> {
         if self.broken_names.contains(&name.text) || self.diagnostics.len() >= 2 * MOST_ERRORS {
@@ -184,7 +191,7 @@ impl<'a> Checker<'a> {
         }
         let error = Diagnostic::error(name.span, message);
         Some(match nearest(&name.text, known) {
-            Some(near) => error.label(format!("did you mean `{near}`?")),
+            Some(near) => error.meant(near),
             None => error,
         })
     }

@@ -4,6 +4,7 @@ use ecow::EcoString;
 use sdl_sim::Type;
 use sdl_sim::engine::{Map, Set, TypeId};
 use sdl_syntax::Span;
+use sdl_syntax::tree::Name;
 
 use super::Checker;
 use super::effects::{Rule, Summary};
@@ -163,13 +164,14 @@ impl Checker<'_> {
         LocalId(self.unit.locals.len() as u32 - 1)
     }
 
-    pub(super) fn name_local(&mut self, name: &EcoString, local: LocalId) -> LocalId {
-        self.scope.names.entry(name.clone()).or_default().push(local);
-        self.scope.declared.push(name.clone());
+    pub(super) fn name_local(&mut self, name: &Name, local: LocalId) -> LocalId {
+        self.scope.names.entry(name.text.clone()).or_default().push(local);
+        self.scope.declared.push(name.text.clone());
+        self.mention_local(name, local);
         local
     }
 
-    pub(super) fn declare_local(&mut self, name: &EcoString, ty: Type) -> LocalId {
+    pub(super) fn declare_local(&mut self, name: &Name, ty: Type) -> LocalId {
         let local = self.new_local(ty);
         self.name_local(name, local)
     }

@@ -70,7 +70,7 @@ impl Checker<'_> {
             }
             StatementKind::Expect { condition, message } => self.expect(condition, message.as_ref(), span),
             StatementKind::Broken(names) => {
-                names.iter().for_each(|name| _ = self.declare_local(&name.text, Type::Unknown));
+                names.iter().for_each(|name| _ = self.declare_local(name, Type::Unknown));
                 return self.excuse(names);
             }
         };
@@ -113,14 +113,14 @@ impl Checker<'_> {
             self.unit.locals[local.0 as usize].assigned = true;
             out.push(Statement::Let(local, Expr::word(0, Type::Task, name.span)));
             let task = self.start(start, Some((name, local)), value.span);
-            self.name_local(&name.text, local);
+            self.name_local(name, local);
             return Statement::Assign(self.read_local(local, name.span), task);
         }
         let value = match &ty {
             Some(ty) => self.value_of_type(value, ty),
             None => self.first_value(name, value, None),
         };
-        Statement::Let(self.declare_local(&name.text, ty.unwrap_or_else(|| value.ty.clone())), value)
+        Statement::Let(self.declare_local(name, ty.unwrap_or_else(|| value.ty.clone())), value)
     }
 
     fn loop_body(&mut self, body: &Block) -> Vec<Statement> {
@@ -139,13 +139,13 @@ impl Checker<'_> {
         self.nested(|checker| match source {
             LoopSource::Range { start, end, inclusive } => {
                 let [start, end] = [start, end].map(|bound| checker.value_of_type(bound, &Type::Int));
-                let variable = checker.declare_local(&name.text, Type::Int);
+                let variable = checker.declare_local(name, Type::Int);
                 Statement::Range { variable, start, end, inclusive: *inclusive, body: body(checker) }
             }
             LoopSource::List(list) => {
                 let list = checker.value(list);
                 let element = checker.element_type(&list);
-                let variable = checker.declare_local(&name.text, element);
+                let variable = checker.declare_local(name, element);
                 Statement::Each { variable, list, body: body(checker) }
             }
         })

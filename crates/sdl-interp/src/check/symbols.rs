@@ -18,6 +18,7 @@ pub struct Symbols {
     pub files: Set<EcoString>,
     /// The files that have added types, by their paths as the first file would write them.
     pub imports: Vec<String>,
+    pub data_files: Set<EcoString>,
     pub globals: Vec<Global>,
     pub global_names: Map<EcoString, GlobalId>,
     pub function_names: Map<EcoString, FunctionId>,

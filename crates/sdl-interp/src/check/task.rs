@@ -79,7 +79,7 @@ impl Checker<'_> {
     }
 
     fn task_body(&mut self, body: &Block, binding: Binding) -> FunctionId {
-        binding.into_iter().for_each(|(name, local)| _ = self.name_local(&name.text, local));
+        binding.into_iter().for_each(|(name, local)| _ = self.name_local(name, local));
         let statements = self.block(body);
         self.unnamed_function("a task", body.span, statements, None)
     }

@@ -42,6 +42,7 @@ impl Checker<'_> {
     }
 
     fn named_type(&mut self, name: &Name) -> Type {
+        self.offer(name.span, Self::object_types);
         match name.text.as_str() {
             "Int" => return Type::Int,
             "Float" => return Type::FLOAT,
@@ -52,6 +53,7 @@ impl Checker<'_> {
             _ => {}
         }
         if let Some(id) = self.registry.find(&name.text) {
+            self.mention(name.span, |checker| checker.type_meaning(id));
             return self.registry.type_of(id);
         }
         if let Ok(unit) = Unit::parse(&name.text) {
@@ -66,6 +68,8 @@ impl Checker<'_> {
 
     pub(super) fn object_type(&mut self, name: &Name) -> Option<TypeId> {
         let found = self.registry.find(&name.text);
+        self.offer(name.span, Self::object_types);
+        found.into_iter().for_each(|ty| self.mention(name.span, |checker| checker.type_meaning(ty)));
         if found.is_none() {
             let error =
                 self.unknown(name, format!("there is no object type `{}`", name.text), self.registry.type_names());
@@ -126,7 +130,7 @@ fn unit_error(text: &str, span: Span, error: &UnitError) -> Diagnostic {
     if let Some(meant) =
         spelling.map(|(_, unit)| *unit).or_else(|| nearest(name, Unit::names()).filter(|_| *offset == 0))
     {
-        diagnostic = diagnostic.label(format!("did you mean `{meant}`?"));
+        diagnostic = diagnostic.meant(meant);
     } else if *offset > 0 {
         let (unit, operator, rest) = (&text[..offset - 1], &text[offset - 1..*offset], &text[*offset..]);
         diagnostic = diagnostic.label(format!("to use the variable, add spaces: `{unit} {operator} {rest}`"));

@@ -29,9 +29,9 @@ const LEAD_PER_JOB: usize = 128;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Sweep {
-    program: Program,
-    settings: Settings,
-    varied: Vec<(Field, Vec<Value>)>,
+    pub(crate) program: Program,
+    pub(crate) settings: Settings,
+    pub(crate) varied: Vec<(Field, Vec<Value>)>,
     samples: Option<u64>,
     seeds: u64,
     boundary: Option<Field>,

@@ -192,6 +192,12 @@ impl Field {
         if let Initial::Constant(value) = &self.initial { Some(value) } else { None }
     }
 
+    /// How its default is worked out, if that is no constant.
+    #[doc(hidden)]
+    pub fn computation(&self) -> Option<&str> {
+        if let Initial::Computed(how) = &self.initial { Some(how) } else { None }
+    }
+
     /// The values that it may take, if not all of its type.
     pub fn domain(&self) -> Option<&Domain> {
         self.domain.as_ref()

@@ -149,6 +149,16 @@ impl fmt::Display for Function {
 }
 
 impl Arguments<'_> {
+    /// All of them, in the order of the parameters.
+    pub fn values(&self) -> &[Value] {
+        self.values
+    }
+
+    /// The type that the function has declared for its result.
+    pub fn result(&self) -> &Type {
+        &self.function.result
+    }
+
     /// The argument for the parameter with this name. A method's object is `"self"`.
     pub fn get<T: Data>(&self, name: &str) -> Result<T, Fault> {
         let index = self.function.parameters.iter().position(|parameter| parameter.name() == name);

@@ -96,6 +96,44 @@ impl<'a> View<'a> {
         .collect()
     }
 
+    /// A record as the columns of a table: one for each number of a vector, as `pos_x`, and objects by their names.
+    pub fn columns(&self, record: &Value) -> Vec<(String, Value)> {
+        let (mut columns, mut parts) = (Vec::new(), vec![(String::new(), record.clone())]);
+        while let Some((name, mut value)) = parts.pop() {
+            let part = |(part, value): (&str, Value)| {
+                (if name.is_empty() { part.into() } else { format!("{name}_{part}") }, value)
+            };
+            match value {
+                Value::Record(fields) => parts.extend(
+                    fields
+                        .iter()
+                        .map(|(field, value)| part((field, value.clone())))
+                        .collect::<Vec<_>>()
+                        .into_iter()
+                        .rev(),
+                ),
+                Value::Vector(vector, _) => columns.extend(
+                    [("x", vector.x), ("y", vector.y), ("z", vector.z)]
+                        .map(|(axis, number)| part((axis, number.into()))),
+                ),
+                _ => {
+                    self.name_objects(&mut value);
+                    columns.push((name, value));
+                }
+            }
+        }
+        columns
+    }
+
+    fn name_objects(&self, value: &mut Value) {
+        match value {
+            Value::Handle(object) => *value = self.name(*object).into(),
+            Value::List(items) => items.iter_mut().for_each(|item| self.name_objects(item)),
+            Value::Record(fields) => fields.values_mut().for_each(|field| self.name_objects(field)),
+            _ => {}
+        }
+    }
+
     /// How its type draws it.
     pub fn shapes(&self, object: Handle) -> Vec<Shape> {
         let draw = self.world.type_of(object).and_then(|ty| self.world.registry().schema(ty).draw.as_ref());

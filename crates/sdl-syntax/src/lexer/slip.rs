@@ -9,26 +9,30 @@ impl Lexer<'_> {
     pub(super) fn foreign_operator(&mut self, range: Range<usize>) {
         let written = &self.text[range.clone()];
         let (meant, fix) = match written {
-            "&&" | "&" => (Kind::And, "write `and`"),
-            "||" | "|" => (Kind::Or, "write `or`"),
-            "!" => (Kind::Not, "write `not`"),
-            "**" => (Kind::Caret, "write `^`"),
-            "===" => (Kind::Equal, "write `==`"),
-            "!==" | "≠" => (Kind::NotEqual, "write `!=`"),
-            "≤" => (Kind::LessOrEqual, "write `<=`"),
-            "≥" => (Kind::GreaterOrEqual, "write `>=`"),
-            "−" => (Kind::Minus, "write `-`"),
-            "×" => (Kind::Star, "write `*`"),
-            "++" => (Kind::Invalid, "write `+= 1`"),
-            "%=" => (Kind::Invalid, "write `x = x % y`"),
-            _ => (Kind::Invalid, "write `x = x ^ y`"),
+            "&&" | "&" => (Kind::And, "and"),
+            "||" | "|" => (Kind::Or, "or"),
+            "!" => (Kind::Not, "not "),
+            "**" => (Kind::Caret, "^"),
+            "===" => (Kind::Equal, "=="),
+            "!==" | "≠" => (Kind::NotEqual, "!="),
+            "≤" => (Kind::LessOrEqual, "<="),
+            "≥" => (Kind::GreaterOrEqual, ">="),
+            "−" => (Kind::Minus, "-"),
+            "×" => (Kind::Star, "*"),
+            "++" => (Kind::Invalid, "+= 1"),
+            "%=" => (Kind::Invalid, "x = x % y"),
+            _ => (Kind::Invalid, "x = x ^ y"),
         };
-        self.report(self.error(range.clone(), format!("`{written}` is not an operator")).label(fix));
+        let error = self.error(range.clone(), format!("`{written}` is not an operator"));
+        self.report(if meant == Kind::Invalid { error.label(format!("write `{fix}`")) } else { error.write(fix) });
         self.push(meant, range);
     }
 
     pub(super) fn foreign_string(&mut self, range: Range<usize>) {
-        self.report(self.error(range.clone(), "a string takes straight double quotes").label("write `\"…\"`"));
+        let mut inside = self.text[range.clone()].chars();
+        let (_, _) = (inside.next(), inside.next_back());
+        let error = self.error(range.clone(), "a string takes straight double quotes").label("write `\"…\"`");
+        self.report(error.fix(format!("\"{}\"", inside.as_str().replace('"', "\\\""))));
         self.push(Kind::Invalid, range);
     }
 
@@ -38,7 +42,7 @@ impl Lexer<'_> {
             self.text[last.start..].starts_with('#') && self.text[last.end..hash.start].trim_start().is_empty()
         });
         if !continues {
-            self.report(self.error(hash.clone(), "`#` does not start a comment").label("write `//`"));
+            self.report(self.error(hash.clone(), "`#` does not start a comment").write("//"));
         }
         self.line_comment(hash.start);
     }

@@ -35,7 +35,7 @@ pub(super) fn reserved_word(state: &State, at: usize, role: &str) -> Diagnostic 
 }
 
 pub(super) fn unmatched(state: &State, at: usize) -> Diagnostic {
-    Diagnostic::error(state.span(at), format!("this `{}` closes nothing", state.text(at))).label("remove it")
+    Diagnostic::error(state.span(at), format!("this `{}` closes nothing", state.text(at))).label("remove it").fix("")
 }
 
 /// Mistakes that are the same whatever was expected.

@@ -110,8 +110,7 @@ impl<'a> Parts<'a> {
         let choices = enclosed(Kind::OpenSquare, commas(self.expression.clone()), "`,` or `]`")
             .located()
             .map(|(choices, span)| Domain::Choices(choices, span));
-        let dots =
-            token(Kind::InclusiveRange).or(slip(Kind::Range, "a domain takes in both of its ends", "write `..=`"));
+        let dots = token(Kind::InclusiveRange).or(slip(Kind::Range, "a domain takes in both of its ends", "..="));
         let range = self.sum.clone().then_ignore(dots.required("`..=`")).then(self.sum.clone());
         choices.or(range.map(|(low, high)| Domain::Range(low, high))).boxed()
     }
@@ -125,7 +124,7 @@ impl<'a> Parts<'a> {
                 let start = extra.span().start;
                 Variable { doc: extra.state().doc(start), name, ty: Some(ty), default, domain: None }
             });
-        let arrow = token(Kind::Arrow).or(slip(Kind::Colon, "the type of a result follows `->`", "write `->`"));
+        let arrow = token(Kind::Arrow).or(slip(Kind::Colon, "the type of a result follows `->`", "->"));
         keyword(Kind::Fn)
             .then(name)
             .then(enclosed(Kind::OpenParen, commas(parameter), "`,` or `)`").required("`(`"))
@@ -181,7 +180,7 @@ impl<'a> Parts<'a> {
 
     fn field(&self, name: BoxedRule<'a, Name>) -> BoxedRule<'a, Variable> {
         token(Kind::Var)
-            .or(slip(Kind::Let, "a field is declared with `var`, not `let`", "write `var`"))
+            .or(slip(Kind::Let, "a field is declared with `var`, not `let`", "var"))
             .then(name)
             .then(token(Kind::Colon).ignore_then(type_expr()).or_not())
             .then_ignore(token(Kind::Assign).required("`=` and a first value"))

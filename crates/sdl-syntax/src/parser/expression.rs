@@ -30,7 +30,7 @@ pub(super) fn sum<'a>(expression: BoxedRule<'a, Expr>, block: BoxedRule<'a, Bloc
 
 /// An expression after which `=` can only be a slip for `==`.
 pub(super) fn condition<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, Expr> {
-    let assignment = slip(Kind::Assign, "`=` assigns, and does not compare", "write `==`").then(expression.clone());
+    let assignment = slip(Kind::Assign, "`=` assigns, and does not compare", "==").then(expression.clone());
     expression
         .foldl(assignment.repeated(), |left, (_, right)| Expr {
             kind: ExprKind::Broken,
@@ -99,7 +99,7 @@ fn label<'a>() -> BoxedRule<'a, Name> {
 }
 
 fn required_label<'a>(what: &'static str) -> BoxedRule<'a, Name> {
-    let equals = token(Kind::Assign).or(slip(Kind::Colon, "a name takes its value with `=`, not `:`", "write `=`"));
+    let equals = token(Kind::Assign).or(slip(Kind::Colon, "a name takes its value with `=`, not `:`", "="));
     word().required(what).then_ignore(equals.required("`=`")).boxed()
 }
 

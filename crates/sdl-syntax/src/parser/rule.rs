@@ -73,7 +73,7 @@ pub(super) fn before<'a>(kind: Kind) -> impl Rule<'a, ()> {
 pub(super) fn slip<'a>(kind: Kind, message: &'static str, fix: &'static str) -> impl Rule<'a, usize> {
     scan(move |state, at| {
         (state.kind(at) == kind).then(|| {
-            state.report(Diagnostic::error(state.span(at), message).label(fix));
+            state.report(Diagnostic::error(state.span(at), message).write(fix));
             (at, 1)
         })
     })

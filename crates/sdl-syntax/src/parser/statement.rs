@@ -105,7 +105,7 @@ fn statement_with_block<'a>(
 
 fn binding<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, StatementKind> {
     token(Kind::Let)
-        .or(slip(Kind::Var, "`var` declares a field, and stands only directly inside a `type`", "write `let`"))
+        .or(slip(Kind::Var, "`var` declares a field, and stands only directly inside a `type`", "let"))
         .ignore_then(new_name("a variable"))
         .then(token(Kind::Colon).ignore_then(type_expr()).or_not())
         .then_ignore(token(Kind::Assign).required("`=` and a value"))
@@ -218,5 +218,5 @@ fn begins_next_statement(state: &State, at: usize) -> bool {
 }
 
 fn missing_semicolon(state: &State, at: usize) -> Diagnostic {
-    Diagnostic::error(state.gap_before(at), "missing `;`").label("add `;` here")
+    Diagnostic::error(state.gap_before(at), "missing `;`").label("add `;` here").fix(";")
 }

@@ -1,0 +1,92 @@
+"""Many runs of one program, on this machine's threads or on a Dask cluster."""
+
+from __future__ import annotations
+
+import functools
+import os
+import pickle
+import uuid
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from ._native import Engine, Program, Sweep
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from distributed import Client
+
+# Each thread of a cluster gets about this many chunks, so that a slow one, or a lost worker, holds up little.
+CHUNKS_PER_THREAD = 8
+LARGEST_CHUNK = 1000
+
+Rows = list[list[Any]]
+
+
+def sweep(
+    program: Program,
+    *,
+    vary: Mapping[str, Iterable[Any]] | None = None,
+    samples: int | None = None,
+    seeds: int = 1,
+    boundary: str | None = None,
+    params: Mapping[str, Any] | None = None,
+    step: float | str | None = None,
+    duration: float | str | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+    client: Client | None = None,
+    files: Iterable[str | os.PathLike[str]] = (),
+) -> pd.DataFrame:
+    """Runs a program over a grid, samples and seeds, and gives the table of `sdl sweep`.
+
+    `vary` has the values of each `param` in the grid. An error in one run is that row's verdict. With no `client` the
+    runs share `jobs` threads, by default one for each core.
+
+    With a Dask `client`, the sources, the data files and the engine's functions go to the cluster once. The data files
+    are those that the script names in a constant or a `param`, and `files`, by their paths from the script.
+    """
+    import pandas as pd
+
+    if text := next((name for name, values in (vary or {}).items() if isinstance(values, str)), None):
+        raise TypeError(f"`vary` takes a list of values for `{text}`, and not one text")
+    grid = {name: list(values) for name, values in (vary or {}).items()}
+    settings = {"params": dict(params or {}), "step": step, "duration": duration, "seed": seed}
+    plan = (grid, samples, seeds, boundary, settings)
+    local = Sweep(program, *plan)
+    if client is None:
+        rows = local.rows(0, local.count, jobs or os.cpu_count() or 1)
+    else:
+        import cloudpickle
+
+        shipment = cloudpickle.dumps((local.pack([os.fspath(file) for file in files]), program._recipe(), plan))
+        rows = _on_a_cluster(client, shipment, local.count)
+    # A column with nothing in it is one of numbers, as it is in a CSV file.
+    frame = pd.DataFrame(rows, columns=local.headings)
+    return frame.astype({heading: float for heading, is_empty in frame.isna().all().items() if is_empty})
+
+
+def _on_a_cluster(client: Client, shipment: bytes, count: int) -> Rows:
+    threads = max(1, sum(client.nthreads().values()))
+    size = max(1, min(LARGEST_CHUNK, count // (CHUNKS_PER_THREAD * threads)))
+    # A task, and not scattered data, so that the scheduler can make it again when a worker is lost.
+    name = f"sdl-{uuid.uuid4().hex}"
+    held = client.submit(bytes, shipment, key=f"{name}-shipment")
+    chunks = [client.submit(_chunk, held, start, size, key=(name, start)) for start in range(0, count, size)]
+    try:
+        return [row for chunk in client.gather(chunks) for row in chunk]
+    finally:
+        client.cancel(chunks)
+
+
+def _chunk(shipment: bytes, start: int, size: int) -> Rows:
+    return _unpacked(shipment).rows(start, start + size, 1)
+
+
+@functools.lru_cache(maxsize=2)
+def _unpacked(shipment: bytes) -> Sweep:
+    """A worker compiles once, however many chunks it gets."""
+    bundle, (allow_libraries, functions), plan = pickle.loads(shipment)
+    engine = Engine(allow_libraries=allow_libraries)
+    for signature, function, query in functions:
+        engine.register_function(signature, function, query=query)
+    return Sweep(engine._unpack(bundle), *plan)

@@ -1,0 +1,26 @@
+//! The native half of the Python package, a thin client of `sdl-lang`. `_native.pyi` documents it.
+
+mod engine;
+mod error;
+mod object;
+mod run;
+mod sweep;
+mod value;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::engine::{Engine, Program};
+    #[pymodule_export]
+    use crate::error::{Diagnostic, Error, RefusedError, RunTimeError};
+    #[pymodule_export]
+    use crate::object::Object;
+    #[pymodule_export]
+    use crate::run::{Checkpoint, Run};
+    #[pymodule_export]
+    use crate::sweep::Sweep;
+
+    #[pymodule_export]
+    #[expect(non_upper_case_globals)]
+    const __version__: &str = env!("CARGO_PKG_VERSION");
+}

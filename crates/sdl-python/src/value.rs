@@ -1,0 +1,122 @@
+//! Values to and from Python. Numbers are in SI, a vector is a tuple, a list a list, and a record a dict.
+
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyDict, PyFloat, PyList, PyString, PyTuple};
+use sdl::{Dimension, Field, Handle, Params, Program, Type, Value};
+
+use crate::error::{OrRaise, refusal};
+use crate::object::Object;
+
+/// Deeper than any type. It stops a list that holds itself.
+const DEEPEST: usize = 256;
+
+/// `object` says what stands for a handle.
+pub fn to_python<'py>(
+    py: Python<'py>,
+    value: &Value,
+    object: &dyn Fn(Handle) -> PyResult<Bound<'py, PyAny>>,
+) -> PyResult<Bound<'py, PyAny>> {
+    match value {
+        Value::Int(number) => number.into_bound_py_any(py),
+        Value::Float(number) | Value::Quantity(number, _) => number.into_bound_py_any(py),
+        Value::Bool(flag) => flag.into_bound_py_any(py),
+        Value::String(text) => text.as_str().into_bound_py_any(py),
+        Value::Vector(vector, _) => (vector.x, vector.y, vector.z).into_bound_py_any(py),
+        Value::List(items) => {
+            Ok(PyList::new(py, items.iter().map(|item| to_python(py, item, object)).collect::<PyResult<Vec<_>>>()?)?
+                .into_any())
+        }
+        Value::Record(fields) => {
+            let dict = PyDict::new(py);
+            fields.iter().try_for_each(|(name, field)| dict.set_item(name, to_python(py, field, object)?))?;
+            Ok(dict.into_any())
+        }
+        Value::Handle(handle) => object(*handle),
+        _ => Ok(py.None().into_bound(py)),
+    }
+}
+
+/// For a value that holds no handle.
+pub fn plain<'py>(py: Python<'py>, value: &Value) -> PyResult<Bound<'py, PyAny>> {
+    to_python(py, value, &|handle| handle.number().into_bound_py_any(py))
+}
+
+/// What a value is for: its type, if that is known, and what can read a constant such as `"60 km/h"`.
+#[derive(Clone, Copy, Default)]
+pub struct Wanted<'a> {
+    pub ty: Option<&'a Type>,
+    pub program: Option<&'a Program>,
+}
+
+impl Wanted<'_> {
+    pub fn read(self, name: &str, given: &Bound<PyAny>) -> PyResult<Value> {
+        self.read_within(name, given, DEEPEST)
+    }
+
+    fn read_within(self, name: &str, given: &Bound<PyAny>, depth: usize) -> PyResult<Value> {
+        if depth == 0 {
+            return refusal(format!("`{name}` is nested more than {DEEPEST} deep"));
+        } else if let Ok(number) = given.cast::<PyFloat>() {
+            return Ok(Value::Float(number.value()));
+        } else if let Ok(flag) = given.cast::<PyBool>() {
+            return Ok(Value::Bool(flag.is_true()));
+        } else if let Ok(object) = given.cast::<Object>() {
+            return Ok(Value::Handle(object.get().handle));
+        } else if let Ok(text) = given.cast::<PyString>() {
+            return match self.ty.zip(self.program).filter(|(ty, _)| **ty != Type::String) {
+                Some((ty, program)) => program.constant(&Field::param(name, ty.clone()), text.to_str()?).or_raise(),
+                None => Ok(text.to_str()?.into()),
+            };
+        } else if let Ok(dict) = given.cast::<PyDict>() {
+            let fields = if let Some(Type::Record(fields)) = self.ty { &fields[..] } else { &[] };
+            return self.params_within(dict, fields, depth - 1).map(Value::from);
+        } else if given.is_none() {
+            return Ok(Value::None);
+        }
+        // pandas' frames, and NumPy's arrays and numbers.
+        if given.hasattr("columns")? && given.hasattr("to_dict")? {
+            return self.read_within(name, &given.call_method1("to_dict", ("records",))?, depth - 1);
+        } else if given.hasattr("tolist")? {
+            return self.read_within(name, &given.call_method0("tolist")?, depth - 1);
+        }
+        match given.try_iter() {
+            Ok(items) => {
+                let is_vector = self.ty.map_or(given.is_instance_of::<PyTuple>(), |ty| matches!(ty, Type::Vector(_)));
+                let element = match self.ty {
+                    Some(Type::List(element)) => Some((**element).clone()),
+                    Some(Type::Vector(unit)) => Some(Type::Number(*unit)),
+                    _ => None,
+                };
+                let element = Wanted { ty: element.as_ref(), program: self.program };
+                let items =
+                    items.map(|item| element.read_within(name, &item?, depth - 1)).collect::<PyResult<Vec<_>>>()?;
+                Ok(match items.iter().map(Value::as_f64).collect::<Option<Vec<_>>>().filter(|_| is_vector).as_deref() {
+                    Some(&[x, y]) => Value::Vector([x, y, 0.0].into(), Dimension::NONE),
+                    Some(&[x, y, z]) => Value::Vector([x, y, z].into(), Dimension::NONE),
+                    _ => Value::List(items),
+                })
+            }
+            Err(_) if given.hasattr("__index__")? => given.extract().map(Value::Int),
+            Err(_) => Err(PyTypeError::new_err(format!(
+                "`{name}` cannot take a value of the type `{}`",
+                given.get_type().name()?
+            ))),
+        }
+    }
+
+    /// `fields` are the names that are known.
+    pub fn params(self, given: Option<&Bound<PyDict>>, fields: &[Field]) -> PyResult<Params> {
+        given.map_or(Ok(Params::default()), |given| self.params_within(given, fields, DEEPEST))
+    }
+
+    fn params_within(self, given: &Bound<PyDict>, fields: &[Field], depth: usize) -> PyResult<Params> {
+        let read = |(name, value): (Bound<PyAny>, Bound<PyAny>)| {
+            let name: String = name.extract()?;
+            let ty = fields.iter().find(|field| field.name() == name).map(Field::ty);
+            Wanted { ty, program: self.program }.read_within(&name, &value, depth).map(|value| (name, value))
+        };
+        given.iter().map(read).collect()
+    }
+}
