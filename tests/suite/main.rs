@@ -13,6 +13,7 @@ mod cli_save;
 mod cli_types;
 mod diagnostics;
 mod digest;
+mod editors;
 mod factory;
 mod forces;
 mod harness;

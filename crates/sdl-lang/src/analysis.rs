@@ -1,5 +1,6 @@
 //! For the language server, which is part of the command. This may change in any release.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use sdl_interp::{Files, Source};
@@ -25,10 +26,16 @@ struct Unsaved<'a> {
 impl Files for Unsaved<'_> {
     fn read(&mut self, from: &Source, written: &str) -> Result<Source, String> {
         let path = self.disk.resolve(&from.name, written)?;
-        let identity = Disk::identity(&path);
+        let identity = full_path(&path);
         (self.text_of)(&identity)
             .map_or_else(|| self.disk.open(&path), |text| Ok(Source::new(&path.display().to_string(), &identity, text)))
     }
+}
+
+/// The one path of a file behind any links and `..`, also of one that has yet to be saved.
+pub fn full_path(path: &Path) -> String {
+    let unsaved = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    path.canonicalize().ok().or_else(unsaved).as_deref().unwrap_or(path).display().to_string()
 }
 
 /// Checks as much of a text as can be, and runs nothing. `text_of` gives the unsaved text of a file, by its full path.
@@ -40,7 +47,7 @@ pub fn analyse<'a>(
     text_of: &'a dyn Fn(&str) -> Option<&'a str>,
 ) -> Analysis {
     let (source, files) =
-        (Source::new(path, &Disk::identity(path.as_ref()), text), &mut Unsaved { disk: engine.disk(), text_of });
+        (Source::new(path, &full_path(path.as_ref()), text), &mut Unsaved { disk: engine.disk(), text_of });
     let (sources, diagnostics, probe) =
         sdl_interp::analyse(engine.registry.clone(), &engine.limits, source, files, offset);
     Analysis { sources: sources.into(), diagnostics, probe }

@@ -1,7 +1,7 @@
 //! Completion of types, parameters, choices, fields, units and names.
 
 use sdl::analysis::{Meaning, MeaningKind, Unit};
-use sdl::syntax::RESERVED_WORDS;
+use sdl::syntax::{RESERVED_WORDS, TokenClass};
 use sdl::{Domain, Field, Type};
 use serde_json::{Value as Json, json};
 
@@ -25,8 +25,13 @@ const CHOICE: u8 = 20;
 const USUAL_UNITS: [&str; 4] = ["km/h", "m/s", "m/s^2", "deg/s"];
 
 /// Words that are not reserved, and stand for themselves.
-const PLAIN_WORDS: [&str; 11] =
-    ["time", "dt", "pi", "inf", "until", "always", "eventually", "within", "on init", "on step", "library"];
+const PLAIN_WORDS: [&str; 7] = ["until", "always", "eventually", "within", "on init", "on step", "library"];
+
+/// What may follow a number in place of a unit.
+const WORDS_AFTER_A_NUMBER: [&str; 4] = ["and", "or", "in", "within"];
+
+/// Beside the units and the object types.
+const PLAIN_TYPES: [&str; 5] = ["Bool", "Int", "Float", "String", "Vec"];
 
 struct Item {
     label: String,
@@ -72,6 +77,11 @@ impl Server {
         let (mut items, mut replaced) = (self.items(document, &context), context.word.clone());
         // An editor has usually closed the string already.
         replaced.end += usize::from(context.is_in_a_string && document.text[replaced.end..].starts_with('"'));
+        // A list that nobody asked for is welcome only where the choice is narrow.
+        if params["context"]["triggerCharacter"].is_string() && context.previous(0).is_none_or(|(_, own, _)| own != ".")
+        {
+            items.retain(|item| matches!(item.kind, CHOICE | PROPERTY));
+        }
         let mut seen = std::collections::BTreeSet::new();
         items.retain(|item| seen.insert(item.label.clone()));
         let range = document.range(replaced);
@@ -88,7 +98,11 @@ impl Server {
             return Unit::names()
                 .chain(USUAL_UNITS.into_iter().filter(|_| is_first))
                 .map(|unit| Item::plain(unit, UNIT))
+                .chain(WORDS_AFTER_A_NUMBER.into_iter().filter(|_| is_first).map(|word| Item::plain(word, KEYWORD)))
                 .collect();
+        }
+        if context.is_at_a_new_name() {
+            return Vec::new();
         }
         let call = context.call();
         let parameters = call
@@ -96,13 +110,17 @@ impl Server {
             .and_then(|call| self.meaning_in(document, context, call.callee))
             .map(|callee| callee.fields)
             .unwrap_or_default();
+        if let Some(call) = call.as_ref().filter(|_| !context.is_in_a_string)
+            && let Some(written) = call.record()
+            && let Some(parameter) = call.parameter(&parameters, !call.is_create).and_then(|at| parameters.get(at))
+            && let Type::Record(fields) = parameter.ty()
+        {
+            let is_left = |field: &&Field| !written.windows(2).any(|pair| pair[0] == field.name() && pair[1] == "=");
+            return fields.iter().filter(is_left).map(Item::parameter).collect();
+        }
         let mut items = choices(self.wanted(document, context, &parameters).as_ref());
         if let Some(call) = call.filter(|call| call.is_at_a_name() && !context.is_in_a_string) {
-            let left = parameters.iter().skip(if call.is_create {
-                0
-            } else {
-                call.arguments.iter().take_while(|own| own.get(1) != Some(&"=")).count() - 1
-            });
+            let left = parameters.iter().skip(call.positional());
             items.extend(
                 left.filter(|field| *field.ty() != Type::Unknown && !call.has_named(field.name())).map(Item::parameter),
             );
@@ -122,7 +140,10 @@ impl Server {
             context.call().filter(|call| matches!(call.arguments.last().map(|own| &own[..]), Some([] | [_, "="])));
         match (call, context.previous(0)?.1) {
             (Some(call), _) => parameters.get(call.parameter(parameters, !call.is_create)?).cloned(),
-            (_, "=" | "==" | "!=") => self.meaning_in(document, context, context.previous(1)?.2)?.fields.pop(),
+            (_, "=" | "==" | "!=") => {
+                let (.., name) = context.previous(1).filter(|(class, ..)| *class == TokenClass::Name)?;
+                self.meaning_in(document, context, name)?.fields.pop()
+            }
             _ => None,
         }
     }
@@ -139,6 +160,10 @@ impl Server {
             names.retain_mut(|name| {
                 name.label.strip_prefix(group).map(str::to_owned).map(|rest| name.label = rest).is_some()
             });
+        }
+        if only_types && context.is_at_an_annotation() {
+            names.extend(PLAIN_TYPES.map(|name| Item::plain(name, CLASS)));
+            names.extend(Unit::names().chain(USUAL_UNITS).map(|unit| Item::plain(unit, UNIT)));
         }
         if !only_types && context.previous(0).is_none_or(|(_, token, _)| token != ".") {
             names.extend(RESERVED_WORDS.iter().chain(&PLAIN_WORDS).map(|word| Item::plain(word, KEYWORD)));

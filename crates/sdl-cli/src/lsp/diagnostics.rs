@@ -1,17 +1,16 @@
 //! Diagnostics, and their fixes as code actions.
 
+use std::ops::Range;
 use std::path::Path;
 
-use sdl::analysis::{Diagnostic, FileId, Severity, Sources};
-use sdl::syntax::{TokenClass, tokens};
+use sdl::analysis::{Analysis, Diagnostic, FileId, Severity, Sources};
 use serde_json::{Value as Json, json};
 
 use super::Server;
-use super::document::Document;
+use super::document::{Document, is_in_a_word};
 
 impl Server {
-    pub(super) fn diagnostics(&self, document: &Document) -> Vec<Json> {
-        let analysis = self.analyse(document, &document.text, None);
+    pub(super) fn diagnostics(&self, document: &Document, analysis: &Analysis) -> Json {
         analysis.diagnostics.iter().map(|diagnostic| self.convert(diagnostic, document, &analysis.sources)).collect()
     }
 
@@ -28,6 +27,7 @@ impl Server {
                     (removed, "") => format!("Remove `{removed}`"),
                     (_, meant) => format!("Write `{meant}`"),
                 };
+                let fix = kept_apart(&document.text[..bytes.start], fix, &document.text[bytes.end..]);
                 actions.push(json!({
                     "title": title,
                     "kind": "quickfix",
@@ -46,7 +46,7 @@ impl Server {
         let (bytes, message) = match elsewhere
             .map(|span| Path::new(&*sources.get(span.file).name).file_name().unwrap_or_default().to_string_lossy())
         {
-            Some(file) => (use_of(&file, &document.text), format!("in {file}: {}", diagnostic.message)),
+            Some(file) => (use_of(&file, document), format!("in {file}: {}", diagnostic.message)),
             None => (diagnostic.span.unwrap_or_default().range(), diagnostic.message.clone()),
         };
         let notes = elsewhere
@@ -65,16 +65,17 @@ impl Server {
     }
 }
 
+/// The `and` that replaces the sign in `a&&b` must not run into its neighbours.
+fn kept_apart(before: &str, fix: &str, after: &str) -> String {
+    let space = |left: &str, right: &str| {
+        if left.ends_with(is_in_a_word) && right.starts_with(is_in_a_word) { " " } else { "" }
+    };
+    [space(before, fix), fix, space(fix, after)].concat()
+}
+
 /// The path in the `use` of this file, or else in the first.
-fn use_of(file: &str, text: &str) -> std::ops::Range<usize> {
-    let tokens: Vec<_> = tokens(text).collect();
-    let paths = tokens
-        .windows(2)
-        .filter(|pair| pair[0].0 == TokenClass::Keyword && &text[pair[0].1.clone()] == "use")
-        .map(|pair| pair[1].1.clone());
-    paths
-        .clone()
-        .find(|path| text[path.clone()].contains(file))
-        .or(paths.min_by_key(|path| path.start))
-        .unwrap_or_default()
+fn use_of(file: &str, document: &Document) -> Range<usize> {
+    let paths = document.used_paths();
+    let own = paths.iter().find(|&path| Path::new(document.text[path.clone()].trim_matches('"')).ends_with(file));
+    own.or(paths.first()).cloned().unwrap_or_default()
 }

@@ -1,12 +1,20 @@
 //! An open text, and places in it as the protocol counts them: lines, and columns in UTF-16.
 
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use sdl::analysis::full_path;
+use sdl::syntax::{TokenClass, tokens};
 use serde_json::{Value as Json, json};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+
+pub fn is_in_a_word(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
 
 pub struct Document {
     pub uri: String,
@@ -15,9 +23,10 @@ pub struct Document {
     pub full_path: String,
     pub text: String,
     pub version: Json,
-    /// Whether its diagnostics are still to be published.
-    pub is_stale: bool,
+    /// The full paths of the files that its last check looked for.
+    pub used: BTreeSet<String>,
     line_starts: Vec<usize>,
+    used_paths: OnceCell<Vec<Range<usize>>>,
 }
 
 impl Document {
@@ -25,10 +34,19 @@ impl Document {
         let path = uri
             .strip_prefix("file://")
             .map_or(uri.into(), |path| percent_decode_str(path).decode_utf8_lossy().into_owned());
-        let full_path = Path::new(&path).canonicalize().map_or(path.clone(), |path| path.display().to_string());
+        let full_path = full_path(Path::new(&path));
         let ends = text.match_indices(['\n', '\r']).filter(|&(at, _)| !text[at..].starts_with("\r\n"));
         let line_starts = [0].into_iter().chain(ends.map(|(at, _)| at + 1)).collect();
-        Self { uri: uri.into(), path, full_path, text: text.into(), version, is_stale: true, line_starts }
+        Self {
+            uri: uri.into(),
+            path,
+            full_path,
+            text: text.into(),
+            version,
+            used: BTreeSet::new(),
+            line_starts,
+            used_paths: OnceCell::new(),
+        }
     }
 
     /// Of a file that is not open.
@@ -40,10 +58,22 @@ impl Document {
         )
     }
 
+    /// The string of each `use`, with its quotes.
+    pub fn used_paths(&self) -> &[Range<usize>] {
+        self.used_paths.get_or_init(|| {
+            let tokens: Vec<_> = tokens(&self.text).collect();
+            let uses = tokens
+                .windows(2)
+                .filter(|pair| &self.text[pair[0].1.clone()] == "use" && pair[1].0 == TokenClass::String);
+            uses.map(|pair| pair[1].1.clone()).collect()
+        })
+    }
+
     /// A place past the end of its line, or of the text, means that end.
     pub fn offset(&self, position: &Json) -> Option<usize> {
         let start = self.line_starts.get(position["line"].as_u64()? as usize).copied().unwrap_or(self.text.len());
-        let (line, mut left) = (self.text[start..].split(['\n', '\r']).next()?, position["character"].as_i64()?);
+        let (line, mut left) =
+            (self.text[start..].split(['\n', '\r']).next()?, position["character"].as_i64().unwrap_or(i64::MAX));
         let after = line.char_indices().find(|(_, character)| {
             left -= character.len_utf16() as i64;
             left < 0

@@ -2,14 +2,13 @@
 
 use std::path::Path;
 
-use sdl::analysis::{FileId, Meaning, MeaningKind, Sources, Span};
-use sdl::syntax::TokenClass;
+use sdl::analysis::{FileId, Meaning, MeaningKind, Sources, Span, full_path};
 use sdl::{Field, Type};
 use serde_json::{Value as Json, json};
 
 use super::Server;
 use super::context::Context;
-use super::document::Document;
+use super::document::{Document, is_in_a_word};
 
 impl Server {
     pub(super) fn hover(&self, document: &Document, params: &Json) -> Option<Json> {
@@ -23,9 +22,11 @@ impl Server {
 
     pub(super) fn definition(&self, document: &Document, params: &Json) -> Option<Json> {
         let offset = document.offset(&params["position"])?;
-        used_file(document, offset).or_else(|| {
+        self.used_file(document, offset).or_else(|| {
             let (_, meaning, sources) = self.meaning_at(document, offset)?;
-            Some(self.location(meaning.definition?, document, &sources))
+            // Mending a line moves the bytes after it, but no other line or column.
+            let mended = Document::new(&document.uri, &sources.get(FileId(0)).text, Json::Null);
+            Some(self.location(meaning.definition?, &mended, &sources))
         })
     }
 
@@ -48,19 +49,27 @@ impl Server {
         )
     }
 
+    fn used_file(&self, document: &Document, offset: usize) -> Option<Json> {
+        let written = document.used_paths().iter().find(|path| path.contains(&offset))?.clone();
+        let path = full_path(&Path::new(&document.path).parent()?.join(document.text[written].trim_matches('"')));
+        let closed = Path::new(&path).is_file().then(|| Document::at(&path, ""));
+        let file = self.open_at(&path).or(closed.as_ref())?;
+        Some(json!({"uri": file.uri, "range": file.range(0..0)}))
+    }
+
     /// In a line that is not finished too.
     fn meaning_at(&self, document: &Document, offset: usize) -> Option<(Span, Meaning, std::sync::Arc<Sources>)> {
-        let plain = self.analyse(document, &document.text, Some(offset));
-        let end = offset
-            + document.text[offset..]
-                .find(|next: char| !next.is_alphanumeric() && next != '_')
-                .unwrap_or(document.text.len() - offset);
+        let end = document.text.len() - document.text[offset..].trim_start_matches(is_in_a_word).len();
         let context = Context::at(&document.text, end);
+        if context.word.is_empty() || context.is_in_a_string {
+            return None;
+        }
+        let plain = self.analyse(document, &document.text, Some(offset));
+        let is_whole = plain.diagnostics.iter().all(|diagnostic| !diagnostic.is_error());
         let mended = context
             .mended(&document.text[context.word.clone()])
             .into_iter()
             .map(|text| self.analyse(document, &text, Some(offset)));
-        let is_whole = plain.diagnostics.is_empty();
         let analysis =
             [plain].into_iter().chain(mended).find(|analysis| is_whole || analysis.probe.meaning.is_some())?;
         analysis.probe.meaning.map(|(span, meaning)| (span, meaning, analysis.sources))
@@ -86,15 +95,4 @@ impl Server {
 /// A built-in function's parameters have no one type.
 pub fn shown(field: &Field) -> String {
     if *field.ty() == Type::Unknown { field.name().into() } else { field.to_string() }
-}
-
-fn used_file(document: &Document, offset: usize) -> Option<Json> {
-    let tokens: Vec<_> = sdl::syntax::tokens(&document.text).collect();
-    let is_its_path = |pair: &&[(TokenClass, std::ops::Range<usize>)]| {
-        &document.text[pair[0].1.clone()] == "use" && pair[1].1.contains(&offset)
-    };
-    let written = document.text[tokens.windows(2).find(is_its_path)?[1].1.clone()].trim_matches('"');
-    let file =
-        Document::at(&Path::new(&document.path).parent()?.join(written).canonicalize().ok()?.display().to_string(), "");
-    Some(json!({"uri": file.uri, "range": file.range(0..0)}))
 }

@@ -2,7 +2,7 @@
 
 use ecow::EcoString;
 use sdl_sim::engine::{FieldId, Map, TypeId};
-use sdl_sim::{Field, Type};
+use sdl_sim::{Dimension, Field, Type};
 use sdl_syntax::tree::{self, Item, Member, Name, StatementKind};
 use sdl_syntax::{FileId, Span};
 
@@ -57,6 +57,11 @@ pub enum MeaningKind {
 }
 
 impl Meaning {
+    /// How many arguments the built-in function with this name takes at most, or 1 if there is no limit.
+    pub fn built_in_arity(name: &str) -> Option<usize> {
+        super::builtin::BUILT_IN_FUNCTIONS.contains(&name).then(|| Checker::built_in_meaning(name).fields.len())
+    }
+
     fn of_field(field: &Field, kind: MeaningKind, definition: Option<Span>) -> Self {
         let (name, declaration, doc) = (field.name().into(), field.to_string(), field.description().into());
         Self { name, kind, declaration, doc, definition, fields: vec![field.clone()] }
@@ -83,6 +88,10 @@ impl Checker<'_> {
     pub(super) fn offer(&mut self, span: Span, candidates: impl FnOnce(&Self) -> Vec<Meaning>) {
         if self.is_probed(span) {
             let candidates = candidates(self);
+            // The checker may go on to mention a closer one.
+            if let Some(own) = candidates.iter().find(|own| own.name == self.sources.text(span)).cloned() {
+                self.mention(span, |_| own);
+            }
             self.probe.iter_mut().for_each(|probe| probe.candidates.clone_from(&candidates));
         }
     }
@@ -188,7 +197,8 @@ impl Checker<'_> {
             .iter()
             .find(|(known, ..)| *known == name)
             .map_or(("", ""), |&(_, parameters, doc)| (parameters, doc));
-        let fields = parameters.split(", ").map(|parameter| Field::param(parameter, Type::Unknown)).collect();
+        let fields =
+            parameters.split_terminator(", ").map(|parameter| Field::param(parameter, Type::Unknown)).collect();
         Meaning {
             name: name.into(),
             kind: MeaningKind::Function,
@@ -241,7 +251,24 @@ impl Checker<'_> {
             self.registry.functions().values().map(|&function| Target::Native(Native { function, is_method: false }));
         let functions = functions.chain(natives).map(|function| self.function_meaning(function));
         let built_in = super::builtin::BUILT_IN_FUNCTIONS.map(Self::built_in_meaning);
-        locals.chain(members).chain(globals).chain(functions).chain(built_in).chain(self.object_types()).collect()
+        let values = [
+            ("time", Type::Number(Dimension::TIME), "The simulated time."),
+            ("dt", Type::Number(Dimension::TIME), "The length of a step."),
+            ("pi", Type::FLOAT, "A circle's circumference over its diameter."),
+            ("inf", Type::FLOAT, "Infinity."),
+        ]
+        .map(|(name, ty, doc)| Meaning {
+            doc: doc.into(),
+            ..Meaning::of_field(&Field::param(name, ty), MeaningKind::Variable, None)
+        });
+        locals
+            .chain(members)
+            .chain(globals)
+            .chain(values)
+            .chain(functions)
+            .chain(built_in)
+            .chain(self.object_types())
+            .collect()
     }
 
     fn type_declaration(&self, ty: TypeId) -> Option<&tree::TypeDeclaration> {
