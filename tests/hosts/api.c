@@ -61,9 +61,9 @@ static void compiling(void) {
           SDL_REFUSED, "did you mean `aggressiveness`");
     CHECK(strstr(sdl_error(), "a.sdl:2:") && !program);
 
-    OK(sdl_engine_compile(engine, "a.sdl", "fn f() { let idle = 1; }\nevery 1 s { f(); }", &program));
+    OK(sdl_engine_compile(engine, "a.sdl", "every 1 s { create Resource(capacity = 1, capacity = 2); }", &program));
     OK(sdl_program_warnings(program, &text));
-    CHECK(strstr(text, "`idle`") && !strstr(text, "duration"));
+    CHECK(strstr(text, "`capacity`") && !strstr(text, "duration"));
     OK(sdl_program_free(program));
 
     FILE *file = fopen("part.sdl", "w");
@@ -72,8 +72,8 @@ static void compiling(void) {
     OK(sdl_program_free(program));
     FAILS(sdl_engine_compile_file(engine, "absent.sdl", &program), SDL_REFUSED, "absent.sdl");
 
-    FAILS(sdl_engine_compile(engine, "a.sdl", "use \"part.sdl\";", &program), SDL_REFUSED, "allow");
-    FAILS(sdl_engine_compile(engine, "a.sdl", "use library \"nets\";", &program), SDL_REFUSED, "allow");
+    FAILS(sdl_engine_compile(engine, "a.sdl", "use \"part.sdl\";", &program), SDL_REFUSED, "sandbox");
+    FAILS(sdl_engine_compile(engine, "a.sdl", "use library \"nets\";", &program), SDL_REFUSED, "native code");
     OK(sdl_engine_allow_files(engine, true));
     OK(sdl_engine_allow_libraries(engine, true));
     FAILS(sdl_engine_compile(engine, "a.sdl", "use library \"nets\";", &program), SDL_REFUSED, "fhsim_nets");

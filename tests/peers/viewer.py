@@ -37,7 +37,8 @@ def show(browser: Browser, tmp_path: Path) -> Iterator[Show]:
     requests: list[str] = []
     page.on("console", lambda message: problems.append(message.text) if message.type == "error" else None)
     page.on("pageerror", lambda error: problems.append(str(error)))
-    page.on("dialog", lambda dialog: (problems.append(f"a dialog: {dialog.message}"), dialog.dismiss()))
+    page.on("dialog", lambda dialog: problems.append(f"a dialog: {dialog.message}"))
+    page.on("dialog", lambda dialog: dialog.dismiss())
     page.on("request", lambda request: requests.append(request.url))
 
     def run_and_open(*arguments: str | Path) -> Page:

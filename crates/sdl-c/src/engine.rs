@@ -65,7 +65,7 @@ pub unsafe extern "C" fn sdl_engine_register_type(engine: *mut SdlEngine, descri
             return Err(invalid("`description` is null"));
         }
         // SAFETY: the rules of sdl_model.h.
-        let kind = unsafe { Kind::read(description) }.map_err(sdl::Error::from)?;
+        let kind = unsafe { Kind::at(description) }.map_err(sdl::Error::from)?;
         with_engine(engine, |engine| Ok(engine.register_type(sdl_mechanics::object_type(kind))?))
     })
 }

@@ -18,6 +18,7 @@ pub struct SdlCheckpoint(Checkpoint);
 
 /// Whether a run can go on, or else why it has ended. Its objects can then still be read.
 #[repr(C)]
+#[expect(clippy::enum_variant_names, reason = "C has one namespace")]
 pub enum SdlStatus {
     SdlRunning = 0,
     /// It has reached its duration.

@@ -74,7 +74,7 @@ impl From<SdlObject> for Handle {
 impl SdlValue {
     pub const NONE: Self = Self {
         name: SdlText::NULL,
-        kind: 0,
+        kind: SdlKind::SdlValueNone as u32,
         integer: 0,
         number: 0.0,
         text: SdlText::NULL,

@@ -70,6 +70,14 @@ impl Kind {
     /// # Safety
     ///
     /// The same, for one type.
+    pub unsafe fn at(ty: *const SdlType) -> Result<Self, Fault> {
+        // SAFETY: the caller's promise.
+        unsafe { Self::read(&sized(ty, 1)?[0]) }
+    }
+
+    /// # Safety
+    ///
+    /// The same.
     unsafe fn read(ty: &SdlType) -> Result<Self, Fault> {
         // SAFETY: the caller's promise.
         let name = unsafe { text(ty.name) };

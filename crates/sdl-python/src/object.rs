@@ -16,20 +16,22 @@ pub struct Object {
 
 #[pymethods]
 impl Object {
-    /// In place of `__getattr__`, which Python calls only after it has made an exception.
+    /// Fields come first, since Python calls `__getattr__` only after it has made an exception.
     fn __getattribute__<'py>(this: &Bound<'py, Self>, name: &str) -> PyResult<Bound<'py, PyAny>> {
-        let (Self { run, handle }, py) = (this.get(), this.py());
-        let own = run.get().lock()?;
-        let error = match own.value(*handle, name) {
-            Ok(value) => return python_value(run.bind(py), &value),
-            Err(error) => error,
-        };
-        let exists = own.type_of(*handle).is_ok();
-        drop(own);
-        match name.starts_with('_') {
-            true => py.get_type::<PyAny>().call_method1("__getattribute__", (this, name)),
-            false if exists => Err(PyAttributeError::new_err(error.to_string())),
-            false => Err(error).or_raise(),
+        match name.starts_with("__") {
+            true => this.py().get_type::<PyAny>().call_method1("__getattribute__", (this, name)),
+            false => this.get().__getattr__(this.py(), name),
+        }
+    }
+
+    fn __getattr__<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
+        let run = self.run.get().lock()?;
+        match run.value(self.handle, name) {
+            // A notebook asks even a destroyed object for `_repr_html_`.
+            Err(error) if name.starts_with('_') || run.type_of(self.handle).is_ok() => {
+                Err(PyAttributeError::new_err(error.to_string()))
+            }
+            value => python_value(self.run.bind(py), &value.or_raise()?),
         }
     }
 

@@ -6,6 +6,20 @@ import pandas as pd
 
 from . import Event
 
+__all__ = [
+    "Checkpoint",
+    "Diagnostic",
+    "Engine",
+    "Error",
+    "Object",
+    "Program",
+    "RefusedError",
+    "Run",
+    "RunTimeError",
+    "Sweep",
+    "__version__",
+]
+
 __version__: str
 
 class Error(Exception):

@@ -60,8 +60,8 @@ def sweep(
 
         shipment = cloudpickle.dumps((local.pack([os.fspath(file) for file in files]), program._recipe(), plan))
         rows = _on_a_cluster(client, shipment, local.count)
-    # A column with nothing in it is one of numbers, as it is in a CSV file.
-    frame = pd.DataFrame(rows, columns=local.headings)
+    # As in a CSV file, an empty text is missing, and a column with nothing in it is one of numbers.
+    frame = pd.DataFrame([[None if cell == "" else cell for cell in row] for row in rows], columns=local.headings)
     return frame.astype({heading: float for heading, is_empty in frame.isna().all().items() if is_empty})
 
 
