@@ -55,7 +55,9 @@ impl Checker<'_> {
             match self.registry.find(text) {
                 Some(_) => Diagnostic { fixes: vec![format!("create {text}")], ..error }
                     .label(format!("this is a type: write `create {text}(…)`")),
-                None => error,
+                None => foreign_function(text)
+                    .into_iter()
+                    .fold(error, |error, fix| Diagnostic { fixes: vec![], ..error }.label(fix)),
             }
         });
         self.skip(arguments);
@@ -292,4 +294,17 @@ impl Checker<'_> {
             }
         }
     }
+}
+
+/// What stands here for a function of another language.
+fn foreign_function(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "range" => "a range is written `0..10`",
+        "sleep" | "delay" | "elapsed" => "time passes with `wait 2 s;`",
+        "assert" => "write `expect condition;`",
+        "exit" | "quit" => "`stop;` ends the run",
+        "pow" => "a power is written `x^2`",
+        "random" | "rand" => "write `uniform(0.0, 1.0)`",
+        _ => return None,
+    })
 }

@@ -204,6 +204,7 @@ impl Checker<'_> {
                 error.label(format!("`cast({expected}, {text})` gives it as a `{expected}`, or `none`"))
             }
             (Type::Object(_) | Type::Task, Type::Bool) => error.label(format!("write `exists({text})`")),
+            (Type::Bool, Type::Number(Dimension::TIME)) => error.label("to wait for a condition, write `wait until`"),
             (_, Type::Bool) => error.label("only a `Bool` is a condition: compare this with something"),
             (_, Type::String) => error.label(format!("`str({text})` gives its text")),
             (Type::Record(given), Type::Record(fields)) => {

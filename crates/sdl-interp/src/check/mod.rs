@@ -29,7 +29,7 @@ mod verdict;
 
 use ecow::EcoString;
 use sdl_sim::engine::{FieldId, Map, Registry, Set, TypeId, nearest};
-use sdl_sim::{Fault, Field, Value};
+use sdl_sim::{Field, Value};
 use sdl_syntax::tree::{self, Item, Name, StatementKind};
 use sdl_syntax::{Diagnostic, Span};
 

@@ -127,7 +127,10 @@ fn unit_error(text: &str, span: Span, error: &UnitError) -> Diagnostic {
     let start = span.start + *offset as u32;
     let mut diagnostic = Diagnostic::error(Span { start, end: start + name.len() as u32, ..span }, error.to_string());
     let spelling = UNIT_SPELLINGS.iter().find(|(spellings, _)| spellings.contains(&name.to_lowercase().as_str()));
-    if let Some(meant) =
+    let (stem, exponent) = name.split_at(name.trim_end_matches(|last: char| last.is_ascii_digit()).len());
+    if Unit::names().any(|unit| unit == stem) {
+        diagnostic = diagnostic.meant(&format!("{stem}^{exponent}"));
+    } else if let Some(meant) =
         spelling.map(|(_, unit)| *unit).or_else(|| nearest(name, Unit::names()).filter(|_| *offset == 0))
     {
         diagnostic = diagnostic.meant(meant);

@@ -2,11 +2,11 @@
 
 use super::state::State;
 use crate::Diagnostic;
-use crate::token::Kind;
+use crate::token::{Kind, RESERVED_WORDS};
 
 /// `what` was needed, and the token `at` is not it.
 pub(super) fn expected(state: &State, at: usize, what: &str) -> Diagnostic {
-    if let Some(error) = known_mistake(state, at) {
+    if let Some(error) = known_mistake(state, at).or_else(|| foreign_word(state, at)) {
         return error;
     }
     let found = state.token(at);
@@ -53,7 +53,8 @@ fn known_mistake(state: &State, at: usize) -> Option<Diagnostic> {
         }),
         Kind::Range | Kind::InclusiveRange => Some(
             Diagnostic::error(state.span(at), "a range stands only in a `for` loop or in the domain of a `param`")
-                .hint("for a list of numbers, write `[i for i in 0..10]`; to test one, write `0 <= x and x < 10`"),
+                .hint("for a list of numbers, write `[i for i in 0..10]`; to test one, write `0 <= x and x < 10`")
+                .hint("a domain has no brackets: `in 0..=10`"),
         ),
         Kind::CloseParen | Kind::CloseSquare
             if !state.balance.paired && open_bracket.is_none_or(|&opener| state.kind(opener) == Kind::OpenBrace) =>
@@ -65,6 +66,27 @@ fn known_mistake(state: &State, at: usize) -> Option<Diagnostic> {
         }
         _ => None,
     }
+}
+
+/// The name before this token, if it was meant as a keyword.
+fn foreign_word(state: &State, at: usize) -> Option<Diagnostic> {
+    let is_followed = state.kind(at).is_word() || state.kind(at).starts_expression();
+    let before = at.checked_sub(1).filter(|&before| is_followed && state.kind(before) == Kind::Name)?;
+    let word = state.text(before);
+    let error = Diagnostic::error(state.span(before), format!("`{word}` is not a keyword"));
+    let meant = match word {
+        _ if state.token(at).first_on_line => return None,
+        "def" | "func" | "function" | "fun" | "void" => "fn",
+        "class" | "struct" => "type",
+        "const" | "int" | "float" | "double" | "bool" | "string" | "auto" => "let",
+        "new" => "create",
+        "del" | "delete" => "destroy",
+        "import" | "include" => "use",
+        "assert" | "require" => "expect",
+        "do" | "mut" => return Some(error.label("leave it out").fix("")),
+        _ => RESERVED_WORDS.iter().find(|reserved| reserved.eq_ignore_ascii_case(word))?,
+    };
+    Some(error.write(meant))
 }
 
 fn describe(state: &State, at: usize) -> String {
@@ -83,14 +105,6 @@ fn describe(state: &State, at: usize) -> String {
 fn hint(state: &State, at: usize) -> Option<&'static str> {
     let previous = if at == 0 { "" } else { state.text(at - 1) };
     Some(match (previous, state.kind(at)) {
-        ("def" | "func" | "function" | "fun" | "void", Kind::Name) => "a function is declared with `fn`",
-        ("class" | "struct", Kind::Name) => "a type is declared with `type`",
-        ("const" | "int" | "float" | "double" | "bool" | "string" | "auto", Kind::Name) => {
-            "a variable is declared with `let`"
-        }
-        ("mut", Kind::Name) => "every variable can be assigned: leave out `mut`",
-        ("new", Kind::Name) => "an object is made with `create`",
-        ("import" | "include", _) => "another file is brought in with `use \"file.sdl\";`",
         ("print", _) => "a call needs parentheses: `print(…)`",
         ("stop", Kind::OpenParen) => "`stop;` ends the run; a method of that name is called as `self.stop()`",
         ("f", Kind::String | Kind::StringStart) => "every string may have holes: leave out the `f`",
@@ -98,6 +112,11 @@ fn hint(state: &State, at: usize) -> Option<&'static str> {
         (_, Kind::CloseHole) if previous == "{" => "a hole holds a value; write `{{}}` for plain braces",
         (_, Kind::Dot) if state.kind(at + 1) == Kind::Int => "a number starts with a digit, as in `0.5`",
         (".", _) if at >= 2 && state.kind(at - 2) == Kind::Int => "a number ends with a digit, as in `1.0`",
+        (_, Kind::Colon) if state.token(at + 1).first_on_line => "a block stands in `{ … }`, with no `:` before it",
+        (_, Kind::Arrow) if state.touches_next(at) && state.kind(at + 1) == Kind::Name => "a member follows a `.`",
+        (_, Kind::Comma) if at > 0 && state.kind(at - 1) == Kind::Int && state.kind(at + 1) == Kind::Int => {
+            "a number has a decimal point, as in `0.5`"
+        }
         ("=", Kind::Less | Kind::Greater) => "the comparisons are written `<=` and `>=`",
         (_, Kind::Not) if state.kind(at + 1) == Kind::In => "write `not (x in list)`",
         (";", Kind::Else) => "`else` must follow the `}` of an `if`, with no `;` between them",

@@ -8,7 +8,7 @@ use super::literal::plain_string;
 use super::name::{new_name, type_name, word};
 use super::nesting::enclosed;
 use super::recovery::sequence;
-use super::rule::{BoxedRule, Rule, commas, fault, scan, slip, token, token_if};
+use super::rule::{BoxedRule, Rule, commas, fault, in_parentheses, scan, slip, token, token_if};
 use super::statement::{block, braced, broken, semicolon, statement};
 use super::type_expr::type_expr;
 use crate::Diagnostic;
@@ -117,7 +117,7 @@ impl<'a> Parts<'a> {
 
     fn function(&self, name: BoxedRule<'a, Name>) -> BoxedRule<'a, Function> {
         let parameter = new_name("a parameter")
-            .then_ignore(token(Kind::Colon).required("`:` and the parameter's type"))
+            .then_ignore(token(Kind::Colon).required("`:` and the parameter's type, as in `x: Float`"))
             .then(type_expr())
             .then(token(Kind::Assign).ignore_then(self.expression.clone()).or_not())
             .map_with(|((name, ty), default), extra| {
@@ -127,7 +127,7 @@ impl<'a> Parts<'a> {
         let arrow = token(Kind::Arrow).or(slip(Kind::Colon, "the type of a result follows `->`", "->"));
         keyword(Kind::Fn)
             .then(name)
-            .then(enclosed(Kind::OpenParen, commas(parameter), "`,` or `)`").required("`(`"))
+            .then(in_parentheses(parameter).required("`(`"))
             .then(arrow.ignore_then(type_expr()).or_not())
             .then(self.block.clone())
             .map_with(|((((start, name), parameters), result), body), extra| Function {

@@ -7,7 +7,7 @@ use super::literal::{interpolation, literal};
 use super::name::{new_name, type_name, word};
 use super::nesting::{closer, enclosed, nested, nested_if};
 use super::operator::{Level, Suffix, operators};
-use super::rule::{BoxedRule, Rule, ahead, before, commas, fault, scan, slip, token, token_as};
+use super::rule::{BoxedRule, Rule, ahead, before, commas, fault, in_parentheses, scan, slip, token, token_as};
 use super::state::State;
 use super::task::task;
 use crate::Diagnostic;
@@ -75,7 +75,7 @@ fn suffix<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, Suffix> {
 
 fn arguments<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, Vec<Argument>> {
     let argument = label().or_not().then(expression).map(|(name, value)| Argument { name, value });
-    enclosed(Kind::OpenParen, commas(argument), "`,` or `)`")
+    in_parentheses(argument).boxed()
 }
 
 /// `(name = value, …)`. `owner` is what takes them, for the error.
@@ -90,7 +90,7 @@ pub(super) fn named_arguments<'a>(
         }),
     );
     let argument = label().or(positional).or(required_label("the name of an argument")).then(expression);
-    enclosed(Kind::OpenParen, commas(argument.map(|(name, value)| NamedArgument { name, value })), "`,` or `)`")
+    in_parentheses(argument.map(|(name, value)| NamedArgument { name, value })).boxed()
 }
 
 /// The `name =` before an argument or a field's value.

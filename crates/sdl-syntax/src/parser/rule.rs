@@ -93,6 +93,22 @@ pub(super) fn commas<'a, T: 'a>(item: impl Rule<'a, T>) -> BoxedRule<'a, Vec<T>>
     item.separated_by(token(Kind::Comma)).allow_trailing().collect().boxed()
 }
 
+/// Matching arguments to parameters takes time by the square of their number.
+const MOST_ARGUMENTS: usize = 1000;
+
+/// The arguments of a call, or the parameters of a function.
+pub(super) fn in_parentheses<'a, T: 'a>(item: impl Rule<'a, T>) -> impl Rule<'a, Vec<T>> {
+    super::nesting::enclosed(Kind::OpenParen, commas(item), "`,` or `)`").map_with(|mut items: Vec<T>, extra| {
+        if items.len() > MOST_ARGUMENTS {
+            let (start, state) = (extra.span().start, extra.state());
+            let message = format!("this is a list of {} arguments, and the limit is {MOST_ARGUMENTS}", items.len());
+            state.report(Diagnostic::error(state.span(start), message).label("pass a list in their place"));
+            items.clear();
+        }
+        items
+    })
+}
+
 /// The index of the next token.
 pub(super) fn position(input: &Input) -> usize {
     *input.cursor().inner()
