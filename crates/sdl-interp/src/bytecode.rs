@@ -71,6 +71,8 @@ pub struct Class {
 pub enum Op {
     /// The task, condition or step is over.
     End,
+    /// Pays for the ops before it, so that the budget also bounds a loop or a function that is long.
+    Toll,
     Constant { to: Register, word: u64 },
     Move { to: Register, from: Register },
     MoveVector { to: Register, from: Register },

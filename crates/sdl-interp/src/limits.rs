@@ -14,9 +14,9 @@ pub struct Limits {
     pub objects: usize,
     /// How many tasks and monitors may live at once.
     pub tasks: usize,
-    /// The size of all strings and lists together, in bytes.
+    /// The size of all strings and lists together, and of what any object or task has over 256 bytes.
     pub memory_bytes: usize,
-    /// The loop turns and calls of one instant, and of one object's step. Slow operations count as several.
+    /// The loop turns and calls of one instant, and of one object's step. Slow operations and long code count as more.
     pub budget: u64,
 }
 
@@ -34,7 +34,7 @@ impl Default for Limits {
             tasks: 10_000_000,
             memory_bytes: 1 << 30,
             // Some seconds' worth.
-            budget: 1_000_000_000,
+            budget: 500_000_000,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Finds the boxes that have come to touch in a step.
 
-use sdl::{Context, Handle, Vec3};
+use sdl::{Context, Fault, Handle, Vec3};
 
 use crate::map::{Stretch, wrapped};
 use crate::pedestrian::Pedestrian;
@@ -32,6 +32,9 @@ const STRAIGHT: f64 = 0.8;
 
 /// If the axis proposes more pairs than this for each box, a road may lie across it, and another is tried.
 const CROWDED: usize = 8;
+
+/// Pairs grow with the square of a heap. This many are 1,400 vehicles in one place.
+const MOST_TOUCHING: usize = 1_000_000;
 
 impl Outline {
     /// `most` is the furthest that it can have travelled; anything more is a jump.
@@ -79,8 +82,8 @@ impl Outline {
 }
 
 impl Collisions {
-    pub fn detect(&mut self, scene: Scene, context: &mut Context) {
-        let mut touching = self.sweep(scene);
+    pub fn detect(&mut self, scene: Scene, context: &mut Context) -> Result<(), Fault> {
+        let mut touching = self.sweep(scene)?;
         touching.extend(across_seams(scene));
         touching.iter_mut().for_each(|pair| pair.sort());
         touching.sort();
@@ -93,9 +96,10 @@ impl Collisions {
             }
         }
         self.touching = touching;
+        Ok(())
     }
 
-    fn sweep(&mut self, scene: Scene) -> Vec<[Handle; 2]> {
+    fn sweep(&mut self, scene: Scene) -> Result<Vec<[Handle; 2]>, Fault> {
         let (outlines, (sin, cos)) = (&scene.occupancy.outlines, libm::sincos(self.angle));
         self.spans.retain(|span| span.2 < outlines.len());
         self.spans.extend((self.spans.len()..outlines.len()).map(|index| (0.0, 0.0, index)));
@@ -116,11 +120,15 @@ impl Collisions {
                     touching.push([outlines[a].0, outlines[b].0]);
                 }
             }
+            if touching.len() > MOST_TOUCHING {
+                let fault = Fault::from(format!("more than the limit of {MOST_TOUCHING} pairs of vehicles touch"));
+                return Err(fault.hint("are they all created in one place?"));
+            }
         }
         if proposed > CROWDED * outlines.len() {
             self.angle += 1.0;
         }
-        touching
+        Ok(touching)
     }
 }
 

@@ -43,9 +43,9 @@ impl System for Traffic {
             vehicle::follow_outside_driver(context, &self.network, external)?;
         }
         occupancy.fill(&self.network, &context.world());
-        self.collisions.detect(Scene { network: &self.network, occupancy: &occupancy }, context);
+        let detected = self.collisions.detect(Scene { network: &self.network, occupancy: &occupancy }, context);
         self.occupancy = occupancy.into();
-        Ok(())
+        detected
     }
 }
 

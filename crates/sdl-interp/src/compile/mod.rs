@@ -23,7 +23,8 @@ pub fn compile(unit: &Unit, registry: &Registry, symbols: &Symbols, code: &mut C
     code.functions.resize(symbols.summaries.len(), Entry::default());
     let first = code.ops.len();
     let homes = vec![Home::Word(0); unit.locals.len()];
-    let mut compiler = Compiler { code, unit, registry, homes, top: Top::default(), is_full: false, loops: Vec::new() };
+    let mut compiler =
+        Compiler { code, unit, registry, homes, top: Top::default(), is_full: false, unpaid: 0, loops: Vec::new() };
     if first == 0 {
         compiler.emit(Op::End, Span::default());
     }
@@ -54,6 +55,8 @@ struct Compiler<'a> {
     top: Top,
     /// Whether the function has run out of registers.
     is_full: bool,
+    /// The ops since the last toll, or the start of a function or a loop.
+    unpaid: usize,
     loops: Vec<statement::Loop>,
 }
 
@@ -92,10 +95,13 @@ fn shape(ty: &Type) -> Shape {
 /// Leaves room for a vector in the last register that is handed out.
 const USABLE_REGISTERS: Register = (REGISTERS - 8) as Register;
 
+/// A shorter loop or function pays only for its turn or its call.
+const OPS_PER_TOLL: usize = 32;
+
 impl Compiler<'_> {
     fn function(&mut self, function: &Function) -> Result<(), Diagnostic> {
         self.code.functions[function.id.0 as usize] = Entry { address: self.here(), name: function.name.clone() };
-        self.top = Top { words: 1, data: 0 };
+        (self.top, self.unpaid) = (Top { words: 1, data: 0 }, 0);
         for &local in &function.captures {
             let variable = &self.unit.locals[local.0 as usize];
             self.homes[local.0 as usize] =
@@ -192,6 +198,10 @@ impl Compiler<'_> {
         self.code.ops.push(op);
         self.code.spans.push(span);
         self.code.live.push(self.top.words);
+        self.unpaid = (self.unpaid + 1) % OPS_PER_TOLL;
+        if self.unpaid == 0 {
+            self.emit(Op::Toll, span);
+        }
     }
 
     fn here(&self) -> u32 {

@@ -160,6 +160,7 @@ impl Compiler<'_> {
 
     fn repeat(&mut self, exits: Jumps, again: Op, span: Span, body: impl FnOnce(&mut Self)) {
         self.loops.push(Loop { breaks: exits, continues: Jumps::default(), data: self.top.data });
+        self.unpaid = 0;
         self.briefly(body);
         let Some(Loop { breaks, continues, .. }) = self.loops.pop() else { return };
         self.land(continues);

@@ -15,6 +15,9 @@ use crate::vm::stack::Cursor;
 /// A smaller buffer is counted for each value that shares it, which is cheaper than remembering it.
 const SMALLEST_SHARED_BYTES: usize = 256;
 
+/// Of each object and each task. Their numbers have limits of their own, and only what is more counts as memory.
+const FREE_BYTES: usize = 256;
+
 /// A sweep waits for at least this many leftovers, and for more if the last one had much to go through.
 pub const FEWEST_LEFTOVERS: usize = 4096;
 
@@ -117,6 +120,9 @@ impl Machine {
         self.alarms.retain(|monitor| self.tree.exists(TaskId(monitor)));
 
         self.sweep_at = 2 * self.leftovers() + FEWEST_LEFTOVERS.max(census.visited + (objects.len() + tasks.len()) / 4);
-        allow(census.bytes, self.memory.most_bytes)
+        let frames = self.tree.fibers().map(|fiber| size_of_val(&*fiber.words) + size_of_val(&*fiber.data));
+        let large =
+            frames.map(|bytes| bytes.saturating_sub(FREE_BYTES)).sum::<usize>() + self.world.bytes_beyond(FREE_BYTES);
+        allow(census.bytes + large, self.memory.most_bytes)
     }
 }

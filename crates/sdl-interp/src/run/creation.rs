@@ -13,7 +13,7 @@ use super::trouble::Trouble;
 use super::{Driver, Ended, Event};
 use crate::bytecode::{Effect, Register};
 use crate::vm::stack::{Cursor, Fiber};
-use crate::vm::{Reach, SLOW, weigh};
+use crate::vm::{BYTES_PER_FUEL, Reach, SLOW, weigh};
 
 /// An object whose constructor is running. It cannot wait, so none is left when a task is suspended.
 #[derive(Clone)]
@@ -132,6 +132,7 @@ impl Driver<'_> {
     }
 
     fn allocate(&mut self, creation: &mut Creation) -> Result<(), Fault> {
+        self.run.meter.fuel -= (self.run.world.object_bytes(creation.ty) / BYTES_PER_FUEL) as i64;
         creation.object =
             self.run.world.allocate(creation.ty, &creation.params, &creation.presets, creation.random.clone())?;
         Ok(())

@@ -37,7 +37,7 @@ pub fn call(builtin: &Builtin, registers: &mut [Datum], count: usize, reach: &mu
         Builtin::Shuffled => {
             let mut items: Vec<_> = operands[0].items().collect();
             (1..items.len()).rev().for_each(|last| items.swap(last, reach.random().index(last + 1)));
-            (items.into_iter().collect(), 0)
+            (items.into_iter().collect(), 4 * operands[0].count() as i64)
         }
         // These two often stop early, and pay only for what they compare.
         Builtin::Equal(ty) => compare(&operands[0], &operands[1], ty, most_bytes)
@@ -51,8 +51,16 @@ pub fn call(builtin: &Builtin, registers: &mut [Datum], count: usize, reach: &mu
             (Datum::Word(found.into()), cost)
         }
         _ => {
-            let cost = weigh(operands, most_bytes)?;
-            (read_only(builtin, operands, reach)?, cost)
+            let (cost, result) = (weigh(operands, most_bytes)?, read_only(builtin, operands, reach)?);
+            let work = match builtin {
+                // These sort what they give.
+                Builtin::Sorted(_) | Builtin::All(_) | Builtin::Nearby(_) => {
+                    result.count() as i64 * i64::from((result.count() + 1).ilog2() / 2)
+                }
+                Builtin::Query(_) => SLOW,
+                _ => 0,
+            };
+            (result, cost + work)
         }
     };
     allow(bytes_of(&result), most_bytes)?;

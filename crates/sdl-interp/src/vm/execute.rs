@@ -97,6 +97,10 @@ pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, fuel: &mut i
             next += 1;
             match *op {
                 Op::End => break 'frame Exit::End,
+                Op::Toll => {
+                    spend!();
+                    *fuel -= super::TOLL - 1;
+                }
                 Op::Constant { to, word } => word!(to) = word,
                 Op::Move { to, from } => word!(to) = word!(from),
                 Op::MoveVector { to, from } => set_vector(words, to, vector(words, from)),

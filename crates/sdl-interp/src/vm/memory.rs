@@ -44,5 +44,5 @@ pub fn allow(bytes: usize, most_bytes: usize) -> Result<(), Fault> {
     if bytes <= most_bytes {
         return Ok(());
     }
-    Err(format!("strings and lists have outgrown the memory limit of {most_bytes} bytes").into())
+    Err(format!("what the script holds has outgrown the memory limit of {most_bytes} bytes").into())
 }

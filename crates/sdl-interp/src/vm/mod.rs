@@ -43,6 +43,9 @@ pub const BYTES_PER_FUEL: usize = 32;
 /// The fuel for anything that takes about as long as an allocation.
 pub const SLOW: i64 = 16;
 
+/// The fuel for an `Op::Toll`.
+pub const TOLL: i64 = 4;
+
 /// What running code can reach: everything at an instant, and its own object in a step.
 pub trait Reach {
     fn view(&self) -> View<'_>;

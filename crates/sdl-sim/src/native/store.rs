@@ -16,6 +16,7 @@ pub trait Store: Any + Send + Sync {
     fn is_saved(&self, row: usize) -> bool;
     fn wiring(&self, row: usize, world: &View<'_>, own: Handle) -> Vec<Wiring>;
     fn hooks(&self) -> Hooks;
+    fn row_bytes(&self) -> usize;
     fn duplicate(&self) -> Box<dyn Store>;
 }
 
@@ -48,6 +49,10 @@ impl<T: Behavior> Store for Structs<T> {
             })
         };
         self.1.as_ref().map_or_else(|| T::build(value_of), copy).map(|built| self.0.push(Some(built)))
+    }
+
+    fn row_bytes(&self) -> usize {
+        size_of::<T>()
     }
 
     fn swap_remove(&mut self, row: usize) {

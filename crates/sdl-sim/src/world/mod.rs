@@ -256,6 +256,17 @@ impl World {
         self.directory.remembered
     }
 
+    /// About what one object of a type takes up, without its strings and lists.
+    #[inline]
+    pub fn object_bytes(&self, ty: TypeId) -> usize {
+        self.tables[ty.0 as usize].row_bytes()
+    }
+
+    /// The same for all objects, beyond `free_bytes` of each.
+    pub fn bytes_beyond(&self, free_bytes: usize) -> usize {
+        self.tables.iter().map(|table| table.handles.len() * table.row_bytes().saturating_sub(free_bytes)).sum()
+    }
+
     /// Shows `visit` all that objects hold in strings, lists, records and handles.
     pub fn visit_contents(&self, visit: &mut impl FnMut(&Datum)) {
         for (ty, table) in self.registry.types().zip(&self.tables).filter(|(_, table)| !table.handles.is_empty()) {

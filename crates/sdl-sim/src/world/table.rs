@@ -98,6 +98,13 @@ impl Table {
         }
     }
 
+    /// Roughly. A native struct is taken to have as much again on the heap and in its systems.
+    #[inline]
+    pub fn row_bytes(&self) -> usize {
+        let native = self.body.native.as_ref().map_or(0, |store| 2 * store.row_bytes());
+        size_of_val(&*self.blank_words) + size_of_val(&*self.blank_data) + native
+    }
+
     /// Adds a row of defaults. The native struct, whose building can fail, is pushed before this.
     #[inline]
     pub fn push(&mut self, handle: u64, random: Random) {

@@ -84,6 +84,10 @@ const SAMPLE_SPACING: f64 = 2.0;
 const MOST_SAMPLES_IN_A_PIECE: f64 = 16.0;
 
 impl Lane {
+    pub fn samples(&self) -> usize {
+        self.s_of_metres.starts().count()
+    }
+
     pub fn new(shape: LaneShape, road: (RoadId, &Road), section: Range<u32>, from: f64, to: f64) -> Self {
         let (straight, (road, &Road { in_junction, ref line, .. })) = (Straight::of(&shape, road.1, from, to), road);
         let mut breaks: Vec<_> = line

@@ -16,6 +16,8 @@ pub struct Network {
     pub(super) lanes: Vec<Lane>,
     /// Of the roads that exist.
     pub(super) ids: IndexMap<String, RoadId>,
+    /// Of all lanes.
+    samples: usize,
     pub(super) atlas: OnceLock<Atlas>,
     /// By lane.
     pub(super) zones: OnceLock<Vec<Vec<Zone>>>,
@@ -54,6 +56,12 @@ const NARROW: f64 = 2.2;
 /// How many lanes before a dead end know of it.
 const WARNED_LANES: usize = 16;
 
+/// The points at which all lanes are measured: about a gigabyte. A city has under a million.
+const MOST_SAMPLES: usize = 10_000_000;
+
+/// What a lane takes up besides, in the same measure.
+const SAMPLES_OF_A_LANE: usize = 16;
+
 impl Network {
     /// Adds a road that has no sections yet, with these.
     pub fn add(&mut self, mut road: Road, sections: Vec<Section>) -> Result<RoadId, Fault> {
@@ -61,13 +69,24 @@ impl Network {
         if self.ids.contains_key(&road.id) {
             return Err(format!("there is already a road \"{}\"", road.id).into());
         }
+        let (mut added, mut samples) = (Vec::new(), self.samples);
         for Section { from, to, mut lanes } in sections {
             lanes.sort_by_key(|shape| shape.id);
-            let range = self.lanes.len() as u32..(self.lanes.len() + lanes.len()) as u32;
-            let lanes = lanes.into_iter().map(|shape| Lane::new(shape, (id, &road), range.clone(), from, to));
-            self.lanes.extend(lanes);
+            let first = (self.lanes.len() + added.len()) as u32;
+            let range = first..first + lanes.len() as u32;
+            for shape in lanes {
+                samples += SAMPLES_OF_A_LANE
+                    + added.push_mut(Lane::new(shape, (id, &road), range.clone(), from, to)).samples();
+                if samples > MOST_SAMPLES {
+                    return Err(
+                        format!("the lanes of all roads need more than the limit of {MOST_SAMPLES} points").into()
+                    );
+                }
+            }
             road.sections.push((from, range));
         }
+        self.lanes.extend(added);
+        self.samples = samples;
         self.ids.insert(road.id.clone(), id);
         self.roads.push(road);
         (self.atlas, self.zones) = Default::default();

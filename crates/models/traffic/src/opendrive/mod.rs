@@ -20,9 +20,6 @@ pub struct Map {
     pub warnings: Vec<Fault>,
 }
 
-/// The pieces of all reference lines, each counted once for each lane beside it. A city has under a million.
-const MOST_LANE_PIECES: usize = 10_000_000;
-
 /// After an error the network holds part of the map.
 pub fn read(file: &str, bytes: &[u8], network: &mut Network) -> Result<Map, Fault> {
     let text = str::from_utf8(bytes).map_err(|error| {
@@ -36,16 +33,10 @@ pub fn read(file: &str, bytes: &[u8], network: &mut Network) -> Result<Map, Faul
         return Err(root.fault(format_args!("this is not OpenDRIVE: it starts with <{}>", root.name())));
     }
 
-    let (first, mut roads, mut pieces) = (network.next_road_id(), Vec::new(), 0);
+    let (first, mut roads) = (network.next_road_id(), Vec::new());
     for element in root.children("road") {
         let road = road(element)?;
         let sections = lanes::sections(element, road.length)?;
-        pieces += road.line.pieces() * sections.iter().map(|(_, section)| section.lanes.len()).fold(1, usize::max);
-        if pieces > MOST_LANE_PIECES {
-            return Err(
-                element.fault(format_args!("the map has more than the limit of {MOST_LANE_PIECES} pieces of lanes"))
-            );
-        }
         let (elements, sections): (Vec<_>, Vec<_>) = sections.into_iter().unzip();
         roads.push(ReadRoad {
             id: network.add(road, sections).map_err(|fault| element.fault(fault))?,

@@ -197,6 +197,8 @@ impl<'a> Batch<'a> {
             Op::Call { .. } | Op::CallMethod { .. } | Op::Next { .. } if !self.spend(path.mask) => {
                 return path.drop_out();
             }
+            Op::Toll if !(0..super::TOLL).all(|_| self.spend(path.mask)) => return path.drop_out(),
+            Op::Toll => {}
             Op::Next { counter, target } => {
                 let [count, last] = [0, 1].map(|offset| path.get(at(counter) + offset).clone());
                 let goes_on = self.test(Binary::LessInt, path, &count, &last);
