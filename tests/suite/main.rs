@@ -28,6 +28,7 @@ mod outside_maps;
 mod outside_packets;
 mod pages;
 mod random;
+mod reference;
 mod repl_piped;
 mod repl_script;
 #[cfg(unix)]
