@@ -24,7 +24,7 @@ fn end_time(outcome: &Outcome) -> f64 {
 }
 
 /// Changes the recording, and gives it the checksum to match.
-fn rewritten(journal: &str, from: &str, to: &str) -> String {
+pub fn rewritten(journal: &str, from: &str, to: &str) -> String {
     let (head, run) = journal.trim_end().strip_suffix('}').unwrap().split_once(",\"run\":").unwrap();
     let (head, run) = (head.split_once("\"checksum\"").unwrap().0, run.replace(from, to));
     format!("{head}\"checksum\":\"{:016x}\",\"run\":{run}}}", xxh3_64(run.as_bytes()))

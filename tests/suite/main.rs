@@ -17,6 +17,7 @@ mod editors;
 mod factory;
 mod forces;
 mod harness;
+mod input_limits;
 #[cfg(unix)]
 mod libraries;
 mod limits;

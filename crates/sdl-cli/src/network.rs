@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::mpsc::{Receiver, sync_channel};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
 use sdl::{Error, Fault, Run, Severity};
 use socket2::{Domain, Socket, Type};
@@ -98,20 +98,28 @@ fn listen(address: SocketAddr, dropped: Arc<AtomicU64>) -> io::Result<Receiver<V
     }
     let (socket, (queue, incoming)) = (UdpSocket::from(socket), sync_channel(MOST_QUEUED));
     std::thread::Builder::new().spawn(move || {
-        let mut buffer = [0; LARGEST_DATAGRAM_BYTES];
-        loop {
-            match socket.recv(&mut buffer) {
-                Ok(length) => {
-                    _ = dropped.fetch_add(queue.try_send(buffer[..length].to_vec()).is_err().into(), Ordering::Relaxed)
-                }
-                Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Err(error) => {
-                    return console::tell(format_args!("{}: no more packets are heard: {error}\n", Severity::Warning));
-                }
-            }
-        }
+        let error = pass_on(|buffer| socket.recv(buffer), &queue, &dropped);
+        console::tell(format_args!("{}: no more packets are heard: {error}\n", Severity::Warning));
     })?;
     Ok(incoming)
+}
+
+/// Queues each datagram, until receiving one fails.
+fn pass_on(
+    mut receive: impl FnMut(&mut [u8]) -> io::Result<usize>,
+    queue: &SyncSender<Vec<u8>>,
+    dropped: &AtomicU64,
+) -> io::Error {
+    let mut buffer = [0; LARGEST_DATAGRAM_BYTES];
+    loop {
+        match receive(&mut buffer) {
+            Ok(length) => {
+                _ = dropped.fetch_add(queue.try_send(buffer[..length].to_vec()).is_err().into(), Ordering::Relaxed)
+            }
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Err(error) => return error,
+        }
+    }
 }
 
 fn sender(to: SocketAddr) -> io::Result<UdpSocket> {
@@ -128,4 +136,32 @@ fn sender(to: SocketAddr) -> io::Result<UdpSocket> {
 fn address(text: &str) -> Result<SocketAddr, String> {
     let found = text.to_socket_addrs().map_err(|error| format!("{error}; expected HOST:PORT, as in 127.0.0.1:3000"))?;
     found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| "this host has no address".into())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+
+    use super::*;
+
+    /// Gives the lengths of those that wait, and how many were dropped.
+    fn queued(lengths: &[usize]) -> (Vec<usize>, u64) {
+        let ((queue, incoming), dropped, mut lengths) = (sync_channel(MOST_QUEUED), AtomicU64::new(0), lengths.iter());
+        let receive =
+            |buffer: &mut [u8]| vec![1; *lengths.next().ok_or(ErrorKind::NotConnected)?].as_slice().read(buffer);
+        pass_on(receive, &queue, &dropped);
+        (incoming.try_iter().map(|datagram| datagram.len()).collect(), dropped.into_inner())
+    }
+
+    #[test]
+    fn datagrams_past_the_queue_are_dropped_and_counted() {
+        let full = vec![144; 16_384];
+        assert_eq!(queued(&full), (full.clone(), 0));
+        assert_eq!(queued(&[&full[..], &[12]].concat()), (full, 1));
+    }
+
+    #[test]
+    fn a_long_datagram_is_cut_off() {
+        assert_eq!(queued(&[8192, 8193]), (vec![8192, 8192], 0));
+    }
 }

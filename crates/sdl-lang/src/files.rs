@@ -12,8 +12,8 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::Fault;
 
-/// The largest road maps are a fraction of this.
-const LARGEST_DATA_FILE_BYTES: usize = 1 << 30;
+/// A road map takes up to 20 times its size in memory.
+const LARGEST_DATA_FILE_BYTES: usize = 128 << 20;
 
 #[derive(Clone, Copy)]
 pub struct Disk {

@@ -18,8 +18,11 @@ const FORMAT: &str = "sdl-journal";
 /// Raised whenever what a journal holds changes. Every earlier version must still be read.
 const VERSION: u32 = 1;
 
-/// Sixteen source files of the largest size, or some ten million writes by a host.
-const LARGEST_JOURNAL_BYTES: usize = 1 << 30;
+/// Over a million writes by a host. Reading takes up to 40 times a journal's size in memory.
+const LARGEST_JOURNAL_BYTES: usize = 100 << 20;
+
+/// Of brackets and braces. The bound is the JSON parser's own.
+const DEEPEST: usize = 127;
 
 pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
@@ -99,6 +102,10 @@ impl Journal {
         let text = text.trim_start_matches('\u{feff}');
         let reason = |error: serde_json::Error| match error.is_eof() {
             true => format!("is cut short, at line {}", error.line()),
+            // The parser has no kind for this error.
+            false if error.to_string().starts_with("recursion limit") => {
+                format!("is nested more than {DEEPEST} deep, at line {} column {}", error.line(), error.column())
+            }
             false => format!("is damaged: {error}"),
         };
         if !text.trim_start().starts_with('{') {

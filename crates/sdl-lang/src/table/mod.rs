@@ -9,10 +9,16 @@ use std::path::Path;
 use sdl_interp::{Source, Sources};
 use sdl_syntax::{FileId, Severity, Span};
 
-use crate::files::text_of;
+use crate::files::{Disk, text_of};
 use crate::{Diagnostic, Dimension, Error, ErrorKind, Fault, Field, Params, Program, Type, Value};
 use number::Mark;
 use sheet::{Line, Sheet};
+
+/// Some 100,000 rows. Reading takes up to 400 times a table's size in memory.
+const LARGEST_TABLE_BYTES: usize = 4 << 20;
+
+/// The cells that are not a number, a text or a boolean. Each is checked as a script, which takes 0.1 ms.
+const MOST_CONSTANTS: usize = 100_000;
 
 /// More than anyone reads.
 const MOST_ERRORS: usize = 20;
@@ -37,15 +43,19 @@ impl Program {
     ///
     /// A heading names a field, and may give its unit: `speed [km/h]`. The host names the file, so it is always read.
     pub fn table(&self, param: &Field, path: impl AsRef<Path>) -> Result<(Value, Vec<Diagnostic>), Error> {
-        self.read_table(param, self.disk.open(path.as_ref()).map_err(Error::plain)?)
+        self.read_table(param, self.disk_for_tables().open(path.as_ref()).map_err(Error::plain)?)
     }
 
     /// The same, for text that is still to be read. `name` stands in diagnostics.
     pub fn table_from(&self, param: &Field, name: &str, reader: impl Read) -> Result<(Value, Vec<Diagnostic>), Error> {
         self.read_table(
             param,
-            Source::new(name, name, &text_of(name, reader, self.disk.source_bytes).map_err(Error::plain)?),
+            Source::new(name, name, &text_of(name, reader, self.disk_for_tables().source_bytes).map_err(Error::plain)?),
         )
+    }
+
+    fn disk_for_tables(&self) -> Disk {
+        Disk { source_bytes: self.disk.source_bytes.min(LARGEST_TABLE_BYTES), ..self.disk }
     }
 
     fn read_table(&self, param: &Field, source: Source) -> Result<(Value, Vec<Diagnostic>), Error> {
@@ -71,6 +81,16 @@ fn no_table(param: &Field) -> Error {
 impl Reader<'_> {
     fn rows(&mut self, sheet: &Sheet, fields: &[Field]) -> Option<Vec<Value>> {
         let columns = self.columns(&sheet.headings, fields)?;
+        let is_plain = |ty: &Type| matches!(ty, Type::String | Type::Bool | Type::Int | Type::Number(_));
+        let constants = columns.iter().filter(|column| !is_plain(column.field.ty())).count();
+        if let Some(row) = MOST_CONSTANTS.checked_div(constants).and_then(|most_rows| sheet.rows.get(most_rows)) {
+            let fault = format!(
+                "row {} passes the limit of {MOST_CONSTANTS} cells with a vector, a list or a record",
+                row.number
+            );
+            self.remark(Severity::Error, row, Fault::from(fault).hint("give each number a column of its own"));
+            return None;
+        }
         let numeric = || columns.iter().filter(|column| matches!(column.field.ty(), Type::Int | Type::Number(_)));
         let mark =
             Mark::of(sheet.separator, sheet.rows.iter().flat_map(|row| numeric().map(|column| row.cell(column.index))));

@@ -17,6 +17,15 @@ use reader::Written;
 pub const SLOTS: [&str; 5] = ["state-repository", "net-interface", "task-manager", "plan-manager", "component-manager"];
 pub const REMOTE_SLOTS: usize = 2;
 
+/// Of one entry, with those that it inherits. Making its type takes time by the square of their number.
+const MOST_PARAMETERS: usize = 1000;
+
+/// In all entries, each with those of the entries that cover it: a hundred for each of the most entries, or 1.5 GB.
+const MOST_VALUES: usize = 2_000_000;
+
+/// A name or an icon counts as one more value for this many bytes.
+const BYTES_OF_A_VALUE: usize = 256;
+
 #[derive(Clone, Default)]
 pub struct Database {
     /// As the files have them. Of those with one pattern, the last overrides the others.
@@ -44,7 +53,12 @@ pub fn import(import: &mut Import) {
     entries
         .iter()
         .for_each(|Written { entry, .. }| database.written.entry(entry.pattern).or_default().push(entry.clone()));
-    database.fill_in();
+    if let Err((pattern, fault)) = database.fill_in() {
+        // What passes a limit may be an earlier file's entry, through one of this file that covers it.
+        let cause = entries.iter().filter(|written| written.entry.pattern.covers(pattern));
+        let cause = cause.max_by_key(|written| written.entry.pattern).or(entries.last());
+        return import.error(cause.map(|written| written.name_at.clone()).unwrap_or_default(), fault);
+    }
     let inherited = import.fields("Entity").unwrap_or_default();
     for Written { entry, name_at, parameters_at } in entries {
         let database = import.catalog::<Database>();
@@ -77,15 +91,40 @@ impl Database {
         matches.flat_map(|entry| self.written[&entry.pattern].iter().rev())
     }
 
-    fn fill_in(&mut self) {
+    /// An error comes with the pattern of the entry that passes a limit.
+    fn fill_in(&mut self) -> Result<(), (Pattern, Fault)> {
         self.complete = self.written.values().filter_map(|entries| entries.last().cloned().map(Arc::new)).collect();
-        let filled =
-            self.complete.iter().map(|entry| self.ancestors(entry.pattern).fold(Entry::clone(entry), Entry::or));
-        self.complete = filled.map(Arc::new).collect();
+        let mut values = 0;
+        let filled = self.complete.iter().map(|entry| {
+            let refuse = |message: String| Err((entry.pattern, message.into()));
+            values += self.ancestors(entry.pattern).map(Entry::values).sum::<usize>();
+            if values > MOST_VALUES {
+                return refuse(format!(
+                    "with all that they inherit, the entries hold more than the limit of {MOST_VALUES} values"
+                ));
+            }
+            match self.ancestors(entry.pattern).fold(Entry::clone(entry), Entry::or) {
+                Entry { name, parameters, .. } if parameters.len() > MOST_PARAMETERS => refuse(format!(
+                    "with those that it inherits, `{name}` has more than the limit of {MOST_PARAMETERS} parameters"
+                )),
+                filled => Ok(Arc::new(filled)),
+            }
+        });
+        self.complete = filled.collect::<Result<_, _>>()?;
+        Ok(())
     }
 }
 
 impl Entry {
+    /// How much an entry that inherits from it has to copy.
+    fn values(&self) -> usize {
+        fn count(value: &Value) -> usize {
+            if let Value::List(items) = value { 1 + items.iter().map(count).sum::<usize>() } else { 1 }
+        }
+        let texts = self.parameters.keys().chain(&self.icon).map(|text| text.len() / BYTES_OF_A_VALUE);
+        self.parameters.values().map(count).chain(texts).sum()
+    }
+
     /// Takes what it leaves out from another.
     fn or(mut self, other: &Self) -> Self {
         let own = [&mut self.icon].into_iter().chain(&mut self.local).chain(&mut self.remote);

@@ -14,6 +14,12 @@ use crate::subcomponent::Subcomponents;
 /// Real databases have some thousands. Each is a type, which costs every run a little.
 const MOST_ENTRIES: usize = 20_000;
 
+/// 400 bytes for each of the most entries. Parsing takes up to 270 times a file's size in memory.
+const LARGEST_FILE_BYTES: usize = 8 << 20;
+
+/// Of lists, tables and dotted keys. The bound is the TOML parser's own, and a database needs five levels.
+const DEEPEST: usize = 80;
+
 const KEYS: [&str; 7] = ["name", "short_name", "pattern", "icon", "parameters", "local", "remote"];
 
 pub struct Written {
@@ -28,21 +34,23 @@ struct Reader<'a, 'i> {
     import: &'a mut Import<'i>,
     /// The fields of `Entity`.
     inherited: Vec<Field>,
-    /// Where each was first given.
+    /// The line in which each was first given.
     names: Map<String, usize>,
     patterns: Map<Pattern, String>,
+    /// Where the last name stands, and its line. Entries come in the order of the text, so it is counted only once.
+    counted: (usize, usize),
 }
 
 pub fn read(import: &mut Import) -> Vec<Written> {
-    let root = match DeTable::parse(import.text()) {
-        Ok(root) => Spanned::new(root.span(), DeValue::Table(root.into_inner())),
-        Err(error) => {
-            import.error(error.span().unwrap_or_default(), error.message().into());
+    let root = match parse(import.text()) {
+        Ok(root) => root,
+        Err((at, fault)) => {
+            import.error(at, fault);
             return Vec::new();
         }
     };
     let inherited = import.fields("Entity").unwrap_or_default();
-    let mut reader = Reader { import, inherited, names: Map::default(), patterns: Map::default() };
+    let mut reader = Reader { import, inherited, names: Map::default(), patterns: Map::default(), counted: (0, 1) };
     let [Some(entries)] = reader.keys(&root, ["entry"], "a database") else { return Vec::new() };
     match entries.get_ref().as_array() {
         Some(entries) if entries.len() <= MOST_ENTRIES => {
@@ -54,6 +62,41 @@ pub fn read(import: &mut Import) -> Vec<Written> {
         None => import.error(entries.span(), "start each entry with `[[entry]]`, in two brackets".into()),
     }
     Vec::new()
+}
+
+fn parse(text: &str) -> Result<Item<'_>, (Range<usize>, Fault)> {
+    if text.len() > LARGEST_FILE_BYTES {
+        let fault = format!("this database is larger than the limit of {LARGEST_FILE_BYTES} bytes");
+        return Err((LARGEST_FILE_BYTES..LARGEST_FILE_BYTES + 1, fault.into()));
+    }
+    let root = DeTable::parse(text).map_err(|error| explain(text, &error))?;
+    Ok(Spanned::new(root.span(), DeValue::Table(root.into_inner())))
+}
+
+fn explain(text: &str, error: &toml::de::Error) -> (Range<usize>, Fault) {
+    // The parser's errors have no kinds, and that for a long dotted key has no place.
+    if error.message().contains("recursion") {
+        let at = error.span().or_else(|| first_long_key(text)).unwrap_or_default();
+        return (at, format!("lists, tables or keys are nested more than {DEEPEST} deep").into());
+    }
+    let (at, fault) = (error.span().unwrap_or_default(), Fault::from(error.message()));
+    let start = text[..text.floor_char_boundary(at.start)].rfind('\n').map_or(0, |end| end + 1);
+    let is_pasted =
+        |character: &char| !character.is_ascii() && (character.is_whitespace() || "“”‘’".contains(*character));
+    let fault = match text[start..].chars().take_while(|&character| character != '\n').find(is_pasted) {
+        Some(blank) if blank.is_whitespace() => {
+            fault.hint(format!("this line has the special space U+{:04X}: type a plain one", u32::from(blank)))
+        }
+        Some(quote) => fault.hint(format!("this line has the curly quote {quote}: type a straight one")),
+        None => fault,
+    };
+    (at, fault)
+}
+
+fn first_long_key(text: &str) -> Option<Range<usize>> {
+    let is_long = |line: &&str| line.matches('.').count() >= DEEPEST && !line.trim_start().starts_with('#');
+    let start = text.lines().find(is_long)?.as_ptr().addr() - text.as_ptr().addr();
+    Some(start..start + 1)
 }
 
 impl Reader<'_, '_> {
@@ -85,11 +128,10 @@ impl Reader<'_, '_> {
 
     fn name(&mut self, item: &Item) -> Option<String> {
         let name = self.text(item)?;
-        let fault = match self.names.insert(name.clone(), item.span().start) {
-            Some(first) => {
-                let line = self.import.text()[..first].split('\n').count();
-                format!("the entry `{name}` is given twice, first in line {line}")
-            }
+        let ((from, line), start) = (self.counted, item.span().start);
+        self.counted = (start, line + self.import.text()[from..start].matches('\n').count());
+        let fault = match self.names.insert(name.clone(), self.counted.1) {
+            Some(line) => format!("the entry `{name}` is given twice, first in line {line}"),
             None if name == "Entity" => "`Entity` is the base of all entries, and cannot be one".into(),
             None => return Some(name),
         };

@@ -8,6 +8,9 @@ use sdl::{Fault, Import};
 
 use crate::Map;
 
+/// Over 100,000 objects. Reading takes up to 130 times a file's size in memory.
+const LARGEST_FILE_BYTES: usize = 16 << 20;
+
 /// The format has three levels.
 const DEEPEST: usize = 100;
 
@@ -33,11 +36,15 @@ pub fn parse(import: &mut Import) -> Option<Vec<Element>> {
 }
 
 fn elements(import: &mut Import) -> Result<Vec<Element>, (Range<usize>, Fault)> {
+    if import.text().len() > LARGEST_FILE_BYTES {
+        let fault = format!("this file is larger than the limit of {LARGEST_FILE_BYTES} bytes");
+        return Err((LARGEST_FILE_BYTES..LARGEST_FILE_BYTES + 1, fault.into()));
+    }
     let (mut reader, mut open, mut current) = (Reader::from_str(import.text()), Vec::new(), Element::default());
     loop {
         let (start, event) = (reader.buffer_position() as usize, reader.read_event());
         match event.map_err(|error| (start..start + 1, format!("this is not well-formed XML: {error}").into()))? {
-            Event::Start(_) if open.len() == DEEPEST => {
+            Event::Start(_) | Event::Empty(_) if open.len() == DEEPEST => {
                 return Err((start..start + 1, format!("elements are nested more than {DEEPEST} deep").into()));
             }
             Event::Start(tag) => open.push(std::mem::replace(&mut current, element(&tag, start + 1, import)?)),

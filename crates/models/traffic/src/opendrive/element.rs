@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use roxmltree::{Document, Node};
+use roxmltree::Node;
 use sdl::Fault;
 
 use crate::map::{Cubic, FARTHEST};
@@ -15,8 +15,8 @@ pub struct Element<'a> {
 }
 
 impl<'a> Element<'a> {
-    pub fn root(file: &'a str, document: &'a Document<'a>) -> Self {
-        Self { file, node: document.root_element() }
+    pub fn new(file: &'a str, node: Node<'a, 'a>) -> Self {
+        Self { file, node }
     }
 
     pub fn name(self) -> &'a str {

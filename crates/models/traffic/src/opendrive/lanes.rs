@@ -8,13 +8,16 @@ use crate::map::{Cubic, LaneShape, Profile, Section, Usage};
 /// On one side of one section. A toll plaza has a few dozen.
 const MOST_LANES: usize = 128;
 
+/// Of the centres, widths and speed limits of a map's lanes, at 40 bytes each. A lane has those of all further in too.
+const MOST_PIECES: usize = 20_000_000;
+
 const DRIVING: [&str; 9] =
     ["driving", "entry", "exit", "onRamp", "offRamp", "connectingRamp", "slipLane", "mwyEntry", "mwyExit"];
 const VERGES: [&str; 9] =
     ["shoulder", "stop", "parking", "restricted", "bidirectional", "bus", "taxi", "HOV", "biking"];
 
-/// In the order of `s`.
-pub fn sections(road: Element<'_>, length: f64) -> Result<Vec<(Element<'_>, Section)>, Fault> {
+/// In the order of `s`. `pieces` counts those of the whole map.
+pub fn sections<'a>(road: Element<'a>, length: f64, pieces: &mut usize) -> Result<Vec<(Element<'a>, Section)>, Fault> {
     let offset = Profile::new(0.0, 0.0, Element::pieces(road.inside("lanes", "laneOffset"), "s", 0.0)?);
     let limits = road.children("type").map(|kind| limit(kind.number_or_zero("s")?, kind.children("speed").next()));
     let road_limit = Profile::new(0.0, f64::INFINITY, limits.collect::<Result<_, _>>()?);
@@ -29,7 +32,7 @@ pub fn sections(road: Element<'_>, length: f64) -> Result<Vec<(Element<'_>, Sect
         let mut section = Section { from, to, lanes: Vec::new() };
         for side in [1, -1] {
             let is_backward = (side > 0) != road.says("rule", "LHT");
-            add_side(element, side, is_backward, [&offset, &road_limit], &mut section)?;
+            add_side(element, side, is_backward, [&offset, &road_limit], &mut section, pieces)?;
         }
         Ok((element, section))
     });
@@ -47,6 +50,7 @@ fn add_side(
     is_backward: bool,
     [offset, road_limit]: [&Profile; 2],
     section: &mut Section,
+    pieces: &mut usize,
 ) -> Result<(), Fault> {
     let (from, to, sign) = (section.from, section.to, f64::from(side));
     let mut lanes = lanes_of(element).map(|lane| Ok((lane.lane("id")?, lane))).collect::<Result<Vec<_>, Fault>>()?;
@@ -91,6 +95,12 @@ fn add_side(
         };
         let (centre, is_backward) = (inner.plus(&width, sign / 2.0), is_backward != lane.says("direction", "reversed"));
         inner = inner.plus(&width, sign);
+        *pieces += [&centre, &width, &speed_limit].map(|profile| profile.starts().count()).iter().sum::<usize>();
+        if *pieces > MOST_PIECES {
+            return Err(lane.fault(format_args!(
+                "the offsets, widths and speeds of all lanes need more than the limit of {MOST_PIECES} pieces"
+            )));
+        }
         section.lanes.push(LaneShape { id, usage, is_backward, centre, width, speed_limit });
     }
     Ok(())

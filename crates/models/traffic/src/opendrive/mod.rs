@@ -1,5 +1,6 @@
 //! Reads OpenDRIVE 1.4 to 1.8. Elements that it does not know are ignored.
 
+mod document;
 mod element;
 mod lanes;
 mod links;
@@ -7,7 +8,6 @@ mod signals;
 
 use std::ops::Range;
 
-use roxmltree::{Document, ParsingOptions};
 use sdl::{Fault, Vec3};
 
 use crate::map::{Curve, LONGEST_ROAD, Network, Profile, ReferenceLine, Road, RoadId, Signal};
@@ -22,21 +22,16 @@ pub struct Map {
 
 /// After an error the network holds part of the map.
 pub fn read(file: &str, bytes: &[u8], network: &mut Network) -> Result<Map, Fault> {
-    let text = str::from_utf8(bytes).map_err(|error| {
-        let valid = String::from_utf8_lossy(&bytes[..error.valid_up_to()]);
-        fault_after(file, &valid, "this is not UTF-8 text").hint("save the map as UTF-8, and not compressed")
-    })?;
-    let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
-    let document = Document::parse_with_options(text, options).map_err(|error| malformed(file, text, &error))?;
-    let root = Element::root(file, &document);
+    let document = document::parse(file, bytes)?;
+    let root = Element::new(file, document.root_element());
     if root.name() != "OpenDRIVE" {
         return Err(root.fault(format_args!("this is not OpenDRIVE: it starts with <{}>", root.name())));
     }
 
-    let (first, mut roads) = (network.next_road_id(), Vec::new());
+    let (first, mut roads, mut pieces) = (network.next_road_id(), Vec::new(), 0);
     for element in root.children("road") {
         let road = road(element)?;
-        let sections = lanes::sections(element, road.length)?;
+        let sections = lanes::sections(element, road.length, &mut pieces)?;
         let (elements, sections): (Vec<_>, Vec<_>) = sections.into_iter().unzip();
         roads.push(ReadRoad {
             id: network.add(road, sections).map_err(|fault| element.fault(fault))?,
@@ -105,30 +100,4 @@ fn curve(geometry: Element, length: f64) -> Result<Curve, Fault> {
             )
         }
     })
-}
-
-fn malformed(file: &str, text: &str, error: &roxmltree::Error) -> Fault {
-    use roxmltree::Error::{NoRootNode, UnclosedRootNode, UnexpectedEndOfStream};
-    let lines = text.split_inclusive('\n').take(error.pos().row as usize).map(str::len).sum::<usize>();
-    let is_on_an_open_last_line = lines == text.len() && !text.trim_end().ends_with('>');
-    match error {
-        _ if !text.contains("<OpenDRIVE") => {
-            fault_after(file, "", "this is not OpenDRIVE: it has no <OpenDRIVE> element")
-        }
-        NoRootNode | UnclosedRootNode | UnexpectedEndOfStream => {
-            fault_after(file, text.trim_end(), "the map is cut short")
-        }
-        _ if is_on_an_open_last_line => fault_after(file, text.trim_end(), "the map is cut short"),
-        _ => fault_after(file, text[..lines].trim_end(), &format!("the XML is broken: {error}")),
-    }
-}
-
-/// For a fault at the end of `before`, where there is no tree to say which road that is in.
-fn fault_after(file: &str, before: &str, message: &str) -> Fault {
-    let starts = before.rmatch_indices("<road").map(|(at, _)| &before[at..]);
-    let road =
-        starts.filter(|rest| rest[5..].starts_with(char::is_whitespace)).take(1).find(|rest| !rest.contains("</road>"));
-    let tag = road.and_then(|rest| Some(format!("{}/>", rest.split_once('>')?.0)));
-    let id = tag.and_then(|tag| Some(Document::parse(&tag).ok()?.root_element().attribute("id")?.to_owned()));
-    element::fault_at(file, before.matches('\n').count() + 1, id.as_deref(), message)
 }
