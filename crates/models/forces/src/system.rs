@@ -78,17 +78,6 @@ impl System for Forces {
 }
 
 impl Forces {
-    /// Lends the system out beside the context.
-    pub fn with<R>(
-        context: &mut Context,
-        body: impl FnOnce(&mut Self, &mut Context) -> Result<R, Fault>,
-    ) -> Result<R, Fault> {
-        let mut forces = std::mem::take(context.system::<Self>()?);
-        let result = body(&mut forces, context);
-        *context.system::<Self>()? = forces;
-        result
-    }
-
     pub fn of<'a>(world: &View<'a>) -> Result<&'a Self, Fault> {
         world.system().ok_or_else(|| "no entity has joined the world yet".into())
     }

@@ -147,7 +147,7 @@ impl Checker<'_> {
                 let error = Diagnostic::error(method.span, format!("a list has no method `{other}`"));
                 self.skip(arguments);
                 return self.fail(match other {
-                    "append" | "add" | "push_back" => error.label("did you mean `push`?"),
+                    "append" | "add" | "push_back" => error.meant("push"),
                     "len" | "length" | "size" => error.label(format!("write `len({})`", self.quote(list.span))),
                     _ => error.label("it has `push`, `pop` and `remove`"),
                 });

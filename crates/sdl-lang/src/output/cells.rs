@@ -28,18 +28,11 @@ pub fn distinct(headings: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<Stri
     taken.into_iter().collect()
 }
 
-/// Adds a column for each number of a vector and each field of a record: `pos_x`, `trial_speed`.
-pub fn flatten(name: &str, value: &Value, world: &View, columns: &mut Vec<(String, Value)>) {
-    let part = |part: &str| if name.is_empty() { part.to_owned() } else { format!("{name}_{part}") };
-    match value {
-        Value::Record(fields) => fields.iter().for_each(|(field, value)| flatten(&part(field), value, world, columns)),
-        Value::Vector(vector, _) => {
-            columns.extend(["x", "y", "z"].map(part).into_iter().zip(<[f64; 3]>::from(*vector).map(Value::Float)))
-        }
-        Value::Handle(object) => columns.push((name.into(), world.name(*object).into())),
-        Value::List(_) => columns.push((name.into(), json(value, world).to_string().into())),
-        _ => columns.push((name.into(), value.clone())),
-    }
+/// Those of a logged row: the time first, and each list as its JSON.
+pub fn columns(row: &Value, world: &View) -> Vec<(String, Value)> {
+    let flat = |value| if let Value::List(_) = value { json(&value, world).to_string().into() } else { value };
+    let own = world.columns(row).into_iter().map(|(name, value)| (name, flat(value)));
+    [("time".into(), world.time().into())].into_iter().chain(own).collect()
 }
 
 pub fn json(value: &Value, world: &View) -> Json {

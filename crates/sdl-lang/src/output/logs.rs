@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use sdl_sim::engine::{Map, Set};
 
-use super::{Sink, Writer, cell, distinct, flatten};
+use super::{Sink, Writer, cell, columns, distinct};
 use crate::{Event, Run, Value, View};
 
 /// Each keeps a file open, and some systems allow a process only 256.
@@ -72,9 +72,7 @@ impl Tables {
 impl Writer for Tables {
     fn hear(&mut self, world: &View, event: &Event) -> io::Result<()> {
         let Event::Logged { table, row } = event else { return Ok(()) };
-        let mut columns = vec![("time".into(), world.time().into())];
-        flatten("", row, world, &mut columns);
-        self.add(table, columns.iter())
+        self.add(table, columns(row, world).iter())
     }
 
     fn close(&mut self, _: &Run) -> io::Result<()> {

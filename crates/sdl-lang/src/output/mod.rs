@@ -10,7 +10,7 @@ mod trace;
 use std::io::{self, Write};
 
 use crate::{Ending, Error, Event, Run, Status, View};
-pub(crate) use cells::{cell, distinct, flatten};
+pub(crate) use cells::{cell, columns, distinct};
 pub(crate) use junit::{Case, write_junit};
 pub(crate) use logs::{Tables, boxed};
 
@@ -116,17 +116,5 @@ impl std::fmt::Display for Verdict {
             Self::Fail => "fail",
             Self::Error => "error",
         })
-    }
-}
-
-/// As the files say it.
-pub(crate) fn ending(run: &Run) -> &'static str {
-    match run.status() {
-        Status::Ended(Ending::Duration) => "duration",
-        Status::Ended(Ending::Stopped) => "stopped",
-        Status::Ended(Ending::NothingLeft) => "nothing left",
-        Status::Ended(Ending::Error) => "error",
-        Status::Ended(_) => "interrupted",
-        Status::Running => "still running",
     }
 }

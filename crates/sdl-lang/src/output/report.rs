@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde_json::{Value as Json, json};
 
 use super::cells::{number, object};
-use super::{Case, Format, Sink, Writer, ending, write_junit};
+use super::{Case, Format, Sink, Writer, write_junit};
 use crate::{Diagnostic, Event, Run, Severity, View};
 
 /// Raised when a key is lost, or changes its meaning. Keys may be added.
@@ -45,7 +45,7 @@ impl Report {
         });
         let outcome = json!({
             "time": run.time(),
-            "ending": ending(run),
+            "ending": run.status().to_string(),
             "verdict": run.verdict().to_string(),
             "passed": summary.passed,
             "failed": summary.failed,

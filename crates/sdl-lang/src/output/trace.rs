@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::cells::{json, number, object};
 use super::report::{described, heading};
-use super::{Sink, Writer, ending};
+use super::{Sink, Writer};
 use crate::{Event, Handle, Params, Run, View};
 
 /// Raised when a line loses a key, or a key changes its meaning. Keys and kinds of line may be added.
@@ -88,7 +88,11 @@ impl Writer for Trace {
 
     fn close(&mut self, run: &Run) -> io::Result<()> {
         self.end_instant(&run.world())?;
-        self.line("end", run.time(), json!({"ending": ending(run), "verdict": run.verdict().to_string()}))?;
+        self.line(
+            "end",
+            run.time(),
+            json!({"ending": run.status().to_string(), "verdict": run.verdict().to_string()}),
+        )?;
         self.to.flush()
     }
 }

@@ -8,7 +8,7 @@ use std::io::{self, Write};
 
 use serde_json::{Value as Json, json};
 
-use crate::output::{Sink, Writer, ending};
+use crate::output::{Sink, Writer};
 use crate::{Event, Run, View};
 use moments::Moments;
 use series::Series;
@@ -49,7 +49,7 @@ impl Page {
             "start": self.start,
             "end": run.time(),
             "verdict": run.verdict().to_string(),
-            "ending": ending(run),
+            "ending": run.status().to_string(),
             "notes": notes,
             "records": self.series.to_json(&run.program()),
             "events": events,

@@ -178,7 +178,8 @@ class Viewer {
     showHeader();
     byId("verdict").textContent = data.verdict;
     byId("verdict").classList.add(data.verdict);
-    byId("ending").textContent = data.ending;
+    const endings = { duration: "its duration is over", stopped: "ended by stop", "nothing left": "no task is left" };
+    byId("ending").textContent = endings[data.ending] ?? (data.ending === data.verdict ? "" : data.ending);
     byId("duration").textContent = `of ${formatTime(data.end)}`;
     byId("time-unit").textContent = `time (${TIME_UNIT.name})`;
     byId("main").classList.toggle("bare", this.scene.world.isEmpty && data.records.length === 0);

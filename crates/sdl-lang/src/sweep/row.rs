@@ -3,7 +3,7 @@
 use std::sync::mpsc::channel;
 
 use super::Sweep;
-use crate::output::flatten;
+use crate::output::columns;
 use crate::{Diagnostic, Ending, Error, Event, Params, Record, Run, Settings, Severity, Status, Value, Verdict};
 
 /// One row of a sweep.
@@ -91,9 +91,7 @@ impl Sweep {
         if self.keeps_logs {
             run.subscribe(move |world, event| {
                 if let Event::Logged { table, row } = *event {
-                    let mut columns = vec![("time".into(), world.time().into())];
-                    flatten("", row, world, &mut columns);
-                    _ = log.send((table.to_owned(), columns));
+                    _ = log.send((table.to_owned(), columns(row, world)));
                 }
             });
         }

@@ -27,7 +27,7 @@ impl Registry {
         let within = |fault: Fault| fault.within(format_args!("cannot load the library {name:?}"));
         let refusal = || {
             Fault::from("native code is not allowed here")
-                .hint("`check` and `types` need `--allow-libraries`, and `--sandbox` allows none")
+                .hint("`check`, `types` and `lsp` need `--allow-libraries`, and `--sandbox` allows none")
         };
         let (file, types) =
             self.libraries.loader.as_ref().ok_or_else(refusal).and_then(|load| load(name)).map_err(within)?;

@@ -98,31 +98,25 @@ impl<'a> View<'a> {
 
     /// A record as the columns of a table: one for each number of a vector, as `pos_x`, and objects by their names.
     pub fn columns(&self, record: &Value) -> Vec<(String, Value)> {
-        let (mut columns, mut parts) = (Vec::new(), vec![(String::new(), record.clone())]);
-        while let Some((name, mut value)) = parts.pop() {
-            let part = |(part, value): (&str, Value)| {
-                (if name.is_empty() { part.into() } else { format!("{name}_{part}") }, value)
-            };
-            match value {
-                Value::Record(fields) => parts.extend(
-                    fields
-                        .iter()
-                        .map(|(field, value)| part((field, value.clone())))
-                        .collect::<Vec<_>>()
-                        .into_iter()
-                        .rev(),
-                ),
-                Value::Vector(vector, _) => columns.extend(
-                    [("x", vector.x), ("y", vector.y), ("z", vector.z)]
-                        .map(|(axis, number)| part((axis, number.into()))),
-                ),
-                _ => {
-                    self.name_objects(&mut value);
-                    columns.push((name, value));
-                }
+        let mut columns = Vec::new();
+        self.add_columns("", record.clone(), &mut columns);
+        columns
+    }
+
+    fn add_columns(&self, name: &str, mut value: Value, columns: &mut Vec<(String, Value)>) {
+        let part = |part: &str| if name.is_empty() { part.to_owned() } else { format!("{name}_{part}") };
+        match value {
+            Value::Record(fields) => {
+                fields.iter().for_each(|(field, value)| self.add_columns(&part(field), value.clone(), columns))
+            }
+            Value::Vector(vector, _) => {
+                columns.extend(["x", "y", "z"].map(part).into_iter().zip(<[f64; 3]>::from(vector).map(Value::Float)))
+            }
+            _ => {
+                self.name_objects(&mut value);
+                columns.push((name.into(), value));
             }
         }
-        columns
     }
 
     fn name_objects(&self, value: &mut Value) {

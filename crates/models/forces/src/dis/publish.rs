@@ -27,7 +27,7 @@ pub fn publish(context: &mut Context) -> Result<Vec<Vec<u8>>, Fault> {
         .map(|(handle, entity)| (handle, entity.ty.is_unit()))
         .collect();
     local.sort();
-    let mut notices = Forces::with(context, |Forces { link, hierarchy, .. }, context| {
+    let mut notices = context.with_system(|Forces { link, hierarchy, .. }, context| {
         local.iter().try_for_each(|&(handle, _)| link.give_number(handle))?;
         let mut notices = std::mem::take(&mut link.farewells);
         for &(handle, _) in &local {

@@ -21,7 +21,7 @@ pub fn receive(context: &mut Context, pdu: &[u8]) -> Result<(), Fault> {
         None => "skipped packets",
         Some((exercise, _)) if u32::from(exercise) != world.setting::<u32>("exercise")? => "packets of other exercises",
         Some((_, notice)) if notice.address.id[..2] == own => "packets with our own site and application",
-        Some((_, notice)) => return Forces::with(context, |forces, context| forces.take(context, notice)),
+        Some((_, notice)) => return context.with_system(|forces: &mut Forces, context| forces.take(context, notice)),
     };
     context.announce(left_out, &[]);
     Ok(())

@@ -113,7 +113,7 @@ impl Behavior for Entity {
     }
 
     fn init(&mut self, context: &mut Context) -> Result<(), Fault> {
-        Forces::with(context, |forces, context| self.construct(forces, context))
+        context.with_system(|forces: &mut Forces, context| self.construct(forces, context))
     }
 
     fn step(&mut self, step: &mut Step) -> Result<(), Fault> {
@@ -164,11 +164,11 @@ impl Behavior for Entity {
     }
 
     fn written(&mut self, context: &mut Context, field: &str) -> Result<(), Fault> {
-        Forces::with(context, |forces, context| self.take_write(forces, context, field))
+        context.with_system(|forces: &mut Forces, context| self.take_write(forces, context, field))
     }
 
     fn destroyed(&mut self, context: &mut Context) {
-        _ = Forces::with(context, |forces, context| self.leave(forces, context));
+        _ = context.with_system(|forces: &mut Forces, context| self.leave(forces, context));
     }
 
     fn cancelled(&mut self, _: &mut Context, caller: Ticket) {
