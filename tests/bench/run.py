@@ -26,7 +26,17 @@ def main() -> int:
     if arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
 
-    build = ["cargo", "build", "--quiet", "--release", "--package", "sdl-cli", "--target-dir", str(ROOT / "target")]
+    build = [
+        "cargo",
+        "build",
+        "--quiet",
+        "--release",
+        "-p",
+        "sdl-cli",
+        "-p",
+        "sdl-c",
+        f"--target-dir={ROOT / 'target'}",
+    ]
     subprocess.run(build, cwd=ROOT, check=True)
     sdl = ROOT / "target" / "release" / "sdl"
 

@@ -1,11 +1,16 @@
 """How SDL's time and memory grow: with threads, with size, and with simulated time."""
 
+import importlib.util
+import itertools
+import os
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from editing import seconds_to_diagnostics
 from measure import Command, Cost, interleaved, print_heading, print_row
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -149,13 +154,49 @@ def sweeps(table: Table) -> None:
     table.judge("10,000 runs against 1,000", two.peak_megabytes / few.peak_megabytes, "× the memory", 1.1)
 
 
-def host(table: Table) -> None:
-    # With the command, so that both have the same features and nothing is built twice.
-    build = ["cargo", "build", "--quiet", "--release", "--package=sdl-cli", "--package=sdl-lang", "--bin=sdl"]
-    subprocess.run([*build, "--example=single_steps", "--target-dir", table.sdl.parents[1]], cwd=ROOT, check=True)
-    (cost,) = table.measure({"host": [table.sdl.parent / "examples" / "single_steps"]})
-    steps = int(cost.output.split()[0])
-    table.judge("a host takes one step of one object, and reads a field", cost.cpu_seconds / steps * 1e6, "µs", 0.8)
+def hosts(table: Table) -> None:
+    folder, release = Path(__file__).parent / "hosts", table.sdl.parent
+    with tempfile.TemporaryDirectory() as built:
+        headers = [f"-I{ROOT}/crates/{crate}/include" for crate in ("sdl-c", "sdl-plugin")]
+        build: Command = ["cc", "-O2", *headers, folder / "steps.c", release / "libsdl_lang.so", f"-o{built}/steps"]
+        subprocess.run(build, check=True)
+        commands: dict[str, Command] = {"C": [f"{built}/steps"]}
+        if importlib.util.find_spec("sdl_lang"):
+            commands["Python"] = [sys.executable, folder / "steps.py"]
+        for language, cost, target in zip(commands, table.measure(commands), (1, 3)):
+            each = cost.cpu_seconds / int(cost.output.split()[0])
+            table.judge(f"{language} takes one step of one object, and reads a field", each * 1e6, "µs", target)
+
+
+def editing(table: Table) -> None:
+    seconds = seconds_to_diagnostics(table.sdl, table.rounds)
+    table.judge("from a change in 5,000 lines to their diagnostics", seconds * 1000, "ms", 100)
+
+
+def soak(table: Table) -> None:
+    """Takes the process's own memory and CPU time at each simulated hour, which the script prints."""
+    megabytes, ticks = [], []
+    command: Command = [table.sdl, "run", "--quiet", Path(__file__).parent / "soak.sdl"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        for _ in itertools.islice(process.stdout or (), 25):
+            status = Path(f"/proc/{process.pid}/stat").read_text().split()
+            ticks.append(int(status[13]) + int(status[14]))
+            megabytes.append(int(status[23]) * os.sysconf("SC_PAGE_SIZE") / 1e6)
+    if process.returncode != 0:
+        table.verdicts.append("wrong")
+        return
+    table.judge(
+        f"the soak's last hour against its second ({megabytes[2]:.1f} MB)",
+        megabytes[24] / megabytes[2],
+        "× the memory",
+        1.1,
+    )
+    table.judge(
+        "its last six hours against the six from its second",
+        (ticks[24] - ticks[18]) / (ticks[7] - ticks[1]),
+        "× the time",
+        1.2,
+    )
 
 
 def memory(table: Table) -> None:
@@ -168,7 +209,7 @@ def memory(table: Table) -> None:
 
 CHECKS = {
     rows.__name__.replace("_", "-"): rows
-    for rows in (threads, growth, vehicles, masses, entities, look_ups, sweeps, host, memory)
+    for rows in (threads, growth, vehicles, masses, entities, look_ups, sweeps, hosts, editing, memory, soak)
 }
 
 

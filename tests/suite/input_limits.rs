@@ -59,9 +59,10 @@ fn entry(number: Option<usize>, parameters: &str) -> String {
 }
 
 #[test]
+#[ignore = "reads two gigabytes"]
 fn the_size_of_a_map_and_of_a_journal() {
     let folder = Folder::with(&[("a.sdl", r#"create RoadNetwork(file = "big");"#)]);
-    for (command, edge) in [("run a.sdl", 128 * MIB), ("replay big", 100 * MIB)] {
+    for (command, edge) in [("run a.sdl", 128 * MIB), ("replay big", 1024 * MIB)] {
         // A sparse file, whose first byte ends the work once it has been read.
         let mut file = File::create(folder.path().join("big")).unwrap();
         file.write_all(&[0xff]).unwrap();

@@ -109,6 +109,44 @@ fn memory_that_many_objects_take_in_one_step() {
     }
 }
 
+#[test]
+fn memory_of_large_objects_and_of_deep_tasks() {
+    let engine = engine(|limits| limits.memory_bytes = 1 << 20);
+    let fields: String = (0..1000).map(|index| format!("var f{index} = 0;")).collect();
+    assert_edge(&engine, [100, 300], "memory", |n| {
+        format!("type Wide {{ {fields} }} for i in 0..{n} {{ create Wide(); }}")
+    });
+    assert_edge(&engine, [20, 200], "memory", |n| {
+        format!(
+            "fn dive(n: Int) {{ if n > 0 {{ dive(n - 1); }} else {{ wait 1 h; }} }} for i in 0..{n} {{ spawn {{ dive(1000); }} }}"
+        )
+    });
+}
+
+#[test]
+fn arguments() {
+    assert_edge(&Engine::new(), [1000, 1001], "1000", |n| format!("print({});", "1,".repeat(n)));
+    assert_edge(&Engine::new(), [1000, 1001], "1000", |n| {
+        format!("fn f({}) {{ }}", (0..n).map(|i| format!("a{i}: Int,")).collect::<String>())
+    });
+}
+
+#[test]
+fn long_code_and_sorting_pay_for_their_length() {
+    let (engine, long) = (engine(|limits| limits.budget = 10_000), "x += 1;".repeat(320));
+    assert_edge(&engine, [200, 300], "budget", |n| {
+        format!("fn f() {{ let x = 0; {long} }} for i in 0..{n} {{ f(); }}")
+    });
+    assert_edge(&engine, [200, 300], "budget", |n| {
+        format!(
+            "type Mill {{ on step {{ let x = 0; for i in 0..{n} {{ {long} }} }} }} for i in 0..40 {{ create Mill(); }} wait dt;"
+        )
+    });
+    assert_edge(&engine, [5, 20], "budget", |n| {
+        format!("let xs = [i for i in 0..256]; for i in 0..{n} {{ sorted(xs); }}")
+    });
+}
+
 /// The code around a loop costs a few turns too.
 const BUDGET_EDGE: [usize; 2] = [9_950, 10_001];
 
@@ -143,6 +181,20 @@ fn what_restarts_itself_within_an_instant_uses_up_the_budget() {
         "fn never() -> Bool { while true { } return false; } when never() { }",
     ] {
         assert_stopped(&engine, script, "budget");
+    }
+}
+
+#[test]
+fn going_on_after_errors_ends_with_the_third_endless_step() {
+    for (mills, time, errors) in [(2, 1.0, 2), (3, 0.0, 3), (50, 0.0, 3)] {
+        let script = format!(
+            r#"scenario(on_error = "continue", duration = 1 s); type Mill {{ on step {{ while true {{ }} }} }}
+            for i in 0..{mills} {{ create Mill(); }}"#
+        );
+        let program = engine(|limits| limits.budget = 10_000).compile("a.sdl", &script).unwrap();
+        let mut run = program.start(sdl::Settings::default().disorder(1)).unwrap();
+        _ = run.finish();
+        assert_eq!((run.time(), run.take_diagnostics().len()), (time, errors));
     }
 }
 

@@ -18,8 +18,8 @@ const FORMAT: &str = "sdl-journal";
 /// Raised whenever what a journal holds changes. Every earlier version must still be read.
 const VERSION: u32 = 1;
 
-/// Over a million writes by a host. Reading takes up to 40 times a journal's size in memory.
-const LARGEST_JOURNAL_BYTES: usize = 100 << 20;
+/// Ten million writes by a host, or three million packets. It is generous, since what a run has recorded must open again.
+const LARGEST_JOURNAL_BYTES: usize = 1 << 30;
 
 /// Of brackets and braces. The bound is the JSON parser's own.
 const DEEPEST: usize = 127;

@@ -11,6 +11,9 @@ use crate::bytecode::WatchKind;
 /// A run with no duration that gets this far is taken to be waiting for something that will not happen.
 pub const LONGEST_OPEN_RUN_SECONDS: f64 = 24.0 * 3600.0;
 
+/// The same, for a tiny step. A day at a step of 1 ms is within it.
+const MOST_OPEN_INSTANTS: u64 = 100_000_000;
+
 /// How many of the tasks that are left the error then names.
 const WAITERS_SHOWN: usize = 5;
 
@@ -28,7 +31,9 @@ impl Driver<'_> {
                 };
             }
             if self.run.world.clock.count() >= last {
-                return self.abort(self.run.still_waiting());
+                return self.abort(self.run.still_waiting("24 h"));
+            } else if self.run.duration.is_none() && self.run.instants >= MOST_OPEN_INSTANTS {
+                return self.abort(self.run.still_waiting(&format!("{MOST_OPEN_INSTANTS} instants")));
             }
             match only_steps {
                 Some(steps) => {
@@ -43,6 +48,7 @@ impl Driver<'_> {
     /// Takes one step, or jumps over all in which nothing can happen, but not past `limit`. Then runs that instant.
     pub(super) fn next_instant(&mut self, limit: u64) -> Result<(), Ended> {
         let run = &mut *self.run;
+        run.instants += 1;
         run.watches.tidy(&run.tree);
         let duration = run.duration.filter(|_| !run.is_interactive);
         let (now, moves) = (run.world.clock.count(), run.world.moves());
@@ -147,12 +153,12 @@ impl Machine {
         Some(error.hint("say when the run ends: `scenario(duration = 10 s);`, `--until 10s`, or `stop;`"))
     }
 
-    fn still_waiting(&self) -> Diagnostic {
+    fn still_waiting(&self, limit: &str) -> Diagnostic {
         let mut waiting: Vec<_> = self.tree.living().filter(|node| node.is_busy()).collect();
         waiting.sort_by_key(|node| node.id);
         let mut spans = waiting.iter().filter_map(|node| self.place_of(node));
         let message = format!(
-            "the run has no `duration`, and has reached the limit of 24 h with {} still waiting",
+            "the run has no `duration`, and has reached the limit of {limit} with {} still waiting",
             match waiting.len() {
                 1 => "a task or monitor".to_owned(),
                 count => format!("{count} tasks and monitors"),

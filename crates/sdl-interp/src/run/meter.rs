@@ -11,8 +11,9 @@ use crate::vm::stack::Cursor;
 /// Well under a millisecond of work, so that a cancellation is noticed at once.
 const TANK: u64 = 1 << 16;
 
-/// With `on_error = "continue"`, how many tasks in one instant may each use up a budget before the run ends after all.
-const SECOND_CHANCES: u32 = 2;
+/// With `on_error = "continue"`, how many tasks in one instant, or objects in one step, may each use up a budget before
+/// the run ends after all.
+pub const SECOND_CHANCES: u32 = 2;
 
 #[derive(Clone)]
 pub struct Meter {

@@ -78,6 +78,8 @@ pub struct Machine {
     has_begun: bool,
     /// How often the host has been asked whether to go on, in this instant.
     polls: u64,
+    /// Those that were not jumped over.
+    instants: u64,
     /// The objects that another's native `init` has made, each with its maker.
     parts: Map<Handle, Handle>,
     is_stopping: bool,
@@ -225,6 +227,7 @@ impl Machine {
             is_torn: false,
             has_begun: false,
             polls: 0,
+            instants: 0,
             parts: Map::default(),
             goes_on_after_errors: false,
             is_stopping: false,

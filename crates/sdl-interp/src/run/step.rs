@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use rayon::ThreadPool;
 use sdl_sim::engine::{Chunk, Outcome, Phase, Write};
 
+use super::meter::SECOND_CHANCES;
 use super::stepper::{Share, Shared, Stepper};
 use super::{Driver, Ended, Ending};
 use crate::vm::batch::LANES;
@@ -48,7 +49,11 @@ impl Driver<'_> {
             is_cancelled: self.host.cancellation(),
             meter: run.meter.fresh(),
             uses_batches: run.uses_batches,
-            goes_on_after_errors: run.goes_on_after_errors || run.is_interactive,
+            chances: match run.is_interactive {
+                true => usize::MAX,
+                false => usize::from(run.goes_on_after_errors) * SECOND_CHANCES as usize,
+            },
+            runaways: Mutex::default(),
             skips_above: AtomicU64::new(u64::MAX),
             held_bytes: AtomicUsize::new(0),
         };
@@ -56,6 +61,7 @@ impl Driver<'_> {
             Some(pool) => step_together(pool, &shared, &mut self.stack, chunks),
             None => step_alone(&shared, &mut self.stack, chunks.into_iter()),
         };
+        let last = shared.runaways.into_inner().unwrap_or_else(PoisonError::into_inner).get(shared.chances).copied();
         run.is_torn = shared.skips_above.into_inner() < u64::MAX;
         run.world.commit(moving, &mut outcome);
         run.meter.note_spent(fuel_spent);
@@ -66,6 +72,7 @@ impl Driver<'_> {
         troubles.extend(outcome.faults.drain(..).map(|(object, fault)| (object, fault.into())));
         troubles.sort_by_key(|(object, _)| *object);
         for (object, trouble) in troubles {
+            self.run.goes_on_after_errors &= last != Some(object.bits());
             self.report(trouble.within(format_args!("in the step of {}", self.run.world.name(object))))?;
         }
         Ok(outcome)

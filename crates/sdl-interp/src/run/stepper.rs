@@ -3,6 +3,7 @@
 use std::mem::take;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::{Mutex, PoisonError};
 
 use sdl_sim::engine::{Chunk, Datum, FieldId, Halt, Outcome, Request, RequestKind, World, read_vector};
 use sdl_sim::{Fault, Handle, Params, Random, View};
@@ -27,7 +28,10 @@ pub struct Shared<'a> {
     pub is_cancelled: &'a AtomicBool,
     pub meter: Meter,
     pub uses_batches: bool,
-    pub goes_on_after_errors: bool,
+    /// How many objects may use up their budget, and not end the run.
+    pub chances: usize,
+    /// Those that have, sorted.
+    pub runaways: Mutex<Vec<u64>>,
     /// Once one object has passed a limit, those whose errors would not be reported need not each pass it too.
     pub skips_above: AtomicU64,
     /// In the requests, and in the chunks that have been measured.
@@ -212,8 +216,11 @@ impl<'a> Stepper<'a> {
             return Err("interrupted".into());
         }
         let refilled = self.meter.refill("it");
-        if refilled.is_err() && !self.shared.goes_on_after_errors {
-            self.shared.skips_above.fetch_min(turn.object.bits(), Relaxed);
+        if refilled.is_err() {
+            let mut runaways = self.shared.runaways.lock().unwrap_or_else(PoisonError::into_inner);
+            runaways.push(turn.object.bits());
+            runaways.sort();
+            self.shared.skips_above.fetch_min(runaways.get(self.shared.chances).copied().unwrap_or(u64::MAX), Relaxed);
         }
         refilled.and_then(|()| self.watch_memory(turn))
     }
