@@ -2,7 +2,8 @@
 //! version gets a new one.
 
 use sdl_tests::folder::Folder;
-use sdl_tests::repository;
+use sdl_tests::{command, repository};
+use serde_json::{Deserializer, Value as Json};
 
 fn sample(name: &str) -> Folder {
     Folder::with(&[(name, &repository::read(&repository::root().join("tests/formats").join(name)))])
@@ -22,4 +23,54 @@ fn an_order_of_battle_of_version_1_opens_whole() {
     let folder = sample("order-of-battle-1.sdl");
     folder.sdl("run order-of-battle-1.sdl --until 0s --save again.sdl").exits(0).tells("objects: 3");
     assert_eq!(folder.read("again.sdl"), folder.read("order-of-battle-1.sdl"));
+}
+
+#[test]
+fn a_database_a_table_and_an_xml_file_are_read_as_they_were() {
+    let script = r#"use "database-1.toml"; use "objects-1.xml"; param trials: [{surface: String, speed: m/s}];
+        print(create BattleTank().max_speed, trials[0], len(trials), count(Body.Mass), count(Cable.LinearSpring));"#;
+    let arguments = ["run", "-", "--until=0s", "--set=trials=@table-1.csv"];
+    command::run(&repository::root().join("tests/formats"), &arguments, script.as_bytes())
+        .exits(0)
+        .prints("12.5 m/s {speed = 13.8888888889 m/s, surface = \"dry\"} 5 1 1\n");
+}
+
+/// Keys may be added, and messages reworded.
+#[track_caller]
+fn assert_holds(present: &Json, promised: &Json) {
+    match (present, promised) {
+        (_, Json::Object(promised)) => {
+            for (key, value) in promised {
+                let own = present.get(key).unwrap_or_else(|| panic!("{present} lacks `{key}`"));
+                if !["release", "message", "label"].contains(&key.as_str()) {
+                    assert_holds(own, value);
+                }
+            }
+        }
+        (Json::Array(present), Json::Array(promised)) if present.len() == promised.len() => {
+            present.iter().zip(promised).for_each(|(present, promised)| assert_holds(present, promised));
+        }
+        _ => assert_eq!(present, promised),
+    }
+}
+
+#[test]
+fn data_files_of_version_1_keep_their_shape() {
+    let folder = sample("outputs-1.sdl");
+    folder
+        .sdl("run outputs-1.sdl --trace trace.jsonl --csv records.csv --log . --report report.json --junit junit.xml")
+        .exits(1);
+    folder.sdl("sweep outputs-1.sdl --vary pace=1m/s,2m/s --csv sweep.csv").exits(1);
+    let both =
+        |name| [folder.read(name), repository::read(&repository::root().join("tests/formats/outputs-1").join(name))];
+    for [present, promised] in ["records.csv", "laps.csv", "sweep.csv"].map(both) {
+        assert_eq!(present, promised);
+    }
+    for texts in ["trace.jsonl", "report.json"].map(both) {
+        let [present, promised] =
+            texts.map(|text| Deserializer::from_str(&text).into_iter::<Json>().map(Result::unwrap).collect());
+        assert_holds(&present, &promised);
+    }
+    let [present, promised] = both("junit.xml");
+    assert_eq!(present.split("<failure").next(), promised.split("<failure").next());
 }
