@@ -42,13 +42,13 @@ pub struct Entity {
     #[param(default = "none", one_of = DAMAGES)]
     pub damage: String,
     /// Its top speed.
-    #[param(computed = "its entry's", unit = "m/s", range = 0.0..=1e5)]
+    #[param(computed = "(from its entry)", unit = "m/s", range = 0.0..=1e5)]
     max_speed: f64,
     /// For speeding up and for braking.
-    #[param(computed = "its entry's", unit = "m/s^2", range = 1e-6..=1e6)]
+    #[param(computed = "(from its entry)", unit = "m/s^2", range = 1e-6..=1e6)]
     acceleration: f64,
     /// How fast it can turn.
-    #[param(computed = "its entry's", unit = "rad/s", range = 1e-6..=1e6)]
+    #[param(computed = "(from its entry)", unit = "rad/s", range = 1e-6..=1e6)]
     turn_rate: f64,
     /// How a unit's members move together.
     #[param(default = "wedge", one_of = ["wedge", "line", "column"])]
