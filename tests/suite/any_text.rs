@@ -30,7 +30,9 @@ const NUMBERS: [&str; 9] = ["0", "1", "2", "0.0", "0.5", "1e308", "1e-320", "429
 
 /// The script cases without their comments, as tokens.
 static CORPUS: LazyLock<Vec<Vec<String>>> = LazyLock::new(|| {
-    let scripts = repository::script_cases().into_iter().map(|path| {
+    // A newcomer's slips are so short and so wrong that no mutant of them would run.
+    let cases = repository::script_cases().into_iter().filter(|path| !path.iter().any(|part| part == "newcomers"));
+    let scripts = cases.map(|path| {
         let text = repository::read(&path);
         text.split_inclusive('\n').filter(|line| !line.starts_with("//")).flat_map(tokens).collect::<Vec<_>>()
     });
