@@ -169,8 +169,10 @@ def test_other_threads_run_meanwhile():
 @pytest.mark.parametrize("call", ["program.start().finish()", "sweep(program, seeds=4, duration='1e6 h')"])
 def test_ctrl_c_ends_a_long_call(call):
     host = f"""
-import os, pandas
+import os, pandas, signal
 from sdl_lang import Engine, sweep
+# A background job starts with the signal ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 engine = Engine()
 engine.register_function("ready()", lambda: os.write(1, b"ready\\n"))
 program = engine.compile("a.sdl", "wait 1 s; ready(); while true {{ wait dt; }}")
