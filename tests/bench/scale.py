@@ -177,8 +177,11 @@ def soak(table: Table) -> None:
     """Takes the process's own memory and CPU time at each simulated hour, which the script prints."""
     megabytes, ticks = [], []
     command: Command = [table.sdl, "run", "--quiet", Path(__file__).parent / "soak.sdl"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        for _ in itertools.islice(process.stdout or (), 25):
+    # A terminal gets each line at once, and a pipe only when the buffer is full.
+    screen, terminal = os.openpty()
+    with open(screen) as lines, subprocess.Popen(command, stdout=terminal) as process:
+        os.close(terminal)
+        for _ in itertools.islice(lines, 25):
             status = Path(f"/proc/{process.pid}/stat").read_text().split()
             ticks.append(int(status[13]) + int(status[14]))
             megabytes.append(int(status[23]) * os.sysconf("SC_PAGE_SIZE") / 1e6)

@@ -34,7 +34,7 @@ impl Default for Limits {
             tasks: 10_000_000,
             memory_bytes: 1 << 30,
             // Some seconds' worth.
-            budget: 500_000_000,
+            budget: 250_000_000,
         }
     }
 }

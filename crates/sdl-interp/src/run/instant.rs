@@ -11,8 +11,8 @@ use crate::bytecode::WatchKind;
 /// A run with no duration that gets this far is taken to be waiting for something that will not happen.
 pub const LONGEST_OPEN_RUN_SECONDS: f64 = 24.0 * 3600.0;
 
-/// The same, for a tiny step. A day at a step of 1 ms is within it.
-const MOST_OPEN_INSTANTS: u64 = 100_000_000;
+/// The same, for a tiny step. A day at a step of 5 ms is within it.
+const MOST_OPEN_INSTANTS: u64 = 20_000_000;
 
 /// How many of the tasks that are left the error then names.
 const WAITERS_SHOWN: usize = 5;
