@@ -25,6 +25,7 @@ impl Random {
     /// The stream of the next thing that this one's owner starts. It does not depend on what was drawn.
     #[doc(hidden)]
     #[must_use]
+    #[inline]
     pub fn start(&mut self) -> Self {
         self.started += 1;
         Self::new(hash(self.key, self.started - 1))

@@ -4,7 +4,7 @@ use std::mem::take;
 
 use ecow::EcoString;
 use sdl_sim::engine::{Datum, FieldId, Request, RequestKind, TypeId};
-use sdl_sim::{Fault, Handle, Params, Random, Type};
+use sdl_sim::{Fault, Handle, Params, Random, Type, Value};
 use sdl_syntax::{Diagnostic, Severity, Span};
 
 use super::effect::Operands;
@@ -46,7 +46,14 @@ pub fn fill(
     let cost = if is_flat { 0 } else { weigh(values, most_bytes)? };
     // A loop creates with the same names again and again, and then only the values need to change.
     if params.iter().map(|(name, _)| name).eq(names.iter().map(|(name, _)| name.as_str())) {
-        params.values_mut().zip(names).zip(&*values).for_each(|((value, (_, ty)), datum)| *value = datum.to_value(ty));
+        for ((value, (_, ty)), datum) in params.values_mut().zip(names).zip(&mut *values) {
+            // The commonest are changed in place: copying a value that was just built stalls the processor.
+            match (value, ty, datum) {
+                (Value::Int(old), Type::Int, Datum::Word(new)) => *old = *new as i64,
+                (Value::String(old), Type::String, Datum::Text(new)) => std::mem::swap(old, new),
+                (value, ty, datum) => *value = datum.to_value(ty),
+            }
+        }
     } else {
         params.clear();
         names.iter().zip(&*values).for_each(|((name, ty), datum)| params.insert(name.clone(), datum.to_value(ty)));
@@ -66,16 +73,16 @@ impl Driver<'_> {
     ) -> Result<u64, Trouble> {
         let mut params = self.spare_params.take().unwrap_or_default();
         self.run.meter.fuel -= fill(&mut params, names, operands.data(&mut self.stack), self.run.memory.most_bytes)?;
-        let creation = Creation::new(ty, params, self.run.random().start(), self.code.span(cursor.next - 1));
+        let (random, span) = (self.run.random().start(), self.code.span(cursor.next - 1));
         let Some(constructor) = self.code.classes[ty.0 as usize].constructor else {
-            return self.create_plainly(creation).map(Handle::bits);
+            return self.create_plainly(Creation::new(ty, params, random, span)).map(Handle::bits);
         };
         let shift = (
             (operands.link - cursor.words as usize) as Register,
             (operands.first_datum - cursor.data as usize) as Register,
         );
         self.stack.call(self.code, cursor, self.code.address(constructor), shift, self.run.memory.most_calls)?;
-        self.run.creations.push(creation);
+        self.run.creations.push(Creation::new(ty, params, random, span));
         Ok(self.stack.words[operands.link])
     }
 
