@@ -87,16 +87,7 @@ impl World {
         }
         for (name, value) in params.iter() {
             let id = self.registry.parameter(ty, name)?;
-            // The commonest go in without a call, or a copy.
-            match (value, self.registry.placed(id).field.ty()) {
-                (&Value::Int(number), Type::Int) => {
-                    self.fill_field(ty, row, id, Datum::Word(number as u64), &mut texts)
-                }
-                (Value::String(text), Type::String) => {
-                    self.fill_field(ty, row, id, Datum::Text(text.clone()), &mut texts)
-                }
-                _ => self.fill_field(ty, row, id, self.admit_parameter(id, value)?, &mut texts),
-            }?;
+            self.fill_field(ty, row, id, self.admit_parameter(id, value)?, &mut texts)?;
         }
         let [name, uuid] = texts.each_ref().map(|text| text.as_ref().map(Datum::text));
         self.give_identity(object, name, uuid)
@@ -122,9 +113,15 @@ impl World {
         Ok(())
     }
 
+    #[inline(always)]
     fn admit_parameter(&self, id: FieldId, value: &Value) -> Result<Datum, Fault> {
         let field = &self.registry.placed(id).field;
-        self.admit(value, field.ty()).map_err(|fault| fault.within(format_args!("`{}`", field.name())))
+        match (value, field.ty()) {
+            // The commonest, without a call.
+            (Value::Int(number), Type::Int) => Ok(Datum::Word(*number as u64)),
+            (Value::String(text), Type::String) => Ok(Datum::Text(text.clone())),
+            _ => self.admit(value, field.ty()).map_err(|fault| fault.within(format_args!("`{}`", field.name()))),
+        }
     }
 
     /// Lets queries find an allocated object, and runs its native `init`. If that fails the caller destroys it.
