@@ -1,5 +1,6 @@
 """How SDL's time and memory grow: with threads, with size, and with simulated time."""
 
+import contextlib
 import importlib.util
 import itertools
 import os
@@ -177,9 +178,9 @@ def soak(table: Table) -> None:
     """Takes the process's own memory and CPU time at each simulated hour, which the script prints."""
     megabytes, ticks = [], []
     command: Command = [table.sdl, "run", "--quiet", Path(__file__).parent / "soak.sdl"]
-    # A terminal gets each line at once, and a pipe only when the buffer is full.
+    # A terminal gets each line at once, and a pipe only when the buffer is full. Its early end is an OSError.
     screen, terminal = os.openpty()
-    with open(screen) as lines, subprocess.Popen(command, stdout=terminal) as process:
+    with open(screen) as lines, subprocess.Popen(command, stdout=terminal) as process, contextlib.suppress(OSError):
         os.close(terminal)
         for _ in itertools.islice(lines, 25):
             status = Path(f"/proc/{process.pid}/stat").read_text().split()
