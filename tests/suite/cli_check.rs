@@ -55,3 +55,11 @@ fn bad_usage_is_refused() {
     check(&[]).exits(2).prints("");
     check(&["--format", "xml", "good.sdl"]).exits(2).prints("").tells("json");
 }
+
+#[test]
+fn a_used_file_with_no_extension_is_not_read() {
+    let folder = sdl_tests::folder::Folder::with(&[("a.sdl", "use \"notes\";"), ("notes", "a secret line")]);
+    let outcome = folder.sdl("check a.sdl");
+    outcome.exits(2).tells("`use` takes files that end in `.sdl`").tells("a.sdl:1:1");
+    assert!(!outcome.stderr.contains("secret"));
+}

@@ -123,7 +123,7 @@ fn a_bad_journal_is_refused_with_the_reason() {
         (&good.repeat(2), "is damaged"),
         (TICKS, "is not a journal"),
         ("{\"name\": \"other\"}", "is not a journal"),
-        (&good.replace("\"version\":1,", "\"version\":2,\"more\":[],"), "newer format version 2"),
+        (&good.replace("\"version\":2,", "\"version\":3,\"more\":[],"), "newer format version 3"),
     ] {
         folder.write("bad.json", bad);
         for command in ["replay", "run --resume"] {
@@ -169,4 +169,30 @@ fn a_data_file_that_has_changed_is_named() {
     for command in ["replay", "run --resume"] {
         folder.sdl(&format!("{command} run.json")).exits(2).tells("\"map.txt\" has changed");
     }
+}
+
+#[test]
+fn a_resumed_run_writes_the_files_of_the_unbroken_run() {
+    let script = r#"let bull = create MechanicalBull(); record heading = bull.heading;
+        every 500 ms { log("laps", {bucks = bull.bucks}); }"#;
+    let files = "--csv r.csv --trace t.jsonl --log . --report report.json --journal r.json";
+    let [whole, parts] = [(); 2].map(|()| Folder::with(&[("a.sdl", script)]));
+    whole.sdl(&format!("run a.sdl --until 2s {files}")).exits(0);
+    parts.sdl(&format!("run a.sdl --until 1s {files}")).exits(0);
+    parts.sdl(&format!("run --resume r.json --until 2s {files}")).exits(0);
+    assert_eq!(parts.names(), whole.names());
+    for name in ["r.csv", "laps.csv", "t.jsonl"] {
+        assert_eq!(parts.read(name), whole.read(name), "{name}");
+    }
+    assert_eq!(parts.read("r.csv").lines().count(), 202);
+}
+
+#[test]
+fn a_journal_of_the_deepest_value_can_be_read() {
+    let depth = 70;
+    let script = format!("param nest = {}1{};", "[".repeat(depth), "]".repeat(depth));
+    let folder = Folder::with(&[("a.sdl", &script)]);
+    let value = format!("{}2{}", "[".repeat(depth), "]".repeat(depth));
+    folder.sdl(&format!("run a.sdl --set nest={value} --journal r.json")).exits(0);
+    folder.sdl("replay r.json").exits(0).tells("verified");
 }

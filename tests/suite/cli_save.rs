@@ -2,6 +2,8 @@
 
 use sdl_tests::folder::Folder;
 
+use crate::harness::{ON_A_MAP, road};
+
 const FLOATS: [&str; 8] =
     ["0.1 + 0.2", "1e-300", "-0.0", "inf", "-inf", "5e-324", "1.7976931348623157e308", "1e21 / 3"];
 
@@ -60,10 +62,60 @@ fn another_script_uses_it_and_finds_the_same_objects() {
 }
 
 #[test]
-fn objects_of_script_types_are_left_out_with_a_warning() {
-    let folder = saved("type Own : SimpleEntity {} create Own(); create Own(); create Resource();");
-    folder.sdl("run a.sdl --quiet --save saved.sdl").exits(0).tells("warning: 2 objects are left out").tells("`Own`");
-    assert_eq!(folder.read("saved.sdl").matches("create ").count(), 1);
+fn objects_of_script_types_come_back_with_their_fields() {
+    let folder = saved(
+        r#"let gain = 2;
+        fn twice(n: Int) -> Int { return gain * n; }
+        type Wheel { var wear = 0.0; }
+        type Cart: SimpleEntity {
+            param load = 1 kg;
+            var laps = [0];
+            var wheel: Wheel = none;
+            var friend: Cart = none;
+            on init { wheel = create Wheel(); laps.push(1); }
+            fn score() -> Int { return twice(len(laps)); }
+        }
+        let a = create Cart(name = "a", load = 5 kg);
+        a.friend = create Cart(name = "b");
+        a.friend.friend = a;
+        a.wheel.wear = 0.25;
+        a.laps.push(7);"#,
+    );
+    let test = r#"use "saved.sdl"; let cart = find(Cart, "a");
+        print(cart.load, cart.laps, cart.wheel.wear, cart.friend.friend, cart.score(), count(Wheel));"#;
+    folder.sdl_reading("run -", test).exits(0).prints("5 kg [0, 1, 7] 0.25 a 6 2\n");
+}
+
+#[test]
+fn a_script_with_the_original_type_can_use_the_saved_objects() {
+    let folder = saved("type Tally { var n = 0; on step { n += 1; } } create Tally(); wait 30 ms;");
+    let test = r#"use "saved.sdl"; type Tally { var n = 0; on step { n += 10; } } wait 10 ms; print(all(Tally)[0].n);"#;
+    folder.sdl_reading("run -", test).exits(0).prints("13\n");
+}
+
+#[test]
+fn an_order_of_battle_that_has_not_loaded_whole_is_kept() {
+    let folder = Folder::with(&[("town.xodr", &road()), ("a.sdl", ON_A_MAP)]);
+    folder.sdl("run a.sdl --until 0s --save o.sdl").exits(0);
+    let before = folder.read("o.sdl");
+    std::fs::remove_file(folder.path().join("town.xodr")).unwrap();
+    folder.sdl("run o.sdl --save o.sdl").exits(3).tells("an order of battle that has not loaded whole");
+    assert_eq!(folder.read("o.sdl"), before);
+}
+
+#[test]
+fn a_folder_with_a_saved_file_and_a_journal_can_be_moved() {
+    let folder = Folder::default();
+    std::fs::create_dir_all(folder.path().join("old/out")).unwrap();
+    folder.write("old/town.xodr", &road());
+    folder.write("old/a.sdl", ON_A_MAP);
+    folder.sdl("run old/a.sdl --until 1s --save old/out/o.sdl --journal old/out/r.json").exits(0);
+    std::fs::rename(folder.path().join("old"), folder.path().join("new")).unwrap();
+    folder.sdl("run new/out/o.sdl --until 0s").exits(0).tells("objects: 2");
+    folder.sdl("replay new/out/r.json").exits(0).tells("verified");
+    for name in ["new/out/o.sdl", "new/out/r.json"] {
+        assert!(!folder.read(name).contains(folder.path().to_str().unwrap()), "{name}");
+    }
 }
 
 #[test]

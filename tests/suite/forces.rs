@@ -213,10 +213,10 @@ fn each_dead_reckoning_algorithm_has_its_path() {
         (3, [0.0, 20.0], west),
         (4, [0.0, 24.0], west),
         (5, [0.0, 24.0], north),
-        (6, [0.0, 20.0], north),
+        (6, [-radius, radius], north),
         (7, [-radius, radius], west),
         (8, [-radius - gain, radius + gain * (FRAC_PI_2 - 1.0)], west),
-        (9, [0.0, 24.0], north),
+        (9, [-radius - gain, radius + gain * (FRAC_PI_2 - 1.0)], north),
     ];
     for (algorithm, [x, y], heading) in expected {
         let ahead = |size| if algorithm < 6 { [0.0, 0.0, size] } else { [size, 0.0, 0.0] };
@@ -266,8 +266,26 @@ fn what_is_not_for_us_is_counted() {
 }
 
 #[test]
-fn twelve_seconds_of_silence_remove_an_entity_until_it_is_heard_again() {
-    let (mut run, packet) = (listener(), Packet::new(1, "A"));
+fn parked_entities_and_units_outlast_their_slower_heartbeats() {
+    let mut unit = start("scenario(application = 5); create Platoon(marking = \"U\");");
+    let mut run = listener();
+    Packet::new(1, "A").send(&mut run);
+    carry(&mut unit, &mut run);
+    for (time, count) in [(71.5, 2), (72.0, 1), (143.5, 1), (144.0, 0)] {
+        run.advance_to(time).unwrap();
+        assert_eq!(run.objects().len(), count, "at {time} s");
+    }
+
+    let mut impatient = start("scenario(site = 9, stationary_timeout = 2 s);");
+    Packet::new(1, "A").send(&mut impatient);
+    impatient.advance_to(2.0).unwrap();
+    assert!(impatient.objects().is_empty());
+}
+
+#[test]
+fn twelve_seconds_of_silence_remove_a_moving_entity_until_it_is_heard_again() {
+    let mut run = listener();
+    let packet = Packet::new(1, "A").with_floats(36, [0.0, 0.0, 1.0]);
     packet.send(&mut run);
     run.advance_to(10.0).unwrap();
     packet.send(&mut run);

@@ -6,6 +6,14 @@ use proptest::test_runner::{Config, RngSeed};
 use sdl::{Diagnostic, Engine, Error, Program, Settings, Summary};
 use sdl_tests::command::{self, Outcome};
 
+/// A script that reads `town.xodr`.
+pub const ON_A_MAP: &str = r#"create RoadNetwork(file = "town.xodr"); create Resource();"#;
+
+/// The text of a small map.
+pub fn road() -> String {
+    sdl_tests::repository::read(&sdl_tests::repository::root().join("tests/scripts/traffic/parts/left_hand.xodr"))
+}
+
 /// Runs a script to its end, and gives what it printed.
 pub fn try_output(engine: &Engine, script: &str) -> Result<String, Error> {
     let mut run = engine.compile("test.sdl", script)?.start(Settings::default())?;

@@ -254,8 +254,8 @@ fn the_nesting_of_a_journal() {
         let changed = journal.replacen(r#""params":["#, &format!(r#""params":[["x",{value}],"#), 1);
         sdl_among(&[("a.json", &changed)], &["replay", "a.json"])
     };
-    nested(61).exits(2).tells("do not match its checksum");
-    nested(62).exits(2).tells("`a.json` is nested more than 127 deep, at line 1 column");
+    nested(497).exits(2).tells("do not match its checksum");
+    nested(498).exits(2).tells("`a.json` is nested more than 1000 deep");
 }
 
 #[test]

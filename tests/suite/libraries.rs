@@ -321,3 +321,29 @@ fn saving_a_saved_run_with_libraries_gives_the_same_bytes() {
     let script = r#"use "saved.sdl"; print("{all(Body.Mass)[0].force.x:.3}", all(Marine.Thruster)[0].throttle);"#;
     folder.sdl_reading("run -", script).exits(0).prints("30.263 N 0.7\n");
 }
+
+#[test]
+fn no_output_replaces_a_loaded_library_and_a_journal_notices_a_changed_one() {
+    let folder = with(&["devices"], "use library \"devices\"; create Devices.Hook(); record now = time;");
+    let library = format!("{DEFAULT_FOLDER}/{}", file_name("devices"));
+    let mut bytes = fs::read(folder.path().join(&library)).unwrap();
+    folder.sdl(&format!("run a.sdl --csv {library}")).exits(2).tells("would overwrite a library that the run loads");
+    assert_eq!(fs::read(folder.path().join(&library)).unwrap(), bytes);
+
+    folder.sdl("run a.sdl --until 1s --journal r.json").exits(0);
+    bytes.push(0);
+    fs::write(folder.path().join(&library), bytes).unwrap();
+    folder.sdl("replay r.json").exits(2).tells("devices").tells("has changed");
+}
+
+#[test]
+fn a_damper_follows_an_end_that_a_library_moves() {
+    let script = r#"use library "devices";
+        let hook = create Devices.Hook(lag = 2 s);
+        hook.target = (10 m, 0 m);
+        let damper = create Cable.LinearSpring(stiffness = 0 N/m, relaxed_length = 0 m, damping = 3 N*s/m);
+        connect(hook.pos, damper.pos_a);
+        wait 1 s;
+        expect abs(damper.force_a.x + 15 N * exp(-0.5)) < 1e-5 N;"#;
+    with(&["devices"], script).sdl("run a.sdl").exits(0).tells("1 passed");
+}

@@ -6,7 +6,7 @@ use sdl::{Engine, Model, Settings};
 use sdl_tests::folder::Folder;
 use sdl_tests::repository;
 
-use crate::harness::{history, seeded, try_output};
+use crate::harness::{history, numbers, seeded, try_output};
 
 #[derive(Clone, sdl::Object)]
 struct Gain {
@@ -172,12 +172,38 @@ fn saving_saved_connections_gives_the_same_bytes_and_the_same_motion() {
 }
 
 #[test]
-fn a_connection_to_what_is_not_saved_warns() {
+fn a_connection_to_an_object_of_a_script_type_is_saved() {
     let script = r#"type Bob: Body.Mass {}
         connect((create Bob(mass = 1 kg)).pos, (create Cable.LinearSpring(name = "rod", stiffness = 1 N/m, relaxed_length = 1 m)).pos_a);"#;
     let folder = Folder::with(&[("a.sdl", script)]);
-    folder.sdl("run a.sdl --save saved.sdl").exits(0).tells("`pos_a` of rod is saved without Bob 1");
-    folder.sdl("run saved.sdl").exits(0);
+    folder.sdl("run a.sdl --save saved.sdl").exits(0);
+    let test = r#"use "saved.sdl"; all(Bob)[0].pos = (4 m, 0 m); print(find(Cable.LinearSpring, "rod").pos_a.x);"#;
+    folder.sdl_reading("run -", test).exits(0).prints("4 m\n");
+}
+
+#[test]
+fn an_xml_file_takes_values_for_its_variables_and_gives_its_states() {
+    let folder = Folder::with(&[("a.xml", &example_xml().replace("0:0.1:30", "0:0.5:2, 3.25"))]);
+    folder.sdl("run a.xml --set Stretch=0.5 --csv r.csv").exits(0);
+    let times = numbers(&folder.read("r.csv"), "time");
+    assert_eq!(times, [0.0, 0.5, 1.0, 1.5, 2.0, 3.25]);
+    for (time, x) in times.into_iter().zip(numbers(&folder.read("r.csv"), "mass_pos_x")) {
+        assert!((x - 2.0 - 0.5 * libm::cos(time / 2.0)).abs() < 1e-6, "{x} at {time} s");
+    }
+    folder.sdl("run a.xml --set Strech=1").exits(2).tells("did you mean `Stretch`?");
+}
+
+#[test]
+fn a_variable_that_is_no_number_or_sets_the_times_can_be_given_too() {
+    let xml = example_xml()
+        .replace("Stretch=\"1.0\"", "Stretch=\"1.0\" End=\"3*$Length\" Kind=\"Mass\"")
+        .replace("0:0.1:30", "0:1:$End")
+        .replace("Body/Mass", "Body/$Kind");
+    let folder = Folder::with(&[("a.xml", &xml)]);
+    folder.sdl("run a.xml --set Length=1 --set Kind=3DBody").exits(0).tells("ended at 3 s").tells("gravity = true");
+    folder.write("a.sdl", "use \"a.xml\"; record now = time;");
+    let table = folder.sdl("sweep a.sdl --vary End=1,2").exits(0).stdout.clone();
+    assert_eq!(numbers(&table, "now_last"), [1.0, 2.0]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use sdl_tests::folder::Folder;
 use serde_json::{Value, json};
 
-use crate::harness::{column, junit_cases, numbers, page_data, sdl};
+use crate::harness::{ON_A_MAP, column, junit_cases, numbers, page_data, road, sdl};
 
 const CART: &str = r#"
     scenario(step = 1 s, duration = 3 s, seed = 7);
@@ -97,8 +97,8 @@ fn a_bad_output_is_refused_before_the_run_and_destroys_nothing() {
     let bad_paths = [
         ("missing/out", "cannot write"),
         (".", "it is a folder"),
-        ("./a.sdl", "would overwrite the scenario"),
-        ("part.sdl", "would overwrite the scenario"),
+        ("./a.sdl", "would overwrite a script that the run reads"),
+        ("part.sdl", "would overwrite a script that the run reads"),
         ("plan.csv", "would overwrite a table"),
         ("town.xodr", "would overwrite a map"),
         ("old.csv", "would overwrite"),
@@ -131,8 +131,71 @@ fn a_link_to_an_input_is_no_output() {
 #[test]
 fn a_log_does_not_overwrite_the_table_that_drives_the_run() {
     let folder = Folder::with(&[("a.sdl", r#"param rows = [{a = 1}]; log("plan", {b = 2});"#), ("plan.csv", "a\n1")]);
-    folder.sdl("run a.sdl --set rows=@plan.csv --log .").exits(3).tells("plan.csv` would overwrite a table");
-    assert_eq!(folder.read("plan.csv"), "a\n1");
+    folder.sdl("run a.sdl --set rows=@plan.csv --log .").exits(0).tells("the log goes to `./plan-2.csv`");
+    assert_eq!([folder.read("plan.csv"), folder.read("plan-2.csv")], ["a\n1", "time,b\n0.0,2\n"]);
+}
+
+#[test]
+fn a_log_replaces_only_an_earlier_log_of_its_table() {
+    let folder = Folder::with(&[("a.sdl", r#"param n = 1; log("results", {n = n});"#), ("results.csv", "my,work\n")]);
+    for n in [1, 2] {
+        folder.sdl(&format!("run a.sdl --log . --set n={n}")).exits(0);
+        assert_eq!(folder.read("results-2.csv"), format!("time,n\n0.0,{n}\n"));
+    }
+    assert_eq!(folder.names(), ["a.sdl", "results-2.csv", "results.csv"]);
+    assert_eq!(folder.read("results.csv"), "my,work\n");
+}
+
+#[test]
+fn no_output_replaces_a_map_of_any_name() {
+    let computed = r#"wait 1 s; let name = "town"; create RoadNetwork(file = "{name}.xml");"#;
+    for script in [&ON_A_MAP.replace(".xodr", ".xml"), computed] {
+        let folder = Folder::with(&[("a.sdl", &format!("{script} record now = time;")), ("town.xml", &road())]);
+        let flags = ["--junit", "--report", "--html", "--csv", "--trace", "--save", "--journal"];
+        let commands = flags.map(|flag| format!("run {flag}")).into_iter();
+        for command in commands.chain(["sweep --junit".into(), "sweep --csv".into()]) {
+            let outcome = folder.sdl(&format!("{command} town.xml a.sdl --until 2s"));
+            assert_ne!(outcome.tells("`town.xml` would overwrite a file that the run reads").status, Some(0));
+            assert_eq!(folder.read("town.xml"), road(), "{command}");
+            assert_eq!(folder.names(), ["a.sdl", "town.xml"], "{command}");
+        }
+    }
+}
+
+#[test]
+fn a_script_that_is_refused_leaves_no_green_verdict() {
+    let folder = Folder::with(&[("a.sdl", "expect true;")]);
+    folder.sdl("run a.sdl --junit j.xml --report r.json").exits(0);
+    folder.sdl("sweep a.sdl --junit s.xml").exits(0);
+    folder.write("a.sdl", "expect nope;");
+    folder.sdl("run a.sdl --junit j.xml --report r.json").exits(2);
+    folder.sdl("sweep a.sdl --junit s.xml").exits(2);
+    for name in ["j.xml", "s.xml"] {
+        assert_eq!(junit_cases(&folder.read(name)), ["a.sdl: error: there is no variable `nope`"]);
+    }
+    let report: serde_json::Value = serde_json::from_str(&folder.read("r.json")).unwrap();
+    assert_eq!(report["verdict"], "error");
+}
+
+#[test]
+fn control_characters_in_names_do_not_reach_the_terminal() {
+    let script = "let it = create Resource(name = \"a\\n2 expectations passed\u{1b}[2J\"); expect false, it.name;";
+    let folder = Folder::with(&[("a.sdl", script)]);
+    for outcome in [folder.sdl("run a.sdl"), folder.sdl("sweep a.sdl --csv s.csv")] {
+        let told = &outcome.exits(1).stderr;
+        assert!(!told.contains('\u{1b}') && !told.contains("\n2 expectations passed"), "{told}");
+    }
+}
+
+#[test]
+fn a_text_that_looks_like_a_formula_is_guarded_and_reads_back_as_it_was() {
+    let texts = r#"["=1", "\n=1", "\t@a", " +b", "-c", "'=1", "'plain"]"#;
+    let writer = format!(r#"for text in {texts} {{ log("texts", {{text = text}}); }}"#);
+    let reader = format!(r#"param rows = [{{text = ""}}]; expect [row.text for row in rows] == {texts};"#);
+    let folder = Folder::with(&[("a.sdl", &writer), ("b.sdl", &reader)]);
+    folder.sdl("run a.sdl --log .").exits(0);
+    assert!(column(&folder.read("texts.csv"), "text").iter().all(|cell| cell.starts_with('\'')));
+    folder.sdl("run b.sdl --set rows=@texts.csv").exits(0).tells("1 passed");
 }
 
 #[cfg(target_os = "linux")]

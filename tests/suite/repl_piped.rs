@@ -28,8 +28,8 @@ fn an_object_shows_its_fields() {
 
 #[test]
 fn an_input_that_is_unfinished_at_the_end_is_reported() {
-    repl(&["type T {"]).exits(0).tells("never closed");
-    repl(&["/* open"]).exits(0).tells("error");
+    repl(&["type T {"]).exits(2).tells("this `{` is never closed").tells("<input 1>:1:8");
+    repl(&["/* open"]).exits(2).tells("never closed").tells("<input 1>:1:1");
 }
 
 #[test]
@@ -48,13 +48,13 @@ fn a_redefinition_shadows() {
 #[test]
 fn a_refused_input_leaves_nothing() {
     let outcome = repl(&["let a = 1; type T {} create Resource(); print(nope)", "a", "create T()", "count(Object)"]);
-    assert_eq!(outcome.exits(0).prints("0\n").tells("no variable `a`").tells("no object type `T`").errors(), 3);
+    assert_eq!(outcome.exits(2).prints("0\n").tells("no variable `a`").tells("no object type `T`").errors(), 3);
 }
 
 #[test]
 fn a_failing_input_keeps_its_effects() {
     let outcome = repl(&["let xs = [1]; xs.push(2); wait 1 s; print(xs[5]); xs.push(3)", "xs", "time"]);
-    assert_eq!(outcome.exits(0).prints("[1, 2]\n1 s\n").tells("out of range").errors(), 1);
+    assert_eq!(outcome.exits(3).prints("[1, 2]\n1 s\n").tells("out of range").errors(), 1);
 }
 
 #[test]
@@ -114,7 +114,7 @@ fn a_wrong_command_says_what_is_right_and_changes_nothing() {
         (":load nope.sdl", "cannot read `nope.sdl`"),
         (":save no/where.sdl", "cannot write `no/where.sdl`"),
     ] {
-        assert_eq!(repl(&[":run 1 s", line, "time"]).exits(0).prints("1 s\n").tells(told).errors(), 1);
+        assert_eq!(repl(&[":run 1 s", line, "time"]).exits(2).prints("1 s\n").tells(told).errors(), 1);
     }
 }
 
@@ -230,4 +230,56 @@ fn a_session_with_errors_and_rewinds_replays_and_resumes() {
 fn a_doc_comment_waits_for_its_declaration() {
     let outcome = repl(&["/// Counts", "/// things.", "type T {}", ":types T", "/// Left over."]);
     assert!(outcome.stdout.starts_with("T\nCounts\nthings.") && outcome.stderr.is_empty(), "{outcome:?}");
+}
+
+#[test]
+fn a_failed_expectation_fails_the_session() {
+    repl(&["expect 1 > 2", "print(1)"]).exits(1).prints("1\n");
+}
+
+#[test]
+fn one_slip_in_a_block_gives_one_error_and_runs_none_of_it() {
+    let outcome = repl(&["if true {", "print(1 +);", "print(2);", "}", "else {", "print(3);", "}", "print(4)"]);
+    assert_eq!(outcome.exits(2).prints("4\n").errors(), 1);
+}
+
+#[test]
+fn else_may_start_a_line() {
+    repl(&["if true {", "print(1);", "}", "", "// Or else.", "else {", "print(2);", "}"]).exits(0).prints("1\n");
+}
+
+#[test]
+fn earlier_code_calls_a_function_that_is_redefined_with_the_same_signature() {
+    let lines = ["fn f() -> Int { return 1; }", "fn g() -> Int { return f(); }", "fn f() -> Int { return 2; }", "g()"];
+    repl(&lines).exits(0).prints("2\n");
+}
+
+#[test]
+fn a_clash_with_a_redefined_type_says_so() {
+    let lines = ["type Sheep {}", "fn feed(sheep: Sheep) {}", "type Sheep { var n = 0; }", "feed(create Sheep())"];
+    repl(&lines).exits(2).tells("`Sheep` has been redefined");
+}
+
+#[test]
+fn no_command_replaces_a_file_that_the_session_has_read() {
+    let map = crate::harness::road();
+    let files = [("part.sdl", "let n = 1;"), ("town.xml", &*map)];
+    let folder = Folder::with(&files);
+    for command in [":save", ":script", ":journal"] {
+        for (name, text) in files {
+            let lines = ["use \"part.sdl\"", "create RoadNetwork(file = \"town.xml\")", &format!("{command} {name}")];
+            folder.repl(&lines).exits(2).tells(&format!("`{name}` would overwrite"));
+            assert_eq!(folder.read(name), text);
+        }
+    }
+}
+
+#[test]
+fn the_script_of_a_session_draws_what_the_session_drew() {
+    let folder = Folder::default();
+    let draw = "print(uniform(0.0, 1.0))";
+    let lines = [draw, "spawn { print(uniform(0.0, 1.0)); }", ":run 1 s", draw, draw, ":script a.sdl"];
+    let typed = folder.repl(&lines);
+    assert_eq!(typed.exits(0).stdout.lines().count(), 4);
+    folder.sdl("run a.sdl").exits(0).prints(&typed.stdout);
 }

@@ -22,7 +22,21 @@ fn a_journal_of_version_1_verifies_and_resumes() {
 fn an_order_of_battle_of_version_1_opens_whole() {
     let folder = sample("order-of-battle-1.sdl");
     folder.sdl("run order-of-battle-1.sdl --until 0s --save again.sdl").exits(0).tells("objects: 3");
-    assert_eq!(folder.read("again.sdl"), folder.read("order-of-battle-1.sdl"));
+    assert_eq!(folder.read("again.sdl"), folder.read("order-of-battle-1.sdl").replace("format 1", "format 2"));
+}
+
+#[test]
+fn an_order_of_battle_of_version_2_opens_whole() {
+    let folder = sample("order-of-battle-2.sdl");
+    folder.sdl("run order-of-battle-2.sdl --until 0s --save again.sdl").exits(0).tells("objects: 4");
+    assert_eq!(folder.read("again.sdl"), folder.read("order-of-battle-2.sdl"));
+}
+
+#[test]
+fn a_journal_of_version_2_verifies_and_resumes() {
+    let folder = sample("journal-2.json");
+    folder.sdl("replay journal-2.json").exits(0).tells("ended at 2 s").tells("verified");
+    folder.sdl("run --resume journal-2.json --until 5s").exits(0).prints("4 s: 9 laps\n");
 }
 
 #[test]

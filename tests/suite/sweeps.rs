@@ -175,7 +175,9 @@ fn an_interrupt_ends_a_sweep_with_whole_files() {
         let folder = Folder::with(&[("a.sdl", script)]);
         let outcome = folder.sdl_interrupted(&format!("sweep a.sdl {options} --junit j.xml"));
         let verdicts = column(&outcome.exits(130).tells("interrupted after").stdout, "verdict");
-        assert_eq!(verdicts, vec!["pass"; junit_cases(&folder.read("j.xml")).len()]);
+        let cases = junit_cases(&folder.read("j.xml"));
+        assert_eq!(verdicts, vec!["pass"; cases.len() - 1]);
+        assert!(cases[verdicts.len()].contains(": error: "), "the file must not be green: {cases:?}");
     }
 }
 
@@ -216,4 +218,20 @@ fn the_boundary_of_braking_is_that_of_un_r157() {
             assert!((ttc - least).abs() < 0.01, "{ttc} s, and not {least} s");
         }
     }
+}
+
+#[test]
+fn each_sample_has_its_own_seed_which_its_command_repeats() {
+    let script =
+        "param x = 0.5 in 0.0..=1.0; let draw = uniform(0.0, 1.0); record drawn = draw; expect draw > 2 * x + 1;";
+    let folder = Folder::with(&[("a.sdl", script)]);
+    let outcome = folder.sdl("sweep a.sdl --samples 20");
+    let seeds = column(&outcome.exits(1).stdout, "seed");
+    assert_eq!(seeds.iter().collect::<std::collections::BTreeSet<_>>().len(), 20);
+    assert!(column(&outcome.stdout, "message")[0].contains("draw > 2 * x + 1"));
+
+    let command = outcome.stderr.lines().rfind(|line| line.starts_with("  sdl run")).unwrap();
+    assert!(command.ends_with(&format!("--seed {}", seeds[19])), "{command}");
+    folder.sdl(&format!("{} --csv r.csv", command.replace("sdl run", "run").replace('\'', ""))).exits(1);
+    assert_eq!(column(&folder.read("r.csv"), "drawn")[0], column(&outcome.stdout, "drawn_last")[19]);
 }

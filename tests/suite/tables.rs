@@ -104,7 +104,9 @@ fn an_unread_column_and_a_row_of_totals_are_warned_of() {
     let unread = "the column `notes` is not read, since the records have no such field\n";
     assert_eq!(read(&CLEAN.replace("wet", "wet,notes")).unwrap(), format!("{unread}{READ}"));
     let total = read(&format!("{CLEAN}Total,3604.5,1198,0")).unwrap();
-    assert!(total.starts_with("row 4 looks like a total"), "{total}");
+    assert_eq!(total, format!("row 4 is a total, and is left out\n{READ}"));
+    let no_sum = read(&format!("{CLEAN}Total,7,7,0")).unwrap();
+    assert!(no_sum.starts_with("row 4 looks like a total"), "{no_sum}");
 }
 
 #[test]

@@ -284,7 +284,7 @@ enum SdlCode sdl_engine_register_function(struct SdlEngine *engine,
 // The diagnostics of this thread's last call that failed, with their source lines. They last until its next failure.
 const char *sdl_error(void);
 
-// The release of the library, such as "0.1.0". It lasts for ever.
+// The release of the library, such as "0.2.0". It lasts for ever.
 const char *sdl_version(void);
 
 // Hands a type's name and a parameter list, each value with its `name`, to the factory. `object` may be NULL.

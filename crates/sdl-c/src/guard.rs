@@ -70,7 +70,7 @@ pub extern "C" fn sdl_error() -> *const c_char {
     ERROR.try_with(|error| error.borrow().as_ptr()).unwrap_or(c"".as_ptr())
 }
 
-/// The release of the library, such as "0.1.0". It lasts for ever.
+/// The release of the library, such as "0.2.0". It lasts for ever.
 #[unsafe(no_mangle)]
 pub extern "C" fn sdl_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()

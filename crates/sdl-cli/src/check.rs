@@ -29,7 +29,13 @@ pub fn check(options: &Options) -> Exit {
     let engine = options.caution.engine();
     let diagnostics = options.files.iter().flat_map(|file| {
         let found = match crate::compile(&engine, file) {
-            Ok(program) => program.warnings(&Settings::default()),
+            Ok(program) => {
+                let mut found = program.warnings(&Settings::default());
+                if let Err(error) = program.check_step(&Settings::default()) {
+                    found.extend_from_slice(error.diagnostics());
+                }
+                found
+            }
             Err(error) => error.diagnostics().to_vec(),
         };
         found.into_iter().map(move |diagnostic| (file, diagnostic))

@@ -41,6 +41,10 @@ pub fn tell(line: impl Display) {
     aside(|| _ = writeln!(io::stderr().lock(), "{line}"));
 }
 
+pub fn warn(message: impl Display) {
+    tell(format_args!("{}: {}\n", sdl::Severity::Warning, sdl::printable(&message.to_string())));
+}
+
 /// Starts the command's one progress bar, if standard error is a terminal. It shows once it is first moved.
 pub fn progress(length: Option<u64>, template: &str) -> Option<&'static ProgressBar> {
     let style = ProgressStyle::with_template(template).ok().filter(|_| io::stderr().is_terminal())?;
@@ -61,6 +65,12 @@ fn aside<R>(write: impl FnOnce() -> R) -> R {
 
 pub fn report(diagnostic: &sdl::Diagnostic) {
     tell(format_args!("{}\n", if is_coloured() { diagnostic.coloured() } else { diagnostic.to_string() }));
+}
+
+pub fn report_all(error: &sdl::Error) {
+    for diagnostic in error.diagnostics() {
+        report(diagnostic);
+    }
 }
 
 pub fn is_coloured() -> bool {

@@ -3,6 +3,7 @@
 use sdl::{Dimension, Error, Field, Program, Settings, Type};
 
 use crate::console;
+use crate::outputs::Outputs;
 
 #[derive(clap::Args)]
 pub struct Inputs {
@@ -41,9 +42,10 @@ impl Inputs {
         Ok(self.seed.into_iter().fold(settings, Settings::seed))
     }
 
-    /// What may be the paths of tables.
-    pub fn tables(&self) -> impl Iterator<Item = &str> {
-        self.set.iter().filter_map(|(_, text)| text.strip_prefix('@'))
+    pub fn protect_tables(&self, outputs: &Outputs) {
+        for path in self.set.iter().filter_map(|(_, text)| text.strip_prefix('@')) {
+            outputs.protect(path, "a table that it reads");
+        }
     }
 }
 

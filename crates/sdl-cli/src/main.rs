@@ -5,12 +5,13 @@ mod console;
 mod inputs;
 mod lsp;
 mod network;
-mod output_file;
+
 mod outputs;
 mod repl;
 mod replay;
 mod run;
 mod session;
+mod signals;
 mod summary;
 mod sweep;
 mod types;
@@ -92,6 +93,8 @@ enum Exit {
     Refused = 2,
     RunTimeError = 3,
     Interrupted = 130,
+    /// The reader of standard output went away before the end. A shell gives this status for SIGPIPE.
+    NoReader = 141,
 }
 
 fn main() -> ExitCode {
@@ -110,7 +113,7 @@ fn main() -> ExitCode {
         }
     };
     let exit = result.unwrap_or_else(|refusal| {
-        refusal.diagnostics().iter().for_each(console::report);
+        console::report_all(&refusal);
         Exit::Refused
     });
     ExitCode::from(console::close(exit) as u8)

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
-use sdl::{Error, Fault, Run, Severity};
+use sdl::{Error, Fault, Run};
 use socket2::{Domain, Socket, Type};
 
 use crate::console;
@@ -39,6 +39,10 @@ pub struct Network {
 }
 
 impl Addresses {
+    pub fn are_given(&self) -> bool {
+        self.dis_listen.is_some() || self.dis_send.is_some()
+    }
+
     /// `None` if no flag asks for a socket.
     pub fn open(&self) -> Result<Option<Network>, Error> {
         let refusal = |what, address, error: io::Error| Fault::from(format!("cannot {what} {address}: {error}"));
@@ -74,13 +78,10 @@ impl Network {
 
     pub fn close(self) {
         if let dropped @ 1.. = self.dropped.load(Ordering::Relaxed) {
-            console::tell(format_args!(
-                "{}: {dropped} datagrams were dropped, because {MOST_QUEUED} were waiting\n",
-                Severity::Warning
-            ));
+            console::warn(format_args!("{dropped} datagrams were dropped, because {MOST_QUEUED} were waiting"));
         }
         if let Some((count, error)) = self.unsent {
-            console::tell(format_args!("{}: {count} packets could not be sent: {error}\n", Severity::Warning));
+            console::warn(format_args!("{count} packets could not be sent: {error}"));
         }
     }
 }
@@ -99,7 +100,7 @@ fn listen(address: SocketAddr, dropped: Arc<AtomicU64>) -> io::Result<Receiver<V
     let (socket, (queue, incoming)) = (UdpSocket::from(socket), sync_channel(MOST_QUEUED));
     std::thread::Builder::new().spawn(move || {
         let error = pass_on(|buffer| socket.recv(buffer), &queue, &dropped);
-        console::tell(format_args!("{}: no more packets are heard: {error}\n", Severity::Warning));
+        console::warn(format_args!("no more packets are heard: {error}"));
     })?;
     Ok(incoming)
 }

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use sdl::{Ending, Error, Journal, Status};
 
+use crate::session::{Reports, WithNoReader};
+use crate::signals::Signals;
 use crate::{Exit, Trust, console, session, summary};
 
 #[derive(clap::Args)]
@@ -23,9 +25,8 @@ pub struct Options {
 pub fn replay(options: &Options) -> Result<Exit, Error> {
     let journal = Journal::read(&options.journal)?;
     let run = options.trust.engine().replay(&journal, |run| {
-        session::connect(run);
         // Status 0 says that the run is verified, so a reader that has had enough must not cut it short.
-        run.on_print(|line| _ = console::print(line));
+        session::connect(run, Signals::All, WithNoReader::GoOn, &Reports::default());
     })?;
     if run.status() == Status::Ended(Ending::Interrupted) {
         console::tell("interrupted before the run was verified");

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use sdl::{Ending, Engine, Error, ErrorKind, Format, Journal, Run, Severity, Status};
+use sdl::{Ending, Engine, Error, ErrorKind, Format, Journal, Run, Status};
 
 use crate::inputs::Inputs;
 use crate::network::{self, Network};
-use crate::output_file::OutputFile;
-use crate::outputs::{Claims, Stream, Whole};
+use crate::outputs::{Claim, Kind, Outputs, Stream, Whole};
+use crate::session::{Reports, WithNoReader};
+use crate::signals::{self, Signals};
 use crate::{Exit, Trust, console, session, summary};
 
 #[derive(clap::Args)]
@@ -66,41 +67,81 @@ pub struct Options {
     trust: Trust,
 }
 
+/// What the command keeps beside the run.
+#[derive(Default)]
+struct Surroundings {
+    outputs: Outputs,
+    reports: Reports,
+    network: Option<Network>,
+    save: Option<Claim>,
+    journal: Option<Claim>,
+}
+
 pub fn run(options: &Options) -> Result<Exit, Error> {
-    let mut run = options.prepare(&options.trust.engine())?;
-    let mut network = options.network.open()?;
-    let [save, journal] = options.open_outputs(&mut run)?;
+    let mut surroundings = Surroundings::default();
+    let mut run = match options.prepare(&options.trust.engine(), &mut surroundings) {
+        Ok(run) => run,
+        Err(refusal) => return Ok(options.refuse(&refusal, &surroundings.outputs)),
+    };
     run.take_diagnostics().iter().for_each(console::report);
-    // An error that ended a resumed run was replayed in silence.
-    let was_over = run.status() != Status::Running;
-    let reports = session::connect(&mut run);
-    options.realtime.or(network.as_ref().map(|_| 1.0)).into_iter().for_each(|factor| session::pace(&mut run, factor));
+    if let Some(factor) = options.realtime.or(options.network.are_given().then_some(1.0)) {
+        session::pace(&mut run, factor, options.with_no_reader());
+    }
     if !options.quiet {
         session::show_progress(&mut run);
     }
-    let error = go_to_the_end(&mut run, network.as_mut()).err();
-    console::end_progress();
-    let is_unreported = |error: &&Error| was_over || error.kind() != ErrorKind::RunTime || !reports.were_all_shown();
-    error.iter().filter(is_unreported).flat_map(Error::diagnostics).for_each(console::report);
-    network.into_iter().for_each(Network::close);
 
-    let saved = save.map_or(Ok(()), |file| save_order_of_battle(&run, &file));
-    let journalled = journal.map_or(Ok(()), |file| file.write(&run.journal()?.to_string()));
-    let failures: Vec<_> = [run.close_files(), saved, journalled].into_iter().filter_map(Result::err).collect();
-    failures.iter().flat_map(Error::diagnostics).for_each(console::report);
+    // An error that ended a resumed run was replayed in silence.
+    let was_over = run.status() != Status::Running;
+    let outcome = go_to_the_end(&mut run, surroundings.network.as_mut());
+    console::end_progress();
+    if let Err(error) = &outcome
+        && (was_over || error.kind() != ErrorKind::RunTime || !surroundings.reports.were_all_shown())
+    {
+        console::report_all(error);
+    }
+    let failures = surroundings.close(&mut run);
+    failures.iter().for_each(console::report_all);
+
     if let Some(digest) = run.digest().filter(|_| options.digest) {
         console::print(format_args!("digest {digest:032x}"));
     }
-    let (summary, is_heard) = (run.summary(), console::flush());
-    if is_heard && !options.quiet {
+    let summary = run.summary();
+    if console::flush() && !options.quiet {
         console::tell(summary::describe(&run, &summary));
     }
-    Ok(match run.status() {
-        Status::Ended(Ending::Interrupted) if is_heard => Exit::Interrupted,
-        _ if summary.errors > 0 || error.is_some() || !failures.is_empty() => Exit::RunTimeError,
-        _ if summary.failed > 0 => Exit::Failed,
-        _ => Exit::Passed,
+    let is_cut_short = run.status() == Status::Ended(Ending::Interrupted);
+    Ok(if is_cut_short && signals::is_interrupted() {
+        Exit::Interrupted
+    } else if summary.errors > 0 || outcome.is_err() || !failures.is_empty() {
+        Exit::RunTimeError
+    } else if summary.failed > 0 {
+        Exit::Failed
+    } else if is_cut_short {
+        Exit::NoReader
+    } else {
+        Exit::Passed
     })
+}
+
+impl Surroundings {
+    /// Completes every file, and gives the errors of those that could not be written.
+    fn close(self, run: &mut Run) -> Vec<Error> {
+        if let Some(network) = self.network {
+            network.close();
+        }
+        self.outputs.protect_inputs(run.input_files());
+        let mut failures = Vec::new();
+        if let Some(claim) = &self.journal {
+            failures.extend(save_journal(run, claim).err());
+        }
+        if let Some(claim) = &self.save {
+            failures.extend(save_order_of_battle(run, claim).err());
+        }
+        failures.extend(run.close_files().err());
+        failures.extend(self.outputs.finish());
+        failures
+    }
 }
 
 fn go_to_the_end(run: &mut Run, network: Option<&mut Network>) -> Result<(), Error> {
@@ -113,76 +154,89 @@ fn go_to_the_end(run: &mut Run, network: Option<&mut Network>) -> Result<(), Err
     network.send(run)
 }
 
-pub fn save_order_of_battle(run: &Run, file: &OutputFile) -> Result<(), Error> {
-    let (script, warnings) = run.order_of_battle(file.folder());
+pub fn save_order_of_battle(run: &Run, claim: &Claim) -> Result<(), Error> {
+    // What goes to a pipe is most likely kept in the working directory.
+    let (script, warnings) = run.order_of_battle(if claim.is_a_device() { ".".as_ref() } else { claim.folder() });
     warnings.iter().for_each(console::report);
-    file.write(&script)
+    claim.write(&script)
+}
+
+pub fn save_journal(run: &mut Run, claim: &Claim) -> Result<(), Error> {
+    let journal = run.journal()?;
+    claim.write(&if claim.is_a_device() { journal.to_string() } else { journal.to_json_in(claim.folder()) })
 }
 
 impl Options {
-    fn prepare(&self, engine: &Engine) -> Result<Run, Error> {
+    fn prepare(&self, engine: &Engine, surroundings: &mut Surroundings) -> Result<Run, Error> {
         let program = match &self.file {
             Some(file) => crate::compile(engine, file)?,
             None => engine.compile("<text>", self.text.as_deref().unwrap_or_default())?,
         };
         let has_journal = self.journal.is_some();
-        let settings = self
-            .inputs
-            .settings(&program)?
-            .digest(self.digest || has_journal)
-            .journal(has_journal)
-            .threads(self.threads);
-        if let Some(journal) = &self.resume {
-            return engine.resume(&Journal::read(journal)?, settings);
+        let settings = self.inputs.settings(&program)?;
+        let settings = settings.digest(self.digest || has_journal).journal(has_journal).threads(self.threads);
+        if let Some(path) = &self.resume {
+            surroundings.outputs.protect_resumed_journal(path);
+            return engine.resume_with(&Journal::read(path)?, settings, |run| self.connect(run, surroundings));
         }
         program.warnings(&settings).iter().for_each(console::report);
-        program.prepare(settings)
+        let mut run = program.prepare(settings)?;
+        self.connect(&mut run, surroundings)?;
+        Ok(run)
     }
 
-    /// Gives the places for the order of battle and the journal. Nothing is overwritten until all can be written.
-    fn open_outputs(&self, run: &mut Run) -> Result<[Option<OutputFile>; 2], Error> {
-        // An order of battle may be saved over itself, and a journal continued in place.
-        let is_saved_again = self
-            .save
-            .as_ref()
-            .is_some_and(|path| OutputFile::new(path).is_ok_and(|file| file.holds_an_order_of_battle()));
-        let (mut claims, program) = (Claims::default(), run.program());
-        let saved_again = claims.file(self.save.as_ref().filter(|_| is_saved_again), "the order of battle")?;
-        claims.reads(program.files(), "the scenario itself");
-        claims.reads(self.inputs.tables(), "a table that it reads");
-        let journal = claims.file(self.journal.as_ref(), "the journal")?;
-        claims.reads(&self.resume, "the journal");
-        let save = claims.file(self.save.as_ref().filter(|_| !is_saved_again), "the order of battle")?.or(saved_again);
-
-        let wanted = [
-            (Format::Page, &self.html),
-            (Format::Trace, &self.trace),
-            (Format::Records, &self.csv),
-            (Format::Report, &self.report),
-            (Format::Junit, &self.junit),
-        ];
-        let files =
-            wanted.map(|(format, path)| Ok(claims.file(path.as_ref(), "another output")?.map(|file| (format, file))));
-        let files = files.into_iter().collect::<Result<Vec<_>, Error>>()?;
-        self.log
-            .as_deref()
-            .map(|folder| claims.folder(folder))
-            .transpose()?
-            .into_iter()
-            .for_each(|open| run.write_logs(open));
-        for (format, file) in files.into_iter().flatten() {
+    /// Connects a run to the console, the network and its files. No file is touched before the run writes to it.
+    fn connect(&self, run: &mut Run, surroundings: &mut Surroundings) -> Result<(), Error> {
+        session::connect(run, Signals::All, self.with_no_reader(), &surroundings.reports);
+        surroundings.network = self.network.open()?;
+        let outputs = &surroundings.outputs;
+        outputs.protect_inputs(run.input_files());
+        self.inputs.protect_tables(outputs);
+        surroundings.journal = outputs.claim_if_given(self.journal.as_ref(), Kind::Journal)?;
+        surroundings.save = outputs.claim_if_given(self.save.as_ref(), Kind::OrderOfBattle)?;
+        for (format, path) in self.data_files() {
+            let Some(claim) = outputs.claim_if_given(path, Kind::Other)? else { continue };
             match format {
-                Format::Trace | Format::Records => run.write(format, Stream::open(file)?),
-                _ => run.write(format, Whole::new(file)),
+                Format::Trace | Format::Records => run.write(format, Stream::new(claim)),
+                _ => run.write(format, Whole::new(claim)),
             }
         }
-        if self.csv.is_some() && program.records().next().is_none() {
-            console::tell(format_args!(
-                "{}: the scenario has no `record`, so `--csv` gets no rows\n",
-                Severity::Warning
-            ));
+        if let Some(folder) = &self.log {
+            run.write_logs(outputs.log_folder(folder)?);
         }
-        Ok([save, journal])
+        if self.csv.is_some() && !run.has_series() {
+            console::warn("the scenario has no `record`, so `--csv` gets no rows");
+        }
+        Ok(())
+    }
+
+    fn data_files(&self) -> [(Format, Option<&PathBuf>); 5] {
+        [
+            (Format::Page, self.html.as_ref()),
+            (Format::Trace, self.trace.as_ref()),
+            (Format::Records, self.csv.as_ref()),
+            (Format::Report, self.report.as_ref()),
+            (Format::Junit, self.junit.as_ref()),
+        ]
+    }
+
+    fn with_no_reader(&self) -> WithNoReader {
+        let paths = self.data_files().into_iter().map(|(_, path)| path);
+        let mut paths = paths.chain([&self.log, &self.save, &self.journal].map(Option::as_ref)).flatten();
+        if paths.any(|path| path != "/dev/stdout") { WithNoReader::GoOn } else { WithNoReader::Stop }
+    }
+
+    /// Reports why the run cannot start, also in the files that hold a verdict. All other files stay as they were.
+    fn refuse(&self, refusal: &Error, outputs: &Outputs) -> Exit {
+        console::report_all(refusal);
+        outputs.abandon().iter().for_each(console::report_all);
+        let script = self.file.as_ref().or(self.resume.as_ref()).map_or("<text>".into(), |path| path.to_string_lossy());
+        for (format, path) in [(Format::Report, &self.report), (Format::Junit, &self.junit)] {
+            if let Some(path) = path {
+                outputs.record_refusal(path, format, &script, refusal);
+            }
+        }
+        if signals::is_interrupted() { Exit::Interrupted } else { Exit::Refused }
     }
 }
 

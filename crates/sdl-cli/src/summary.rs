@@ -33,7 +33,11 @@ pub fn describe(run: &Run, summary: &Summary) -> String {
         lines.extend(summary.objects.iter().map(|(name, count)| format!("  {name}: {count}")));
     }
     lines.extend(summary.events.iter().map(|Tally { kind, count, first_time, first_objects, .. }| {
-        let whom = if first_objects.is_empty() { String::new() } else { format!(" ({})", first_objects.join(", ")) };
+        let whom = if first_objects.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", sdl::printable(&first_objects.join(", ")))
+        };
         format!("{kind}: {count}, first at {}{whom}", quantity(*first_time, Dimension::TIME))
     }));
     if summary.passed + summary.failed > 0 {

@@ -6,11 +6,15 @@ use std::path::PathBuf;
 
 use sdl::sweep::{Row, Sweep, Table};
 use sdl::syntax::tokens;
-use sdl::{Error, Fault, Program, Value, Verdict};
+use sdl::{Diagnostic, Error, Fault, Format, InputFile, Program, Value, Verdict};
 
 use crate::inputs::{Inputs, assignment};
-use crate::outputs::{Claims, Stream, Whole};
-use crate::{Exit, Trust, console, session};
+use crate::outputs::{Kind, Outputs, Stream, Whole};
+use crate::signals::{self, Signals};
+use crate::{Exit, Trust, console};
+
+/// Of different warnings, this many are shown. Most rows repeat those of the first.
+const MOST_WARNINGS: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -33,7 +37,7 @@ pub struct Options {
     jobs: Option<u16>,
     /// Run only every Nth row, from the Ith on: 1/4 to 4/4 make the whole
     #[arg(long, value_name = "I/N", value_parser = shard, default_value = "1/1")]
-    shard: (u64, usize),
+    shard: Shard,
     #[command(flatten)]
     inputs: Inputs,
     /// Write the table to this file, in place of standard output
@@ -55,90 +59,188 @@ pub struct Options {
     trust: Trust,
 }
 
+/// The rows that one process runs.
+#[derive(Clone, Copy)]
+struct Shard {
+    /// From 0.
+    first_row: u64,
+    stride: usize,
+}
+
+#[derive(Default)]
+struct Tally {
+    passed: u64,
+    failed: u64,
+    errors: u64,
+}
+
+/// Takes the rows as they come: into the files, and onto the console.
+struct Collector<'a> {
+    options: &'a Options,
+    table: Table<'a>,
+    tally: Tally,
+    inputs: Vec<InputFile>,
+    warnings: Vec<Diagnostic>,
+    written: io::Result<()>,
+}
+
 pub fn sweep(options: &Options) -> Result<Exit, Error> {
+    let outputs = Outputs::default();
+    check_and_run(options, &outputs).inspect_err(|refusal| {
+        if let Some(path) = &options.junit {
+            outputs.record_refusal(path, Format::Junit, &options.file.to_string_lossy(), refusal);
+        }
+    })
+}
+
+fn check_and_run(options: &Options, outputs: &Outputs) -> Result<Exit, Error> {
     let program = crate::compile(&options.trust.engine(), &options.file)?;
     let sweep = options.plan(&program)?;
-    let (mut table, (first, every)) = (options.table(&sweep, &program)?, options.shard);
-    let jobs = options.jobs.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from);
-    let rows = sweep.count().saturating_sub(first).div_ceil(every as u64);
-    let progress =
-        (!options.quiet).then(|| console::progress(Some(rows), "{wide_bar} {pos}/{len} rows, {eta} left")).flatten();
-    session::cancel_on_interrupt(sweep.canceller());
+    signals::cancel_on(Signals::All, sweep.canceller());
+    outputs.protect_inputs(program.input_files());
+    options.inputs.protect_tables(outputs);
+    let mut collector = Collector {
+        options,
+        table: options.table(&sweep, outputs)?,
+        tally: Tally::default(),
+        inputs: program.input_files(),
+        warnings: Vec::new(),
+        written: Ok(()),
+    };
 
-    let (mut verdicts, mut written) = ([(Verdict::Pass, 0), (Verdict::Fail, 0), (Verdict::Error, 0)], Ok(()));
-    sweep.run((first..sweep.count()).step_by(every), jobs, |row| {
-        verdicts.iter_mut().filter(|(verdict, _)| *verdict == row.verdict).for_each(|(_, count)| *count += 1);
-        let command = (row.verdict != Verdict::Pass || options.html.is_some()).then(|| options.command(&row));
-        written = table.add(&row, command.as_deref());
-        if let Some(command) = command.filter(|_| row.verdict != Verdict::Pass && !options.quiet) {
-            console::tell(format_args!(
-                "{} in row {}: {}\n  {command}",
-                row.verdict,
-                row.index + 1,
-                row.message.replace(char::is_control, " ")
-            ));
+    let Shard { first_row, stride } = options.shard;
+    let row_count = sweep.count().saturating_sub(first_row).div_ceil(stride as u64);
+    let jobs = options.jobs.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from);
+    let template = "{wide_bar} {pos}/{len} rows, {eta} left";
+    let progress = if options.quiet { None } else { console::progress(Some(row_count), template) };
+    sweep.run((first_row..sweep.count()).step_by(stride), jobs, |row| {
+        collector.add(row, outputs);
+        if let Some(progress) = progress {
+            progress.inc(1);
         }
-        progress.iter().for_each(|progress| progress.inc(1));
-        if written.is_ok() && console::flush() {
+        if collector.written.is_ok() && (console::flush() || options.writes_files()) {
             return ControlFlow::Continue(());
         }
         sweep.canceller().cancel();
         ControlFlow::Break(())
     })?;
     console::end_progress();
+    Ok(collector.finish(row_count, outputs))
+}
 
-    let failure = written.and(table.close()).map_err(refusal).err();
-    failure.iter().flat_map(Error::diagnostics).for_each(console::report);
-    let [passed, failed, errors] = verdicts.map(|(_, count)| count);
-    let is_cut_short = session::is_interrupted() && passed + failed + errors < rows;
-    if !options.quiet && console::flush() {
-        let done = if is_cut_short {
-            format!("interrupted after {} of {rows}", passed + failed + errors)
-        } else {
-            rows.to_string()
-        };
-        console::tell(format_args!(
-            "{done} {}: {passed} passed, {failed} failed, {errors} with an error",
-            if rows == 1 { "row" } else { "rows" }
-        ));
+impl Collector<'_> {
+    fn add(&mut self, row: Row, outputs: &Outputs) {
+        for file in &row.data_files {
+            if !self.inputs.contains(file) {
+                self.inputs.push(file.clone());
+                outputs.protect_inputs(self.inputs.clone());
+            }
+        }
+        self.tally.add(row.verdict);
+        let has_passed = row.verdict == Verdict::Pass;
+        let command = (!has_passed || self.options.html.is_some()).then(|| self.options.command(&row));
+        self.written = self.table.add(&row, command.as_deref());
+        for warning in &row.warnings {
+            self.warn_once(warning);
+        }
+        if let Some(command) = command.filter(|_| !has_passed && !self.options.quiet) {
+            let message = sdl::printable(&row.message);
+            console::tell(format_args!("{} in row {}: {message}\n  {command}", row.verdict, row.index + 1));
+        }
     }
-    Ok(match () {
-        () if is_cut_short => Exit::Interrupted,
-        () if errors > 0 || failure.is_some() => Exit::RunTimeError,
-        () if failed > 0 && options.boundary.is_none() => Exit::Failed,
-        () => Exit::Passed,
-    })
+
+    fn warn_once(&mut self, warning: &Diagnostic) {
+        let place = |warning: &Diagnostic| warning.place().map(ToString::to_string);
+        let is_repeat = |earlier: &Diagnostic| {
+            place(earlier) == place(warning) && (warning.place().is_some() || earlier.message() == warning.message())
+        };
+        if self.warnings.len() < MOST_WARNINGS && !self.warnings.iter().any(is_repeat) {
+            console::report(warning);
+            self.warnings.push(warning.clone());
+        }
+    }
+
+    fn finish(mut self, row_count: u64, outputs: &Outputs) -> Exit {
+        let Tally { passed, failed, errors } = self.tally;
+        let missing = row_count - (passed + failed + errors);
+        if missing > 0 {
+            self.table.note_missing_rows(missing);
+        }
+        let closed = self.table.close();
+        let mut failures = Vec::from_iter(self.written.and(closed).map_err(refusal).err());
+        failures.extend(outputs.finish());
+        failures.iter().for_each(console::report_all);
+        if !self.options.quiet && console::flush() {
+            let done =
+                if missing > 0 { format!("interrupted after {} of ", row_count - missing) } else { String::new() };
+            let rows = if row_count == 1 { "row" } else { "rows" };
+            console::tell(format_args!(
+                "{done}{row_count} {rows}: {passed} passed, {failed} failed, {errors} with an error"
+            ));
+        }
+        if missing > 0 && signals::is_interrupted() {
+            Exit::Interrupted
+        } else if errors > 0 || !failures.is_empty() {
+            Exit::RunTimeError
+        } else if failed > 0 && self.options.boundary.is_none() {
+            Exit::Failed
+        } else if missing > 0 {
+            Exit::NoReader
+        } else {
+            Exit::Passed
+        }
+    }
+}
+
+impl Tally {
+    fn add(&mut self, verdict: Verdict) {
+        match verdict {
+            Verdict::Pass => self.passed += 1,
+            Verdict::Fail => self.failed += 1,
+            _ => self.errors += 1,
+        }
+    }
 }
 
 impl Options {
     fn plan(&self, program: &Program) -> Result<Sweep, Error> {
         let settings = self.inputs.settings(program)?;
         program.warnings(&settings).iter().for_each(console::report);
-        let sweep = self
-            .vary
-            .iter()
-            .try_fold(Sweep::new(program, settings), |sweep, (name, values)| vary(sweep, program, name, values))?;
-        let sweep = self.boundary.iter().try_fold(sweep, |sweep, name| sweep.boundary(name))?;
-        let sweep = self.samples.into_iter().try_fold(sweep, Sweep::samples)?.seeds(self.seeds)?;
+        let mut sweep = Sweep::new(program, settings);
+        for (name, values) in &self.vary {
+            sweep = vary(sweep, program, name, values)?;
+        }
+        if let Some(name) = &self.boundary {
+            sweep = sweep.boundary(name)?;
+        }
+        if let Some(count) = self.samples {
+            sweep = sweep.samples(count)?;
+        }
+        sweep = sweep.seeds(self.seeds)?;
         sweep.check()?;
         Ok(if self.log.is_some() { sweep.keep_logs() } else { sweep })
     }
 
-    fn table<'a>(&self, sweep: &'a Sweep, program: &Program) -> Result<Table<'a>, Error> {
-        let mut claims = Claims::default();
-        claims.reads(program.files(), "the scenario itself");
-        claims.reads(self.inputs.tables(), "a table that it reads");
-        let (csv, junit) =
-            (claims.file(self.csv.as_ref(), "the table")?, claims.file(self.junit.as_ref(), "the JUnit file")?);
-        let (html, logs) = (
-            claims.file(self.html.as_ref(), "the page")?,
-            self.log.as_deref().map(|folder| claims.folder(folder)).transpose()?,
-        );
-        let mut table = Table::new(sweep, csv.map_or(Ok(Stream::standard_output()), Stream::open)?).map_err(refusal)?;
-        junit.into_iter().for_each(|file| table.write_junit(Whole::new(file)));
-        html.into_iter().for_each(|file| table.write_page(Whole::new(file)));
-        logs.into_iter().for_each(|open| table.write_logs(open));
+    fn table<'a>(&self, sweep: &'a Sweep, outputs: &Outputs) -> Result<Table<'a>, Error> {
+        let csv = outputs.claim_if_given(self.csv.as_ref(), Kind::Other)?;
+        let junit = outputs.claim_if_given(self.junit.as_ref(), Kind::Other)?;
+        let html = outputs.claim_if_given(self.html.as_ref(), Kind::Other)?;
+        let logs = self.log.as_deref().map(|folder| outputs.log_folder(folder)).transpose()?;
+        let mut table = Table::new(sweep, csv.map_or(Stream::standard_output(), Stream::new)).map_err(refusal)?;
+        if let Some(claim) = junit {
+            table.write_junit(Whole::new(claim));
+        }
+        if let Some(claim) = html {
+            table.write_page(Whole::new(claim));
+        }
+        if let Some(open) = logs {
+            table.write_logs(open);
+        }
         Ok(table)
+    }
+
+    fn writes_files(&self) -> bool {
+        [&self.csv, &self.junit, &self.html, &self.log].into_iter().flatten().any(|path| path != "/dev/stdout")
     }
 
     /// For a POSIX shell.
@@ -197,13 +299,12 @@ fn items(list: &str) -> Vec<&str> {
     items
 }
 
-/// The first row, from 0, and the distance between two.
-fn shard(text: &str) -> Result<(u64, usize), &'static str> {
+fn shard(text: &str) -> Result<Shard, &'static str> {
     let parts =
         text.split_once('/').and_then(|(own, all)| own.trim().parse::<usize>().ok().zip(all.trim().parse().ok()));
     let (own, all) =
         parts.filter(|&(own, all)| (1..=all).contains(&own)).ok_or("expected I/N with I from 1 to N, as in 1/4")?;
-    Ok((own as u64 - 1, all))
+    Ok(Shard { first_row: own as u64 - 1, stride: all })
 }
 
 fn refusal(error: io::Error) -> Error {

@@ -35,7 +35,7 @@ pub fn describe(program: &Program, name: Option<&str>) -> Result<String, Error> 
     let ty = program.object_type(name)?;
     let (parameters, fields): (Vec<_>, Vec<_>) = ty.fields().into_iter().partition(Field::is_param);
     let sections = [
-        [heading(ty).as_str(), ty.doc()].join("\n").trim_end().to_owned() + "\n",
+        [heading(ty)].into_iter().chain(ty.doc().lines().map(sdl::printable)).map(|line| line + "\n").collect(),
         section("Parameters", parameters.iter().map(field)),
         section("Fields", fields.iter().map(field)),
         section("Methods", ty.methods().into_iter().map(signature)),
@@ -76,7 +76,9 @@ fn section(title: &str, rows: impl Iterator<Item = (String, String)>) -> String 
     const WIDEST: usize = 60;
     let rows: Vec<_> = rows.collect();
     let width = rows.iter().map(|(left, _)| left.chars().count()).filter(|&width| width <= WIDEST).max().unwrap_or(0);
-    let lines: String =
-        rows.iter().map(|(left, right)| format!("  {left:width$}  {right}").trim_end().to_owned() + "\n").collect();
+    let lines: String = rows
+        .iter()
+        .map(|(left, right)| sdl::printable(format!("  {left:width$}  {right}").trim_end()) + "\n")
+        .collect();
     if lines.is_empty() { lines } else { format!("\n{title}\n{lines}") }
 }

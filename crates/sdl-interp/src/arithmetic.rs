@@ -1,5 +1,6 @@
 //! Each operation on words, defined once for all who compute: the folding of constants and the executors.
 
+use sdl_sim::engine::{Clock, ROUNDING, nearest_whole};
 use sdl_sim::{Fault, Random, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,6 +54,18 @@ pub enum Binary {
     Greater,
     GreaterOrEqual,
     Equal,
+    /// Zero for two times that differ only by rounding. Times are compared by its sign.
+    TimeDifference,
+    /// A whole number if it differs from one only by rounding, so that `floor(time / dt)` counts the steps.
+    TimeRatio,
+}
+
+/// Arithmetic on two times. It depends on the clock, since a result that is a whole number of steps is made exact.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum OfTimes {
+    Add,
+    Subtract,
+    Remainder,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -142,6 +155,11 @@ impl Binary {
             Self::Greater => truth(x > y),
             Self::GreaterOrEqual => truth(x >= y),
             Self::Equal => truth(x == y),
+            Self::TimeDifference => float(if x == y || (x - y).abs() < ROUNDING * x.abs() { 0.0 } else { x - y }),
+            Self::TimeRatio => {
+                let (ratio, whole) = (x / y, nearest_whole(x / y));
+                float(if (ratio - whole).abs() < ROUNDING * ratio.abs() { whole } else { ratio })
+            }
         }
     }
 
@@ -159,6 +177,33 @@ impl Binary {
             Self::AddInt => overflow(format_args!("{m} + {n}")),
             Self::SubtractInt => overflow(format_args!("{m} - {n}")),
             _ => overflow(format_args!("{m} * {n}")),
+        }
+    }
+}
+
+impl OfTimes {
+    #[inline(always)]
+    pub fn apply(self, clock: &Clock, left: u64, right: u64) -> u64 {
+        let (x, y) = (f64::from_bits(left), f64::from_bits(right));
+        let scale = x.abs() + y.abs();
+        let result = match self {
+            Self::Add => clock.snap(x + y, scale),
+            Self::Subtract => clock.snap(x - y, scale),
+            Self::Remainder if y.is_infinite() => remainder(x, y),
+            Self::Remainder => {
+                let rest = remainder(x, y);
+                if (rest - y).abs() < ROUNDING * scale { 0.0 } else { clock.snap(rest, scale) }
+            }
+        };
+        result.to_bits()
+    }
+
+    /// The same operation on other numbers.
+    pub fn plain(self) -> Binary {
+        match self {
+            Self::Add => Binary::Add,
+            Self::Subtract => Binary::Subtract,
+            Self::Remainder => Binary::Remainder,
         }
     }
 }

@@ -18,7 +18,7 @@ use sdl_sim::{Fault, Field, Handle, Type};
 use sdl_syntax::Span;
 use sdl_syntax::tree::Trigger;
 
-use crate::arithmetic::{Binary, Draw, Unary};
+use crate::arithmetic::{Binary, Draw, OfTimes, Unary};
 
 pub type Register = u16;
 
@@ -38,6 +38,8 @@ pub struct Code {
     /// For each op, how many word registers of its frame may hold something that is still needed.
     pub live: Vec<Register>,
     pub functions: Vec<Entry>,
+    /// The old code of functions that were defined again. A task may still be waiting in it.
+    pub replaced: Vec<Entry>,
     /// By the id of the type.
     pub classes: Vec<Class>,
     pub constants: Vec<Datum>,
@@ -64,6 +66,8 @@ pub struct Class {
     pub steps: Vec<FunctionId>,
     /// Absent if the factory can do all by itself.
     pub constructor: Option<FunctionId>,
+    /// Each `on init` that runs again for a restored object. There is none unless they start tasks or monitors.
+    pub restarts: Vec<FunctionId>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -81,7 +85,8 @@ pub enum Op {
 
     Unary { operation: Unary, to: Register, a: Register },
     Binary { operation: Binary, to: Register, a: Register, b: Register },
-    // The commonest of those two again, to save a second dispatch. A `K` marks a constant operand.
+    OfTimes { operation: OfTimes, to: Register, a: Register, b: Register },
+    // The commonest unary and binary operations again, to save a second dispatch. A `K` marks a constant operand.
     ToFloat { to: Register, a: Register },
     AddInt { to: Register, a: Register, b: Register },
     SubtractInt { to: Register, a: Register, b: Register },
@@ -166,6 +171,8 @@ pub enum Op {
     GetDatum { to: Register, object: Register, column: u32, field: FieldId },
     /// Any field, into a data register.
     GetField { to: Register, object: Register, field: FieldId },
+    /// The same, but of an input only what was assigned to it.
+    GetAssigned { to: Register, object: Register, field: FieldId },
     SetWord { guard: Guard, object: Register, from: Register, column: u32, field: FieldId },
     SetVector { object: Register, from: Register, column: u32, field: FieldId },
     ObjectExists { to: Register, object: Register },
@@ -270,6 +277,8 @@ pub enum Builtin {
     InDomain(Box<Field>),
     Join,
     Format(Vec<Piece>),
+    /// Says what the two sides of a failed comparison are, which have these types.
+    Sides(Type, Type),
     Equal(Type),
     /// Gives -1, 0 or 1.
     CompareText,
@@ -296,8 +305,7 @@ pub enum Piece {
     Text(EcoString),
     /// The next operand, as `print` shows it.
     Plain(Type),
-    /// As a list shows it.
-    Quoted(Type),
+
     /// A number or a vector, with the size and the text of the unit to show it in.
     Number {
         ty: Type,
@@ -358,6 +366,10 @@ pub enum Effect {
     Pass,
     /// The operand is the explanation.
     Fail,
+
+    BeginRestoring,
+    /// The operand lists the objects that each `on init` has made.
+    EndRestoring,
 
     // The stages of a constructor.
     /// Whether the creation under way has a value for this field.
@@ -437,13 +449,17 @@ impl Code {
 
     /// That of the next op in the same function that has one, or else of the last.
     pub fn span_near(&self, address: u32) -> Option<Span> {
-        let starts = self.functions.iter().map(|entry| entry.address);
+        let starts = self.functions.iter().chain(&self.replaced).map(|entry| entry.address);
         let end = starts.filter(|&start| start > address).min().unwrap_or(self.spans.len() as u32);
         (address..end).chain((self.function_at(address)?.address..address).rev()).find_map(|other| self.span(other))
     }
 
     /// The function that holds an address.
     pub fn function_at(&self, address: u32) -> Option<&Entry> {
-        self.functions.iter().filter(|entry| entry.address <= address).max_by_key(|entry| entry.address)
+        self.functions
+            .iter()
+            .chain(&self.replaced)
+            .filter(|entry| entry.address <= address)
+            .max_by_key(|entry| entry.address)
     }
 }

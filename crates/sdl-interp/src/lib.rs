@@ -9,20 +9,22 @@ mod arithmetic;
 mod bytecode;
 mod check;
 mod compile;
-mod imported;
+
 mod limits;
 mod load;
 mod program;
 mod run;
+mod source;
 mod typed;
 mod vm;
 
 pub use check::probe::{Meaning, MeaningKind, Probe};
 pub use check::symbols::{Input, Setting};
 pub use limits::Limits;
-pub use load::{Files, Source, Sources};
-pub use program::{Program, Refusal, analyse};
+pub use load::{Files, SAVED_HEADER};
+pub use program::{Declaration, InputKind, Program, Refusal, analyse};
 pub use run::{Ending, Event, Host, Machine, Moment, Series, Tally};
+pub use source::{Source, Sources, relative_path};
 
 /// Runs one level of a recursion over a tree, on a new piece of stack if the host's is nearly used up.
 fn deeper<R>(level: impl FnOnce() -> R) -> R {

@@ -2,71 +2,29 @@
 
 use std::ops::Range;
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use ecow::EcoString;
-use sdl_sim::Import;
-use sdl_sim::engine::{Imported, Registry};
-use sdl_syntax::tree::{Item, NamedArgument};
-use sdl_syntax::{Diagnostic, FileId, Severity, Span};
+use ecow::{EcoString, eco_format};
+use sdl_sim::engine::{ImportRequest, Registry, Set};
+use sdl_sim::{Fault, Import, Params};
+use sdl_syntax::tree::{Expr, ExprKind, Item, Name, NamedArgument, Statement, StatementKind};
+use sdl_syntax::{Diagnostic, FileId, RESERVED_WORDS, Severity, Span};
 
+use crate::check::BUILT_IN_VALUES;
 use crate::check::symbols::Symbols;
-use crate::{Limits, imported};
+use crate::{Limits, Source, Sources};
+
+/// How an order of battle starts. The number of its format follows.
+pub const SAVED_HEADER: &str = "// SDL order of battle";
 
 /// How the host lets a script reach files.
 pub trait Files {
     /// Reads `path` as written in `from`, or says why not.
     fn read(&mut self, from: &Source, path: &str) -> Result<Source, String>;
-}
 
-#[derive(Clone, Debug)]
-pub struct Source {
-    /// As diagnostics show it.
-    pub name: EcoString,
-    /// The same for every way of naming one file.
-    pub identity: EcoString,
-    pub text: Arc<str>,
-    /// Where each line starts, found when a place is first shown.
-    lines: Arc<OnceLock<Vec<usize>>>,
-}
-
-impl Source {
-    pub fn new(name: &str, identity: &str, text: &str) -> Self {
-        Self { name: name.into(), identity: identity.into(), text: text.into(), lines: Arc::default() }
-    }
-
-    /// The number, from 1, and the start of the line that holds a byte. A byte order mark is before the first line.
-    pub fn line_at(&self, offset: usize) -> (usize, usize) {
-        let first = if self.text.starts_with('\u{feff}') { 3.min(offset) } else { 0 };
-        let lines = self.lines.get_or_init(|| self.text.match_indices('\n').map(|(end, _)| end + 1).collect());
-        let before = lines.partition_point(|&start| start <= offset);
-        (before + 1, before.checked_sub(1).map_or(first, |line| lines[line]))
-    }
-}
-
-/// Every text of a program, by its [`FileId`].
-#[derive(Clone, Debug, Default)]
-pub struct Sources(Vec<Arc<Source>>);
-
-impl Sources {
-    pub fn get(&self, file: FileId) -> &Arc<Source> {
-        &self.0[file.0 as usize]
-    }
-
-    pub fn text(&self, span: Span) -> &str {
-        self.get(span.file).text.get(span.range()).unwrap_or_default()
-    }
-
-    /// A path that is written in one file, as the first file would write it.
-    pub fn seen_from_the_first(&self, file: FileId, written: &str) -> String {
-        let [first, own] = [FileId(0), file].map(|file| Path::new(&*self.get(file).identity).parent());
-        let folder = own.zip(first).map(|(own, first)| own.strip_prefix(first).unwrap_or(own));
-        folder.map_or(written.into(), |folder| folder.join(written).display().to_string())
-    }
-
-    pub fn add(&mut self, source: Source) -> FileId {
-        self.0.push(Arc::new(source));
-        FileId(self.0.len() as u32 - 1)
+    /// Whether the texts are those of a recorded run. They have run before, so no lint may refuse them now.
+    fn are_recorded(&self) -> bool {
+        false
     }
 }
 
@@ -84,6 +42,8 @@ pub struct Loaded {
     pub incomplete: bool,
     /// A place in the first text that an editor asks about.
     pub probe: Option<u32>,
+    /// The texts that are orders of battle.
+    saved: Set<FileId>,
 }
 
 pub struct Loader<'a> {
@@ -92,12 +52,15 @@ pub struct Loader<'a> {
     pub registry: &'a mut Arc<Registry>,
     pub files: &'a mut dyn Files,
     pub limits: &'a Limits,
+    /// The values that the host has given to the fixed `param`s of imported files.
+    pub given: &'a Params,
 }
 
 impl Loader<'_> {
     pub fn load(mut self, source: Source) -> Loaded {
-        let mut loaded = Loaded { first: FileId(self.sources.0.len() as u32), ..Loaded::default() };
+        let mut loaded = Loaded { first: self.sources.next_id(), ..Loaded::default() };
         self.include(source, None, &mut Vec::new(), &mut loaded);
+        self.drop_saved_copies(&mut loaded);
         loaded
     }
 
@@ -113,29 +76,37 @@ impl Loader<'_> {
         let is_lone =
             |&(at, _): &(usize, &str)| !matches!(source.text.as_bytes().get(at + 1), Some(b'\n' | b'\r') | None);
         if let Some((at, _)) = source.text.match_indices('\r').find(is_lone) {
-            let error = Diagnostic::error(
-                Span { file, start: at as u32, end: at as u32 + 1 },
-                "a line ends in a lone carriage return",
-            );
+            let span = Span { file, start: at as u32, end: at as u32 + 1 };
+            let error = Diagnostic::error(span, "a line ends in a lone carriage return");
             return loaded.refuse(error.hint("save the file with LF or CRLF line ends"));
         }
         loaded.files += 1;
-        if self.import(file, &source, loaded) {
+        if extension(&source.name).is_some_and(|extension| self.registry.importers.contains_key(&*extension)) {
+            if let Some(script) = self.import(file, &source, loaded) {
+                let file = self.sources.add(script.clone());
+                self.add_items(file, script, chain, loaded);
+            }
             return;
         }
+        self.add_items(file, source.clone(), chain, loaded);
+        if source.text.trim_start_matches('\u{feff}').starts_with(SAVED_HEADER) {
+            loaded.saved.insert(file);
+            loaded.items.push(end_marker(&source.identity, file));
+        }
+    }
+
+    fn add_items(&mut self, file: FileId, source: Source, chain: &mut Vec<Source>, loaded: &mut Loaded) {
         let parsed = sdl_syntax::parse(file, &source.text, self.limits.nesting);
         loaded.errors.extend(parsed.errors);
+        loaded.errors.extend(parsed.lints);
         loaded.incomplete |= !parsed.trustworthy;
-
         chain.push(source);
         let mut scenario: Option<(Span, _)> = None;
         for item in parsed.script.items {
             match item {
                 Item::Use { path, library: true, span } => {
                     if let Err(fault) = Arc::make_mut(self.registry).use_library(&path) {
-                        loaded.refuse(
-                            fault.hints().iter().fold(Diagnostic::error(span, fault.message()), Diagnostic::hint),
-                        );
+                        loaded.refuse(diagnostic(Severity::Error, span, &fault));
                     }
                 }
                 Item::Use { path, span, .. } => match self.resolve(&path, chain) {
@@ -155,43 +126,46 @@ impl Loader<'_> {
             }
         }
         chain.pop();
-        // Last, so that a file overrides those that it uses.
+        // This comes last, so that a file overrides those that it uses.
         loaded.scenarios.extend(scenario);
     }
 
-    /// Hands a file to the importer for its extension, and says whether there is one.
-    fn import(&mut self, file: FileId, source: &Source, loaded: &mut Loaded) -> bool {
-        let importer = extension(&source.name).and_then(|extension| self.registry.importers.get(&*extension).cloned());
-        let Some(importer) = importer else { return false };
-        let (text, registry) = (source.text.trim_start_matches('\u{feff}'), Arc::make_mut(self.registry));
+    /// Hands a file to the importer for its extension, and gives the SDL text for it, unless it has errors.
+    fn import(&mut self, file: FileId, source: &Source, loaded: &mut Loaded) -> Option<Source> {
+        let importer = self.registry.importers.get(&*extension(&source.name)?)?.clone();
+        let text = source.text.trim_start_matches('\u{feff}');
         let offset = |offset| (source.text.len() - text.len() + text.floor_char_boundary(offset)) as u32;
         let place =
             |bytes: Range<usize>| Span { file, start: offset(bytes.start), end: offset(bytes.end.max(bytes.start)) };
-        let known = registry.types().len();
-        let Imported { remarks, deeds, settings } = Import::run(text, registry, |import| importer(import));
-        for remark in remarks {
+
+        let registry = Arc::make_mut(self.registry);
+        let known_types = registry.types().len();
+        let reserved = [RESERVED_WORDS, &BUILT_IN_VALUES].concat();
+        let request = ImportRequest { text, is_scenario: file == FileId(0), given: self.given, reserved: &reserved };
+        let imported = Import::run(request, registry, |import| importer(import));
+
+        let is_refused = imported.remarks.iter().any(|remark| remark.is_error);
+        loaded.incomplete |= is_refused;
+        for remark in imported.remarks {
             let severity = if remark.is_error { Severity::Error } else { Severity::Warning };
-            let diagnostic = Diagnostic::new(severity, place(remark.at), remark.fault.message());
-            loaded.errors.push(remark.fault.hints().iter().fold(diagnostic, Diagnostic::hint));
-            loaded.incomplete |= remark.is_error;
+            loaded.errors.push(diagnostic(severity, place(remark.at), &remark.fault));
         }
         if let Err(fault) = registry.link() {
             loaded.refuse(Diagnostic::error(None, fault.to_string()));
         }
-        if registry.types().len() > known && deeds.is_empty() {
+        if registry.types().len() > known_types && imported.script.is_empty() {
             let name = Path::new(&*source.identity).file_name().unwrap_or_default().to_string_lossy();
             self.symbols.imports.push(self.sources.seen_from_the_first(file, &name));
         }
-        loaded.items.extend(imported::statements(deeds, &place));
-        let settings: Vec<_> =
-            settings.into_iter().map(|(name, (at, value))| imported::setting(&name, &value, place(at))).collect();
-        loaded.scenarios.extend(settings.first().map(|first| first.name.span).map(|span| (span, settings)));
-        true
+        self.symbols.fixed_params.extend(imported.fixed_params);
+        let origins = imported.origins.into_iter().map(|(start, bytes)| (start, place(bytes))).collect();
+        (!is_refused).then(|| source.imported_as(&imported.script, origins))
     }
 
     fn resolve(&mut self, path: &str, chain: &[Source]) -> Result<Source, String> {
+        // A file of any other kind is not read at all, since errors would show its lines.
         let known: Vec<_> = ["sdl"].into_iter().chain(self.registry.importers.keys().map(EcoString::as_str)).collect();
-        if extension(path).is_some_and(|extension| !known.contains(&&*extension)) {
+        if !extension(path).map_or(self.files.are_recorded(), |extension| known.contains(&&*extension)) {
             return Err(format!("cannot use \"{path}\": `use` takes files that end in `.{}`", known.join("`, `.")));
         }
         if chain.len() > self.limits.nesting {
@@ -206,6 +180,38 @@ impl Loader<'_> {
             }
         }
     }
+
+    /// An order of battle holds copies of the declarations that its objects need. Each gives way to the original.
+    fn drop_saved_copies(&self, loaded: &mut Loaded) {
+        if loaded.saved.is_empty() {
+            return;
+        }
+        let names = loaded.items.iter().filter_map(Item::declared_name);
+        let originals = names.filter(|name| !loaded.saved.contains(&name.span.file));
+        let mut declared: Set<EcoString> = originals.map(|name| name.text.clone()).collect();
+        loaded.items.retain(|item| match item.declared_name() {
+            Some(name) if loaded.saved.contains(&name.span.file) && !name.text.contains(' ') => {
+                !self.symbols.declarations.contains_key(&name.text) && declared.insert(name.text.clone())
+            }
+            _ => true,
+        });
+    }
+}
+
+/// The variable that is defined once an order of battle has run to its end. It has a space, so no script can name it.
+pub fn end_marker_name(identity: &str) -> EcoString {
+    eco_format!("end of {identity}")
+}
+
+fn end_marker(identity: &str, file: FileId) -> Item {
+    let span = Span { file, start: 0, end: 0 };
+    let name = Name { text: end_marker_name(identity), span };
+    let value = Expr { kind: ExprKind::Bool(true), span };
+    Item::Statement(Statement { kind: StatementKind::Let { name, ty: None, value }, span })
+}
+
+fn diagnostic(severity: Severity, span: Span, fault: &Fault) -> Diagnostic {
+    Diagnostic { hints: fault.hints().to_vec(), ..Diagnostic::new(severity, span, fault.message()) }
 }
 
 fn extension(path: &str) -> Option<String> {

@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
-use sdl_sim::engine::{FieldId, Registry, TypeId};
-use sdl_sim::{Dimension, Field, Type, Value};
+use ecow::EcoString;
+use sdl_sim::engine::{FieldId, Map, Registry, TypeId};
+use sdl_sim::{Dimension, Field, Params, Type, Value};
 use sdl_syntax::{Diagnostic, Severity};
 
 use crate::bytecode::{Code, FunctionId};
+use crate::check::moments::Moments;
+pub use crate::check::symbols::Declaration;
 use crate::check::symbols::{Input, Setting, Symbols};
 use crate::check::{self, Mode};
 use crate::load::{Loaded, Loader};
@@ -25,6 +28,9 @@ pub struct Program {
     pub is_query: bool,
     /// Whether the newest text settles the step, the seed and the rest.
     pub(crate) has_settings: bool,
+    pub(crate) input_kind: InputKind,
+    /// The moments that the newest text compares `time` with.
+    pub(crate) moments: Moments,
     /// Whether no text has held anything.
     pub(crate) is_blank: bool,
     pub(crate) symbols: Arc<Symbols>,
@@ -35,56 +41,73 @@ pub struct Program {
     pub(crate) main: FunctionId,
 }
 
+/// How more text joins a run that is under way.
+#[derive(Clone, Copy, PartialEq)]
+pub enum InputKind {
+    /// It has random numbers of its own, and earlier code keeps the functions that it had.
+    Separate,
+    /// It goes on as the next line of the script would: with the top level's random numbers. A function that it
+    /// defines again, with the same signature, replaces the earlier one.
+    Line,
+}
+
 /// Why a text was refused, with the sources that the diagnostics point into.
 pub type Refusal = (Arc<Sources>, Vec<Diagnostic>);
 
 impl Program {
+    /// `given` has values for the fixed `param`s of imported files.
     pub fn compile(
         registry: Arc<Registry>,
         limits: Limits,
         source: Source,
         files: &mut dyn Files,
+        given: &Params,
     ) -> Result<Self, Refusal> {
-        let (sources, warnings, endless, symbols, code, prelude, main) = Default::default();
-        let (is_query, has_settings, is_blank) = (false, false, true);
-        Self {
-            sources,
+        let empty = Self {
+            sources: Arc::default(),
             registry,
             limits,
-            warnings,
-            endless,
-            is_query,
-            has_settings,
-            is_blank,
-            symbols,
-            code,
-            prelude,
-            main,
-        }
-        .with(source, files, |_| Mode::File)
+            warnings: Vec::new(),
+            endless: None,
+            is_query: false,
+            has_settings: false,
+            input_kind: InputKind::Separate,
+            moments: Moments::default(),
+            is_blank: true,
+            symbols: Arc::default(),
+            code: Arc::default(),
+            prelude: FunctionId::default(),
+            main: FunctionId::default(),
+        };
+        empty.with(source, files, given, |_| Mode::File)
     }
 
     /// This program with more text. A refusal leaves nothing behind, since this one is not changed.
     ///
     /// If `may_set`, text with a `scenario` is taken as if the program had started from it.
-    pub fn extended(&self, source: Source, files: &mut dyn Files, may_set: bool) -> Result<Self, Refusal> {
-        self.clone().with(
-            source,
-            files,
-            |loaded| if may_set && !loaded.scenarios.is_empty() { Mode::File } else { Mode::Input },
-        )
+    pub fn extended(
+        &self,
+        source: Source,
+        files: &mut dyn Files,
+        kind: InputKind,
+        may_set: bool,
+    ) -> Result<Self, Refusal> {
+        let mode =
+            |loaded: &Loaded| if may_set && !loaded.scenarios.is_empty() { Mode::File } else { Mode::Input(kind) };
+        Self { input_kind: kind, ..self.clone() }.with(source, files, &Params::default(), mode)
     }
 
     fn with(
         mut self,
         source: Source,
         files: &mut dyn Files,
+        given: &Params,
         mode: impl FnOnce(&Loaded) -> Mode,
     ) -> Result<Self, Refusal> {
         let known_types = self.registry.types().len();
         let (sources, symbols) = (Arc::make_mut(&mut self.sources), Arc::make_mut(&mut self.symbols));
         let mut loaded =
-            Loader { sources, symbols, registry: &mut self.registry, files, limits: &self.limits }.load(source);
+            Loader { sources, symbols, registry: &mut self.registry, files, limits: &self.limits, given }.load(source);
         let mut diagnostics = std::mem::take(&mut loaded.errors);
         let mode = mode(&loaded);
         self.has_settings = mode == Mode::File;
@@ -93,14 +116,18 @@ impl Program {
             let registry = Arc::make_mut(&mut self.registry);
             let checked = check::check(&loaded, mode, sources, registry, symbols, &self.limits, &mut diagnostics);
             (self.prelude, self.main, self.endless) = (checked.prelude, checked.main, checked.endless);
+            self.moments = checked.moments;
+            if files.are_recorded() {
+                diagnostics.retain(|diagnostic| !diagnostic.is_lint);
+                self.moments = Moments::default();
+            }
             self.is_query = checked.is_query && loaded.files == 1 && registry.types().len() == known_types;
             if !diagnostics.iter().any(Diagnostic::is_error) {
                 diagnostics
                     .extend(compile::compile(&checked.unit, registry, symbols, Arc::make_mut(&mut self.code)).err());
             }
         }
-        diagnostics.sort_by_key(|diagnostic| diagnostic.span);
-        diagnostics.dedup();
+        self.sources.arrange(&mut diagnostics);
         if diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
             return Err((self.sources, diagnostics));
         }
@@ -112,9 +139,25 @@ impl Program {
         self.symbols.params.values()
     }
 
+    /// The `param`s whose values an importer has built into its text. Another value needs another program.
+    pub fn fixed_params(&self) -> &[Field] {
+        &self.symbols.fixed_params
+    }
+
+    /// The errors that a run is sure to give if it has this step, or else the script's own.
+    pub fn errors_at(&self, step: Option<f64>) -> Vec<Diagnostic> {
+        self.moments.errors_at(step)
+    }
+
     /// The top-level variables and `param`s.
     pub fn variables(&self) -> impl Iterator<Item = (&str, &Type)> {
-        self.symbols.global_names.iter().map(|(name, id)| (name.as_str(), &self.symbols.globals[id.0 as usize].ty))
+        let named = self.symbols.names.globals.iter().filter(|(name, _)| !name.contains(' '));
+        named.map(|(name, id)| (name.as_str(), &self.symbols.globals[id.0 as usize].ty))
+    }
+
+    /// The newest top-level declaration of each name.
+    pub fn declarations(&self) -> &Map<EcoString, Declaration> {
+        &self.symbols.declarations
     }
 
     pub fn function_names(&self) -> impl Iterator<Item = &str> {
@@ -201,17 +244,20 @@ pub fn analyse(
     offset: Option<u32>,
 ) -> (Sources, Vec<Diagnostic>, Probe) {
     let (mut sources, mut symbols, mut registry) = (Sources::default(), Symbols::default(), Arc::new(registry));
+    let given = &Params::default();
     let mut loaded =
-        Loader { sources: &mut sources, symbols: &mut symbols, registry: &mut registry, files, limits }.load(source);
+        Loader { sources: &mut sources, symbols: &mut symbols, registry: &mut registry, files, limits, given }
+            .load(source);
     loaded.probe = offset;
     let (mut diagnostics, mut found) = (std::mem::take(&mut loaded.errors), Vec::new());
     let checked =
         check::check(&loaded, Mode::File, &sources, Arc::make_mut(&mut registry), &mut symbols, limits, &mut found);
     if !loaded.incomplete {
-        diagnostics.extend(found.into_iter().chain(checked.endless));
+        diagnostics.extend(found);
+        diagnostics.extend(checked.endless);
+        diagnostics.extend(checked.moments.errors_at(None));
     }
-    diagnostics.sort_by_key(|diagnostic| diagnostic.span);
-    diagnostics.dedup();
+    sources.arrange(&mut diagnostics);
     (sources, diagnostics, checked.probe.unwrap_or_default())
 }
 

@@ -5,7 +5,7 @@ use sdl_sim::Type;
 use sdl_sim::engine::{Datum, FieldId};
 use sdl_syntax::Span;
 
-use crate::arithmetic::{Binary, Draw, Unary};
+use crate::arithmetic::{Binary, Draw, OfTimes, Unary};
 use crate::bytecode::{Builtin, Change, Effect, FunctionId};
 
 /// What one text adds to a program.
@@ -98,11 +98,14 @@ pub enum Kind {
     },
     IsDefined(GlobalId),
     Field(Box<Expr>, FieldId),
+    /// What was assigned to an input, without what its connections add.
+    Assigned(Box<Expr>, FieldId),
     Time,
     Dt,
 
     Unary(Unary, Box<Expr>),
     Binary(Binary, Box<[Expr; 2]>),
+    OfTimes(OfTimes, Box<[Expr; 2]>),
     And(Box<[Expr; 2]>),
     Or(Box<[Expr; 2]>),
     If(Vec<(Expr, Expr)>, Box<Expr>),
@@ -173,7 +176,7 @@ impl Expr {
         match (constants.and_then(|(a, b)| operation.apply(a, b)), operation, right.constant_word()) {
             (Some(word), ..) => Self::word(word, ty, span),
             // `x * 1 m` and `x / 1 s` only change the type.
-            (None, Binary::Multiply | Binary::Divide, Some(one)) if one == 1f64.to_bits() => {
+            (None, Binary::Multiply | Binary::Divide | Binary::TimeRatio, Some(one)) if one == 1f64.to_bits() => {
                 Self { ty, span, ..left }.opaque()
             }
             _ => Self::new(Kind::Binary(operation, Box::new([left, right])), ty, span),
@@ -242,7 +245,8 @@ impl Expr {
                 Kind::Global { .. } | Kind::IsDefined(_) | Kind::Time | Kind::Dt => true,
                 Kind::Field(operand, _) | Kind::Unary(_, operand) | Kind::Component(operand, _) => operand.all(test),
                 Kind::Norm(operand) | Kind::Member(operand, _) | Kind::Length(operand) => operand.all(test),
-                Kind::Exists(operand) => operand.all(test),
+                Kind::Exists(operand) | Kind::Assigned(operand, _) => operand.all(test),
+                Kind::OfTimes(_, pair) => all(&**pair),
                 Kind::Binary(_, pair) | Kind::Componentwise(_, pair) | Kind::Draw(_, pair) => all(&**pair),
                 Kind::And(pair) | Kind::Or(pair) | Kind::Dot(pair) | Kind::Index(pair) => all(&**pair),
                 Kind::Vector(parts) => all(&**parts),

@@ -25,7 +25,7 @@ struct Unsaved<'a> {
 
 impl Files for Unsaved<'_> {
     fn read(&mut self, from: &Source, written: &str) -> Result<Source, String> {
-        let path = self.disk.resolve(&from.name, written)?;
+        let path = self.disk.resolve(crate::paths::folder_of(&from.name), written)?;
         let identity = full_path(&path);
         (self.text_of)(&identity)
             .map_or_else(|| self.disk.open(&path), |text| Ok(Source::new(&path.display().to_string(), &identity, text)))
@@ -34,8 +34,7 @@ impl Files for Unsaved<'_> {
 
 /// The one path of a file behind any links and `..`, also of one that has yet to be saved.
 pub fn full_path(path: &Path) -> String {
-    let unsaved = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
-    path.canonicalize().ok().or_else(unsaved).as_deref().unwrap_or(path).display().to_string()
+    crate::paths::full_path(path).display().to_string()
 }
 
 /// Checks as much of a text as can be, and runs nothing. `text_of` gives the unsaved text of a file, by its full path.

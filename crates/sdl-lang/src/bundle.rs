@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::files::{DataFiles, Recorded, Text};
+use crate::files::{DataFiles, Recorder, Text};
 use crate::journal::RELEASE;
 use crate::sweep::Sweep;
-use crate::{Domain, Engine, Error, Program, Value};
+use crate::{Domain, Engine, Error, Params, Program, Value};
 
 /// The first line. The files follow it, back to back. It is never stored, so it has no version but the release.
 #[derive(Serialize, Deserialize)]
@@ -65,14 +65,9 @@ impl Engine {
         let (Heading { script, files, .. }, mut rest) =
             (heading.ok_or_else(refusal)?, parts.next().unwrap_or_default());
         let files = files.into_iter().map(|(path, size)| Some((path, Arc::from(rest.split_off(..size)?))));
-        let program = self.program(self.compile_source(script.source(), &mut Recorded(&script))?, script);
-        Ok(Program {
-            brought: Some(DataFiles::holding(
-                program.disk,
-                program.name(),
-                files.collect::<Option<_>>().ok_or_else(refusal)?,
-            )),
-            ..program
-        })
+        let files = files.collect::<Option<_>>().ok_or_else(refusal)?;
+        let mut recorder = Recorder::after(self.disk(), Arc::new(script.clone()));
+        let program = self.program(self.compile_source(script.source(), &mut recorder, &Params::default())?, script);
+        Ok(Program { brought: Some(DataFiles::new(program.disk, &program.folder, files)), ..program })
     }
 }

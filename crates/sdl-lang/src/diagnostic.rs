@@ -115,6 +115,7 @@ impl fmt::Display for Severity {
 
 impl Place {
     pub(crate) fn new(span: Span, sources: &Sources) -> Self {
+        let span = sources.original(span);
         Self { source: sources.get(span.file).clone(), span }
     }
 

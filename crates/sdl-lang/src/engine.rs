@@ -8,7 +8,9 @@ use sdl_interp::{Files, Source};
 use sdl_sim::engine::Registry;
 
 use crate::files::{Disk, Recorder, Text, text_of};
-use crate::{Behavior, Catalog, Error, Fault, Field, Function, Import, Limits, ObjectType, Program};
+use crate::paths::folder_of;
+use crate::variants::Variants;
+use crate::{Behavior, Catalog, Error, Fault, Field, Function, Import, Limits, ObjectType, Params, Program};
 
 /// Compiles scripts against the shipped types and the host's own.
 #[derive(Clone)]
@@ -88,7 +90,7 @@ impl Engine {
 
     /// Checks and compiles a script. `name` stands in diagnostics, and `use` is relative to it.
     pub fn compile(&self, name: &str, source: &str) -> Result<Program, Error> {
-        self.compile_new(Source::new(name, name, source))
+        self.compile_new(Source::new(name, &Disk::identity(name.as_ref()), source))
     }
 
     /// The same, for text that is still to be read.
@@ -103,18 +105,33 @@ impl Engine {
 
     fn compile_new(&self, source: Source) -> Result<Program, Error> {
         let mut files = Recorder::new(self.disk());
-        let compiled = self.compile_source(source.clone(), &mut files)?;
+        let compiled = self.compile_source(source.clone(), &mut files, &Params::default())?;
         Ok(self.program(compiled, Text::new(&source, files)))
     }
 
-    pub(crate) fn compile_source(&self, source: Source, files: &mut dyn Files) -> Result<sdl_interp::Program, Error> {
+    /// `given` has values for the `param`s that an importer builds into its text.
+    pub(crate) fn compile_source(
+        &self,
+        source: Source,
+        files: &mut dyn Files,
+        given: &Params,
+    ) -> Result<sdl_interp::Program, Error> {
         let mut registry = self.registry.clone();
         registry.link()?;
-        sdl_interp::Program::compile(Arc::new(registry), self.limits.clone(), source, files).map_err(Error::refusal)
+        sdl_interp::Program::compile(Arc::new(registry), self.limits.clone(), source, files, given)
+            .map_err(Error::refusal)
     }
 
     pub(crate) fn program(&self, compiled: sdl_interp::Program, text: Text) -> Program {
-        Program { compiled, text: Arc::new(text), disk: self.disk(), is_extended: false, brought: None }
+        Program {
+            variants: (!compiled.fixed_params().is_empty()).then(|| Arc::new(Variants::new(self.clone()))),
+            compiled,
+            folder: folder_of(&text.name).into(),
+            text: Arc::new(text),
+            disk: self.disk(),
+            is_extended: false,
+            brought: None,
+        }
     }
 
     pub(crate) fn disk(&self) -> Disk {
@@ -141,12 +158,14 @@ fn shipped() -> Result<Registry, Fault> {
     {
         sdl_forces::settings()?.into_iter().try_for_each(|setting| registry.add_setting(setting))?;
         registry.importers.insert("toml".into(), Arc::new(sdl_forces::import));
-        let imported = Import::run(sdl_forces::BUILT_IN_DATABASE, &mut registry, sdl_forces::import);
+        let (text, given) = (sdl_forces::BUILT_IN_DATABASE, &Params::default());
+        let request = sdl_sim::engine::ImportRequest { text, is_scenario: false, given, reserved: &[] };
+        let imported = Import::run(request, &mut registry, sdl_forces::import);
         imported.remarks.into_iter().try_for_each(|remark| Err(remark.fault))?;
     }
     #[cfg(feature = "mechanics")]
     {
-        sdl_mechanics::settings().into_iter().try_for_each(|setting| registry.add_setting(setting))?;
+        sdl_mechanics::settings()?.into_iter().try_for_each(|setting| registry.add_setting(setting))?;
         registry.importers.insert("xml".into(), Arc::new(sdl_mechanics::import));
         let types: Vec<_> = sdl_mechanics::types()?.iter().map(|ty| ty.parts().0.to_owned()).collect();
         registry.libraries.built_in.extend(sdl_mechanics::BASE_NAMES.map(|name| (name.into(), types.clone())));

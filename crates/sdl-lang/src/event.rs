@@ -102,6 +102,16 @@ type Sink = Box<dyn FnMut(&str) + Send>;
 type ReportSink = Box<dyn FnMut(&Diagnostic) + Send>;
 type Subscriber = Box<dyn FnMut(&View, &Event) + Send>;
 
+/// Who hears of events.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Audience {
+    Everyone,
+    /// A resumed run is catching up with its journal, and its files are to hold the whole run.
+    Files,
+    /// A rewind is bringing the run back to where it has been before.
+    Nobody,
+}
+
 /// The host's end of a run.
 pub(crate) struct Listener {
     pub sink: Option<Sink>,
@@ -111,8 +121,10 @@ pub(crate) struct Listener {
     pub canceller: Canceller,
     pub output: String,
     pub diagnostics: Vec<Diagnostic>,
-    /// While a run is brought back to where it has been before.
-    pub is_silent: bool,
+    pub audience: Audience,
+    pub flushes_each_instant: bool,
+    /// The `record`s that the inputs of a journal will start, which need their columns from the beginning.
+    pub later_records: Vec<String>,
     pub is_replaying: bool,
     // A checkpoint holds the rest.
     pub settings: Settings,
@@ -130,7 +142,7 @@ impl Host for Listener {
         let (world, sources) = (&run.world, &run.program.sources);
         let view = &world.view();
         match event {
-            _ if self.is_silent => {}
+            _ if self.audience == Audience::Nobody => {}
             Inner::Print(line, span) => {
                 self.print(line);
                 self.tell(view, &Event::Printed { line, place: span.map(|span| Place::new(span, sources)) });
@@ -159,7 +171,7 @@ impl Host for Listener {
     /// A rewind cannot be stopped half-way.
     fn cancellation(&self) -> &AtomicBool {
         static NEVER: AtomicBool = AtomicBool::new(false);
-        if self.is_silent { &NEVER } else { &self.canceller.0 }
+        if self.audience == Audience::Nobody { &NEVER } else { &self.canceller.0 }
     }
 
     fn interrupts(&mut self, moment: Moment, run: &Machine) -> bool {
@@ -177,22 +189,22 @@ impl Host for Listener {
 
 impl Listener {
     pub fn new(settings: Settings, data_files: DataFiles) -> Self {
-        let (sink, report_sink, subscribers, canceller, output, diagnostics, history, ancestry) = Default::default();
-        let (is_silent, is_replaying) = (false, false);
         Self {
-            sink,
-            report_sink,
-            subscribers,
+            sink: None,
+            report_sink: None,
+            subscribers: Vec::new(),
             outputs: Vec::new(),
-            canceller,
-            output,
-            diagnostics,
-            is_silent,
-            is_replaying,
+            canceller: Canceller::default(),
+            output: String::new(),
+            diagnostics: Vec::new(),
+            audience: Audience::Everyone,
+            flushes_each_instant: false,
+            later_records: Vec::new(),
+            is_replaying: false,
             settings,
             data_files,
-            history,
-            ancestry,
+            history: None,
+            ancestry: Ancestry::default(),
         }
     }
 
@@ -200,6 +212,7 @@ impl Listener {
         let diagnostic = Diagnostic::new(diagnostic, sources);
         self.tell(view, &Event::Reported(&diagnostic));
         match &mut self.report_sink {
+            _ if self.audience != Audience::Everyone => {}
             Some(sink) => sink(&diagnostic),
             None if self.diagnostics.len() < KEPT_DIAGNOSTICS => self.diagnostics.push(diagnostic),
             None => {}
@@ -208,6 +221,7 @@ impl Listener {
 
     fn print(&mut self, line: &str) {
         match &mut self.sink {
+            _ if self.audience != Audience::Everyone => {}
             Some(sink) => sink(line),
             None if self.output.len() >= KEPT_OUTPUT_BYTES => {}
             None => {
@@ -221,7 +235,17 @@ impl Listener {
     }
 
     fn tell(&mut self, view: &View, event: &Event) {
-        self.outputs.iter_mut().for_each(|output| output.hear(view, event));
-        self.subscribers.iter_mut().for_each(|subscriber| subscriber(view, event));
+        for output in &mut self.outputs {
+            output.hear(view, event);
+            // This comes before the subscribers, since one of them may sleep until the next instant is due.
+            if self.flushes_each_instant && matches!(event, Event::Advancing { .. }) {
+                output.flush();
+            }
+        }
+        if self.audience == Audience::Everyone {
+            for subscriber in &mut self.subscribers {
+                subscriber(view, event);
+            }
+        }
     }
 }

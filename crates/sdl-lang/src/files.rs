@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::Fault;
+use crate::paths::{folder_of, full_path};
 
 /// A road map takes up to 20 times its size in memory.
 const LARGEST_DATA_FILE_BYTES: usize = 128 << 20;
@@ -28,15 +29,15 @@ impl Disk {
     }
 
     pub fn identity(path: &Path) -> String {
-        path.canonicalize().as_deref().unwrap_or(path).display().to_string()
+        full_path(path).display().to_string()
     }
 
-    /// The file that a script names.
-    pub fn resolve(self, script: &str, written: &str) -> Result<PathBuf, String> {
+    /// The file that a script in `folder` names.
+    pub fn resolve(self, folder: &Path, written: &str) -> Result<PathBuf, String> {
         if !self.is_allowed {
             return Err(format!("cannot read \"{written}\": this script is in a sandbox, and may read no file"));
         }
-        let path = Path::new(script).parent().unwrap_or(Path::new("")).join(written);
+        let path = folder.join(written);
         // A pipe or a device could keep the reader waiting for ever.
         if path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir()) {
             return Err(format!("cannot read `{}`: it is not a regular file", path.display()));
@@ -79,11 +80,14 @@ fn bytes_of(name: &str, reader: impl Read, most_bytes: usize) -> Result<Vec<u8>,
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Text {
-    name: String,
-    identity: String,
-    text: Arc<str>,
-    /// Each with the name of the file that holds the `use`, and the path as written there.
-    used: Vec<(String, String, Text)>,
+    pub name: String,
+    pub identity: String,
+    /// In a stored journal, whether `identity` is a relative path.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_relative: bool,
+    pub text: Arc<str>,
+    /// Each with the identity of the file that holds the `use`, and the path as written there.
+    pub used: Vec<(String, String, Text)>,
 }
 
 impl Text {
@@ -95,6 +99,7 @@ impl Text {
         Self {
             name: source.name.to_string(),
             identity: source.identity.to_string(),
+            is_relative: false,
             text: source.text.clone(),
             used: Vec::new(),
         }
@@ -104,27 +109,54 @@ impl Text {
         Source::new(&self.name, &self.identity, &self.text)
     }
 
-    pub fn name(&self) -> &str {
-        &self.name
+    /// Changes this text and each that it uses. `key` gives what a `use` knows its own file by, before the change.
+    pub fn change_each(&mut self, key: fn(&Self) -> &String, change: impl Fn(&mut Self)) {
+        let mut identities = Map::default();
+        let mut used = std::mem::take(&mut self.used);
+        for text in used.iter_mut().map(|(.., text)| text).chain([&mut *self]) {
+            let old = key(text).clone();
+            change(text);
+            identities.insert(old, text.identity.clone());
+        }
+        for (user, ..) in &mut used {
+            if let Some(identity) = identities.get(user) {
+                user.clone_from(identity);
+            }
+        }
+        self.used = used;
+    }
+
+    fn find_used(&self, from: &Source, written: &str) -> Option<Source> {
+        let used = self.used.iter().find(|(user, path, _)| *user == from.identity && path == written);
+        used.map(|(.., text)| text.source())
     }
 }
 
 /// Reads from the disk, and remembers.
 pub struct Recorder {
     disk: Disk,
+    /// What has been read for an earlier compilation of the same script, which must not change meanwhile.
+    earlier: Option<Arc<Text>>,
     used: Vec<(String, String, Text)>,
 }
 
 impl Recorder {
     pub fn new(disk: Disk) -> Self {
-        Self { disk, used: Vec::new() }
+        Self { disk, earlier: None, used: Vec::new() }
+    }
+
+    pub fn after(disk: Disk, earlier: Arc<Text>) -> Self {
+        Self { earlier: Some(earlier), ..Self::new(disk) }
     }
 }
 
 impl Files for Recorder {
     fn read(&mut self, from: &Source, written: &str) -> Result<Source, String> {
-        let source = self.disk.open(&self.disk.resolve(&from.name, written)?)?;
-        self.used.push((from.name.to_string(), written.to_owned(), Text::alone(&source)));
+        let source = match self.earlier.as_ref().and_then(|earlier| earlier.find_used(from, written)) {
+            Some(source) => source,
+            None => self.disk.open(&self.disk.resolve(folder_of(&from.name), written)?)?,
+        };
+        self.used.push((from.identity.to_string(), written.to_owned(), Text::alone(&source)));
         Ok(source)
     }
 }
@@ -134,8 +166,11 @@ pub struct Recorded<'a>(pub &'a Text);
 
 impl Files for Recorded<'_> {
     fn read(&mut self, from: &Source, written: &str) -> Result<Source, String> {
-        let used = self.0.used.iter().find(|(user, path, _)| *user == from.name && path == written);
-        used.map(|(.., text)| text.source()).ok_or_else(|| format!("the journal does not hold \"{written}\""))
+        self.0.find_used(from, written).ok_or_else(|| format!("the journal does not hold \"{written}\""))
+    }
+
+    fn are_recorded(&self) -> bool {
+        true
     }
 }
 
@@ -143,17 +178,14 @@ impl Files for Recorded<'_> {
 #[derive(Clone)]
 pub struct DataFiles {
     disk: Disk,
-    script: String,
+    /// The scenario's own, which the paths start from.
+    folder: PathBuf,
     read: Arc<Mutex<Map<String, Arc<[u8]>>>>,
 }
 
 impl DataFiles {
-    pub fn new(disk: Disk, script: &str) -> Self {
-        Self::holding(disk, script, Map::default())
-    }
-
-    pub fn holding(disk: Disk, script: &str, files: Map<String, Arc<[u8]>>) -> Self {
-        Self { disk, script: script.into(), read: Arc::new(Mutex::new(files)) }
+    pub fn new(disk: Disk, folder: &Path, files: Map<String, Arc<[u8]>>) -> Self {
+        Self { disk, folder: folder.into(), read: Arc::new(Mutex::new(files)) }
     }
 
     pub fn all(&self) -> Map<String, Arc<[u8]>> {
@@ -163,7 +195,7 @@ impl DataFiles {
     pub fn read(&self, written: &str) -> Result<Arc<[u8]>, Fault> {
         let mut read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
         if !read.contains_key(written) {
-            let path = self.disk.resolve(&self.script, written)?;
+            let path = self.disk.resolve(&self.folder, written)?;
             let bytes = bytes_of(&path.display().to_string(), open(&path)?, LARGEST_DATA_FILE_BYTES)?;
             read.insert(written.into(), bytes.into());
         }
@@ -182,6 +214,6 @@ impl DataFiles {
     }
 }
 
-fn hash(bytes: &[u8]) -> String {
+pub fn hash(bytes: &[u8]) -> String {
     format!("{:032x}", xxh3_128(bytes))
 }

@@ -44,11 +44,27 @@ pub struct Entry {
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Input {
     Text(Text),
-    Create { type_name: String, params: Vec<(String, Stored)> },
-    Set { object: u64, field: String, value: Stored },
-    Destroy { object: u64 },
-    FinishAction { task: u64, result: Stored },
-    Cancel { task: u64 },
+    /// Text for an interactive run.
+    Line(Text),
+    Create {
+        type_name: String,
+        params: Vec<(String, Stored)>,
+    },
+    Set {
+        object: u64,
+        field: String,
+        value: Stored,
+    },
+    Destroy {
+        object: u64,
+    },
+    FinishAction {
+        task: u64,
+        result: Stored,
+    },
+    Cancel {
+        task: u64,
+    },
     Interactive(bool),
     Dis(#[serde(with = "hex")] Vec<u8>),
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sdl_interp::Source;
+use sdl_interp::{InputKind, Source};
 
 use crate::files::{Recorder, Text};
 use crate::history::Input;
@@ -89,7 +89,8 @@ impl Run {
     fn evaluate_source(&mut self, source: Source) -> Result<Option<Value>, Error> {
         self.begin();
         let mut files = Recorder::new(self.program.disk);
-        let program = self.machine.program.extended(source.clone(), &mut files, self.machine.is_untouched());
+        let kind = if self.machine.is_interactive { InputKind::Line } else { InputKind::Separate };
+        let program = self.machine.program.extended(source.clone(), &mut files, kind, self.machine.is_untouched());
         let program = program.map_err(Error::refusal)?;
         let sources = program.sources.clone();
         program
@@ -102,7 +103,10 @@ impl Run {
                 .map(|answer| self.stamped(answer))
                 .map_err(|error| Error::new(ErrorKind::RunTime, [error], &sources));
         }
-        self.record(|| Input::Text(Text::new(&source, files)));
+        self.record(|| match kind {
+            InputKind::Separate => Input::Text(Text::new(&source, files)),
+            InputKind::Line => Input::Line(Text::new(&source, files)),
+        });
         let task = self.machine.submit(program, &mut self.listener).inspect_err(|_| self.forget_input());
         let task = task.map_err(|errors| Error::new(ErrorKind::Refused, errors, &sources))?;
 

@@ -15,13 +15,16 @@ mod event;
 mod files;
 mod history;
 mod input;
+mod input_files;
 mod journal;
+mod journal_1;
 #[cfg(feature = "mechanics")]
 mod library;
 mod order_of_battle;
 mod output;
 #[cfg(feature = "viewer")]
 mod page;
+mod paths;
 mod program;
 mod render;
 mod replay;
@@ -35,13 +38,16 @@ pub mod sweep;
 pub mod syntax;
 mod table;
 mod type_info;
+mod variants;
 
 pub use diagnostic::{Diagnostic, Place, Severity};
 pub use engine::Engine;
 pub use error::{Error, ErrorKind};
 pub use event::{Canceller, Event};
+pub use input_files::{InputFile, InputFileKind};
 pub use journal::Journal;
 pub use output::{Format, Verdict};
+pub use paths::path_from;
 pub use program::Program;
 pub use rewind::Checkpoint;
 pub use run::{Run, Status, Task};
@@ -53,7 +59,7 @@ pub use sdl_plugin::Model;
 pub use sdl_sim::{
     Arguments, Behavior, Catalog, Context, Data, Dimension, Domain, Fault, Field, Function, Handle, Import, Object,
     ObjectType, Params, Port, Random, Role, Shape, Step, System, Ticket, Type, TypeName, Value, Vec3, View, Wiring,
-    method, params,
+    method, params, printable,
 };
 pub use settings::Settings;
 pub use summary::{Record, Summary, Tally};

@@ -1,12 +1,14 @@
 //! A compiled script.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use sdl_interp::{Input, Machine, Setting, Source};
+use sdl_interp::{Machine, Setting, Source};
 
 use crate::event::Listener;
 use crate::files::{DataFiles, Disk, Text};
 use crate::history::History;
+use crate::variants::Variants;
 use crate::{
     Diagnostic, Dimension, Error, ErrorKind, Fault, Field, Random, Run, Settings, Signature, Type, TypeInfo, Value,
 };
@@ -17,6 +19,10 @@ pub struct Program {
     pub(crate) compiled: sdl_interp::Program,
     pub(crate) text: Arc<Text>,
     pub(crate) disk: Disk,
+    /// The folder that the paths of data files start from.
+    pub(crate) folder: PathBuf,
+    /// Present if an importer has built `param`s into its text.
+    pub(crate) variants: Option<Arc<Variants>>,
     /// Whether it comes from a run, and may hold text that only that run can start.
     pub(crate) is_extended: bool,
     /// The data files that have come with it from another machine.
@@ -41,9 +47,16 @@ impl Program {
                 "a run's own program cannot be started again: fork the run, or start the original",
             ));
         }
+        if let Some(variants) = &self.variants
+            && let Some(variant) = variants.program_for(self, &settings.params)?
+        {
+            return variant.prepare(settings);
+        }
         let mut given = Vec::new();
         for (name, value) in settings.params.iter() {
-            given.push((self.input(name)?, value.clone()));
+            self.param(name)?;
+            let input = self.compiled.params().find(|input| input.field.name() == name);
+            given.extend(input.map(|input| (input, value.clone())));
         }
         let overrides = [
             (Setting::Step, settings.step.map(Value::from)),
@@ -74,9 +87,15 @@ impl Program {
         warnings.map(|warning| Diagnostic::new(warning.clone(), &self.compiled.sources)).collect()
     }
 
+    /// Refuses a step with which the script makes no sense, because it compares `time` with a moment between two steps.
+    pub fn check_step(&self, settings: &Settings) -> Result<(), Error> {
+        let errors = self.compiled.errors_at(settings.step);
+        if errors.is_empty() { Ok(()) } else { Err(Error::new(ErrorKind::Refused, errors, &self.compiled.sources)) }
+    }
+
     /// The name that it was compiled under.
     pub fn name(&self) -> &str {
-        self.text.name()
+        &self.text.name
     }
 
     /// The paths of its script and of all that it uses.
@@ -101,12 +120,17 @@ impl Program {
 
     /// The script's `param`s, in the order written.
     pub fn params(&self) -> impl Iterator<Item = &Field> {
-        self.compiled.params().map(|input| &input.field)
+        self.compiled.params().map(|input| &input.field).chain(self.compiled.fixed_params())
     }
 
     /// The `param` with this name.
     pub fn param(&self, name: &str) -> Result<&Field, Error> {
-        self.input(name).map(|input| &input.field)
+        self.params().find(|field| field.name() == name).ok_or_else(|| {
+            let names: Vec<_> = self.params().map(Field::name).collect();
+            let fault =
+                Fault::from(format!("the script has no `param` named `{name}`")).offer(name, names.iter().copied());
+            if names.is_empty() { fault } else { fault.hint(format!("it has: {}", names.join(", "))) }.into()
+        })
     }
 
     /// Reads a constant, such as `60km/h`, as a value for `field`. A `String` needs no quotes.
@@ -132,21 +156,12 @@ impl Program {
     }
 
     pub(crate) fn data_files(&self) -> DataFiles {
-        self.brought.clone().unwrap_or_else(|| DataFiles::new(self.disk, self.text.name()))
-    }
-
-    fn input(&self, name: &str) -> Result<&Input, Error> {
-        self.compiled.params().find(|input| input.field.name() == name).ok_or_else(|| {
-            let names: Vec<_> = self.params().map(Field::name).collect();
-            let fault =
-                Fault::from(format!("the script has no `param` named `{name}`")).offer(name, names.iter().copied());
-            if names.is_empty() { fault } else { fault.hint(format!("it has: {}", names.join(", "))) }.into()
-        })
+        self.brought.clone().unwrap_or_else(|| DataFiles::new(self.disk, &self.folder, Default::default()))
     }
 }
 
 impl std::fmt::Debug for Program {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_tuple("Program").field(&self.text.name()).finish()
+        f.debug_tuple("Program").field(&self.text.name).finish()
     }
 }

@@ -69,7 +69,6 @@ fn excerpt(place: &Place) -> (String, Range<usize>) {
 
 /// A script's text must not steer the terminal, or break the line.
 fn harmless(text: &str) -> String {
-    let is_harmful =
-        |character: char| (character.is_control() && character != '\t') || matches!(character, '\u{2028}' | '\u{2029}');
+    let is_harmful = |character: char| character != '\t' && sdl_sim::engine::steers_a_terminal(character);
     text.chars().map(|character| if is_harmful(character) { ' ' } else { character }).collect()
 }

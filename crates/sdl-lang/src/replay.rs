@@ -4,11 +4,14 @@ use std::sync::Arc;
 
 use sdl_sim::engine::state_of;
 
-use crate::files::Recorded;
-use crate::history::Entry;
-use crate::journal::{End, RELEASE, RecordedSettings, Recording};
+use crate::event::Audience;
+use crate::files::{Recorded, Text};
+use crate::history::{Entry, Input};
+use crate::journal::{End, Paths, RELEASE, RecordedLibrary, RecordedSettings, Recording};
+use crate::paths::{from_here, full_path};
 use crate::stored::{Stored, read_float, write_float};
-use crate::{Dimension, Ending, Engine, Error, Fault, Journal, Run, Settings, Value};
+use crate::syntax::{TokenClass, tokens};
+use crate::{Dimension, Ending, Engine, Error, Fault, Journal, Program, Run, Settings, Value};
 
 impl Run {
     /// All that is needed to repeat the run up to now. It needs [`Settings::journal`].
@@ -20,7 +23,14 @@ impl Run {
         let (machine, settings) = (&self.machine, &self.listener.settings);
         let is_interrupted = machine.ending == Some(Ending::Interrupted);
         let step = if is_interrupted { machine.last_whole_instant } else { Some(machine.world.clock.count()) };
-        Ok(Journal::new(Recording {
+        let libraries = machine.world.registry().libraries.loaded.iter().map(|library| RecordedLibrary {
+            name: library.name.clone(),
+            path: library.file.path.display().to_string(),
+            hash: library.file.hash.clone(),
+        });
+        let data_folder = full_path(&self.program.folder).display().to_string();
+        let run = Recording {
+            paths: Paths { start: None, data_folder, libraries: libraries.collect() },
             script: (*self.program.text).clone(),
             settings: RecordedSettings {
                 step: settings.step.map(write_float),
@@ -38,7 +48,8 @@ impl Run {
                 digest: step.and(machine.digest()).map(hex),
                 state: (!is_interrupted).then(|| hex(state_of(&machine.world))),
             },
-        }))
+        };
+        Ok(Journal { release: RELEASE.into(), run })
     }
 
     /// Checks that a run which was replayed has come to the recorded digest and state.
@@ -94,13 +105,29 @@ impl Engine {
     /// Of `settings`, the step, the seed and the `param`s must be left to the journal. With no duration there, the
     /// run keeps the one that it was given if that is still ahead, and else has the script's own.
     pub fn resume(&self, journal: &Journal, settings: Settings) -> Result<Run, Error> {
+        self.resume_with(journal, settings, |_| Ok(()))
+    }
+
+    /// The same, but `listen` is called with the run before anything has happened in it.
+    ///
+    /// The [files](Run::write) that it adds get the whole run. Sinks and subscribers hear only what is new.
+    pub fn resume_with(
+        &self,
+        journal: &Journal,
+        settings: Settings,
+        listen: impl FnOnce(&mut Run) -> Result<(), Error>,
+    ) -> Result<Run, Error> {
         if settings.step.is_some() || settings.seed.is_some() || settings.params.iter().len() > 0 {
             return Err(Error::plain("a resumed run has the step, the seed and the `param`s of its journal"));
         }
         let mut run = self.rebuild(journal, settings.clone())?;
-        run.listener.is_silent = true;
+        listen(&mut run)?;
+        run.listener.audience = Audience::Files;
         let own_duration = run.go_through(&journal.run.inputs, journal.run.end.step)?;
-        run.listener.is_silent = false;
+        run.listener.audience = Audience::Everyone;
+        if run.machine.ending == Some(Ending::Interrupted) {
+            return Err(Error::plain("interrupted before the run had caught up with its journal"));
+        }
         match run.verify(journal) {
             Err(difference) if journal.release != RELEASE => {
                 run.listener.diagnostics.extend(difference.into_warnings())
@@ -122,15 +149,20 @@ impl Engine {
 
     /// The recorded run, before its first instant.
     fn rebuild(&self, journal: &Journal, own: Settings) -> Result<Run, Error> {
-        let Recording { script, settings: recorded, data_files, interruptions, .. } = &journal.run;
-        let program = self
-            .compile_source(script.source(), &mut Recorded(script))
-            .map(|compiled| self.program(compiled, script.clone()))?;
+        let Recording { script, settings: recorded, data_files, inputs, interruptions, paths, .. } = &journal.run;
+        let params = Stored::params(&recorded.params, &mut |_| Err("a `param` cannot hold an object".into()))?;
+        #[cfg_attr(not(feature = "mechanics"), expect(unused_mut))]
+        let mut engine = self.clone();
+        #[cfg(feature = "mechanics")]
+        engine.load_as_recorded(paths.libraries.clone());
+        let compiled = engine.compile_source(script.source(), &mut Recorded(script), &params)?;
+        let folder = from_here(paths.data_folder.as_ref());
+        let program = Program { folder, ..engine.program(compiled, script.clone()) };
         let mut run = program.prepare(Settings {
             step: recorded.step.as_deref().map(read_float).transpose()?,
             duration: None,
             seed: recorded.seed,
-            params: Stored::params(&recorded.params, &mut |_| Err("a `param` cannot hold an object".into()))?,
+            params,
             interactive: recorded.interactive,
             journal: true,
             ..own
@@ -138,6 +170,7 @@ impl Engine {
         run.listener.settings.duration = recorded.duration.as_deref().map(read_float).transpose()?;
         run.listener.history.iter_mut().for_each(|history| history.interruptions.clone_from(interruptions));
         run.listener.data_files.verify(data_files)?;
+        run.listener.later_records = records_in(inputs);
         Ok(run)
     }
 }
@@ -155,6 +188,21 @@ impl Run {
         self.listener.settings.duration = given;
         self.machine.duration = given.map_or(own, |seconds| self.machine.steps_of_duration(seconds));
     }
+}
+
+/// The names of the `record`s that these inputs start.
+fn records_in(inputs: &[Arc<Entry>]) -> Vec<String> {
+    let mut names = Vec::new();
+    for entry in inputs {
+        let (Input::Text(text) | Input::Line(text)) = &entry.input else { continue };
+        for Text { text, .. } in text.used.iter().map(|(.., used)| used).chain([text]) {
+            let code = tokens(text).filter(|(class, _)| *class != TokenClass::Comment);
+            let words: Vec<_> = code.map(|(_, bytes)| &text[bytes]).collect();
+            let starts = words.windows(3).filter(|words| words[0] == "record" && words[2] == "=");
+            names.extend(starts.map(|words| words[1].to_owned()));
+        }
+    }
+    names
 }
 
 fn hex(hash: u128) -> String {

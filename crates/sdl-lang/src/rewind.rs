@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use sdl_interp::{Host, Machine};
+use sdl_interp::{Host, InputKind, Machine};
 use sdl_sim::engine::{Map, TypeId};
 
 use crate::ancestry::Ancestry;
-use crate::event::Listener;
+use crate::event::{Audience, Listener};
 use crate::files::{DataFiles, Recorded};
 use crate::history::{Entry, History, Input};
 use crate::stored::Stored;
@@ -88,9 +88,9 @@ impl Run {
         // A resumed run has another duration than its first checkpoints.
         let duration = std::mem::replace(&mut self.machine, machine).duration;
         self.machine.duration = duration;
-        self.listener.is_silent = true;
+        self.listener.audience = Audience::Nobody;
         let replayed = self.replay(&entries, step);
-        self.listener.is_silent = false;
+        self.listener.audience = Audience::Everyone;
         self.listener.ancestry = self.listener.ancestry.branch(self.machine.world.numbered());
         self.listener.canceller.reset();
         replayed
@@ -163,8 +163,10 @@ impl Run {
                 .ok_or_else(|| Error::plain(format!("an input is for task {number}, which does not exist")))
         };
         match input {
-            Input::Text(text) => {
-                let program = machine.program.extended(text.source(), &mut Recorded(text), machine.is_untouched());
+            Input::Text(text) | Input::Line(text) => {
+                let kind = if let Input::Line(_) = input { InputKind::Line } else { InputKind::Separate };
+                let program =
+                    machine.program.extended(text.source(), &mut Recorded(text), kind, machine.is_untouched());
                 _ = machine.submit(program.map_err(Error::refusal)?, host);
             }
             Input::Create { type_name, params } => {

@@ -95,6 +95,13 @@ impl Run {
         self.outcome()
     }
 
+    /// Ends the run at the present instant, as its duration would. An `expect eventually` that is still open fails.
+    pub fn conclude(&mut self) -> Result<Status, Error> {
+        self.begin();
+        self.machine.duration = Some(self.machine.world.clock.count());
+        self.finish()
+    }
+
     /// Starts each call that can run the script.
     pub(crate) fn begin(&mut self) {
         if self.machine.is_interactive {
@@ -139,7 +146,11 @@ impl Run {
 
     /// The values of the script's `param`s.
     pub fn params(&self) -> Params {
-        self.machine.params()
+        let mut params = self.machine.params();
+        for field in self.machine.program.fixed_params() {
+            params.insert(field.name(), field.default_value().cloned().unwrap_or_default());
+        }
+        params
     }
 
     /// Reads the world as a subscriber does. Unlike [`get`](Self::get), it does not check that a handle is this run's.

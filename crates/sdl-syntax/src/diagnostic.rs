@@ -18,6 +18,8 @@ pub struct Diagnostic {
     pub fixes: Vec<String>,
     /// Other places that explain this one, such as the calls that led here, innermost first.
     pub trace: Vec<(Span, String)>,
+    /// The code has a meaning, though surely not the one intended. So it can still run, as a recorded run must.
+    pub is_lint: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +40,7 @@ impl Diagnostic {
             hints: vec![],
             fixes: vec![],
             trace: vec![],
+            is_lint: false,
         }
     }
 
@@ -77,6 +80,10 @@ impl Diagnostic {
     pub fn trace(mut self, span: Span, note: impl Into<String>) -> Self {
         self.trace.push((span, note.into()));
         self
+    }
+
+    pub fn lint(self) -> Self {
+        Self { is_lint: true, ..self }
     }
 
     pub fn is_error(&self) -> bool {

@@ -12,6 +12,7 @@
 
 mod brackets;
 mod diagnostic;
+mod double_slash;
 mod escape;
 mod highlight;
 mod lexer;

@@ -35,7 +35,7 @@ use crate::{Diagnostic, FileId};
 pub fn parse(file: FileId, text: &str, max_nesting: usize) -> Parsed {
     if u32::try_from(text.len()).is_err() {
         let errors = vec![Diagnostic::error(None, "a script must be smaller than 4 GiB")];
-        return Parsed { script: Script::default(), errors, trustworthy: false, unfinished: false };
+        return Parsed { script: Script::default(), errors, lints: vec![], trustworthy: false, unfinished: false };
     }
     let lexed = lex(file, text);
     let source = Source { file, text, lexed: &lexed, max_nesting };
@@ -61,6 +61,8 @@ pub struct Parsed {
     pub script: Script,
     /// In the order of the text, and at most [`MAX_ERRORS`].
     pub errors: Vec<Diagnostic>,
+    /// Errors and warnings about text that does parse.
+    pub lints: Vec<Diagnostic>,
     /// The tree can be checked without errors that only follow from those above.
     pub trustworthy: bool,
     /// The text's only fault is that it ends too soon, so a prompt should ask for another line.
@@ -88,7 +90,10 @@ impl Source<'_> {
         errors.extend_from_slice(&self.lexed.errors);
         errors.append(&mut state.errors);
         let ends_early = open_comment || state.halt == Some(Halt::OutOfText);
-        let unfinished = ends_early && errors.len() == 1;
+        let last_error = errors.last().cloned();
+        crate::double_slash::report(self.file, self.text, self.lexed, &mut errors);
+        let lints = errors.extract_if(.., |error| error.is_lint).collect();
+        let unfinished = ends_early && errors.len() == 1 && errors.last() == last_error.as_ref();
         // The lexer's error comes first, and says more than the parser's about the same place.
         errors.sort_by_key(|error| error.span.map(|span| span.start));
         errors.dedup_by_key(|error| error.span);
@@ -96,6 +101,6 @@ impl Source<'_> {
 
         let read_all = matches!(state.halt, None | Some(Halt::OutOfText)) && errors.len() < MAX_ERRORS;
         let trustworthy = read_all && balance.paired && !open_comment && !open_string && !state.lost_declarations;
-        (Parsed { script, errors, trustworthy, unfinished }, state.halt)
+        (Parsed { script, errors, lints, trustworthy, unfinished }, state.halt)
     }
 }

@@ -21,13 +21,26 @@ pub enum Item {
     Statement(Statement),
 }
 
+impl Item {
+    /// The variable, function or type that it declares.
+    pub fn declared_name(&self) -> Option<&Name> {
+        match self {
+            Self::Param(Variable { name, .. })
+            | Self::Function(Function { name, .. })
+            | Self::Type(TypeDeclaration { name, .. })
+            | Self::Statement(Statement { kind: StatementKind::Let { name, .. }, .. }) => Some(name),
+            Self::Use { .. } | Self::Scenario { .. } | Self::Statement(_) => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Name {
     pub text: EcoString,
     pub span: Span,
 }
 
-/// A `param`, a `var` or a function's parameter. It has a type, a default or both, and only a `param` has a domain.
+/// A `param`, a `var` or a function's parameter. It has a type, a default or both, and a function's parameter has no domain.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Variable {
     pub doc: EcoString,
@@ -53,6 +66,8 @@ pub struct Function {
     pub parameters: Vec<Variable>,
     pub result: Option<TypeExpr>,
     pub body: Block,
+    /// From `fn` to the closing brace.
+    pub span: Span,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -63,6 +78,8 @@ pub struct TypeDeclaration {
     pub base: Option<Name>,
     pub presets: Vec<NamedArgument>,
     pub members: Vec<Member>,
+    /// From `type` to the closing brace.
+    pub span: Span,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -28,7 +28,7 @@ impl Behavior for Waypoint {
     }
 
     fn init(&mut self, context: &mut Context) -> Result<(), Fault> {
-        Bearer::ControlObject.settle(&mut self.marking, context)
+        Bearer::ControlObject.settle(&mut self.marking, context, |_| false)
     }
 
     fn written(&mut self, context: &mut Context, _field: &str) -> Result<(), Fault> {
@@ -55,7 +55,9 @@ impl Behavior for Route {
     }
 
     fn init(&mut self, context: &mut Context) -> Result<(), Fault> {
-        Bearer::ControlObject.settle(&mut self.marking, context).and_then(|()| self.written(context, "points"))
+        Bearer::ControlObject
+            .settle(&mut self.marking, context, |_| false)
+            .and_then(|()| self.written(context, "points"))
     }
 
     fn written(&mut self, context: &mut Context, _field: &str) -> Result<(), Fault> {
@@ -88,7 +90,9 @@ impl Behavior for Area {
     }
 
     fn init(&mut self, context: &mut Context) -> Result<(), Fault> {
-        Bearer::ControlObject.settle(&mut self.marking, context).and_then(|()| self.written(context, "points"))
+        Bearer::ControlObject
+            .settle(&mut self.marking, context, |_| false)
+            .and_then(|()| self.written(context, "points"))
     }
 
     fn written(&mut self, context: &mut Context, _field: &str) -> Result<(), Fault> {
@@ -121,12 +125,14 @@ impl Behavior for PhaseLine {
             }
             Ok(Forces::of(world)?.crossings.0.get(&line).is_some_and(|crossers| crossers.contains(&entity)))
         });
-        let crossed = crossed.doc("Whether its centre has passed through, either way.").returns(Type::Bool);
+        let crossed = crossed.doc("Whether its centre has passed or jumped through, either way.").returns(Type::Bool);
         Ok(with_global_id(ty).method(crossed.param(Field::param("entity", Type::object("Entity")))))
     }
 
     fn init(&mut self, context: &mut Context) -> Result<(), Fault> {
-        Bearer::ControlObject.settle(&mut self.marking, context).and_then(|()| self.written(context, "a"))?;
+        Bearer::ControlObject
+            .settle(&mut self.marking, context, |_| false)
+            .and_then(|()| self.written(context, "a"))?;
         let line = context.handle().map(|line| (line, Set::default()));
         context.system::<Forces>().map(|forces| forces.crossings.0.extend(line))
     }
@@ -159,10 +165,24 @@ impl Crossings {
         }
         for (handle, &Entity { stepped_from: from, stepped_to: to, .. }) in world.objects::<Entity>() {
             for (a, b, crossers) in &mut lines {
-                let (before, after) = (side(*a, *b, from), side(*a, *b, to));
-                if before != 0.0 && before * after <= 0.0 && side(from, to, *a) * side(from, to, *b) <= 0.0 {
+                if crosses([from, to], [*a, *b]) {
                     crossers.insert(handle);
                 }
+            }
+        }
+    }
+
+    /// Takes in a jump at an instant. The entity must still know where it was.
+    pub fn note_jump(&mut self, entity: Handle, to: Vec3, world: &View) {
+        if let Some(from) = world.object::<Entity>(entity).and_then(Entity::settled_position) {
+            self.note_stretch(entity, [from, to], world);
+        }
+    }
+
+    pub fn note_stretch(&mut self, entity: Handle, stretch: [Vec3; 2], world: &View) {
+        for (&line, crossers) in &mut self.0 {
+            if world.object::<PhaseLine>(line).is_some_and(|line| crosses(stretch, [line.a, line.b])) {
+                crossers.insert(entity);
             }
         }
     }
@@ -180,6 +200,11 @@ pub fn check_points(points: &[Vec3], fewest: usize) -> Result<(), Fault> {
         true => Ok(()),
         false => Err(format!("a point must be within {FARTHEST:e} m of the origin").into()),
     }
+}
+
+fn crosses([from, to]: [Vec3; 2], [a, b]: [Vec3; 2]) -> bool {
+    let (before, after) = (side(a, b, from), side(a, b, to));
+    before != 0.0 && before * after <= 0.0 && side(from, to, a) * side(from, to, b) <= 0.0
 }
 
 /// Positive to the left of the line from `a` to `b`.

@@ -168,6 +168,11 @@ impl Ranks {
         self.by_number.values().map(|&(entity, _)| entity)
     }
 
+    /// Whether there are some, and none of them counts.
+    pub fn are_wiped_out(&self) -> bool {
+        self.counted == 0 && !self.by_number.is_empty()
+    }
+
     pub fn centroid(&self) -> Option<Vec3> {
         (self.counted > 0).then(|| self.sum.map(|sum| sum as f64 / PARTS_PER_METRE / self.counted as f64).into())
     }

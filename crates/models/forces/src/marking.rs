@@ -2,6 +2,9 @@
 
 use sdl::{Context, Fault, View};
 
+/// An Aggregate State has room for one character less than DIS allows a unit.
+const SENT_OF_A_UNIT: usize = 31;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Bearer {
     Individual,
@@ -20,18 +23,29 @@ impl Bearer {
         }
     }
 
-    /// For `init`: checks a marking that was given, or else makes one from the name.
-    pub fn settle(self, marking: &mut String, context: &Context) -> Result<(), Fault> {
+    /// For `init`: checks a marking that was given, or else makes one from the name that no other object has.
+    pub fn settle(self, marking: &mut String, context: &Context, is_taken: impl Fn(&str) -> bool) -> Result<(), Fault> {
         let world = context.world();
         if context.is_given("marking") {
             return self.check(marking, &world);
         }
-        let longest = self.longest(&world.setting::<String>("protocol")?);
+        let mut longest = self.longest(&world.setting::<String>("protocol")?);
+        if self == Self::Unit {
+            longest = longest.min(SENT_OF_A_UNIT);
+        }
         let name = context.handle().map(|object| world.name(object)).unwrap_or_default();
         // A default name differs from the others only in its number, so that is kept.
         let (stem, number) = name.split_at(name.rfind(' ').filter(|_| !context.is_given("name")).unwrap_or(name.len()));
-        *marking =
-            stem.chars().take(longest.saturating_sub(number.len())).chain(number.chars()).take(longest).collect();
+        let shortened = |suffix: &str| -> String {
+            stem.chars().take(longest.saturating_sub(suffix.len())).chain(suffix.chars()).take(longest).collect()
+        };
+        *marking = shortened(number);
+        // The object's own number is seldom taken, however many names start alike.
+        let mut own_number = context.handle().map_or(0, |object| object.number());
+        while is_taken(marking) {
+            *marking = shortened(&format!(" {own_number}"));
+            own_number += 1;
+        }
         Ok(())
     }
 

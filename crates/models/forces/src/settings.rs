@@ -1,6 +1,6 @@
 //! What `scenario(…)` says about the exercise.
 
-use sdl::{Data, Fault, Field, Type};
+use sdl::{Data, Dimension, Fault, Field, Type};
 
 /// Where on the earth x, y and z are zero.
 #[derive(Clone, Copy, Default, sdl::Data)]
@@ -15,9 +15,19 @@ pub struct Origin {
 }
 
 pub fn settings() -> Result<Vec<Field>, Fault> {
+    let standard = dis_rs::VariableParameters::default();
+    // The standard's numbers are whole seconds, which its single-precision multiplier misses by a little.
+    let timeout = |name, heartbeat: f32| {
+        let seconds = f64::from(heartbeat * standard.HBT_TIMEOUT_MPLIER).round();
+        Field::param(name, Type::Number(Dimension::TIME)).default(seconds).range(0.0..=f64::INFINITY)
+    };
     Ok(vec![
         Field::param("protocol", Type::String).default("none").one_of(["none", "dis", "hla"]),
         Field::param("exercise", Type::Int).default(1).range(1..=255),
         Field::param("origin", Origin::ty()?).default(Origin::default()),
+        timeout("moving_timeout", standard.HBT_ESPDU_PLATFORM_LAND),
+        // This one heartbeat is given in minutes.
+        timeout("stationary_timeout", 60.0 * standard.HBT_STATIONARY),
+        timeout("unit_timeout", standard.HBT_PDU_AGGREGATE_STATE),
     ])
 }

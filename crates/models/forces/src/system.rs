@@ -25,6 +25,8 @@ pub struct Forces {
     /// All that may be following another object.
     pub followers: Set<Handle>,
     pub crossings: Crossings,
+    /// The units that have got their first member in this instant. They are only being put in their places.
+    pub newly_formed: Set<Handle>,
     pub link: Link,
 }
 
@@ -47,6 +49,7 @@ impl System for Forces {
     const NAME: &'static str = "forces";
 
     fn before_step(&mut self, context: &mut Context) -> Result<(), Fault> {
+        self.newly_formed.clear();
         self.followers.retain(|&follower| Entity::sight(context, follower));
         for &unit in &*self.superiors.get_or_insert_with(|| self.hierarchy.superiors()) {
             formation::muster(context, unit, self.hierarchy.get(unit)?.subordinates.handles());
@@ -55,21 +58,22 @@ impl System for Forces {
     }
 
     fn after_step(&mut self, context: &mut Context) -> Result<(), Fault> {
+        let mut wiped_out = Set::default();
         for &unit in self.superiors.get_or_insert_with(|| self.hierarchy.superiors()).iter().rev() {
-            let (world, mut velocities, mut count) = (context.world(), Vec3::ZERO, 0.0);
-            let (mut from, mut to) = (Vec3::ZERO, Vec3::ZERO);
+            let world = context.world();
+            let mut velocities = Vec3::ZERO;
+            let mut count = 0.0;
             self.hierarchy.recount(unit, |member| {
-                let entity = world.object::<Entity>(member).filter(|entity| !entity.is_wreck)?;
-                (velocities, count) = (velocities + entity.velocity, count + 1.0);
-                (from, to) = (from + entity.stepped_from, to + entity.stepped_to);
+                let entity =
+                    world.object::<Entity>(member).filter(|entity| !entity.is_wreck && !wiped_out.contains(&member))?;
+                velocities = velocities + entity.velocity;
+                count += 1.0;
                 world.position(member).ok()
             });
-            if let Some(centroid) = self.hierarchy.get(unit)?.subordinates.centroid()
-                && centre(context, unit, centroid, Some(velocities / count))?
-                && let Some(entity) = context.object_mut::<Entity>(unit)
-            {
-                // Not the centroid's own stretch, which has its members' jumps in it.
-                (entity.stepped_from, entity.stepped_to) = (from / count, to / count);
+            match self.hierarchy.get(unit)?.subordinates.centroid() {
+                Some(centroid) => _ = centre(context, unit, centroid, Some(velocities / count))?,
+                None if world.object::<Entity>(unit).is_some_and(Entity::leads) => _ = wiped_out.insert(unit),
+                None => {}
             }
         }
         self.crossings.note(&context.world());
@@ -93,12 +97,15 @@ impl Forces {
                 (Some(_), Some(entity)) if centroid.is_none() && entity.leads() => entity.halt(),
                 _ => {}
             }
-            match centroid {
-                Some(centroid) if centre(context, current, centroid, None)? => {
-                    self.hierarchy.count(current, Some(centroid))
-                }
-                _ => break,
+            let world = context.world();
+            let Some(entity) = world.object::<Entity>(current).filter(|entity| entity.leads()) else { break };
+            let counts = entity.counts(member);
+            let position = centroid.unwrap_or(world.position(current)?);
+            if !self.newly_formed.contains(&current) {
+                self.crossings.note_jump(current, position, &world);
             }
+            centre(context, current, position, None)?;
+            self.hierarchy.count(current, counts.then_some(position));
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use sdl::{Fault, Field, Handle, ObjectType, Shape, Type, Vec3, View};
 use sdl_plugin::Model;
 use sdl_plugin::engine::Kind;
 
-use crate::object_type;
+use crate::instance::Layout;
 
 pub const NAMES: [&str; 2] = ["base", "fhsim_base"];
 
@@ -13,11 +13,17 @@ const GRAVITY: Vec3 = Vec3::new(0.0, 0.0, -9.81);
 pub fn types() -> Result<Vec<ObjectType>, Fault> {
     // Outside the struct, which the integrator goes through many times in a step.
     let text = |name, doc| Field::param(name, Type::String).default("").doc(doc);
-    let mass = object_type(Kind::of::<Mass>()?)
+    let mass = Layout::new(Kind::of::<Mass>()?)
+        .with_known_rate("pos", "vel")
+        .object_type()
         .field(text("material", "For a host that draws it."))
         .field(text("mesh", "The same."))
         .field(Field::param("scale", Type::FLOAT).default(1.0).doc("How large it is drawn."));
-    Ok(vec![mass.drawn(draw_mass), object_type(Kind::of::<LinearSpring>()?).drawn(draw_spring)])
+    let spring = Layout::new(Kind::of::<LinearSpring>()?)
+        .with_derived_velocity("pos_a", "vel_a", "derived_vel_a")
+        .with_derived_velocity("pos_b", "vel_b", "derived_vel_b")
+        .object_type();
+    Ok(vec![mass.drawn(draw_mass), spring.drawn(draw_spring)])
 }
 
 fn draw_mass(world: &View, mass: Handle) -> Result<Vec<Shape>, Fault> {
@@ -86,7 +92,7 @@ struct LinearSpring {
     /// That of end B.
     #[field(unit = "m", input)]
     pos_b: Vec3,
-    /// The velocity of end A, for the damper.
+    /// The velocity of end A, for the damper. While it is zero, the damper follows what `pos_a` is connected to.
     #[field(unit = "m/s", input)]
     vel_a: Vec3,
     /// That of end B.
@@ -98,6 +104,11 @@ struct LinearSpring {
     /// That on end B.
     #[field(unit = "N", output)]
     force_b: Vec3,
+    /// How fast `pos_a` changes, while it is connected and `vel_a` is not. Scripts do not see these two.
+    #[field]
+    derived_vel_a: Vec3,
+    #[field]
+    derived_vel_b: Vec3,
 }
 
 impl Model for LinearSpring {
@@ -107,8 +118,9 @@ impl Model for LinearSpring {
         let length = way.norm();
         // With both ends in one place it has no direction, and so gives no force.
         let direction = way * if length > 0.0 { length.recip() } else { 0.0 };
-        let tension =
-            self.stiffness * (length - self.relaxed_length) + self.damping * (self.vel_a - self.vel_b).dot(direction);
+        let vel_a = if self.vel_a == Vec3::ZERO { self.derived_vel_a } else { self.vel_a };
+        let vel_b = if self.vel_b == Vec3::ZERO { self.derived_vel_b } else { self.vel_b };
+        let tension = self.stiffness * (length - self.relaxed_length) + self.damping * (vel_a - vel_b).dot(direction);
         let is_slack = self.tension_only && (length < self.relaxed_length || tension < 0.0);
         self.force_b = direction * if is_slack { 0.0 } else { tension };
         self.force_a = -self.force_b;

@@ -6,6 +6,7 @@ use sdl::{Context, Fault, Handle, Role};
 
 use crate::Map;
 use crate::instance::{Instance, Layout};
+use crate::velocity::Signal;
 use crate::wiring::Wires;
 
 /// In a wave: enough for its loops to be tight, and few enough for their words to stay in the nearest cache.
@@ -29,6 +30,7 @@ pub struct Circuit {
     rates: Vec<Wave>,
     /// The objects into which one wave writes its rates.
     scratch: Vec<f64>,
+    has_derivatives: bool,
 }
 
 #[derive(Clone)]
@@ -43,6 +45,8 @@ struct Call {
 struct Wave {
     copies: Moves,
     sums: Moves,
+    /// Each with the first of the words that take its rate.
+    derivatives: Vec<(usize, Signal)>,
     calls: Vec<Call>,
     /// From `scratch` to the integrator's rates.
     gathering: Moves,
@@ -117,6 +121,18 @@ impl Circuit {
                 if sums { &mut wave.sums } else { &mut wave.copies }.push(from, to, length);
             }
         }
+        for (target, position) in wires.velocities_to_derive(object) {
+            let to = starts[&object] + target.start;
+            match position.layout.known_rate {
+                Some((state, rate)) if state == position.slot => {
+                    wave.copies.push(starts[&position.object] + position.layout.words(rate).start, to, target.len());
+                }
+                _ => {
+                    wave.derivatives.push((to, position));
+                    self.has_derivatives = true;
+                }
+            }
+        }
     }
 
     fn add_states(&mut self, call: Call, wave: &mut Wave) {
@@ -158,10 +174,23 @@ impl Circuit {
     }
 
     pub fn evaluate(&mut self, time: f64, states: &[f64], rates: &mut [f64]) -> Result<(), Failure> {
+        // The rate of a position may depend on inputs that only a later wave feeds.
+        if self.has_derivatives {
+            self.evaluate_once(time, states, rates)?;
+        }
+        self.evaluate_once(time, states, rates)
+    }
+
+    fn evaluate_once(&mut self, time: f64, states: &[f64], rates: &mut [f64]) -> Result<(), Failure> {
         let words = &mut self.words[..];
         self.spreading.copy(states, words);
         for wave in &self.outputs {
             wave.feed(words);
+            for (to, position) in &wave.derivatives {
+                let rate = position.rate(time, &|object| words_of(object, &self.objects, words));
+                let rate = rate.map_err(|fault| (position.object, fault))?;
+                words[*to..][..rate.len()].copy_from_slice(&rate);
+            }
             for Call { object, layout, start } in &wave.calls {
                 layout.kind.outputs(&mut words[*start..], time).map_err(|fault| (*object, fault))?;
             }
@@ -182,6 +211,11 @@ impl Circuit {
     pub fn owner(&self, state: usize) -> Handle {
         self.states[state].1
     }
+}
+
+fn words_of(object: Handle, objects: &[Call], words: &[f64]) -> Vec<f64> {
+    let call = &objects[objects.partition_point(|call| call.object < object)];
+    words[call.start..][..call.layout.kind.defaults.len()].to_vec()
 }
 
 impl Wave {

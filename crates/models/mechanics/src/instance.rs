@@ -9,6 +9,7 @@ use sdl::{
 use sdl_plugin::engine::{Kind, Slot};
 
 use crate::system::Mechanics;
+use crate::velocity::DerivedVelocity;
 use crate::wiring::Instances;
 
 /// A type, with what the engine works out about it once.
@@ -17,6 +18,9 @@ pub struct Layout {
     /// The words of each state.
     pub states: Vec<Range<usize>>,
     pub has_outputs: bool,
+    pub derived_velocities: Vec<DerivedVelocity>,
+    /// The slot of a state, and that of another which is its rate.
+    pub known_rate: Option<(usize, usize)>,
     /// The words of the numbers that the library computes, each with its slot.
     computed: Vec<(usize, usize)>,
     /// The slots that stand for the fields of `Perceivable`.
@@ -34,38 +38,77 @@ pub struct Instance {
     pub taken: Vec<usize>,
 }
 
-pub fn object_type(mut kind: Kind) -> ObjectType {
-    let mut inherited = |name, is_its_type: fn(&Type) -> bool| {
-        let index = kind
-            .slots
-            .iter()
-            .position(|slot| slot.field.name() == name && is_its_type(slot.field.ty()) && slot.field.role().is_none());
-        index.filter(|_| kind.is_perceivable).map(|index| kind.slots.remove(index))
-    };
-    let position = inherited("position", |ty| matches!(ty, Type::Vector(_)));
-    let heading = inherited("heading", |ty| matches!(ty, Type::Number(_)));
-    let numbers = || {
-        kind.slots.iter().enumerate().filter(|(_, slot)| matches!(slot.field.ty(), Type::Number(_) | Type::Vector(_)))
-    };
-    let is_computed = |slot: &Slot| kind.has_a_step() || slot.field.role() == Some(Role::Output);
-    let computed = numbers()
-        .filter(|(_, slot)| is_computed(slot))
-        .flat_map(|(index, slot)| slot.words().map(move |word| (word, index)))
-        .collect();
-    let states =
-        numbers().filter(|(_, slot)| slot.field.role() == Some(Role::State)).map(|(_, slot)| slot.words()).collect();
-    let has_outputs = kind.slots.iter().any(|slot| slot.field.role() == Some(Role::Output));
-
-    let ty =
-        ObjectType::new(&kind.name).doc(&kind.doc).base(if kind.is_perceivable { "Perceivable" } else { "Object" });
-    let ty = kind.slots.iter().fold(ty, |ty, slot| ty.field(slot.field.clone()));
-    let (words, layout) = (kind.defaults.clone(), Layout { kind, states, has_outputs, computed, position, heading });
-    let steps = layout.kind.has_a_step() || layout.is_continuous();
-    let assigned = if layout.is_continuous() { words.clone() } else { Vec::new() };
-    ty.held_by(Instance { layout: Arc::new(layout), words, assigned, taken: Vec::new() }, steps)
+pub fn object_type(kind: Kind) -> ObjectType {
+    Layout::new(kind).object_type()
 }
 
 impl Layout {
+    pub fn new(mut kind: Kind) -> Self {
+        let mut inherited = |name, is_its_type: fn(&Type) -> bool| {
+            let index = kind.slots.iter().position(|slot| {
+                slot.field.name() == name && is_its_type(slot.field.ty()) && slot.field.role().is_none()
+            });
+            index.filter(|_| kind.is_perceivable).map(|index| kind.slots.remove(index))
+        };
+        let position = inherited("position", |ty| matches!(ty, Type::Vector(_)));
+        let heading = inherited("heading", |ty| matches!(ty, Type::Number(_)));
+        let numbers = || {
+            kind.slots
+                .iter()
+                .enumerate()
+                .filter(|(_, slot)| matches!(slot.field.ty(), Type::Number(_) | Type::Vector(_)))
+        };
+        let is_computed = |slot: &Slot| kind.has_a_step() || slot.field.role() == Some(Role::Output);
+        let computed = numbers()
+            .filter(|(_, slot)| is_computed(slot))
+            .flat_map(|(index, slot)| slot.words().map(move |word| (word, index)))
+            .collect();
+        let states = numbers()
+            .filter(|(_, slot)| slot.field.role() == Some(Role::State))
+            .map(|(_, slot)| slot.words())
+            .collect();
+        let has_outputs = kind.slots.iter().any(|slot| slot.field.role() == Some(Role::Output));
+
+        Self {
+            kind,
+            states,
+            has_outputs,
+            derived_velocities: Vec::new(),
+            known_rate: None,
+            computed,
+            position,
+            heading,
+        }
+    }
+
+    pub fn with_known_rate(mut self, state: &str, rate: &str) -> Self {
+        self.known_rate = self.slot(state).zip(self.slot(rate));
+        self
+    }
+
+    /// Hides the field `derived`, which must come after all that scripts see, and feeds it the rate of `position`.
+    pub fn with_derived_velocity(mut self, position: &str, velocity: &str, derived: &str) -> Self {
+        if let [Some(position), Some(velocity), Some(derived)] =
+            [position, velocity, derived].map(|name| self.slot(name))
+        {
+            let words = self.kind.slots.remove(derived).words();
+            self.derived_velocities.push(DerivedVelocity { position, velocity, words });
+        }
+        self
+    }
+
+    pub fn object_type(self) -> ObjectType {
+        let base = if self.kind.is_perceivable { "Perceivable" } else { "Object" };
+        let mut ty = ObjectType::new(&self.kind.name).doc(&self.kind.doc).base(base);
+        for slot in &self.kind.slots {
+            ty = ty.field(slot.field.clone());
+        }
+        let words = self.kind.defaults.clone();
+        let steps = self.kind.has_a_step() || self.is_continuous();
+        let assigned = if self.is_continuous() { words.clone() } else { Vec::new() };
+        ty.held_by(Instance { layout: Arc::new(self), words, assigned, taken: Vec::new() }, steps)
+    }
+
     pub fn is_continuous(&self) -> bool {
         self.kind.slots.iter().any(|slot| slot.field.role().is_some())
     }
@@ -100,6 +143,9 @@ impl Layout {
 }
 
 impl Instance {
+    fn takes_assignments(&self, slot: usize) -> bool {
+        self.layout.kind.slots[slot].field.role() == Some(Role::Input) && !self.taken.contains(&slot)
+    }
     /// Makes a call with the inherited fields in their slots, and gives what it has left there.
     fn call(
         &mut self,
@@ -134,12 +180,23 @@ impl Object for Instance {
         self.layout.kind.slots[field].get(&self.words)
     }
 
+    fn get_assigned(&self, field: usize) -> Value {
+        let slot = &self.layout.kind.slots[field];
+        slot.get(if self.takes_assignments(field) { &self.assigned } else { &self.words })
+    }
+
     fn set(&mut self, field: usize, value: Value) -> Option<()> {
         let slot = &self.layout.kind.slots[field];
-        if slot.field.role() == Some(Role::Input) && !self.taken.contains(&field) {
-            slot.set(&mut self.assigned, &value)?;
+        if !self.takes_assignments(field) {
+            return slot.set(&mut self.words, &value);
         }
-        slot.set(&mut self.words, &value)
+        // A force keeps what its connections add, for code that reads it before the wiring is brought up to date.
+        let connected: Vec<_> = slot.words().map(|word| self.words[word] - self.assigned[word]).collect();
+        slot.set(&mut self.assigned, &value)?;
+        for (word, part) in slot.words().zip(connected) {
+            self.words[word] = if part.is_normal() { self.assigned[word] + part } else { self.assigned[word] };
+        }
+        Some(())
     }
 }
 

@@ -10,6 +10,7 @@ mod fhsim;
 mod instance;
 mod integrator;
 mod system;
+mod velocity;
 mod wiring;
 
 pub use base::{NAMES as BASE_NAMES, types};

@@ -1,16 +1,19 @@
 //! The system that integrates all continuous objects after each step, and `connect`.
 
-use sdl::{Context, Fault, Field, Function, Port, System, Type};
+use sdl::{Context, Dimension, Fault, Field, Function, Port, System, Type, Value};
 
 use crate::circuit::{Circuit, Failure};
 use crate::integrator::{Integrator, METHODS};
 use crate::wiring::{Instances, Wires};
 
-pub fn settings() -> Vec<Field> {
-    vec![
+pub fn settings() -> Result<Vec<Field>, Fault> {
+    let time = |name| Field::param(name, Type::Number(Dimension::TIME));
+    let times = Type::record([time("from"), time("to").default(f64::INFINITY), time("every").default(0.0)]);
+    Ok(vec![
         Field::param("integrator", Type::String).default("rk45").one_of(METHODS.map(|(name, _)| name)),
         Field::param("tolerance", Type::FLOAT).default(1e-8).range(1e-14..=1.0),
-    ]
+        Field::param("output_times", Type::list(times)).default(Value::List(Vec::new())),
+    ])
 }
 
 pub fn functions() -> Vec<Function> {

@@ -1,11 +1,13 @@
 //! Which output is connected to which input, and what a change at an instant does to them.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use sdl::{Context, Fault, Handle, Port, Role, View};
 
 use crate::Map;
 use crate::instance::{Instance, Layout};
+use crate::velocity::Signal;
 
 #[derive(Clone, Default)]
 pub struct Wires(Map<Handle, Node>);
@@ -34,6 +36,14 @@ pub struct Instances<'a, 'w> {
 }
 
 impl Instances<'_, '_> {
+    fn words(&self, object: Handle) -> Vec<f64> {
+        let world = self.context.world();
+        let lent = self.lent.as_deref().filter(|_| self.context.handle() == Some(object));
+        match lent.or_else(|| world.object(object)) {
+            Some(instance) => instance.words.clone(),
+            None => Vec::new(),
+        }
+    }
     fn get(&mut self, object: Handle) -> Result<&mut Instance, Fault> {
         let lent = self.lent.as_deref_mut().filter(|_| self.context.handle() == Some(object));
         lent.or_else(|| self.context.object_mut(object)).ok_or_else(|| "a connected object is gone".into())
@@ -137,7 +147,26 @@ impl Wires {
                 *word = if sums { *word + part } else { part };
             }
         }
+        for derived in &layout.derived_velocities {
+            words[derived.words.clone()].fill(0.0);
+        }
+        for (target, position) in self.velocities_to_derive(object) {
+            let time = instances.context.world().time();
+            words[target].copy_from_slice(&position.rate(time, &|object| instances.words(object))?);
+        }
         Ok(words)
+    }
+
+    /// The positions that are connected without their velocities, each with the words that take its rate.
+    pub fn velocities_to_derive(&self, object: Handle) -> Vec<(Range<usize>, Signal)> {
+        let source_of = |input| self.sources(object).find(|wire| wire.input == input);
+        let mut wanted = Vec::new();
+        for derived in &self.layout(object).derived_velocities {
+            if let (Some(wire), None) = (source_of(derived.position), source_of(derived.velocity)) {
+                wanted.push((derived.words.clone(), Signal::new(wire.from, wire.output, self)));
+            }
+        }
+        wanted
     }
 
     /// These objects and all whose outputs hang on theirs, each after those that it needs.

@@ -25,8 +25,8 @@ pub struct TrafficLight {
     /// Delays its whole cycle, which else starts on green when it is created.
     #[param(default = 0.0, unit = "s", range = -LONGEST_PHASE..=LONGEST_PHASE)]
     offset: f64,
-    /// `"green"`, `"yellow"` or `"red"`.
-    #[field]
+    /// What it shows.
+    #[field(default = "green", one_of = ["green", "yellow", "red"])]
     state: String,
     colour: Colour,
     held: Option<Colour>,

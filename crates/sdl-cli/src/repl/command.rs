@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use sdl::{Dimension, Error, Fault, Format, Value};
 
-use super::{Accepted, Repl, script};
+use super::{Accepted, Entered, Repl};
 use crate::inputs::seconds;
-use crate::output_file::OutputFile;
-use crate::outputs::Whole;
-use crate::run::save_order_of_battle;
-use crate::{console, session, summary, types};
+use crate::outputs::{Claim, Kind, Outputs, Whole};
+use crate::run::{save_journal, save_order_of_battle};
+use crate::signals::{self, Signals};
+use crate::{console, summary, types};
 
 /// Each with its argument and what it does.
 pub const COMMANDS: [(&str, &str, &str); 15] = [
@@ -63,44 +63,45 @@ impl Repl {
             ":tasks" => self.tasks(),
             ":cancel" => self.cancel(number()?)?,
             ":types" => _ = console::print(types::describe(&self.run.program(), given)?),
-            ":load" => self.load(path)?,
+            ":load" => self.evaluate(Entered::File(path), |run| run.evaluate_file(path))?,
             ":view" => self.view(path)?,
-            ":save" => save_order_of_battle(&self.run, &self.output(path, OutputFile::holds_an_order_of_battle)?)?,
-            ":journal" => self.output(path, |_| false)?.write(&self.run.journal()?.to_string())?,
+            ":save" => save_order_of_battle(&self.run, &self.claim(path, Kind::OrderOfBattle)?)?,
+            ":journal" => {
+                let claim = self.claim(path, Kind::Journal)?;
+                save_journal(&mut self.run, &claim)?;
+            }
             ":script" => self.write_script(path)?,
-            ":reset" => *self = Self::start(self.engine.clone(), self.file.clone())?,
+            ":reset" => {
+                let fresh = Self::start(self.engine.clone(), self.file.clone(), self.reports.clone())?;
+                *self = Self { has_refused_an_input: self.has_refused_an_input, ..fresh };
+            }
             _ => self.has_quit = true,
         }
         Ok(())
     }
 
-    /// Refuses a script that this run has read, unless `may_replace` allows it.
-    pub(super) fn output(&self, path: &Path, may_replace: fn(&OutputFile) -> bool) -> Result<OutputFile, Error> {
-        let output = OutputFile::new(path)?;
-        if self.file.iter().chain(&self.loaded).any(|file| output.is_at(file)) && !may_replace(&output) {
-            let clash = Fault::from("this would overwrite a script that the run has read");
-            return Err(clash.hint("give it another name").into());
+    /// Refuses to write over a file that this session has read.
+    pub(super) fn claim(&self, path: &Path, kind: Kind) -> Result<Claim, Error> {
+        let outputs = Outputs::default();
+        let inputs = self.run.input_files();
+        for file in &self.refused_files {
+            let has_loaded_since = inputs.iter().any(|input| file.canonicalize().is_ok_and(|file| file == input.path));
+            if !has_loaded_since {
+                outputs.protect(file, "a script that could not be loaded");
+            }
         }
-        Ok(output)
-    }
-
-    fn load(&mut self, path: &Path) -> Result<(), Error> {
-        let before = self.accepted.len();
-        let result = self.evaluate(&script::use_line(path), |run| run.evaluate_file(path));
-        if self.accepted.len() > before {
-            self.loaded.push(path.into());
-        }
-        result
+        outputs.protect_inputs(inputs);
+        outputs.claim(path, kind)
     }
 
     /// The run is repeated for it, so that it costs nothing until it is asked for, and shows no rewound future.
     fn view(&mut self, path: &Path) -> Result<(), Error> {
-        let page = Whole::new(self.output(path, |_| false)?);
+        let page = Whole::new(self.claim(path, Kind::Other)?);
         let repeated = self.engine.replay(&self.run.journal()?, |run| {
-            session::cancel_on_interrupt(run.canceller());
+            signals::cancel_on(Signals::OnlyCtrlC, run.canceller());
             run.write(Format::Page, page);
         });
-        session::cancel_on_interrupt(self.run.canceller());
+        signals::cancel_on(Signals::OnlyCtrlC, self.run.canceller());
         repeated?.close_files()
     }
 
@@ -162,7 +163,7 @@ impl Repl {
                 .place
                 .as_ref()
                 .map(|place| format!(" at {place}: {}", place.text().lines().next().unwrap_or_default()));
-            console::print(format_args!("{} {kind}{}", task.number, place.unwrap_or_default()));
+            console::print(format_args!("{} {kind}{}", task.number, sdl::printable(&place.unwrap_or_default())));
         }
         tell_of_the_rest(tasks.len(), "tasks or monitors");
     }

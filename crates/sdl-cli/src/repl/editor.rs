@@ -13,7 +13,8 @@ use sdl::Program;
 use sdl::syntax::{TokenClass, tokens};
 
 use super::command::time;
-use super::{Repl, complete, is_unfinished};
+use super::lines::Lines;
+use super::{Repl, complete};
 use crate::console;
 
 const REMEMBERED_INPUTS: usize = 5000;
@@ -57,7 +58,11 @@ impl Helper for Assistant {}
 
 impl Validator for Assistant {
     fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
-        Ok(if is_unfinished(context.input()) { ValidationResult::Incomplete } else { ValidationResult::Valid(None) })
+        Ok(if Lines::of(context.input()).are_open() {
+            ValidationResult::Incomplete
+        } else {
+            ValidationResult::Valid(None)
+        })
     }
 }
 

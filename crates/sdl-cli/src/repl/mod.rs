@@ -3,16 +3,19 @@
 mod command;
 mod complete;
 mod editor;
+mod lines;
+mod piped;
 mod script;
 
-use std::io::{BufRead, IsTerminal};
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use sdl::{Engine, Error, ErrorKind, Run, Settings, Value};
 
-use crate::session::{self, Reports};
+use crate::session::{self, Reports, WithNoReader};
+use crate::signals::{self, Signals};
 use crate::{Exit, Trust, console, summary};
-use script::Accepted;
+use script::{Accepted, Entered};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -28,47 +31,66 @@ struct Repl {
     run: Run,
     reports: Reports,
     accepted: Vec<Accepted>,
-    /// What `:load` has run, which `:script` refers to.
-    loaded: Vec<PathBuf>,
+    /// The files that were read for an input which was refused. The run does not know of them.
+    refused_files: Vec<PathBuf>,
+    has_refused_an_input: bool,
     inputs: usize,
     has_quit: bool,
 }
 
 pub fn repl(options: &Options) -> Result<Exit, Error> {
     let engine = options.trust.engine();
-    let mut repl = Repl::start(engine, options.file.clone())?;
-    let read = if std::io::stdin().is_terminal() { editor::converse(&mut repl) } else { repl.read_piped() };
-    read.map_err(|reason| sdl::Fault::from(format!("cannot read standard input: {reason}")))?;
-    Ok(Exit::Passed)
+    let mut repl = Repl::start(engine, options.file.clone(), Reports::default())?;
+    let unreadable = |reason| sdl::Fault::from(format!("cannot read standard input: {reason}"));
+    if std::io::stdin().is_terminal() {
+        editor::converse(&mut repl).map_err(unreadable)?;
+        return Ok(Exit::Passed);
+    }
+    piped::read(&mut repl).map_err(unreadable)?;
+    Ok(repl.verdict())
 }
 
 impl Repl {
-    fn start(engine: Engine, file: Option<PathBuf>) -> Result<Self, Error> {
+    fn start(engine: Engine, file: Option<PathBuf>, reports: Reports) -> Result<Self, Error> {
         let program = file.as_ref().map_or_else(|| engine.compile("<repl>", ""), |file| engine.compile_file(file))?;
         let settings = Settings::default().interactive(true);
         program.warnings(&settings).iter().for_each(console::report);
         let mut run = program.prepare(settings)?;
-        let reports = session::connect(&mut run);
+        session::connect(&mut run, Signals::OnlyCtrlC, WithNoReader::Stop, &reports);
         // An error in the first instant is reported, and the prompt is the place to look into it.
         _ = run.advance_steps(0);
         let accepted = file.iter().map(|file| Accepted::scenario(file, &run)).collect();
-        Ok(Self { engine, file, run, reports, accepted, loaded: Vec::new(), inputs: 0, has_quit: false })
+        Ok(Self {
+            engine,
+            file,
+            run,
+            reports,
+            accepted,
+            refused_files: Vec::new(),
+            has_refused_an_input: false,
+            inputs: 0,
+            has_quit: false,
+        })
     }
 
-    fn read_piped(&mut self) -> Result<(), String> {
-        let mut input = String::new();
-        for line in std::io::stdin().lock().lines() {
-            let line = line.map_err(|error| error.to_string())?;
-            input.extend([line.trim_start_matches('\u{feff}'), "\n"]);
-            if !is_unfinished(&input) {
-                self.take(&std::mem::take(&mut input));
-            }
-            if self.has_quit {
-                return Ok(());
-            }
+    /// The exit status for piped input. An error that a later input has rewound still counts.
+    fn verdict(&mut self) -> Exit {
+        if !console::flush() {
+            return Exit::NoReader;
         }
-        self.take(&input);
-        Ok(())
+        // What this finds is reported as it happens.
+        _ = self.run.conclude();
+        if signals::is_interrupted() {
+            Exit::Interrupted
+        } else if self.reports.has_error() {
+            Exit::RunTimeError
+        } else if self.has_refused_an_input {
+            Exit::Refused
+        } else if self.reports.has_failure() {
+            Exit::Failed
+        } else {
+            Exit::Passed
+        }
     }
 
     /// Acts on one whole input.
@@ -78,18 +100,20 @@ impl Repl {
             "" => Ok(()),
             line if line.starts_with(':') => self.command(line),
             // A comment alone is no input, so `scenario` may still follow it.
-            _ if script::first_word(input).is_none() && sdl::syntax::parses(input) => Ok(()),
+            _ if lines::first_word(input).is_none() && sdl::syntax::parses(input) => Ok(()),
             _ => {
                 self.inputs += 1;
                 let (name, text) = (format!("<input {}>", self.inputs), input.trim_end());
-                self.evaluate(text, |run| run.evaluate(&name, text))
+                self.evaluate(Entered::Text(text), |run| run.evaluate(&name, text))
             }
         };
-        // A run-time error was shown when it happened.
-        if let Some(error) =
-            result.err().filter(|error| error.kind() != ErrorKind::RunTime || !self.reports.were_all_shown())
-        {
-            error.diagnostics().iter().for_each(console::report);
+        if let Err(error) = result {
+            let is_refused = error.kind() == ErrorKind::Refused;
+            // A run-time error was shown when it happened.
+            if is_refused || !self.reports.were_all_shown() {
+                console::report_all(&error);
+            }
+            self.has_refused_an_input |= is_refused;
         }
         self.has_quit |= !console::flush();
     }
@@ -97,13 +121,20 @@ impl Repl {
     /// Runs an input and shows its value. `text` is what stands for it in `:script`.
     fn evaluate(
         &mut self,
-        text: &str,
+        text: Entered,
         evaluate: impl FnOnce(&mut Run) -> Result<Option<Value>, Error>,
     ) -> Result<(), Error> {
         let began = self.run.time();
         let result = evaluate(&mut self.run);
-        if !result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Refused) {
-            self.accepted.push(Accepted::new(text, began..self.run.time(), &result));
+        match &result {
+            Err(error) if error.kind() == ErrorKind::Refused => {
+                let places = error.diagnostics().iter().filter_map(|diagnostic| diagnostic.place());
+                self.refused_files.extend(places.map(|place| PathBuf::from(place.file())));
+                if let Entered::File(path) = text {
+                    self.refused_files.push(path.into());
+                }
+            }
+            _ => self.accepted.push(Accepted::new(text, began..self.run.time(), &result)),
         }
         match result? {
             Some(Value::Handle(object)) if self.run.type_of(object).is_ok() => {
@@ -114,11 +145,4 @@ impl Repl {
         }
         Ok(())
     }
-}
-
-fn is_unfinished(input: &str) -> bool {
-    let last_line = input.lines().last().unwrap_or_default().trim_start();
-    // A doc comment belongs to the declaration that is still to come.
-    let is_only_a_doc = last_line.starts_with("///") && script::first_word(input).is_none();
-    !input.trim_start().starts_with(':') && (is_only_a_doc || sdl::syntax::is_unfinished(input))
 }

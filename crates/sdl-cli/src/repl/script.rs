@@ -1,19 +1,34 @@
 //! `:script`: the accepted inputs, as a script to edit.
 
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sdl::syntax::{TokenClass, parses, tokens};
 use sdl::{Error, Run, Severity, Value};
 
 use super::Repl;
 use super::command::time;
+use super::lines::first_word;
 use crate::console;
+use crate::outputs::Kind;
+
+/// What the user has entered.
+#[derive(Clone, Copy)]
+pub enum Entered<'a> {
+    Text(&'a str),
+    File(&'a Path),
+}
+
+enum Code {
+    /// As whole statements.
+    Statements(String),
+    /// A `use`, whose path depends on where the script is written.
+    Use(PathBuf),
+}
 
 /// An input that passed the checker.
 pub struct Accepted {
-    /// As whole statements.
-    text: String,
+    code: Code,
     /// The simulated time that it took.
     time: Range<f64>,
     /// Why it will not do in a script what it did here.
@@ -21,30 +36,32 @@ pub struct Accepted {
 }
 
 impl Accepted {
-    pub fn new(text: &str, time: Range<f64>, result: &Result<Option<Value>, Error>) -> Self {
+    pub fn new(entered: Entered, time: Range<f64>, result: &Result<Option<Value>, Error>) -> Self {
+        let failure = result.is_err().then_some("this input did not run to its end");
+        let text = match entered {
+            Entered::Text(text) => text,
+            Entered::File(path) => return Self { code: Code::Use(path.into()), time, concern: failure },
+        };
         let code = tokens(text).filter(|(class, _)| *class != TokenClass::Comment);
         let (code, rest) = text.split_at(code.last().map_or(0, |(_, last)| last.end));
         let printed = matches!(result, Ok(Some(_))).then(|| printing_its_value(code)).flatten();
         let code = printed.as_deref().unwrap_or(code);
         let needs_end = !parses(&format!("{code}\nstop;"));
         let stops = tokens(text).any(|(class, token)| class == TokenClass::Keyword && &text[token] == "stop");
-        let concern = match result {
-            Err(_) => Some("this input did not run to its end"),
-            Ok(_) => stops.then_some("in a script, `stop` ends the whole run"),
-        };
-        Self { text: [code, if needs_end { ";" } else { "" }, rest].concat(), time, concern }
+        let concern = failure.or(stops.then_some("in a script, `stop` ends the whole run"));
+        Self { code: Code::Statements([code, if needs_end { ";" } else { "" }, rest].concat()), time, concern }
     }
 
     /// The file of `sdl repl FILE`, once its first instant has run.
     pub fn scenario(file: &Path, run: &Run) -> Self {
         let is_waiting = run.tasks().iter().any(|task| task.number == 0);
         let concern = is_waiting.then_some("this scenario waits, so the lines below start only when it has ended");
-        Self { text: use_line(file), time: 0.0..0.0, concern }
+        Self { code: Code::Use(file.into()), time: 0.0..0.0, concern }
     }
 
     pub fn cancellation(task: u64, now: f64) -> Self {
         let concern = Some("a script cancels by a handle: keep one with `let`, and `cancel` it here");
-        Self { text: format!("// :cancel {task}"), time: now..now, concern }
+        Self { code: Code::Statements(format!("// :cancel {task}")), time: now..now, concern }
     }
 
     pub fn began(&self) -> f64 {
@@ -75,10 +92,15 @@ fn printing_its_value(code: &str) -> Option<String> {
 
 impl Repl {
     pub(super) fn write_script(&self, path: &Path) -> Result<(), Error> {
-        let output = self.output(path, |_| false)?;
+        let output = self.claim(path, Kind::Other)?;
+        let folder = if output.is_a_device() { Path::new(".") } else { output.folder() };
         let (mut lines, mut clock, mut warnings) = (Vec::<String>::new(), 0.0, Vec::new());
         let wait = |from: f64, to: f64| (to > from).then(|| self.wait_line(to - from));
-        for Accepted { text, time, concern } in &self.accepted {
+        for Accepted { code, time, concern } in &self.accepted {
+            let text = &match code {
+                Code::Statements(text) => with_uses_from(folder, text),
+                Code::Use(file) => format!("use {};", path_literal(folder, file)),
+            };
             lines.extend(wait(clock, time.start));
             let is_used_again = first_word(text) == Some("use") && lines.contains(text);
             if let Some(concern) = concern.or(is_used_again.then_some("in a script, `use` runs a file only once")) {
@@ -115,12 +137,20 @@ impl Repl {
     }
 }
 
-/// By the whole path, since the script may be written to any folder.
-pub fn use_line(file: &Path) -> String {
-    let path = std::path::absolute(file).unwrap_or_else(|_| file.into());
-    format!("use {};", Value::from(path.display().to_string()).to_string().replace('{', "{{").replace('}', "}}"))
+/// An input names a file from the working directory, and a script from its own folder.
+fn with_uses_from(folder: &Path, text: &str) -> String {
+    let code: Vec<_> = tokens(text).filter(|(class, _)| *class != TokenClass::Comment).collect();
+    let mut changed = text.to_owned();
+    for pair in code.windows(2).rev() {
+        let [(_, keyword), (TokenClass::String, literal)] = pair else { continue };
+        let written = text[literal.clone()].trim_matches('"');
+        if &text[keyword.clone()] == "use" && Path::new(written).is_file() {
+            changed.replace_range(literal.clone(), &path_literal(folder, written.as_ref()));
+        }
+    }
+    changed
 }
 
-pub fn first_word(text: &str) -> Option<&str> {
-    tokens(text).find(|(class, _)| *class != TokenClass::Comment).map(|(_, token)| &text[token])
+fn path_literal(folder: &Path, file: &Path) -> String {
+    format!("{:#}", Value::from(sdl::path_from(folder, file).display().to_string()))
 }

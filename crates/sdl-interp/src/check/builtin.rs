@@ -13,7 +13,7 @@ use crate::arithmetic::{Binary, Draw, Unary};
 use crate::bytecode::{Builtin, Effect, Piece};
 use crate::typed::{Expr, Kind};
 
-pub const BUILT_IN_FUNCTIONS: [&str; 40] = [
+pub const BUILT_IN_FUNCTIONS: [&str; 42] = [
     "abs",
     "min",
     "max",
@@ -54,6 +54,8 @@ pub const BUILT_IN_FUNCTIONS: [&str; 40] = [
     "distance",
     "print",
     "log",
+    "begin_restoring",
+    "end_restoring",
 ];
 
 const LENGTH: Type = Type::Number(Dimension::LENGTH);
@@ -109,6 +111,17 @@ impl Checker<'_> {
                 self.operands(call).map(|[value]| formatted(vec![Piece::Plain(value.ty.clone())], vec![value], span))
             }
             "print" => self.print(call),
+            "begin_restoring" => {
+                self.note(Deed::Directs, span, "restore objects");
+                let [] = self.operands(call)?;
+                call.gives(Kind::Perform(Effect::BeginRestoring, Vec::new()), Type::Nothing)
+            }
+            "end_restoring" => {
+                self.note(Deed::Directs, span, "restore objects");
+                let written = self.positional(name, arguments, 1)?;
+                let parts = self.value_of_type(written[0], &Type::list(Type::list(Type::object("Object"))));
+                call.gives(Kind::Perform(Effect::EndRestoring, vec![parts]), Type::Nothing)
+            }
             _ => self.log(call),
         }
     }

@@ -1,7 +1,7 @@
 //! What an editor shows for the built-in functions, and for the methods of lists.
 
 /// Each with its parameters and what it gives.
-pub const BUILT_IN_DOCS: [(&str, &str, &str); 43] = [
+pub const BUILT_IN_DOCS: [(&str, &str, &str); 45] = [
     ("abs", "x", "The size of a number or a quantity."),
     ("min", "a, b", "The smaller of two values, or the smallest of a list."),
     ("max", "a, b", "The larger of two values, or the largest of a list."),
@@ -42,6 +42,8 @@ pub const BUILT_IN_DOCS: [(&str, &str, &str); 43] = [
     ("distance", "a, b", "The distance between the centres of two objects."),
     ("print", "values", "Prints its arguments on a line, with spaces between them."),
     ("log", "table, row", "Adds a record, with the time, to a table that `--log` writes."),
+    ("begin_restoring", "", "For an order of battle: from now on, `create` computes no default and runs no `on init`."),
+    ("end_restoring", "parts", "Ends that, and starts the tasks and monitors of each `on init`."),
     ("push", "element", "Adds an element at the end."),
     ("pop", "", "Takes the last element out, and gives it."),
     ("remove", "index", "Takes an element out, and gives it."),
@@ -49,5 +51,5 @@ pub const BUILT_IN_DOCS: [(&str, &str, &str); 43] = [
 
 #[test]
 fn every_built_in_function_is_described() {
-    assert!(BUILT_IN_DOCS.iter().map(|(name, ..)| *name).take(40).eq(super::builtin::BUILT_IN_FUNCTIONS));
+    assert!(BUILT_IN_DOCS.iter().map(|(name, ..)| *name).take(42).eq(super::builtin::BUILT_IN_FUNCTIONS));
 }

@@ -25,7 +25,7 @@ impl Checker<'_> {
     pub(super) fn call(&mut self, name: &Name, arguments: &[Argument], span: Span) -> Expr {
         self.offer(name.span, Self::visible);
         let method = self.scope.this.and_then(|(ty, _)| self.find_method(ty, &name.text));
-        let function = self.symbols.function_names.get(&name.text).map(|&id| Target::Function(id));
+        let function = self.symbols.names_in(name.span.file).functions.get(&name.text).map(|&id| Target::Function(id));
         let native = self
             .registry
             .functions()

@@ -173,9 +173,28 @@ impl Checker<'_> {
         (unified, ty)
     }
 
+    /// Two types with one name look alike in a message, so this says which is the earlier, and what to do about it.
+    pub(super) fn explain_redefinition(&self, error: Diagnostic, ty: &Type) -> Diagnostic {
+        let redefined = std::cell::Cell::new(None);
+        ty.holds(&|ty| {
+            let Some(id) = self.registry.id_of(ty) else { return false };
+            let name = self.registry.schema(id).name.as_str();
+            redefined.set(Some(name).filter(|name| self.registry.find(name) != Some(id)));
+            redefined.get().is_some()
+        });
+        let Some(name) = redefined.get() else { return error };
+        Diagnostic { message: format!("{}: the type `{name}` has been redefined", error.message), ..error }.hint(
+            format!(
+                "what was declared or created before that has the earlier `{name}`: enter those declarations again, \
+             and create the objects anew, or start again with `:reset`"
+            ),
+        )
+    }
+
     pub(super) fn mismatch(&self, value: &Expr, expected: &Type) -> Diagnostic {
         let (found, text) = (&value.ty, self.quote(value.span));
         let error = Diagnostic::error(value.span, format!("expected `{expected}`, found `{found}`"));
+        let error = self.explain_redefinition(self.explain_redefinition(error, expected), found);
         match (found, expected) {
             (_, Type::Number(dimension)) if is_plain(found) && text.parse::<f64>().is_ok() => {
                 let usual = USUAL_UNITS.iter().find(|(usual, _)| usual == dimension).map(|(_, units)| units.join(" "));

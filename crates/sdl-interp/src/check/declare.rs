@@ -3,9 +3,10 @@
 use ecow::EcoString;
 use sdl_sim::engine::{Map, TypeId};
 use sdl_syntax::tree::{self, Item, Member, Name, StatementKind, TypeDeclaration};
-use sdl_syntax::{Diagnostic, Span};
+use sdl_syntax::{Diagnostic, FileId, Span};
 
 use super::Checker;
+use super::symbols::{Declaration, Names};
 use super::type_expr::BUILT_IN_TYPES;
 use crate::bytecode::FunctionId;
 use crate::typed::GlobalId;
@@ -20,8 +21,22 @@ pub struct Declared<'a> {
 
 impl<'a> Checker<'a> {
     pub(super) fn declare(&mut self, items: &'a [Item]) -> Declared<'a> {
-        let mut seen = Map::default();
-        let is_first: Vec<_> = items.iter().map(|item| self.claim_name(item, &mut seen)).collect();
+        // The scripts share one top level, and each imported file has its own.
+        let mut seen: Map<Option<FileId>, Map<EcoString, Span>> = Map::default();
+        for (index, source) in self.sources.all().enumerate().skip(self.first_file.0 as usize) {
+            if source.is_imported() {
+                self.symbols.imported_names.insert(FileId(index as u32), Names::default());
+            }
+        }
+        let mut is_first = Vec::with_capacity(items.len());
+        for item in items {
+            let file = item.declared_name().map(|name| name.span.file);
+            let imported_file = file.filter(|file| self.symbols.imported_names.contains_key(file));
+            is_first.push(self.claim_name(item, seen.entry(imported_file).or_default()));
+            if imported_file.is_none() {
+                self.remember_declaration(item);
+            }
+        }
         let firsts = || items.iter().zip(&is_first).map(|(item, &is_first)| is_first.then_some(item));
 
         let declarations = firsts().filter_map(|item| match item {
@@ -35,28 +50,43 @@ impl<'a> Checker<'a> {
         let mut functions = Vec::new();
         for item in firsts() {
             if let Some(Item::Function(function)) = item {
-                let id = self.declare_function(function);
-                self.symbols.function_names.insert(function.name.text.clone(), id);
-                functions.push((id, function));
+                functions.push((self.declare_top_level_function(function), function));
             }
         }
-        let globals = firsts().map(|item| self.declare_global(item?)).collect();
+        let globals: Vec<_> = firsts().map(|item| self.declare_global(item?)).collect();
+        for (item, global) in items.iter().zip(&globals) {
+            if let (Item::Param(param), Some(global)) = (item, global) {
+                self.export_param(&param.name, *global);
+            }
+        }
         Declared { globals, functions, types }
+    }
+
+    /// Lets scripts read the `param` of an imported file, unless they use its name themselves.
+    fn export_param(&mut self, name: &Name, global: GlobalId) {
+        if !self.symbols.declarations.contains_key(&name.text) {
+            self.symbols.names.globals.insert(name.text.clone(), global);
+            self.symbols.declarations.insert(name.text.clone(), Declaration::Variable { is_param: true });
+        }
+    }
+
+    fn remember_declaration(&mut self, item: &Item) {
+        let Some(name) = item.declared_name() else { return };
+        let declaration = match item {
+            Item::Function(tree::Function { span, doc, .. }) | Item::Type(TypeDeclaration { span, doc, .. }) => {
+                Declaration::Code { span: *span, doc: doc.clone() }
+            }
+            _ => Declaration::Variable { is_param: matches!(item, Item::Param(_)) },
+        };
+        self.symbols.declarations.insert(name.text.clone(), declaration);
     }
 
     /// Says whether the item's name, if it has one, was free.
     fn claim_name(&mut self, item: &Item, seen: &mut Map<EcoString, Span>) -> bool {
-        let name = match item {
-            Item::Param(variable) => &variable.name,
-            Item::Function(function) => &function.name,
-            Item::Type(declaration) => &declaration.name,
-            Item::Statement(tree::Statement { kind: StatementKind::Let { name, .. }, .. }) => name,
-            Item::Statement(tree::Statement { kind: StatementKind::Broken(names), .. }) => {
-                self.excuse(names);
-                return true;
-            }
-            _ => return true,
-        };
+        if let Item::Statement(tree::Statement { kind: StatementKind::Broken(names), .. }) = item {
+            self.excuse(names);
+        }
+        let Some(name) = item.declared_name() else { return true };
         if let Item::Type(declaration) = item {
             for member in &declaration.members {
                 if let Member::Broken(names) = member {

@@ -194,6 +194,20 @@ impl Checker<'_> {
         self.warn_of_timing(main);
     }
 
+    pub(super) fn may_start_tasks(&self, functions: &[FunctionId]) -> bool {
+        let starts = |(deed, ..): &(Deed, Span, EcoString)| matches!(deed, Deed::Starts | Deed::Sends);
+        self.reach(functions).keys().any(|&(function, _)| self.summary(function).deeds.iter().any(starts))
+    }
+
+    /// Whether a function or a type calls this function. The statements of earlier inputs will not run again.
+    pub(super) fn is_called_by_a_declaration(&self, function: FunctionId) -> bool {
+        let types = self.symbols.types.values();
+        let handlers = types.flat_map(|ty| ty.inits.iter().chain(&ty.steps));
+        let mut callers = self.symbols.signatures.keys().chain(handlers).filter(|&&caller| caller != function);
+        let is_it = |call: &Call| matches!(call.callee, Callee::Function(callee) if callee == function);
+        callers.any(|&caller| self.summary(caller).calls.iter().any(is_it))
+    }
+
     fn reach(&self, roots: &[FunctionId]) -> Callers {
         let mut callers: Callers = roots.iter().map(|&root| ((root, false), None)).collect();
         let mut queue: VecDeque<_> = callers.keys().copied().collect();

@@ -11,7 +11,7 @@ use super::global::Pending;
 use crate::bytecode::Change;
 use crate::typed::{Expr, Kind, Statement};
 
-const BUILT_IN_VALUES: [&str; 4] = ["time", "dt", "pi", "inf"];
+pub const BUILT_IN_VALUES: [&str; 4] = ["time", "dt", "pi", "inf"];
 
 impl Checker<'_> {
     /// Checks an expression whose value is used.
@@ -89,6 +89,7 @@ impl Checker<'_> {
         self.offer(span, Self::visible);
         if let Some(local) = self.scope.find(text) {
             self.mention(span, |checker| checker.local_meaning(text, local));
+            self.note_read_of_copy(local, span);
             return self.read_local(local, span);
         }
         if let Some((ty, this)) = self.scope.this
@@ -99,7 +100,7 @@ impl Checker<'_> {
             self.mention(span, |checker| checker.field_meaning(ty, field));
             return value;
         }
-        if let Some(&global) = self.symbols.global_names.get(text) {
+        if let Some(&global) = self.symbols.names_in(span.file).globals.get(text) {
             let value = self.read_global(global, span);
             self.mention(span, |checker| checker.global_meaning(global));
             return value;
@@ -121,7 +122,7 @@ impl Checker<'_> {
         let fields = this.into_iter().flat_map(|ty| self.registry.schema(ty).visible.keys());
         // A global whose own first value this is would be no help.
         let is_usable = |id| !matches!(self.pending_globals.get(id), Some(Pending::Inferring));
-        let globals = self.symbols.global_names.iter().filter(|(_, id)| is_usable(*id)).map(|(name, _)| name);
+        let globals = self.symbols.names.globals.iter().filter(|(_, id)| is_usable(*id)).map(|(name, _)| name);
         let declared = fields.chain(globals).map(|name| name.as_str());
         let known =
             self.scope.visible_names().chain(declared).chain(BUILT_IN_VALUES).chain(["true", "false", "none", "self"]);

@@ -5,14 +5,41 @@ use sdl_sim::{Field, Type};
 use sdl_syntax::Diagnostic;
 use sdl_syntax::tree::{self, Block, ExprKind, StatementKind};
 
-use super::Checker;
+use super::copies::CopyKind;
 use super::scope::Role;
 use super::symbols::Signature;
+use super::{Checker, Mode};
+use crate::InputKind;
 use crate::bytecode::FunctionId;
 use crate::typed::{Function, Statement};
 
 impl Checker<'_> {
     pub(super) fn declare_function(&mut self, function: &tree::Function) -> FunctionId {
+        let signature = self.signature(function);
+        let id = self.reserve_function();
+        self.symbols.signatures.insert(id, signature);
+        id
+    }
+
+    /// In a line of the REPL, a function takes over the id of an earlier one with its signature, and so its callers.
+    pub(super) fn declare_top_level_function(&mut self, function: &tree::Function) -> FunctionId {
+        let (name, signature) = (&function.name, self.signature(function));
+        let earlier = self.symbols.names_in(name.span.file).functions.get(&name.text).copied();
+        let id = match earlier.filter(|_| self.mode == Mode::Input(InputKind::Line)) {
+            Some(earlier) if self.symbols.signatures[&earlier].matches(&signature) => earlier,
+            Some(earlier) if self.is_called_by_a_declaration(earlier) => {
+                let message = format!("earlier code keeps the earlier `{}`, which has another signature", name.text);
+                self.report(Diagnostic::warning(name.span, message).hint("enter its callers again too"));
+                self.reserve_function()
+            }
+            _ => self.reserve_function(),
+        };
+        self.symbols.signatures.insert(id, signature);
+        self.symbols.names_in_mut(name.span.file).functions.insert(name.text.clone(), id);
+        id
+    }
+
+    fn signature(&mut self, function: &tree::Function) -> Signature {
         let mut seen = Map::default();
         let parameters = function.parameters.iter().map(|parameter| {
             self.claim(&parameter.name, &mut seen);
@@ -23,9 +50,7 @@ impl Checker<'_> {
         let parameters = parameters.collect();
         let result = function.result.as_ref().map_or(Type::Nothing, |ty| self.type_expr(ty));
         let (name, doc, span) = (function.name.text.clone(), function.doc.clone(), function.name.span);
-        let id = self.reserve_function();
-        self.symbols.signatures.insert(id, Signature { name, doc, span, parameters, result });
-        id
+        Signature { name, doc, span, parameters, result }
     }
 
     pub(super) fn function_body(&mut self, id: FunctionId, function: &tree::Function, owner: Option<TypeId>) {
@@ -37,6 +62,7 @@ impl Checker<'_> {
             for (field, written) in signature.parameters.iter().zip(&function.parameters) {
                 let default = written.default.as_ref().map(|default| checker.value_of_type(default, field.ty()));
                 let local = checker.declare_local(&written.name, field.ty().clone());
+                checker.note_copy(local, &written.name, CopyKind::Parameter);
                 parameters.push(local);
                 if let Some(default) = default {
                     let is_given = checker.new_local(Type::Bool);

@@ -5,6 +5,7 @@ use sdl_syntax::tree::{self, ExprKind, Item, Name, StatementKind};
 use sdl_syntax::{Diagnostic, Span};
 
 use super::effects::Summary;
+use super::moments::Variable;
 use super::scope::Role;
 use super::symbols::{Certainty, Global};
 use super::{Checker, Mode};
@@ -32,7 +33,8 @@ impl<'a> Checker<'a> {
         };
         let ty = written.map(|ty| self.type_expr(ty)).or_else(|| self.evident_type(value?));
         let id = self.add_global(&name.text, ty.clone().unwrap_or(Type::Unknown), matches!(item, Item::Param(_)));
-        self.symbols.globals[id.0 as usize].shadows = self.symbols.global_names.insert(name.text.clone(), id);
+        let shadowed = self.symbols.names_in_mut(name.span.file).globals.insert(name.text.clone(), id);
+        self.symbols.globals[id.0 as usize].shadows = shadowed;
         let untyped = value.filter(|_| ty.is_none()).map(|value| Pending::Untyped(name, value, domain));
         self.pending_globals.insert(id, untyped.unwrap_or(Pending::Typed));
         Some(id)
@@ -53,9 +55,7 @@ impl<'a> Checker<'a> {
     pub(super) fn evident_type(&self, value: &tree::Expr) -> Option<Type> {
         match &value.kind {
             ExprKind::Start(_) => Some(Type::Task),
-            ExprKind::Create { type_name, .. } => {
-                self.registry.find(&type_name.text).map(|id| self.registry.type_of(id))
-            }
+            ExprKind::Create { type_name, .. } => self.find_type(type_name).map(|id| self.registry.type_of(id)),
             _ => None,
         }
     }
@@ -82,7 +82,7 @@ impl<'a> Checker<'a> {
                     body.extend(id.map(|id| Statement::Define(id, self.global_value(id, value))));
                 }
                 (Item::Statement(tree::Statement { kind: StatementKind::Expr(value), span }), _)
-                    if self.mode == Mode::Input
+                    if self.mode != Mode::File
                         && index + 1 == items.len()
                         && !matches!(value.kind, ExprKind::Start(_)) =>
                 {
@@ -110,6 +110,7 @@ impl<'a> Checker<'a> {
             _ => self.value_of_type(value, &self.symbols.globals[id.0 as usize].ty.clone()),
         };
         self.pending_globals.swap_remove(&id);
+        self.note_first_time(Variable::Global(id), &value);
         let is_alone = self.mode == Mode::File && self.scope.frame().summary.runs_no_other_code();
         self.symbols.globals[id.0 as usize].certainty = if is_alone { Certainty::Everywhere } else { Certainty::Below };
         value

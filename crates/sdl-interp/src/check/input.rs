@@ -1,7 +1,10 @@
 //! Values that may come from outside: `param`s with their domains, and the settings of `scenario`.
 
+use std::path::Path;
+
+use ecow::{EcoString, eco_format};
 use sdl_sim::engine::{Datum, Map};
-use sdl_sim::{Field, Type};
+use sdl_sim::{Field, Type, Value};
 use sdl_syntax::tree::{self, Domain, Name, NamedArgument, Variable};
 use sdl_syntax::{Diagnostic, Span};
 
@@ -9,9 +12,16 @@ use super::probe::{Meaning, MeaningKind};
 use super::scope::Role;
 use super::symbols::{Certainty, Input, Setting};
 use super::{Checker, Mode};
-use crate::bytecode::{Builtin, FunctionId};
+use crate::bytecode::Builtin;
 use crate::load::Loaded;
 use crate::typed::{Expr, GlobalId, Kind, Statement};
+
+/// What is known of the settings that the script gives.
+pub struct OwnSettings {
+    pub has_duration: bool,
+    /// `None` if it is no constant.
+    pub step: Option<f64>,
+}
 
 impl Checker<'_> {
     /// Gives the statement that sets a top-level `param` to its default, and whether it can run before the clock exists.
@@ -19,8 +29,9 @@ impl Checker<'_> {
         let default = param.default.as_ref().map(|default| self.global_value(id, default));
         self.pending_globals.swap_remove(&id);
         let ty = self.symbols.globals[id.0 as usize].ty.clone();
-        let field = self.describe(Field::param(&param.name.text, ty), param, default.as_ref());
-        if default.is_none() && self.mode == Mode::Input {
+        let name = self.name_from_outside(&param.name, id);
+        let field = self.describe(Field::param(&name, ty), param, default.as_ref());
+        if default.is_none() && self.mode != Mode::File {
             self.report(Diagnostic::error(param.name.span, "a `param` that is declared during a run needs a default"));
         }
         let is_early = default.as_ref().is_none_or(|default| self.is_known_before_the_run(default));
@@ -28,8 +39,19 @@ impl Checker<'_> {
             self.symbols.globals[id.0 as usize].certainty = Certainty::BeforeTheRun;
         }
         let statement = default.map(|default| set_unless_given(id, &field, default));
-        self.symbols.params.insert(param.name.text.clone(), Input { field, span: Some(param.name.span), global: id });
+        self.symbols.params.insert(name, Input { field, span: Some(param.name.span), global: id });
         (statement, is_early)
+    }
+
+    /// What `--set` calls a `param`. That of an imported file has the file's name in front if its own is taken.
+    fn name_from_outside(&self, name: &Name, id: GlobalId) -> EcoString {
+        match self.symbols.names.globals.get(&name.text) {
+            Some(&other) if other != id && self.symbols.globals[other.0 as usize].is_param => {
+                let file = Path::new(&*self.sources.get(name.span.file).name).file_stem().unwrap_or_default();
+                eco_format!("{}.{}", file.display(), name.text)
+            }
+            _ => name.text.clone(),
+        }
     }
 
     /// Gives a field the documentation, the domain and the default that its declaration has.
@@ -110,11 +132,12 @@ impl Checker<'_> {
         Expr { ty: self.inferred_type(name, &value), ..value }
     }
 
-    fn is_known_before_the_run(&self, value: &Expr) -> bool {
+    pub(super) fn is_known_before_the_run(&self, value: &Expr) -> bool {
         value.is_pure()
             && value.all(&|kind| match kind {
                 Kind::Global { id, .. } => self.symbols.globals[id.0 as usize].certainty == Certainty::BeforeTheRun,
-                Kind::Time | Kind::Dt | Kind::Field(..) | Kind::Exists(_) => false,
+                Kind::Time | Kind::Dt | Kind::Field(..) | Kind::Assigned(..) | Kind::Exists(_) => false,
+                Kind::Local(_) | Kind::Capture(_) => false,
                 Kind::Builtin(builtin, _) => {
                     use Builtin::{All, Count, Find, Nearby, Query};
                     !matches!(builtin, All(_) | Count(_) | Nearby(_) | Find(_) | Query(_))
@@ -123,15 +146,15 @@ impl Checker<'_> {
             })
     }
 
-    /// Makes the function that gives every input its default, and says whether the script sets a duration.
-    pub(super) fn prelude(&mut self, mut body: Vec<Statement>, loaded: &Loaded) -> (FunctionId, bool) {
+    /// Adds the statements that give the settings their values to `body`.
+    pub(super) fn settings(&mut self, body: &mut Vec<Statement>, loaded: &Loaded) -> OwnSettings {
         let fields = [&Setting::ALL.map(Setting::field)[..], self.registry.settings()].concat();
         let mut values = Map::default();
         if self.mode == Mode::File {
             self.symbols.settings.clear();
         }
         for (span, settings) in &loaded.scenarios {
-            if self.mode == Mode::Input {
+            if self.mode != Mode::File {
                 // The settings of a used file always give way.
                 let report = if span.file == loaded.first { Diagnostic::error } else { Diagnostic::warning };
                 let late = report(*span, "`scenario` cannot change a run that is under way");
@@ -151,13 +174,17 @@ impl Checker<'_> {
             }
         }
         let has_duration = values.contains_key(&(Setting::Duration as usize));
+        let step = match values.get(&(Setting::Step as usize)) {
+            Some(value) => value.constant_word().map(f64::from_bits),
+            None => Setting::Step.field().default_value().and_then(Value::as_f64),
+        };
         for (index, field) in fields.into_iter().enumerate().filter(|_| self.mode == Mode::File).collect::<Vec<_>>() {
             let global = self.add_global(field.name(), field.ty().clone(), true);
             let value = values.swap_remove(&index).unwrap_or_else(|| default_of(&field, Span::default()));
             body.push(set_unless_given(global, &field, value));
             self.symbols.settings.push(Input { field, span: None, global });
         }
-        (self.unnamed_function("the settings", Span::default(), body, None), has_duration)
+        OwnSettings { has_duration, step }
     }
 
     fn setting(&mut self, NamedArgument { name, value }: &NamedArgument, fields: &[Field]) -> Option<(usize, Expr)> {

@@ -25,6 +25,7 @@ impl Checker<'_> {
             Type::Record(fields) => match fields.iter().position(|field| field.name() == name.text) {
                 Some(index) => {
                     self.mention(name.span, |_| Self::plain_meaning(&fields[index]));
+                    self.narrow_read_of_copy(&of, index as u32);
                     return Expr::new(Kind::Member(Box::new(of), index as u32), fields[index].ty().clone(), span);
                 }
                 None => self.unknown(name, message, fields.iter().map(Field::name)),
@@ -77,7 +78,7 @@ impl Checker<'_> {
                 error
                     .hint(format!("`{derived}` has it: `cast({derived}, {object})` gives the object as one, or `none`"))
             }
-            None => error,
+            None => self.explain_redefinition(error, &object.ty),
         })
     }
 }

@@ -6,6 +6,7 @@ mod builtin;
 mod builtin_docs;
 mod call;
 mod coerce;
+mod copies;
 mod create;
 mod declare;
 pub mod effects;
@@ -14,6 +15,7 @@ mod function;
 mod global;
 mod input;
 mod member;
+pub mod moments;
 mod object_type;
 mod operator;
 mod place;
@@ -31,12 +33,13 @@ use ecow::EcoString;
 use sdl_sim::engine::{FieldId, Map, Registry, Set, TypeId, nearest};
 use sdl_sim::{Field, Value};
 use sdl_syntax::tree::{self, Item, Name, StatementKind};
-use sdl_syntax::{Diagnostic, Span};
+use sdl_syntax::{Diagnostic, FileId, Span};
 
 use crate::bytecode::FunctionId;
 use crate::load::Loaded;
 use crate::typed::{Expr, GlobalId, Unit};
-use crate::{Limits, Sources};
+use crate::{InputKind, Limits, Sources};
+pub use expression::BUILT_IN_VALUES;
 use global::Pending;
 use probe::Probe;
 use scope::Scope;
@@ -50,7 +53,7 @@ pub enum Mode {
     /// The text that a program starts from.
     File,
     /// Text for a run that is under way. It may shadow earlier names, and its last expression is its answer.
-    Input,
+    Input(InputKind),
 }
 
 pub struct Checked {
@@ -58,6 +61,7 @@ pub struct Checked {
     pub prelude: FunctionId,
     pub main: FunctionId,
     pub endless: Option<Diagnostic>,
+    pub moments: moments::Moments,
     /// Whether the text is one expression that only reads.
     pub is_query: bool,
     pub probe: Option<Probe>,
@@ -75,9 +79,10 @@ pub fn check(
     let first_function = FunctionId(symbols.summaries.len() as u32);
     let mut checker = Checker::new(mode, sources, registry, symbols, limits, diagnostics);
     (checker.items, checker.probe) = (&loaded.items, loaded.probe.map(|offset| Probe::at(offset, &loaded.items)));
+    checker.first_file = loaded.first;
     let declared = checker.declare(&loaded.items);
-    let (main, defaults) = checker.top_level(&loaded.items, &declared.globals);
-    let (prelude, has_duration) = checker.prelude(defaults, loaded);
+    let (main, mut prelude) = checker.top_level(&loaded.items, &declared.globals);
+    let settings = checker.settings(&mut prelude, loaded);
     for &(id, function) in &declared.functions {
         checker.function_body(id, function, None);
     }
@@ -86,7 +91,17 @@ pub fn check(
     }
     checker.mention_declarations();
     checker.check_effects(first_function, main);
-    let endless = checker.endless_warning().filter(|_| !has_duration && mode == Mode::File);
+    for &(id, _) in &declared.types {
+        checker.symbols.types[&id].init_starts_tasks = checker.may_start_tasks(&checker.symbols.types[&id].inits);
+    }
+    // An expression with an error may have been left unchecked, with the read that it holds.
+    if !checker.diagnostics.iter().any(|diagnostic| diagnostic.is_error() && !diagnostic.is_lint) {
+        checker.refuse_lost_changes();
+    }
+    let mut moments = checker.moments(&mut prelude);
+    moments.own_step = settings.step;
+    let prelude = checker.unnamed_function("the settings", Span::default(), prelude, None);
+    let endless = checker.endless_warning().filter(|_| !settings.has_duration && mode == Mode::File);
     Checked {
         is_query: checker.notes.answers_purely && loaded.items.len() == 1,
         unit: checker.unit,
@@ -94,6 +109,7 @@ pub fn check(
         prelude,
         main,
         endless,
+        moments,
     }
 }
 
@@ -136,6 +152,10 @@ struct Checker<'a> {
     /// The same for types whose base was refused.
     broken_types: Set<TypeId>,
     notes: effects::Notes,
+    copies: copies::Copies,
+    equalities: moments::Equalities,
+    /// The first of the texts that are being checked.
+    first_file: FileId,
     items: &'a [Item],
     probe: Option<Probe>,
 }
@@ -164,6 +184,9 @@ impl<'a> Checker<'a> {
             broken_names: Set::default(),
             broken_types: Set::default(),
             notes: effects::Notes::default(),
+            copies: copies::Copies::default(),
+            equalities: moments::Equalities::default(),
+            first_file: FileId(0),
             items: &[],
             probe: None,
         }

@@ -97,11 +97,10 @@ impl<'a> Checker<'a> {
 
     fn check_override(&mut self, new: FunctionId, old: FunctionId) {
         let (new, old) = (&self.symbols.signatures[&new], &self.symbols.signatures[&old]);
-        let same_defaults =
-            new.parameters.iter().map(Field::is_required).eq(old.parameters.iter().map(Field::is_required));
+
         let types = [new, old].into_iter().flat_map(|s| s.parameters.iter().map(Field::ty).chain([&s.result]));
         let is_broken = { types }.any(|ty| *ty == Type::Unknown);
-        if (new.parameters != old.parameters || new.result != old.result || !same_defaults) && !is_broken {
+        if !new.matches(old) && !is_broken {
             let message = format!("`{}` overrides a method, so it needs the same signature", new.name);
             let error = Diagnostic::error(new.span, message).label(format!("write `fn {old}`"));
             self.report(error.trace(old.span, "the overridden method is here"));

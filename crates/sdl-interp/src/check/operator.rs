@@ -7,9 +7,11 @@ use sdl_syntax::{Diagnostic, Span};
 
 use super::Checker;
 use super::coerce::is_plain;
-use crate::arithmetic::{Binary, Unary};
+use crate::arithmetic::{Binary, OfTimes, Unary};
 use crate::bytecode::Builtin;
 use crate::typed::{Expr, Kind};
+
+const TIME: Type = Type::Number(Dimension::TIME);
 
 impl Checker<'_> {
     pub(super) fn negate(&mut self, operand: &tree::Expr, span: Span) -> Expr {
@@ -73,7 +75,7 @@ impl Checker<'_> {
                 {
                     error.label("the two sides must have the same dimension")
                 }
-                _ => error,
+                _ => self.explain_redefinition(self.explain_redefinition(error, &left), &right),
             })
         })
     }
@@ -89,6 +91,14 @@ impl Checker<'_> {
         let operands = [self.coerce(left, &ty), self.coerce(right, &ty)];
         if operands.iter().any(Expr::is_broken) {
             return Some(Expr::broken(span));
+        }
+        if let Operator::Equal | Operator::NotEqual = operator {
+            self.note_equality(&operands, span);
+            self.hold_to_domain(&operands[0], &operands[1]);
+            self.hold_to_domain(&operands[1], &operands[0]);
+        }
+        if ty == TIME {
+            return self.of_times(operator, operands, span);
         }
         let pick = |for_ints, for_floats| match ty {
             Type::Int => Some(for_ints),
@@ -119,6 +129,52 @@ impl Checker<'_> {
         Some(Expr::binary(operation, operands, result, span))
     }
 
+    /// Times are rounded to floats, and these operations keep that rounding from moving a moment to another step.
+    fn of_times(&mut self, operator: Operator, operands: [Expr; 2], span: Span) -> Option<Expr> {
+        let operation = match operator {
+            Operator::Add => OfTimes::Add,
+            Operator::Subtract => OfTimes::Subtract,
+            Operator::Remainder => OfTimes::Remainder,
+            _ => {
+                let difference = Expr::binary(Binary::TimeDifference, operands, Type::FLOAT, span);
+                return self.alike(operator, [difference, Expr::word(0, Type::FLOAT, span)], span);
+            }
+        };
+        Some(if operands.iter().all(|operand| operand.constant_word().is_some()) {
+            Expr::binary(operation.plain(), operands, TIME, span)
+        } else {
+            Expr::new(Kind::OfTimes(operation, Box::new(operands)), TIME, span)
+        })
+    }
+
+    /// Refuses to compare a field or a `param` with a text outside its domain, which it can never equal.
+    fn hold_to_domain(&mut self, value: &Expr, other: &Expr) {
+        let Kind::Constant(text @ Datum::Text(_)) = &other.kind else { return };
+        let field = match &value.kind {
+            Kind::Field(_, field) => Some(&self.registry.placed(*field).field),
+            Kind::Global { id, .. } => {
+                self.symbols.params.values().find(|input| input.global == *id).map(|input| &input.field)
+            }
+            Kind::Member(record, index) => {
+                if let Type::Record(fields) = &record.ty {
+                    fields.get(*index as usize)
+                } else {
+                    None
+                }
+            }
+            _ => None,
+        };
+        let Some(field) = field else { return };
+        let (Some(domain), Err(fault)) = (field.domain(), field.check_domain(text)) else { return };
+        let message =
+            format!("`{}` is always in {domain}, so it is never {}", field.name(), text.to_value(&Type::String));
+        let error = Diagnostic::error(other.span, message).lint();
+        self.report(match fault.nearest() {
+            Some(nearest) => error.meant(nearest),
+            None => error,
+        });
+    }
+
     fn product(&mut self, operator: Operator, operands: [Expr; 2], span: Span) -> Option<Expr> {
         let (operation, sign) =
             if operator == Operator::Multiply { (Binary::Multiply, 1) } else { (Binary::Divide, -1) };
@@ -136,6 +192,9 @@ impl Checker<'_> {
             None => Expr::broken(span),
             Some(dimension) if is_vector => {
                 Expr::new(Kind::Componentwise(operation, Box::new(operands)), Type::Vector(dimension), span)
+            }
+            Some(_) if sign == -1 && operands.iter().all(|operand| operand.ty == TIME) => {
+                Expr::binary(Binary::TimeRatio, operands, Type::FLOAT, span)
             }
             Some(dimension) => Expr::binary(operation, operands, Type::Number(dimension), span),
         })
@@ -185,6 +244,12 @@ impl Checker<'_> {
             return None;
         }
         let operands = vec![self.coerce(item, &element), self.coerce(list, &list_type)];
+        if let Kind::List(choices) = &operands[1].kind {
+            for choice in choices {
+                self.hold_to_domain(&operands[0], choice);
+                self.note_equality(&[operands[0].clone(), choice.clone()], choice.span);
+            }
+        }
         Some(Expr::new(Kind::Builtin(Builtin::Contains(element), operands), Type::Bool, span))
     }
 

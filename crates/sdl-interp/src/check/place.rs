@@ -1,12 +1,13 @@
 //! Assignments, and the methods that change a list.
 
-use sdl_sim::Type;
 use sdl_sim::engine::FieldId;
+use sdl_sim::{Role, Type};
 use sdl_syntax::tree::{self, Argument, BinaryOperator, ExprKind, Name};
 use sdl_syntax::{Diagnostic, Span};
 
 use super::Checker;
 use super::effects::Deed;
+use crate::arithmetic::Binary;
 use crate::bytecode::Change;
 use crate::typed::{Expr, Kind, Statement};
 
@@ -25,10 +26,11 @@ impl Checker<'_> {
             error.hints.push(format!("declare it first: `let {name} = …;`"));
             self.broken_names.insert(name.clone());
         }
-        let target = self.writable(target);
+        let target = self.writable(target, Some(span));
         let Some(operator) = operator else {
             let reported = self.diagnostics.len();
-            let value = self.value_of_type(value, &target.ty);
+            let mut value = self.value_of_type(value, &target.ty);
+            self.build_on_assigned(&mut value, &target);
             self.explain_int_variable(&target, reported);
             if let Kind::Field(_, field) = target.kind {
                 self.constant_for(&self.registry.placed(field).field.clone(), &value);
@@ -54,11 +56,42 @@ impl Checker<'_> {
             false => (self.pin(target, &mut statements), self.keep(value, &mut statements)),
         };
         let (reported, value_span) = (self.diagnostics.len(), value.span);
-        let result = self.operate(operator, [target.clone(), value], span);
+        let result = self.operate(operator, [self.as_assigned(target.clone()), value], span);
         let result = Expr { span, ..self.coerce(Expr { span: value_span, ..result }, &target.ty) };
         self.explain_int_variable(&target, reported);
         statements.push(Statement::Assign(target, result));
         Statement::Block(statements)
+    }
+
+    /// Makes the read of an input give what was assigned to it, so that a change does not count its connections again.
+    fn as_assigned(&self, read: Expr) -> Expr {
+        let kind = match read.kind {
+            Kind::Field(object, field) if self.registry.placed(field).field.role() == Some(Role::Input) => {
+                Kind::Assigned(object, field)
+            }
+            Kind::Component(vector, axis) => Kind::Component(Box::new(self.as_assigned(*vector)), axis),
+            kind => kind,
+        };
+        Expr { kind, ..read }
+    }
+
+    /// Makes `input = input + x` mean what `input += x` does, and the same for the other operators.
+    fn build_on_assigned(&self, value: &mut Expr, target: &Expr) {
+        let (Kind::Binary(operation, operands) | Kind::Componentwise(operation, operands)) = &mut value.kind else {
+            return;
+        };
+        let count = match operation {
+            Binary::Add | Binary::Multiply => 2,
+            Binary::Subtract | Binary::Divide => 1,
+            _ => 0,
+        };
+        for operand in &mut operands[..count] {
+            if self.sources.text(operand.span) == self.sources.text(target.span) {
+                *operand = self.as_assigned(operand.clone());
+            } else if matches!(operation, Binary::Add | Binary::Subtract) && operand.ty == target.ty {
+                self.build_on_assigned(operand, target);
+            }
+        }
     }
 
     /// The usual cause of a `Float` that does not fit an `Int` is a variable that started as `0`.
@@ -91,7 +124,9 @@ impl Checker<'_> {
     }
 
     /// Notes the write, or reports a target that cannot be written.
-    fn writable(&mut self, target: Expr) -> Expr {
+    ///
+    /// `statement` is absent if the write also reads the target, as `let last = xs.pop()` does.
+    fn writable(&mut self, target: Expr, statement: Option<Span>) -> Expr {
         let mut root = &target;
         loop {
             root = match &root.kind {
@@ -105,6 +140,9 @@ impl Checker<'_> {
             _ if target.is_broken() => return Expr::broken(target.span),
             Kind::Local(local) if !self.is_self(root) => {
                 self.unit.locals[local.0 as usize].assigned = true;
+                if let Some(statement) = statement {
+                    self.note_change_of_copy(local, span, statement);
+                }
                 if self.scope.is_outer(local) {
                     self.note(Deed::WritesShared, span, format!("write `{text}`"));
                 }
@@ -114,7 +152,8 @@ impl Checker<'_> {
                 Diagnostic::error(span, format!("`{text}` is a `param`, which is read-only"))
                     .hint("copy it into a `let` to change it")
             }
-            Kind::Global { .. } => {
+            Kind::Global { id, .. } => {
+                self.equalities.assigned_globals.insert(id);
                 self.note(Deed::WritesShared, span, format!("write the global `{text}`"));
                 return target;
             }
@@ -156,7 +195,7 @@ impl Checker<'_> {
         let Some(operands) = self.positional(method, arguments, usize::from(operand.is_some())) else {
             return Expr::broken(span);
         };
-        let list = self.writable(list);
+        let list = self.writable(list, Some(span).filter(|&span| span == self.copies.dropped_value));
         let operand = operand.map(|ty| Box::new(self.value_of_type(operands[0], &ty)));
         Expr::new(Kind::Change(Box::new(list), change, operand), result, span)
     }

@@ -245,8 +245,9 @@ impl Checker<'_> {
         let locals =
             self.scope.visible_names().filter_map(|name| Some(self.local_meaning(name, self.scope.find(name)?)));
         let members = self.scope.this.into_iter().flat_map(|(ty, _)| self.members(&self.registry.type_of(ty)));
-        let globals = self.symbols.global_names.values().map(|&global| self.global_meaning(global));
-        let functions = self.symbols.function_names.values().map(|&id| Target::Function(id));
+        let globals = self.symbols.names.globals.iter().filter(|(name, _)| !name.contains(' '));
+        let globals = globals.map(|(_, &global)| self.global_meaning(global));
+        let functions = self.symbols.names.functions.values().map(|&id| Target::Function(id));
         let natives =
             self.registry.functions().values().map(|&function| Target::Native(Native { function, is_method: false }));
         let functions = functions.chain(natives).map(|function| self.function_meaning(function));

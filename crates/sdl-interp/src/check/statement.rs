@@ -5,7 +5,9 @@ use sdl_syntax::tree::{self, Block, ExprKind, LoopSource, Name, StatementKind, T
 use sdl_syntax::{Diagnostic, Span};
 
 use super::Checker;
+use super::copies::CopyKind;
 use super::effects::Deed;
+use super::moments::Variable;
 use super::scope::Role;
 use crate::bytecode::Effect;
 use crate::typed::{Expr, Kind, Statement};
@@ -33,10 +35,10 @@ impl Checker<'_> {
                 Statement::If(arms, otherwise.as_ref().map(|block| self.block(block)).unwrap_or_default())
             }
             StatementKind::While { condition, body } => {
-                Statement::While(self.condition(condition), self.loop_body(body))
+                Statement::While(self.condition(condition), self.loop_body(body, span))
             }
             StatementKind::For { variable, source, body } => {
-                self.for_loop(variable, source, |checker| checker.loop_body(body))
+                self.for_loop(variable, source, |checker| checker.loop_body(body, body.span))
             }
             StatementKind::Break => self.jump("break", Statement::Break, span),
             StatementKind::Continue => self.jump("continue", Statement::Continue, span),
@@ -82,6 +84,7 @@ impl Checker<'_> {
     }
 
     fn dropped(&mut self, written: &tree::Expr) -> Expr {
+        self.copies.dropped_value = written.span;
         let value = self.expr(written);
         let acts = matches!(
             written.kind,
@@ -120,12 +123,17 @@ impl Checker<'_> {
             Some(ty) => self.value_of_type(value, ty),
             None => self.first_value(name, value, None),
         };
-        Statement::Let(self.declare_local(name, ty.unwrap_or_else(|| value.ty.clone())), value)
+        let local = self.declare_local(name, ty.unwrap_or_else(|| value.ty.clone()));
+        self.note_first_time(Variable::Local(local), &value);
+        Statement::Let(local, value)
     }
 
-    fn loop_body(&mut self, body: &Block) -> Vec<Statement> {
+    /// `repeated` is all that runs again in each turn.
+    fn loop_body(&mut self, body: &Block, repeated: Span) -> Vec<Statement> {
         self.scope.frame().loops += 1;
+        self.copies.open_loops.push(repeated);
         let body = self.block(body);
+        self.copies.open_loops.pop();
         self.scope.frame().loops -= 1;
         body
     }
@@ -140,12 +148,14 @@ impl Checker<'_> {
             LoopSource::Range { start, end, inclusive } => {
                 let [start, end] = [start, end].map(|bound| checker.value_of_type(bound, &Type::Int));
                 let variable = checker.declare_local(name, Type::Int);
+                checker.note_copy(variable, name, CopyKind::Counter);
                 Statement::Range { variable, start, end, inclusive: *inclusive, body: body(checker) }
             }
             LoopSource::List(list) => {
                 let list = checker.value(list);
                 let element = checker.element_type(&list);
                 let variable = checker.declare_local(name, element);
+                checker.note_copy(variable, name, CopyKind::Element);
                 Statement::Each { variable, list, body: body(checker) }
             }
         })

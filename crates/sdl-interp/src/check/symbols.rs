@@ -5,7 +5,7 @@ use std::fmt;
 use ecow::EcoString;
 use sdl_sim::engine::{FieldId, Map, Registry, Set, TypeId};
 use sdl_sim::{Dimension, Field, Type};
-use sdl_syntax::Span;
+use sdl_syntax::{FileId, Span};
 
 use crate::bytecode::FunctionId;
 use crate::check::builtin::BUILT_IN_FUNCTIONS;
@@ -20,23 +20,55 @@ pub struct Symbols {
     pub imports: Vec<String>,
     pub data_files: Set<EcoString>,
     pub globals: Vec<Global>,
-    pub global_names: Map<EcoString, GlobalId>,
-    pub function_names: Map<EcoString, FunctionId>,
+    /// What scripts have declared.
+    pub names: Names,
+    /// What the text of each imported file has declared, which no other file sees.
+    pub imported_names: Map<FileId, Names>,
+    /// The newest declaration of each of the scripts' names, for an order of battle to copy.
+    pub declarations: Map<EcoString, Declaration>,
     /// Of the functions and methods that have a name.
     pub signatures: Map<FunctionId, Signature>,
     /// Of every function, by its id.
     pub summaries: Vec<Summary>,
     pub types: Map<TypeId, ScriptType>,
     pub params: Map<EcoString, Input>,
+    pub fixed_params: Vec<Field>,
     /// In the order of [`Setting::ALL`], and then the registry's.
     pub settings: Vec<Input>,
     pub records: Map<EcoString, Dimension>,
 }
 
+#[derive(Clone, Default)]
+pub struct Names {
+    pub globals: Map<EcoString, GlobalId>,
+    pub functions: Map<EcoString, FunctionId>,
+}
+
+/// What a top-level name stands for.
+#[derive(Clone)]
+pub enum Declaration {
+    /// A function or a type, with its text and its documentation.
+    Code {
+        span: Span,
+        doc: EcoString,
+    },
+    Variable {
+        is_param: bool,
+    },
+}
+
 impl Symbols {
+    /// The top-level names that the text of a file sees.
+    pub fn names_in(&self, file: FileId) -> &Names {
+        self.imported_names.get(&file).unwrap_or(&self.names)
+    }
+
+    pub fn names_in_mut(&mut self, file: FileId) -> &mut Names {
+        self.imported_names.get_mut(&file).unwrap_or(&mut self.names)
+    }
     /// Of all that a script can call: its own functions, native ones and built-in ones.
     pub fn function_names<'a>(&'a self, registry: &'a Registry) -> impl Iterator<Item = &'a str> {
-        self.function_names.keys().chain(registry.functions().keys()).map(EcoString::as_str).chain(BUILT_IN_FUNCTIONS)
+        self.names.functions.keys().chain(registry.functions().keys()).map(EcoString::as_str).chain(BUILT_IN_FUNCTIONS)
     }
 }
 
@@ -106,6 +138,15 @@ pub struct Signature {
     pub result: Type,
 }
 
+impl Signature {
+    /// Whether a call that was checked against one of the two fits the other.
+    pub fn matches(&self, other: &Self) -> bool {
+        let same_defaults =
+            self.parameters.iter().map(Field::is_required).eq(other.parameters.iter().map(Field::is_required));
+        self.parameters == other.parameters && self.result == other.result && same_defaults
+    }
+}
+
 impl fmt::Display for Signature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let parameters: Vec<_> = self.parameters.iter().map(Field::to_string).collect();
@@ -124,6 +165,8 @@ pub struct ScriptType {
     /// The functions that store the defaults which are no constants, base first.
     pub defaults: Vec<(FieldId, FunctionId)>,
     pub inits: Vec<FunctionId>,
+    /// Whether those may start a task or a monitor, and so must run again for a restored object.
+    pub init_starts_tasks: bool,
     pub steps: Vec<FunctionId>,
     pub constructor: Option<FunctionId>,
 }

@@ -52,7 +52,7 @@ impl Checker<'_> {
             "Task" => return Type::Task,
             _ => {}
         }
-        if let Some(id) = self.registry.find(&name.text) {
+        if let Some(id) = self.find_type(name) {
             self.mention(name.span, |checker| checker.type_meaning(id));
             return self.registry.type_of(id);
         }
@@ -66,8 +66,17 @@ impl Checker<'_> {
         self.fail_unknown(error.map(|error| error.hint(hint)), name.span).ty
     }
 
+    /// An importer means the type that is registered under a name, whatever a script has declared.
+    pub(super) fn find_type(&self, name: &Name) -> Option<TypeId> {
+        if self.symbols.imported_names.contains_key(&name.span.file) {
+            self.registry.registered(&name.text).ok()
+        } else {
+            self.registry.find(&name.text)
+        }
+    }
+
     pub(super) fn object_type(&mut self, name: &Name) -> Option<TypeId> {
-        let found = self.registry.find(&name.text);
+        let found = self.find_type(name);
         self.offer(name.span, Self::object_types);
         found.into_iter().for_each(|ty| self.mention(name.span, |checker| checker.type_meaning(ty)));
         if found.is_none() {

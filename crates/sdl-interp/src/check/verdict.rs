@@ -9,8 +9,7 @@ use super::effects::{Deed, Rule};
 use super::scope::Role;
 use super::statement::perform;
 use super::task::watch;
-use super::text::formatted;
-use crate::bytecode::{Effect, FunctionId, Piece, WatchKind};
+use crate::bytecode::{Builtin, Effect, FunctionId, WatchKind};
 use crate::typed::{Expr, Kind, Statement};
 
 const RULE: Rule = Rule::Condition { may_draw: false };
@@ -48,7 +47,7 @@ impl Checker<'_> {
         watch(WatchKind::Eventually { has_deadline: within.is_some() }, functions, within, captures, span)
     }
 
-    /// The test, and a function that gives the message and the values once it has failed.
+    /// The test, and a function that gives the message, the values and the condition's text once it has failed.
     fn expectation(
         &mut self,
         role: Role,
@@ -65,7 +64,9 @@ impl Checker<'_> {
             // A condition has no effects, so its parts can be evaluated again to show them.
             let values =
                 if checker.diagnostics.len() == reported { checker.sides(condition) } else { Expr::broken(span) };
-            let explanation = Expr::new(Kind::List(vec![message, values]), Type::list(Type::String), span);
+            let lines: Vec<_> = checker.sources.text(condition.span).lines().map(str::trim).collect();
+            let parts = vec![message, values, Expr::text(&lines.join(" "), span)];
+            let explanation = Expr::new(Kind::List(parts), Type::list(Type::String), span);
             [test, checker.unnamed_function("a condition", span, vec![Statement::Return(Some(explanation))], None)]
         })
     }
@@ -82,13 +83,8 @@ impl Checker<'_> {
             }
             _ => {
                 let [left, right] = [left, right].map(|side| self.value(side));
-                let pieces = vec![
-                    Piece::Text("the left side is ".into()),
-                    Piece::Quoted(left.ty.clone()),
-                    Piece::Text(", the right side is ".into()),
-                    Piece::Quoted(right.ty.clone()),
-                ];
-                formatted(pieces, vec![left, right], span)
+                let sides = Builtin::Sides(left.ty.clone(), right.ty.clone());
+                Expr::new(Kind::Builtin(sides, vec![left, right]), Type::String, span)
             }
         }
     }

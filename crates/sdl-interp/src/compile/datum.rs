@@ -46,6 +46,7 @@ impl Compiler<'_> {
             Kind::Local(local) => matches!(self.homes[local.0 as usize], Home::Cell(_)),
             Kind::Field(..) => self.column_of(expr).is_none(),
             Kind::Global { .. } | Kind::Index(_) | Kind::Member(..) | Kind::Change(..) | Kind::Builtin(..) => true,
+            Kind::Assigned(..) => true,
             Kind::Perform(effect, _) => matches!(effect, Effect::Native(_)),
             _ => false,
         }
@@ -81,6 +82,9 @@ impl Compiler<'_> {
                     Storage::Datum(column) => Op::GetDatum { to, object, column, field },
                     _ => Op::GetField { to, object, field },
                 });
+            }
+            (&Kind::Assigned(ref object, field), _) => {
+                return Some(Op::GetAssigned { to, object: self.word(object), field });
             }
             (Kind::Index(_) | Kind::Member(..), _) => {
                 return self.item(expr).map(|(of, index)| Op::Item { to, of, index });

@@ -20,6 +20,11 @@ use crate::typed::{Expr, Function, Kind, LocalId, Unit};
 
 /// Appends a unit's code.
 pub fn compile(unit: &Unit, registry: &Registry, symbols: &Symbols, code: &mut Code) -> Result<(), Diagnostic> {
+    let redefined = unit
+        .functions
+        .iter()
+        .filter_map(|function| Some((function.id, code.functions.get(function.id.0 as usize)?.clone())));
+    let redefined: Vec<(FunctionId, Entry)> = redefined.collect();
     code.functions.resize(symbols.summaries.len(), Entry::default());
     let first = code.ops.len();
     let homes = vec![Home::Word(0); unit.locals.len()];
@@ -35,12 +40,24 @@ pub fn compile(unit: &Unit, registry: &Registry, symbols: &Symbols, code: &mut C
             code.ops[index] = Op::Call { address: code.address(FunctionId(address)), words, data };
         }
     }
+    for (function, old) in redefined {
+        let new_address = code.address(function);
+        for op in &mut code.ops[..first] {
+            if let Op::Call { address, .. } = op
+                && *address == old.address
+            {
+                *address = new_address;
+            }
+        }
+        code.replaced.push(old);
+    }
     code.global_names.extend(symbols.globals[code.global_names.len()..].iter().map(|global| global.name.clone()));
     code.classes.extend(registry.types().skip(code.classes.len()).map(|ty| {
         symbols.types.get(&ty).map_or_else(Class::default, |script| Class {
             methods: script.methods.values().map(|method| method.function).collect(),
             steps: script.steps.clone(),
             constructor: script.constructor,
+            restarts: if script.init_starts_tasks { script.inits.clone() } else { Vec::new() },
         })
     }));
     Ok(())

@@ -72,6 +72,9 @@ impl Compiler<'_> {
             Kind::Unary(Unary::ToFloat, operand) => Op::ToFloat { to, a: self.word(operand) },
             Kind::Unary(operation, operand) => Op::Unary { operation: *operation, to, a: self.word(operand) },
             Kind::Binary(operation, operands) => self.binary(*operation, to, operands),
+            Kind::OfTimes(operation, operands) => {
+                Op::OfTimes { operation: *operation, to, a: self.word(&operands[0]), b: self.word(&operands[1]) }
+            }
             Kind::Component(vector, axis) => Op::Move { to, from: self.vector(vector) + Register::from(*axis) },
             Kind::Dot(operands) => Op::Dot { to, a: self.vector(&operands[0]), b: self.vector(&operands[1]) },
             Kind::Norm(vector) => {

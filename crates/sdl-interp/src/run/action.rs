@@ -1,11 +1,11 @@
 //! Native commands and actions, and the tasks that wait in them.
 
-use sdl_sim::engine::{Body, Datum, Map, RequestKind, Set};
+use sdl_sim::engine::{Body, Datum, Map, RequestKind, Set, World};
 use sdl_sim::{Context, Fault, Handle, Ticket, Value};
 
 use super::effect::Operands;
 use super::task::Flow;
-use super::tree::TaskId;
+use super::tree::{Role, TaskId};
 use super::trouble::Trouble;
 use super::{Driver, Machine};
 use crate::bytecode::Native;
@@ -21,16 +21,16 @@ pub struct Actions {
 }
 
 impl Actions {
-    #[inline]
-    pub fn forget(&mut self, task: TaskId) {
-        if !self.called.is_empty() {
-            self.called.swap_remove(&task);
-            self.stop_waiting(task);
-        }
-    }
-
     pub fn is_waiting(&self, task: TaskId) -> bool {
         self.waiting.contains_key(&task)
+    }
+
+    fn note_call(&mut self, task: TaskId, object: Handle, world: &World) {
+        let called = self.called.entry(task).or_default();
+        // Dropping those that are gone now and then keeps the set of a long-lived task small.
+        if called.insert(object) && called.len().is_power_of_two() {
+            called.retain(|&object| world.exists(object));
+        }
     }
 
     fn stop_waiting(&mut self, task: TaskId) -> Option<usize> {
@@ -57,8 +57,9 @@ impl Driver<'_> {
             unreachable!("the machine runs queries itself")
         };
         let mut random = run.random().clone();
+        let starter_of = |task: Ticket| run.tree.living_starter(TaskId(task.0)).map(|starter| Ticket(starter.0));
         let result = body(
-            &mut Context::new(&mut run.world, object, ticket, &mut random),
+            &mut Context::new(&mut run.world, object, ticket, &mut random).with_starters(&starter_of),
             &function.arguments(receiver, &values),
         );
         *run.random() = random;
@@ -67,10 +68,7 @@ impl Driver<'_> {
 
         if let Body::Action(_) = function.body() {
             let object = object.unwrap_or(Handle::NONE);
-            let called = run.actions.called.entry(run.current).or_default();
-            if called.insert(object) && called.len().is_power_of_two() {
-                called.retain(|&object| run.world.exists(object));
-            }
+            run.actions.note_call(run.current, object, &run.world);
             let own = run
                 .world
                 .requests
@@ -127,8 +125,26 @@ impl Machine {
 
     /// Tells the objects whose actions a task has called that it is cancelled.
     pub(super) fn drop_actions(&mut self, task: TaskId) {
-        for object in self.actions.called.get_mut(&task).map(std::mem::take).unwrap_or_default() {
+        for &object in self.actions.called.get(&task).into_iter().flatten() {
             self.world.cancel_caller(object, Ticket(task.0));
+        }
+    }
+
+    /// Tells those objects that the task has ended. A branch leaves what it has got from them to its starter.
+    #[inline]
+    pub(super) fn end_actions(&mut self, task: TaskId) {
+        if self.actions.called.is_empty() {
+            return;
+        }
+        let Some(objects) = self.actions.called.swap_remove(&task) else { return };
+        self.actions.stop_waiting(task);
+        let is_branch = self.tree.get(task).is_some_and(|node| node.role == Role::Branch);
+        let heir = self.tree.parent(task).filter(|&starter| is_branch && self.tree.exists(starter));
+        for object in objects {
+            self.world.end_caller(object, Ticket(task.0), heir.map(|heir| Ticket(heir.0)));
+            if let Some(heir) = heir {
+                self.actions.note_call(heir, object, &self.world);
+            }
         }
     }
 }

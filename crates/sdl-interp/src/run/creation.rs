@@ -33,6 +33,11 @@ impl Creation {
     fn new(ty: TypeId, params: Box<Params>, random: Random, span: Option<Span>) -> Self {
         Self { ty, params, presets: Vec::new(), random, object: Handle::NONE, has_joined: false, span }
     }
+
+    /// For an `on init` that runs again, on an object that is already in the world.
+    pub fn again(ty: TypeId, object: Handle) -> Self {
+        Self { object, has_joined: true, ..Self::new(ty, Box::default(), Random::new(0), None) }
+    }
 }
 
 /// Fills a parameter list from the operands of a `create`, and gives the cost in fuel.
@@ -74,6 +79,14 @@ impl Driver<'_> {
         let mut params = self.spare_params.take().unwrap_or_default();
         self.run.meter.fuel -= fill(&mut params, names, operands.data(&mut self.stack), self.run.memory.most_bytes)?;
         let (random, span) = (self.run.random().start(), self.code.span(cursor.next - 1));
+        if let Some(saved) = self.run.saved_part(ty) {
+            return Ok(saved.bits());
+        }
+        if self.run.is_restoring() {
+            let object = self.create_plainly(Creation::new(ty, params, random, span))?;
+            self.run.note_restored(object);
+            return Ok(object.bits());
+        }
         let Some(constructor) = self.code.classes[ty.0 as usize].constructor else {
             return self.create_plainly(Creation::new(ty, params, random, span)).map(Handle::bits);
         };
@@ -149,7 +162,14 @@ impl Driver<'_> {
         let Creation { ty, object, span, .. } = *creation;
         self.run.world.join(object, &creation.params, &creation.presets)?;
         creation.has_joined = true;
-        self.host.hear(Event::Created { object, ty, params: &creation.params, span }, self.run);
+        if let Some(maker) = self.run.creations.last()
+            && maker.has_joined
+            && !self.is_serving
+            && !self.code.classes[maker.ty.0 as usize].restarts.is_empty()
+        {
+            self.run.restoration.parts.entry(maker.object).or_default().push(object);
+        }
+        self.tell(Event::Created { object, ty, params: &creation.params, span });
         Ok(())
     }
 
@@ -194,9 +214,12 @@ impl Driver<'_> {
         if !self.run.parts.is_empty() {
             self.run.parts.swap_remove(&object);
         }
+        if !self.run.restoration.parts.is_empty() {
+            self.run.restoration.parts.swap_remove(&object);
+        }
         self.run.end_actions_of(object);
         if is_known_to_the_host {
-            self.host.hear(Event::Destroyed(object), self.run);
+            self.tell(Event::Destroyed(object));
         }
     }
 
@@ -243,11 +266,11 @@ impl Driver<'_> {
                 Ok(())
             }
             RequestKind::Print(line) => {
-                self.host.hear(Event::Print(&line, span), self.run);
+                self.tell(Event::Print(&line, span));
                 Ok(())
             }
             RequestKind::Log(table, row) => {
-                self.host.hear(Event::Log(&table, &row), self.run);
+                self.tell(Event::Log(&table, &row));
                 Ok(())
             }
             RequestKind::Finish(ticket, result) => {

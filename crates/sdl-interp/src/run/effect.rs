@@ -58,13 +58,13 @@ impl Driver<'_> {
             Effect::Print => {
                 let line = take(&mut self.stack.data[first_datum]);
                 self.run.meter.fuel -= 8 * SLOW + weigh(std::slice::from_ref(&line), usize::MAX)?;
-                self.host.hear(Event::Print(line.text(), code.span(cursor.next - 1)), self.run);
+                self.tell(Event::Print(line.text(), code.span(cursor.next - 1)));
                 0
             }
             Effect::Log(ty) => {
                 let data = operands.take_data(&mut self.stack);
                 self.run.meter.fuel -= 8 * SLOW + weigh(&data, self.run.memory.most_bytes)?;
-                self.host.hear(Event::Log(data[0].text(), &data[1].to_value(ty)), self.run);
+                self.tell(Event::Log(data[0].text(), &data[1].to_value(ty)));
                 0
             }
             Effect::Answer(ty) => {
@@ -77,6 +77,11 @@ impl Driver<'_> {
             Effect::IsGiven(_) | Effect::Preset(_) | Effect::Allocate | Effect::JoinWorld | Effect::Finish => {
                 self.construct(operands)?
             }
+            Effect::BeginRestoring => {
+                self.run.begin_restoring();
+                0
+            }
+            Effect::EndRestoring => self.end_restoring(operands).map(|()| 0)?,
             Effect::Serve => 0,
             Effect::Destroy => {
                 self.destroy(Handle::from_bits(first_word));

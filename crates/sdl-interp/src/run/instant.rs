@@ -130,6 +130,7 @@ impl Driver<'_> {
 
     fn end_run(&mut self, ending: Ending) -> Result<(), Ended> {
         self.test(Round::Last)?;
+        self.warn_of_rounding();
         self.run.ending = Some(ending);
         Err(Ended)
     }

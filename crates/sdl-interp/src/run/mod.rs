@@ -9,7 +9,9 @@ mod meter;
 mod monitor;
 mod outside;
 mod ready;
+mod restore;
 mod round;
+mod rounding;
 mod series;
 mod step;
 mod stepper;
@@ -28,6 +30,8 @@ use sdl_sim::{Fault, Handle, Params, Random, Value, View};
 use sdl_syntax::{Diagnostic, Span};
 
 use crate::bytecode::Code;
+use crate::load::end_marker_name;
+use crate::typed::GlobalId;
 use crate::vm::Reach;
 use crate::vm::memory::Memory;
 use crate::vm::stack::{Fiber, Stack};
@@ -107,12 +111,23 @@ pub struct Machine {
     /// The stream of the host, which starts all that no task does.
     outside: Random,
 
+    top_level: TopLevel,
+    restoration: restore::Restoration,
+    rounding: rounding::Rounding,
     /// The task or monitor whose code is running.
     current: TaskId,
     /// The objects being made, innermost last.
     creations: Vec<Creation>,
     /// Whether a step's queue is being carried out.
     is_carrying_out: bool,
+}
+
+/// The script's top-level statements, and then each line of the REPL in turn, are one sequence of random draws.
+#[derive(Clone)]
+struct TopLevel {
+    task: TaskId,
+    /// What that task has left of its stream, once it has ended.
+    random: Option<Random>,
 }
 
 /// How often a model has announced one kind of event, such as a collision.
@@ -251,6 +266,9 @@ impl Machine {
             meter: Meter::new(limits),
             sweep_at: census::FEWEST_LEFTOVERS,
             outside: Random::new(0),
+            top_level: TopLevel { task: TaskId::NONE, random: None },
+            restoration: restore::Restoration::default(),
+            rounding: rounding::Rounding::default(),
             current: TaskId::NONE,
             creations: Vec::new(),
             is_carrying_out: false,
@@ -267,7 +285,10 @@ impl Machine {
         self.drive(host, |driver| driver.evaluate(prelude)).map_err(|trouble| vec![*trouble.0])?;
         // The first instant does not pay for the settings, of which a host may add any number.
         self.meter.start_instant();
-        self.take_settings().map_err(|fault| vec![*trouble::Trouble::from(fault).0])
+        self.take_settings().map_err(|fault| vec![*trouble::Trouble::from(fault).0])?;
+        let value_of = |global: GlobalId| Some(self.memory.globals[global.0 as usize].float());
+        let errors = self.program.moments.errors(&self.world.clock, value_of);
+        if errors.is_empty() { Ok(()) } else { Err(errors) }
     }
 
     fn add_globals(&mut self) {
@@ -318,6 +339,23 @@ impl Machine {
             .collect()
     }
 
+    /// The value of a top-level variable or `param`. It is zero until its `let` has run.
+    pub fn variable(&self, name: &str) -> Option<Value> {
+        let index = self.program.symbols.names.globals.get(name)?.0 as usize;
+        Some(self.memory.globals[index].to_value(&self.program.symbols.globals[index].ty))
+    }
+
+    /// Whether the order of battle with this identity has run to its end.
+    pub fn has_loaded(&self, identity: &str) -> bool {
+        let marker = self.program.symbols.names.globals.get(&end_marker_name(identity));
+        marker.is_some_and(|marker| self.memory.defined[marker.0 as usize])
+    }
+
+    /// The count of the last instant that the run can reach.
+    fn last_count(&self) -> u64 {
+        self.duration.filter(|_| !self.is_interactive).unwrap_or(u64::MAX - 1)
+    }
+
     /// How many threads step the objects, the caller's included.
     pub fn set_threads(&mut self, threads: usize) -> Result<(), Fault> {
         if !(1..=MOST_THREADS).contains(&threads) {
@@ -362,6 +400,7 @@ impl Machine {
         }
         let main = Fiber::new(self.program.code.address(self.program.main), [], Vec::new());
         let started = self.start_task(None, Random::new(self.world.seed), main);
+        self.top_level.task = started.clone().unwrap_or(TaskId::NONE);
         _ = self.drive(host, |driver| {
             started.map(drop).or_else(|fault| driver.report(fault.into()))?;
             driver.instant()
@@ -414,6 +453,15 @@ impl Machine {
         let result = work(&mut driver);
         driver.stack.give_back();
         result
+    }
+}
+
+impl Driver<'_> {
+    /// Tells the host of something that a script has done, unless that is about to be undone.
+    fn tell(&mut self, event: Event<'_>) {
+        if !self.run.restoration.is_restarting() {
+            self.host.hear(event, self.run);
+        }
     }
 }
 

@@ -35,6 +35,12 @@ impl Driver<'_> {
             Trigger::At => (Armed::Once, steps),
             _ => (Armed::Once, now.saturating_add(steps)),
         };
+        if trigger == Trigger::After && seconds > 0.0 && due <= self.run.last_count() {
+            self.run.rounding.asked += seconds;
+            if clock.excess(seconds, steps) > 0.0 {
+                self.run.rounding.note(self.code.span(address), clock.excess(seconds, steps));
+            }
+        }
         if (due < now || clock.steps_in(-seconds) > 0) && self.run.warned.insert(address) {
             let warning =
                 Diagnostic::warning(self.code.span(address), "this moment has passed, so the monitor fires at once");

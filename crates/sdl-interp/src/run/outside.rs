@@ -8,9 +8,9 @@ use sdl_syntax::{Diagnostic, Severity, Span};
 use super::instant::LONGEST_OPEN_RUN_SECONDS;
 use super::tree::{Role, State, TaskId};
 use super::trouble::Trouble;
-use super::{Driver, Ended, Host, Machine};
-use crate::Program;
+use super::{Driver, Ended, Host, Machine, TopLevel};
 use crate::vm::stack::Fiber;
+use crate::{InputKind, Program};
 
 impl Machine {
     /// Whether a `scenario` could still apply to the whole run.
@@ -20,6 +20,9 @@ impl Machine {
 
     /// Evaluates a program whose newest text only reads. Nothing of it stays, so a host may ask at every step.
     pub fn query(&mut self, program: Program, host: &mut dyn Host) -> Result<Option<Value>, Diagnostic> {
+        if let Some(error) = program.moments.errors(&self.world.clock, |_| None).pop() {
+            return Err(self.drive(host, |driver| driver.announce(error)));
+        }
         let (main, meter) = (program.main, self.meter.clone());
         let own = std::mem::replace(&mut self.program, program);
         // It has no loops, so it needs no budget.
@@ -31,24 +34,34 @@ impl Machine {
 
     /// Takes over a program with more text, and runs that as a task until it waits or ends.
     pub fn submit(&mut self, program: Program, host: &mut dyn Host) -> Result<Ticket, Vec<Diagnostic>> {
+        let errors = program.moments.errors(&self.world.clock, |_| None);
+        if !program.has_settings && !errors.is_empty() {
+            return Err(errors);
+        }
         let mut run = program.has_settings.then(|| self.clone());
         let target = run.as_mut().unwrap_or(self);
         target.world.extend(program.registry.clone());
         target.program = program;
         target.add_globals();
         // On a copy, so that settings which are refused leave nothing behind.
-        let random = match run {
+        let top_level_random = match run {
             Some(mut run) => {
                 run.settle_inputs(&[], host)?;
                 *self = run;
-                Random::new(self.world.seed)
+                Some(Random::new(self.world.seed))
             }
-            None => self.outside.start(),
+            None if self.program.input_kind == InputKind::Line => self.top_level.random.take(),
+            None => None,
         };
+        let is_top_level = top_level_random.is_some();
+        let random = top_level_random.unwrap_or_else(|| self.outside.start());
         let fiber = Fiber::new(self.program.code.address(self.program.main), [], Vec::new());
         let task =
             self.tree.add(None, State::Task, true, random, fiber).map_err(|fault| vec![*Trouble::from(fault).0])?;
         self.tree.get_mut(task).into_iter().for_each(|node| node.role = Role::Input);
+        if is_top_level {
+            self.top_level = TopLevel { task, random: None };
+        }
         self.answer = None;
         self.reopen(host, |driver| driver.run_task(task));
         Ok(Ticket(task.0))

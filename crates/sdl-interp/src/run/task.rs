@@ -101,16 +101,26 @@ impl Machine {
     }
 
     pub(super) fn queue_sleepers(&mut self) {
-        let (clock, now) = (&self.world.clock, self.world.clock.count());
+        let (clock, now, last) = (&self.world.clock, self.world.clock.count(), self.last_count());
         for some in self.falling_asleep.chunks(SLEEPERS_AT_ONCE) {
-            let mut due = [0; SLEEPERS_AT_ONCE];
-            due.iter_mut()
-                .zip(some)
-                .for_each(|(due, &(_, seconds))| *due = now.saturating_add(clock.steps_in(seconds)));
-            some.iter()
-                .zip(due)
-                .filter(|&(_, due)| due < u64::MAX)
-                .for_each(|((task, _), due)| self.sleepers.add(now, due, task.0));
+            let mut steps = [0; SLEEPERS_AT_ONCE];
+            for (steps, &(_, seconds)) in steps.iter_mut().zip(some) {
+                *steps = clock.steps_in(seconds);
+            }
+            for (&(task, seconds), steps) in some.iter().zip(steps) {
+                let due = now.saturating_add(steps);
+                if due == u64::MAX {
+                    continue;
+                }
+                self.sleepers.add(now, due, task.0);
+                if due <= last {
+                    self.rounding.asked += seconds;
+                    if clock.excess(seconds, steps) > 0.0 {
+                        let place = self.tree.get(task).and_then(|node| self.place_of(node));
+                        self.rounding.note(place, clock.excess(seconds, steps));
+                    }
+                }
+            }
         }
         self.falling_asleep.clear();
     }
@@ -225,7 +235,10 @@ impl Machine {
     }
 
     fn retire(&mut self, task: TaskId) {
-        self.actions.forget(task);
+        self.end_actions(task);
+        if task == self.top_level.task {
+            self.top_level.random = self.tree.get(task).map(|node| node.random.clone());
+        }
         if let Some(test) = self.tree.retire(task).watch() {
             self.watches.note_leaver(test);
         }

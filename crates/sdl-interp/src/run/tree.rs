@@ -186,6 +186,11 @@ impl Tree {
         self.nodes.get(self.get(id)?.parent as usize).map(|parent| parent.id)
     }
 
+    /// The nearest task or monitor above this one that has not ended.
+    pub fn living_starter(&self, id: TaskId) -> Option<TaskId> {
+        std::iter::successors(self.parent(id), |&id| self.parent(id)).find(|&id| self.exists(id))
+    }
+
     pub fn living(&self) -> impl Iterator<Item = &Node> {
         self.nodes.iter().filter(|node| node.is_living())
     }

@@ -24,10 +24,12 @@ impl From<Fault> for Trouble {
 }
 
 impl Trouble {
-    /// `explanation` holds the script's message and the values, either of which may be empty.
+    /// `explanation` holds the script's message and the values, either of which may be empty, and the condition's text.
     pub fn failure(otherwise: &str, explanation: &Datum) -> Self {
-        let [message, values] = [0, 1].map(|index| explanation.item(index).unwrap_or_default().text().to_owned());
-        let failure = Diagnostic::new(Severity::Failure, None, if message.is_empty() { otherwise } else { &message });
+        let [message, values, condition] =
+            [0, 1, 2].map(|index| explanation.item(index).unwrap_or_default().text().to_owned());
+        let message = if message.is_empty() { format!("{otherwise}: {condition}") } else { message };
+        let failure = Diagnostic::new(Severity::Failure, None, message);
         Self(Box::new(failure.label(if values.is_empty() { "this is false" } else { &values })))
     }
 

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::mem::take;
 
 use sdl_sim::engine::{Body, Datum, World};
-use sdl_sim::{Fault, Handle, Type, Value, Vec3};
+use sdl_sim::{Dimension, Fault, Handle, Type, Value, Vec3};
 
 use super::edit::{append, bytes_of, fuel_for};
 use super::memory::allow;
@@ -79,6 +79,9 @@ fn read_only(builtin: &Builtin, operands: &[Datum], reach: &impl Reach) -> Resul
         (Builtin::Complete(from, to), [record]) => world.admit(&record.to_value(from), to)?,
         (Builtin::InDomain(field), [value]) => field.check_domain(value).map(|()| value.clone())?,
 
+        (Builtin::Sides(left_type, right_type), [left, right]) => {
+            Datum::Text(format::sides(&left.to_value(left_type), &right.to_value(right_type), world))
+        }
         (Builtin::CompareText, [a, b]) => Datum::Word(a.text().cmp(b.text()) as i64 as u64),
 
         (Builtin::Reduce(operation, name), [list]) => Datum::Word(reduce(*operation, *name, list)?),
@@ -158,6 +161,10 @@ pub fn length(datum: &Datum) -> (usize, i64) {
 /// Whether two values are equal, and the fuel that it took to find out.
 #[inline]
 fn compare(a: &Datum, b: &Datum, ty: &Type, most_bytes: usize) -> Result<(bool, i64), Fault> {
+    if *ty == Type::Number(Dimension::TIME) {
+        let difference = Binary::TimeDifference.compute(a.word(), b.word())?;
+        return Ok((f64::from_bits(difference) == 0.0, 0));
+    }
     if a.count() != b.count() || a.text().len() != b.text().len() {
         return Ok((false, 0));
     }

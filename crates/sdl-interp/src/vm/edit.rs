@@ -108,7 +108,7 @@ pub fn apply(edit: &Edit, data: Register, frame: &mut Frame<'_, impl Reach>) -> 
                 }
                 // The field judges the whole new value.
                 _ => {
-                    let mut whole = reach.view().read(object, field)?;
+                    let mut whole = reach.view().read_assigned(object, field)?;
                     let cost = change(edit, &mut whole, &mut operand, frame.words, most_bytes)? + fuel_for(&whole);
                     reach.write(object, field, whole).map(|()| cost)?
                 }

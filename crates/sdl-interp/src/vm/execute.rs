@@ -109,6 +109,9 @@ pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, fuel: &mut i
 
                 Op::Unary { operation, to, a } => word!(to) = check!(operation.compute(word!(a))),
                 Op::Binary { operation, to, a, b } => word!(to) = check!(operation.compute(word!(a), word!(b))),
+                Op::OfTimes { operation, to, a, b } => {
+                    word!(to) = operation.apply(&reach.world().clock, word!(a), word!(b))
+                }
                 Op::ToFloat { to, a } => word!(to) = Unary::ToFloat.apply(word!(a)).unwrap_or_default(),
                 Op::AddInt { to, a, b } => binary!(Binary::AddInt, to, a, word!(b)),
                 Op::SubtractInt { to, a, b } => binary!(Binary::SubtractInt, to, a, word!(b)),

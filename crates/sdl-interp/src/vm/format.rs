@@ -3,9 +3,9 @@
 use std::cell::Cell;
 use std::fmt::Write;
 
-use ecow::EcoString;
-use sdl_sim::Type;
+use ecow::{EcoString, eco_format};
 use sdl_sim::engine::{Datum, Style, World, show, show_fixed, show_number};
+use sdl_sim::{Type, Value};
 
 use crate::bytecode::Piece;
 
@@ -25,6 +25,23 @@ pub fn format(pieces: &[Piece], operands: &[Datum], world: &World) -> EcoString 
     text
 }
 
+/// Says what the sides of a failed comparison are, with every digit if they would else look the same.
+pub fn sides(left: &Value, right: &Value, world: &World) -> EcoString {
+    let shown = |style| {
+        [left, right].map(|side| {
+            let mut text = String::new();
+            show(&mut text, side, style, &|object| world.name(object));
+            text
+        })
+    };
+    let [mut left_text, mut right_text] = shown(Style::Quoted);
+    // The right side of `in` is a list.
+    if left_text == right_text || (matches!(right, Value::List(_)) && right_text.contains(&left_text)) {
+        [left_text, right_text] = shown(Style::Exact);
+    }
+    eco_format!("the left side is {left_text}, the right side is {right_text}")
+}
+
 fn fill(out: &mut String, pieces: &[Piece], operands: &[Datum], world: &World) {
     let mut operands = operands.iter();
     for piece in pieces {
@@ -36,9 +53,7 @@ fn fill(out: &mut String, pieces: &[Piece], operands: &[Datum], world: &World) {
         match piece {
             Piece::Plain(Type::String) | Piece::Text(_) => out.push_str(datum.text()),
             Piece::Plain(Type::Int) => out.push_str(itoa::Buffer::new().format(datum.word() as i64)),
-            Piece::Plain(ty) | Piece::Quoted(ty) => {
-                show(out, &datum.to_value(ty), Style::Quoted, &|object| world.name(object))
-            }
+            Piece::Plain(ty) => show(out, &datum.to_value(ty), Style::Quoted, &|object| world.name(object)),
             Piece::Number { ty: Type::Int, decimals, unit, .. } if unit.is_empty() => {
                 // Not through a float, which would lose the digits of a large one.
                 let zeros = "0".repeat(decimals.map_or(0, usize::from));

@@ -105,6 +105,9 @@ impl<R: Reach> Frame<'_, R> {
             Op::GetField { to, object, field } => {
                 self.data[usize::from(to)] = self.reach.view().read(self.object(object), field)?
             }
+            Op::GetAssigned { to, object, field } => {
+                self.data[usize::from(to)] = self.reach.view().read_assigned(self.object(object), field)?
+            }
             Op::SetVector { object, from, column, field } => {
                 let (object, vector) = (self.object(object), vector(self.words, from).map(f64::to_bits));
                 set_words(self.reach, Guard::NotNan, object, column, field, vector)?;

@@ -14,7 +14,22 @@ pub fn cell(value: &Value) -> String {
         Value::String(text) => text.to_string(),
         _ => format!("{value:#}"),
     };
-    if text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}") } else { text }
+    if needs_guard(&text) { format!("'{text}") } else { text }
+}
+
+/// The text that a cell of ours stands for.
+pub fn without_guard(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|text| needs_guard(text)).unwrap_or(cell)
+}
+
+/// Spreadsheets pass over blank and invisible characters in search of a formula's sign. A text's own apostrophes count
+/// as those too, so that each guard can be told from them when the table is read back.
+fn needs_guard(text: &str) -> bool {
+    const SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+    let is_passed_over = |character: char| {
+        character.is_whitespace() || character.is_control() || matches!(character, '\'' | '\u{feff}' | '\u{200b}')
+    };
+    text.trim_start_matches(is_passed_over).starts_with(SIGNS)
 }
 
 /// A heading that is taken gets a number, as in `time_2`, since many readers would drop one of the two columns.

@@ -10,7 +10,7 @@ mod trace;
 use std::io::{self, Write};
 
 use crate::{Ending, Error, Event, Run, Status, View};
-pub(crate) use cells::{cell, columns, distinct};
+pub(crate) use cells::{cell, columns, distinct, without_guard};
 pub(crate) use junit::{Case, write_junit};
 pub(crate) use logs::{Tables, boxed};
 
@@ -50,6 +50,11 @@ pub(crate) type Sink = Box<dyn Write + Send>;
 pub(crate) trait Writer: Send {
     fn hear(&mut self, world: &View, event: &Event) -> io::Result<()>;
     fn close(&mut self, run: &Run) -> io::Result<()>;
+
+    /// Hands on what a streamed file has buffered.
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// After a failure, nothing more is written to it.
@@ -64,6 +69,12 @@ impl Output {
             self.result = self.writer.hear(world, event);
         }
     }
+
+    pub fn flush(&mut self) {
+        if self.result.is_ok() {
+            self.result = self.writer.flush();
+        }
+    }
 }
 
 impl Run {
@@ -74,7 +85,7 @@ impl Run {
         let to: Sink = Box::new(io::BufWriter::new(to));
         self.add_output(match format {
             Format::Trace => Box::new(trace::Trace::new(to, self)),
-            Format::Records => Box::new(records::Records::new(to, &self.program())),
+            Format::Records => Box::new(records::Records::new(to, self)),
             Format::Report | Format::Junit => Box::new(report::Report::new(to, format)),
             #[cfg(feature = "viewer")]
             Format::Page => Box::new(crate::page::Page::new(to, self)),
@@ -84,6 +95,11 @@ impl Run {
     /// The same for each `log` table, as CSV, flushed row by row. `open` is given the name of a new file.
     pub fn write_logs<W: Write + Send + 'static>(&mut self, open: impl FnMut(&str) -> io::Result<W> + Send + 'static) {
         self.add_output(Box::new(Tables::new(boxed(open))));
+    }
+
+    /// Makes the streamed files complete after each instant, for a run that others follow as it goes.
+    pub fn flush_each_instant(&mut self) {
+        self.listener.flushes_each_instant = true;
     }
 
     fn add_output(&mut self, writer: Box<dyn Writer>) {

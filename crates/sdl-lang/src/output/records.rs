@@ -1,34 +1,112 @@
-//! The series of the `record`s, as CSV.
+//! The series of the `record`s, as CSV. With the setting `output_times`, the states of continuous objects come too.
 
 use std::io;
 
-use sdl_sim::engine::Map;
+use sdl_sim::engine::{Map, TypeId};
 
 use super::{Sink, Writer, cell, distinct};
-use crate::{Event, Program, Run, Value, View};
+use crate::{Event, Handle, Params, Role, Run, Value, View};
 
 pub struct Records {
     csv: csv::Writer<Sink>,
     /// Of this instant. An input from outside reopens one, and its samples then replace these.
     samples: Map<String, Option<f64>>,
+    output_times: Vec<OutputTimes>,
+    /// Each with its number of columns. They are those of the objects that exist after the first instant.
+    states: Vec<(Handle, String, usize)>,
     has_heading: bool,
 }
 
+/// One element of the setting, in seconds.
+struct OutputTimes {
+    from: f64,
+    to: f64,
+    every: f64,
+}
+
+impl Run {
+    /// Whether [`Format::Records`](super::Format::Records) can have any rows: it needs a `record`, or `output_times`.
+    pub fn has_series(&self) -> bool {
+        let records = Records::new(Box::new(io::sink()), self);
+        !records.samples.is_empty() || !records.output_times.is_empty()
+    }
+}
+
 impl Records {
-    pub fn new(to: Sink, program: &Program) -> Self {
-        let samples = program.records().map(|(name, _)| (name.into(), None)).collect();
-        Self { csv: csv::Writer::from_writer(to), samples, has_heading: false }
+    pub fn new(to: Sink, run: &Run) -> Self {
+        let own = run.machine.program.records().map(|(name, _)| name.to_owned());
+        let samples = own.chain(run.listener.later_records.iter().cloned()).map(|name| (name, None)).collect();
+        let output_times = match run.machine.world.settings.get("output_times") {
+            Some(Value::List(items)) => items.iter().filter_map(OutputTimes::new).collect(),
+            _ => Vec::new(),
+        };
+        Self { csv: csv::Writer::from_writer(to), samples, output_times, states: Vec::new(), has_heading: false }
     }
 
-    fn end_instant(&mut self, time: f64) -> io::Result<()> {
+    fn write_heading(&mut self, world: &View) -> io::Result<()> {
+        let mut headings = vec!["time".to_owned()];
+        headings.extend(self.samples.keys().cloned());
+        let (engine, registry) = (world.engine(), world.engine().registry());
+        let objects = if self.output_times.is_empty() { Vec::new() } else { engine.all(TypeId::OBJECT) };
+        for object in objects.into_iter().map(Handle::from_bits) {
+            let Some(ty) = engine.type_of(object) else { continue };
+            let fields = registry.schema(ty).visible.values().map(|&field| &registry.placed(field).field);
+            for state in fields.filter(|field| field.role() == Some(Role::State)) {
+                let columns = state_columns(world, object, state.name());
+                self.states.push((object, state.name().into(), columns.len()));
+                headings.extend(columns.into_iter().map(|(heading, _)| cell(&heading.into())));
+            }
+        }
+        Ok(self.csv.write_record(distinct(headings))?)
+    }
+
+    fn end_instant(&mut self, world: &View) -> io::Result<()> {
         if !std::mem::replace(&mut self.has_heading, true) {
-            self.csv.write_record(distinct(["time"].into_iter().chain(self.samples.keys().map(String::as_str))))?;
+            self.write_heading(world)?;
         }
-        if self.samples.values().any(Option::is_some) {
-            let row = [Some(time)].into_iter().chain(self.samples.values_mut().map(Option::take));
-            self.csv.write_record(row.map(|number| cell(&number.map_or(Value::None, Value::Float))))?;
+        let samples: Vec<_> = self.samples.values_mut().map(Option::take).collect();
+        let has_a_row = if self.output_times.is_empty() {
+            samples.iter().any(Option::is_some)
+        } else {
+            self.output_times.iter().any(|times| times.has_one_in_the_step_to(world.time(), world.dt()))
+        };
+        if !has_a_row {
+            return Ok(());
         }
-        Ok(())
+        let mut row = vec![Value::Float(world.time())];
+        row.extend(samples.into_iter().map(|sample| sample.map_or(Value::None, Value::Float)));
+        for (object, state, width) in &self.states {
+            let end = row.len() + width;
+            row.extend(state_columns(world, *object, state).into_iter().map(|(_, value)| value));
+            row.resize(end, Value::None);
+        }
+        Ok(self.csv.write_record(row.iter().map(cell))?)
+    }
+}
+
+/// There is none once the object is gone.
+fn state_columns(world: &View, object: Handle, state: &str) -> Vec<(String, Value)> {
+    let Ok(value) = world.value(object, state) else { return Vec::new() };
+    world.columns(&Params::from_iter([(format!("{}_{state}", world.name(object)), value)]).into())
+}
+
+impl OutputTimes {
+    fn new(value: &Value) -> Option<Self> {
+        let Value::Record(fields) = value else { return None };
+        let seconds = |name| fields.get(name)?.as_f64();
+        Some(Self { from: seconds("from")?, to: seconds("to")?, every: seconds("every")? })
+    }
+
+    /// As everywhere, a moment between two steps means the later one.
+    fn has_one_in_the_step_to(&self, now: f64, dt: f64) -> bool {
+        let tolerance = 1e-6 * dt;
+        let limit = now.min(self.to) + tolerance;
+        let latest = if self.every > 0.0 {
+            self.from + ((limit - self.from) / self.every).floor() * self.every
+        } else {
+            now.min(self.to)
+        };
+        limit >= self.from && latest > now - dt + tolerance
     }
 }
 
@@ -36,15 +114,22 @@ impl Writer for Records {
     fn hear(&mut self, world: &View, event: &Event) -> io::Result<()> {
         match *event {
             Event::Sampled { record, value } => {
-                self.samples.get_mut(record).into_iter().for_each(|sample| *sample = Some(value))
+                if let Some(sample) = self.samples.get_mut(record) {
+                    *sample = Some(value);
+                }
             }
-            Event::Advancing { .. } => self.end_instant(world.time())?,
+            Event::Advancing { .. } => self.end_instant(world)?,
             _ => {}
         }
         Ok(())
     }
 
+    fn flush(&mut self) -> io::Result<()> {
+        self.csv.flush()
+    }
+
     fn close(&mut self, run: &Run) -> io::Result<()> {
-        self.end_instant(run.time()).and_then(|()| self.csv.flush())
+        self.end_instant(&run.world())?;
+        self.csv.flush()
     }
 }

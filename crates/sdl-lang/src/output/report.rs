@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use serde_json::{Value as Json, json};
 
 use super::cells::{number, object};
-use super::{Case, Format, Sink, Writer, write_junit};
-use crate::{Diagnostic, Event, Run, Severity, View};
+use super::{Case, Format, Sink, Verdict, Writer, write_junit};
+use crate::{Diagnostic, Error, Event, Run, Severity, View};
 
 /// Raised when a key is lost, or changes its meaning. Keys may be added.
 const VERSION: u32 = 1;
@@ -40,9 +40,7 @@ impl Report {
             .events
             .iter()
             .map(|tally| (&tally.kind, json!({"count": tally.count, "first_time": tally.first_time})));
-        let diagnostics = self.diagnostics.iter().map(|(time, diagnostic)| {
-            with(json!({"time": time, "severity": diagnostic.severity().to_string()}), described(diagnostic))
-        });
+        let diagnostics = self.diagnostics.iter().map(|(time, diagnostic)| timed(*time, diagnostic));
         let outcome = json!({
             "time": run.time(),
             "ending": run.status().to_string(),
@@ -94,6 +92,47 @@ impl Writer for Report {
         let report = self.json(run);
         writeln!(self.to, "{report:#}").and_then(|()| self.to.flush())
     }
+}
+
+impl Error {
+    /// The [report](Format::Report) or the [JUnit file](Format::Junit) of a scenario that this error has kept from
+    /// running. It takes the place of the last run's, which would else still say that all is well.
+    pub fn as_file(&self, format: Format, script: &str) -> Option<String> {
+        let errors: Vec<_> = self.diagnostics().iter().filter(|found| found.severity() == Severity::Error).collect();
+        if format == Format::Junit {
+            let message = errors.first().map_or("", |error| error.message()).into();
+            let case = Case { name: script.into(), verdict: Verdict::Error, message, details: format!("{self}\n") };
+            let mut xml = Vec::new();
+            write_junit(&mut xml, script, &[case]).ok()?;
+            return String::from_utf8(xml).ok();
+        }
+        let diagnostics = self.diagnostics().iter().map(|diagnostic| timed(0.0, diagnostic));
+        let report = json!({
+            "format": "sdl-report",
+            "version": VERSION,
+            "release": env!("CARGO_PKG_VERSION"),
+            "script": script,
+            "step": null,
+            "seed": null,
+            "params": {},
+            "time": 0.0,
+            "ending": "refused",
+            "verdict": Verdict::Error.to_string(),
+            "passed": 0,
+            "failed": 0,
+            "errors": errors.len(),
+            "digest": null,
+            "records": {},
+            "events": {},
+            "objects": {},
+            "diagnostics": diagnostics.collect::<Json>(),
+        });
+        (format == Format::Report).then(|| format!("{report:#}\n"))
+    }
+}
+
+fn timed(time: f64, diagnostic: &Diagnostic) -> Json {
+    with(json!({"time": time, "severity": diagnostic.severity().to_string()}), described(diagnostic))
 }
 
 /// What a file starts with: its format, and all that is needed to repeat the run.

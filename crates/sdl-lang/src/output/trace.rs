@@ -86,6 +86,10 @@ impl Writer for Trace {
         self.line(kind, world.time(), rest)
     }
 
+    fn flush(&mut self) -> io::Result<()> {
+        self.to.flush()
+    }
+
     fn close(&mut self, run: &Run) -> io::Result<()> {
         self.end_instant(&run.world())?;
         self.line(

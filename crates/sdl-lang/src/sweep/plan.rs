@@ -56,7 +56,8 @@ impl Sweep {
 
     /// Draws this many samples for each point of the grid, of every `param` that has a domain and no other value.
     ///
-    /// They depend only on the seed of the settings, the `param`'s name and the sample's number.
+    /// They depend only on the seed of the settings, the `param`'s name and the sample's number. Each sample also has
+    /// a seed of its own, so that the script's own random numbers are sampled too.
     pub fn samples(self, count: u64) -> Result<Self, Error> {
         let sweep = Self { samples: Some(count), ..self };
         if sweep.sampled().next().is_none() {
@@ -96,6 +97,7 @@ impl Sweep {
                 .hint("set it, or vary it")
                 .into());
         }
+        self.program.check_step(&self.settings)?;
         for (setting, time) in [(Setting::Step, self.settings.step), (Setting::Duration, self.settings.duration)] {
             time.map(|time| self.program.compiled.setting(setting).field.admit(&time.into())).transpose()?;
         }
@@ -110,9 +112,19 @@ impl Sweep {
         self.varied.iter().map(|(field, _)| field).chain(self.sampled()).chain(&self.boundary)
     }
 
-    /// A row's values but that of the boundary, and by how much its seed is above the first.
-    pub(super) fn point(&self, index: u64) -> (Params, u64) {
-        let (seed, rest) = (index % self.seeds, index / self.seeds);
+    /// The seed of a row's run, given the first seed of the sweep.
+    pub(super) fn seed(&self, index: u64, first: i64) -> i64 {
+        let own_first = match self.samples {
+            // It has at most 15 digits, so that a spreadsheet keeps them all.
+            Some(samples) => (xxh3_64(format!("{first} {}", index / self.seeds % samples).as_bytes()) >> 15) as i64,
+            None => first,
+        };
+        own_first.wrapping_add_unsigned(index % self.seeds)
+    }
+
+    /// A row's values, but for that of the boundary.
+    pub(super) fn point(&self, index: u64) -> Params {
+        let rest = index / self.seeds;
         let (sample, mut rest) = (rest % self.samples.unwrap_or(1), rest / self.samples.unwrap_or(1));
         let mut grid = Vec::new();
         for (field, values) in self.varied.iter().rev() {
@@ -123,7 +135,7 @@ impl Sweep {
             xxh3_64(format!("{} {sample} {}", self.settings.seed.unwrap_or(0), field.name()).as_bytes())
         };
         let drawn = self.sampled().map(|field| (field.name(), draw(field, &mut Random::new(key(field)))));
-        (grid.into_iter().rev().chain(drawn).collect(), seed)
+        grid.into_iter().rev().chain(drawn).collect()
     }
 
     fn sampled(&self) -> impl Iterator<Item = &Field> {

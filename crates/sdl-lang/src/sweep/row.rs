@@ -1,10 +1,12 @@
 //! One run of a sweep, and what is kept of it.
 
-use std::sync::mpsc::channel;
+use std::sync::mpsc::{channel, sync_channel};
 
 use super::Sweep;
 use crate::output::columns;
-use crate::{Diagnostic, Ending, Error, Event, Params, Record, Run, Settings, Severity, Status, Value, Verdict};
+use crate::{
+    Diagnostic, Ending, Error, Event, InputFile, Params, Record, Run, Settings, Severity, Status, Value, Verdict,
+};
 
 /// One row of a sweep.
 #[derive(Clone, Debug)]
@@ -20,6 +22,10 @@ pub struct Row {
     pub verdict: Verdict,
     /// The first error, or else the first failure.
     pub message: String,
+    /// The first few warnings of its run.
+    pub warnings: Vec<Diagnostic>,
+    /// The data files that its run has read.
+    pub data_files: Vec<InputFile>,
     /// Those that have a sample.
     pub records: Vec<Record>,
     /// Whether a boundary was searched for and found.
@@ -29,36 +35,41 @@ pub struct Row {
     pub(super) is_cut_short: bool,
 }
 
+/// More would only repeat each other.
+const MOST_WARNINGS: usize = 5;
+
 impl Sweep {
     /// Runs one row, on this thread.
     pub fn row(&self, index: u64) -> Row {
-        let (params, seed) = self.point(index);
+        let params = self.point(index);
         match &self.boundary {
             Some(field) => super::boundary::search(field, |value| {
                 let params = params.iter().map(|(name, value)| (name, value.clone())).chain([(field.name(), value)]);
-                self.one_run(index, params.collect(), seed)
+                self.one_run(index, params.collect())
             }),
-            None => self.one_run(index, params, seed),
+            None => self.one_run(index, params),
         }
     }
 
-    fn one_run(&self, index: u64, params: Params, seed_offset: u64) -> Row {
-        let settings =
-            params.iter().fold(self.settings.clone(), |settings, (name, value)| settings.param(name, value.clone()));
-        let (seed, (message, records, logs)) =
-            (self.settings.seed.unwrap_or(0).wrapping_add_unsigned(seed_offset), Default::default());
+    fn one_run(&self, index: u64, params: Params) -> Row {
+        let mut settings = self.settings.clone();
+        for (name, value) in params.iter() {
+            settings = settings.param(name, value.clone());
+        }
         let mut row = Row {
             index,
             params,
-            seed,
+            seed: self.seed(index, self.settings.seed.unwrap_or(0)),
             verdict: Verdict::Error,
-            message,
-            records,
+            message: String::new(),
+            warnings: Vec::new(),
+            data_files: Vec::new(),
+            records: Vec::new(),
             is_on_the_boundary: false,
-            logs,
+            logs: Vec::new(),
             is_cut_short: false,
         };
-        match self.prepare(settings, seed_offset) {
+        match self.prepare(settings, index) {
             Ok(run) => self.finish(run, &mut row),
             Err(refusal) => row.message = refusal.diagnostics().first().map_or("", Diagnostic::message).into(),
         }
@@ -66,20 +77,24 @@ impl Sweep {
     }
 
     /// A script may work its seed out from its `param`s, so only a run can tell it.
-    fn prepare(&self, settings: Settings, seed_offset: u64) -> Result<Run, Error> {
-        match self.program.prepare(settings.clone())? {
-            run if seed_offset == 0 => Ok(run),
-            run => self
-                .program
-                .prepare(settings.seed(run.world().setting::<i64>("seed")?.wrapping_add_unsigned(seed_offset))),
-        }
+    fn prepare(&self, settings: Settings, index: u64) -> Result<Run, Error> {
+        let run = self.program.prepare(settings.clone())?;
+        let first = run.world().setting::<i64>("seed")?;
+        let seed = self.seed(index, first);
+        if seed == first { Ok(run) } else { self.program.prepare(settings.seed(seed)) }
     }
 
     fn finish(&self, mut run: Run, row: &mut Row) {
-        let ((report, reports), (log, logs), mut worst) = (channel(), channel(), None);
+        let (report, reports) = channel();
+        let (warn, warnings) = sync_channel(MOST_WARNINGS);
+        let (log, logs) = channel();
+        let mut worst = None;
         run.listener.canceller = self.canceller.clone();
         run.on_print(|_| ());
         run.on_report(move |diagnostic| {
+            if diagnostic.severity() == Severity::Warning {
+                _ = warn.try_send(diagnostic.clone());
+            }
             let rank = Some(diagnostic.severity())
                 .filter(|&severity| severity != Severity::Warning)
                 .map(|severity| severity == Severity::Error);
@@ -98,6 +113,8 @@ impl Sweep {
         // An error was reported when it happened.
         _ = run.finish();
         (row.verdict, row.records, row.logs) = (run.verdict(), run.summary().records, logs.try_iter().collect());
+        row.warnings = warnings.try_iter().collect();
+        row.data_files = run.listener.data_files.all().keys().map(|path| self.program.data_file(path)).collect();
         row.message = reports.try_iter().last().unwrap_or_default();
         row.seed = run.world().setting("seed").unwrap_or(row.seed);
         row.is_cut_short = run.status() == Status::Ended(Ending::Interrupted);

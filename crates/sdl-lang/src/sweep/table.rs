@@ -117,6 +117,16 @@ impl<'a> Table<'a> {
         Ok(())
     }
 
+    /// Says that the sweep was cut short before it had run this many more rows, so that its JUnit file does not pass.
+    pub fn note_missing_rows(&mut self, missing: u64) {
+        if let Some((_, cases)) = &mut self.junit {
+            let (done, total) = (cases.len(), cases.len() as u64 + missing);
+            let message = format!("the sweep was cut short after {done} of {total} rows");
+            let name = "the rest of the sweep".into();
+            cases.push(Case { name, verdict: Verdict::Interrupted, message, details: String::new() });
+        }
+    }
+
     /// Completes all the files.
     pub fn close(mut self) -> io::Result<()> {
         let mut results = vec![self.csv.flush()];

@@ -10,6 +10,7 @@ use sdl_interp::{Source, Sources};
 use sdl_syntax::{FileId, Severity, Span};
 
 use crate::files::{Disk, text_of};
+use crate::output::without_guard;
 use crate::{Diagnostic, Dimension, Error, ErrorKind, Fault, Field, Params, Program, Type, Value};
 use number::Mark;
 use sheet::{Line, Sheet};
@@ -74,6 +75,17 @@ impl Program {
     }
 }
 
+/// Whether one number of the last row is the sum or the mean of its column, to the digits that a spreadsheet shows.
+fn last_sums_up(rows: &[Value]) -> bool {
+    let [others @ .., Value::Record(last)] = rows else { return false };
+    last.iter().any(|(name, value)| {
+        let Some(total) = value.as_f64().filter(|&total| total != 0.0 && others.len() > 1) else { return false };
+        let number = |row: &Value| if let Value::Record(fields) = row { fields.get(name)?.as_f64() } else { None };
+        let sum: f64 = others.iter().filter_map(number).sum();
+        [sum, sum / others.len() as f64].iter().any(|expected| (expected - total).abs() <= 0.005 * total.abs())
+    })
+}
+
 fn no_table(param: &Field) -> Error {
     Error::plain(format!("`{}` is `{}`, and a table can fill only a list of records", param.name(), param.ty()))
 }
@@ -125,8 +137,17 @@ impl Reader<'_> {
         }
         let is_total = |cell: &String| TOTALS.contains(&cell.to_lowercase().trim_end_matches(':'));
         if let Some(last) = sheet.rows.last().filter(|row| row.cells.iter().any(is_total)) {
-            let fault = Fault::from(format!("row {} looks like a total, but is read as any other", last.number));
-            self.remark(Severity::Warning, last, fault.hint("delete it, if it is one"));
+            if rows.len() == sheet.rows.len() && last_sums_up(&rows) {
+                rows.pop();
+                self.remark(Severity::Warning, last, format!("row {} is a total, and is left out", last.number).into());
+            } else {
+                let fault = Fault::from(format!("row {} looks like a total, but its numbers are not", last.number));
+                self.remark(
+                    Severity::Warning,
+                    last,
+                    fault.hint("it is read as any other: delete it, if it is a total"),
+                );
+            }
         }
         Some(rows)
     }
@@ -171,10 +192,7 @@ impl Reader<'_> {
     fn cell(&mut self, row: &Line, column: &Column, mark: Mark) -> Option<Value> {
         let (Column { field, unit, .. }, text) = (column, row.cell(column.index));
         let value = match field.ty() {
-            // What guards a text against being taken for a formula.
-            Type::String => {
-                Ok(text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(text).into())
-            }
+            Type::String => Ok(without_guard(text).into()),
             _ if text.is_empty() => field.default_value().cloned().ok_or_else(|| "the cell is empty".into()),
             Type::Bool => match &*text.to_lowercase() {
                 "true" | "yes" | "1" => Ok(true.into()),

@@ -95,12 +95,13 @@ fn every_digit_and_character_comes_back() {
 }
 
 #[test]
-fn handles_to_what_is_not_saved_are_left_out() {
+fn handles_to_what_is_destroyed_are_left_out() {
     let source = "type Own {} let gone = create Node(); let own = create Own(); let a = create Node(next = gone);
         let friends: [Object] = [gone, own, a]; a.friends = friends; destroy gone;";
     let (mut again, warnings) = reload(&start_in(&engine(), source));
-    assert_eq!(again.eval::<String>(r#""{all(Node)[0].next} {all(Node)[0].friends}""#).unwrap(), "none [Node 2]");
-    assert!(warnings.len() == 2 && warnings[0].contains("Own 1") && warnings[1].contains("`Own`"), "{warnings:?}");
+    let handles = again.eval::<String>(r#""{all(Node)[0].next} {all(Node)[0].friends}""#).unwrap();
+    assert_eq!(handles, "none [Own 1, Node 2]");
+    assert!(warnings.is_empty(), "{warnings:?}");
 }
 
 #[test]

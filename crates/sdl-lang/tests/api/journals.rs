@@ -105,6 +105,6 @@ fn a_journal_that_is_cut_damaged_or_newer_is_refused() {
         assert_fails(Journal::parse(&text[..end]), "cut short");
     }
     assert_fails(Journal::parse(&text.replace("n = 1234", "n = 1235")), "damaged");
-    assert_fails(Journal::parse(&text.replace("\"version\":1", "\"version\":2")), "newer");
+    assert_fails(Journal::parse(&text.replace("\"version\":2", "\"version\":3")), "newer");
     assert_fails(Journal::parse("{}"), "not a journal");
 }

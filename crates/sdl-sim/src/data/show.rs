@@ -12,6 +12,8 @@ pub enum Style {
     Plain,
     /// As it shows one inside a list: a string has quotes and escapes.
     Quoted,
+    /// The same, with every digit, to tell apart numbers that differ only by rounding.
+    Exact,
     /// As a script would write it: with every digit, and with braces doubled in strings.
     Source,
 }
@@ -37,10 +39,34 @@ pub fn show(out: &mut String, value: &Value, style: Style, name_of: &dyn Fn(Hand
             _ = write!(out, "{name} = ");
             show(out, item, inner, name_of);
         }),
-        Value::Handle(handle) => out.push_str(&name_of(*handle)),
+        Value::Handle(handle) if style == Style::Source => out.push_str(&name_of(*handle)),
+        Value::Handle(handle) => out.push_str(&printable(&name_of(*handle))),
         Value::Task(task) => _ = write!(out, "task {}", Ticket(*task).number()),
         Value::None => out.push_str("none"),
     }
+}
+
+/// Text that is safe on one line of a terminal: each character that would steer it or break the line is escaped.
+pub fn printable(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for character in text.chars() {
+        push_printable(&mut out, character);
+    }
+    out
+}
+
+fn push_printable(out: &mut String, character: char) {
+    match character {
+        '\n' => out.push_str("\\n"),
+        '\t' => out.push_str("\\t"),
+        _ if steers_a_terminal(character) => out.extend(character.escape_unicode()),
+        _ => out.push(character),
+    }
+}
+
+/// Control characters do, and so do those that separate lines or reverse the direction of the text after them.
+pub fn steers_a_terminal(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 pub fn show_number(out: &mut String, number: f64) {
@@ -63,10 +89,12 @@ pub fn show_fixed(out: &mut String, number: f64, decimals: usize) {
 
 fn show_quantity(out: &mut String, number: f64, dimension: Dimension, style: Style) {
     match style {
+        Style::Source if number.is_nan() && dimension == Dimension::NONE => out.push_str("0.0 / 0.0"),
+        Style::Source if number.is_nan() => out.push_str("0.0 / 0.0 * 1"),
         Style::Source if dimension == Dimension::NONE => _ = write!(out, "{number:?}"),
         Style::Source if number.is_infinite() => _ = write!(out, "{number} * 1"),
-        Style::Source => out.push_str(format!("{number:?}").trim_end_matches(".0")),
-        _ => show_number(out, number),
+        Style::Source | Style::Exact => out.push_str(format!("{number:?}").trim_end_matches(".0")),
+        Style::Plain | Style::Quoted => show_number(out, number),
     }
     if dimension != Dimension::NONE {
         _ = write!(out, " {dimension}");
@@ -77,12 +105,9 @@ fn show_quoted(out: &mut String, text: &str, style: Style) {
     out.push('"');
     for character in text.chars() {
         match character {
-            '\n' => out.push_str("\\n"),
-            '\t' => out.push_str("\\t"),
             '"' | '\\' => out.extend(['\\', character]),
             '{' | '}' if style == Style::Source => out.extend([character; 2]),
-            _ if character.is_control() => out.extend(character.escape_unicode()),
-            _ => out.push(character),
+            _ => push_printable(out, character),
         }
     }
     out.push('"');

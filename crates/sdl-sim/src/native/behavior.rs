@@ -36,6 +36,11 @@ pub trait Behavior: Object {
     /// Runs when a task that has called one of this object's actions is cancelled, or fails.
     fn cancelled(&mut self, context: &mut Context<'_>, caller: Ticket) {}
 
+    /// Runs when such a task has ended in any way, after [`cancelled`](Self::cancelled) if that runs too.
+    ///
+    /// A branch of `race` or `parallel` acts for its starter, which is then its `heir`, and counts as a caller from now on.
+    fn caller_ended(&mut self, context: &mut Context<'_>, caller: Ticket, heir: Option<Ticket>) {}
+
     /// Runs before a `plan` or a `send` for this object starts, and says whether it is to. An error is the asker's.
     fn planning(&mut self, context: &mut Context<'_>) -> Result<bool, Fault> {
         Ok(true)
@@ -90,6 +95,12 @@ pub trait Object: Clone + Send + Sync + 'static {
     fn build(value_of: &dyn Fn(usize) -> Value) -> Result<Self, usize>;
     #[doc(hidden)]
     fn get(&self, field: usize) -> Value;
+    /// What was last written to a field. It differs from `get` for an input that adds up its connections.
+    #[doc(hidden)]
+    fn get_assigned(&self, field: usize) -> Value {
+        self.get(field)
+    }
+
     #[doc(hidden)]
     fn set(&mut self, field: usize, value: Value) -> Option<()>;
 }

@@ -17,6 +17,8 @@ pub struct Context<'a> {
     random: &'a mut Random,
     /// Only in `init`.
     given: Option<&'a dyn Fn(FieldId) -> bool>,
+    /// Only in a call from a task.
+    starter_of: Option<&'a dyn Fn(Ticket) -> Option<Ticket>>,
 }
 
 /// Stands for the task that called an action. A task has the same ticket in all its calls.
@@ -33,7 +35,12 @@ impl Ticket {
 impl<'a> Context<'a> {
     #[doc(hidden)]
     pub fn new(world: &'a mut World, object: Option<Handle>, caller: Ticket, random: &'a mut Random) -> Self {
-        Self { world, object, caller, random, given: None }
+        Self { world, object, caller, random, given: None, starter_of: None }
+    }
+
+    #[doc(hidden)]
+    pub fn with_starters(self, starter_of: &'a dyn Fn(Ticket) -> Option<Ticket>) -> Self {
+        Self { starter_of: Some(starter_of), ..self }
     }
 
     pub(crate) fn knowing(self, is_given: &'a dyn Fn(FieldId) -> bool) -> Self {
@@ -48,6 +55,12 @@ impl<'a> Context<'a> {
     /// The task that made this call.
     pub fn caller(&self) -> Ticket {
         self.caller
+    }
+
+    /// The caller, then the living task that has started it, and so on upwards.
+    pub fn callers(&self) -> impl Iterator<Item = Ticket> + use<'a> {
+        let starter_of = self.starter_of;
+        std::iter::successors(Some(self.caller), move |&task| starter_of?(task))
     }
 
     /// Reads the world. The fields of this object's own struct are read through `self` instead.

@@ -10,6 +10,7 @@ pub trait Store: Any + Send + Sync {
     fn push(&mut self, value_of: &dyn Fn(usize) -> Value) -> Result<(), usize>;
     fn swap_remove(&mut self, row: usize);
     fn get(&self, row: usize, field: usize) -> Option<Value>;
+    fn get_assigned(&self, row: usize, field: usize) -> Option<Value>;
     fn set(&mut self, row: usize, field: usize, value: Value) -> Option<()>;
     fn rows(&mut self) -> Box<dyn Rows + '_>;
     fn chunks(&mut self, size: usize) -> Vec<Box<dyn Rows + '_>>;
@@ -23,6 +24,7 @@ pub trait Store: Any + Send + Sync {
 /// Some rows of a store, during a step.
 pub trait Rows: Send + Sync {
     fn get(&self, row: usize, field: usize) -> Option<Value>;
+    fn get_assigned(&self, row: usize, field: usize) -> Option<Value>;
     fn set(&mut self, row: usize, field: usize, value: Value) -> Option<()>;
     fn step(&mut self, step: Step<'_>, halted: &mut [Halt]);
 }
@@ -33,6 +35,7 @@ pub struct Hooks {
     pub written: fn(&mut Context<'_>, &str) -> Result<(), Fault>,
     pub destroyed: fn(&mut Context<'_>),
     pub cancelled: fn(&mut Context<'_>, Ticket),
+    pub caller_ended: fn(&mut Context<'_>, Ticket, Option<Ticket>),
     pub planning: fn(&mut Context<'_>) -> Result<bool, Fault>,
 }
 
@@ -61,6 +64,10 @@ impl<T: Behavior> Store for Structs<T> {
 
     fn get(&self, row: usize, field: usize) -> Option<Value> {
         Some(self.0.get(row)?.as_ref()?.get(field))
+    }
+
+    fn get_assigned(&self, row: usize, field: usize) -> Option<Value> {
+        Some(self.0.get(row)?.as_ref()?.get_assigned(field))
     }
 
     fn set(&mut self, row: usize, field: usize, value: Value) -> Option<()> {
@@ -92,6 +99,9 @@ impl<T: Behavior> Store for Structs<T> {
             },
             destroyed: |context| _ = context.with_own(T::destroyed),
             cancelled: |context, caller| _ = context.with_own(|this: &mut T, context| this.cancelled(context, caller)),
+            caller_ended: |context, caller, heir| {
+                _ = context.with_own(|this: &mut T, context| this.caller_ended(context, caller, heir))
+            },
             planning: |context| context.with_own(T::planning)?,
         }
     }
@@ -104,6 +114,10 @@ impl<T: Behavior> Store for Structs<T> {
 impl<T: Behavior> Rows for &mut [Option<T>] {
     fn get(&self, row: usize, field: usize) -> Option<Value> {
         Some(self[row].as_ref()?.get(field))
+    }
+
+    fn get_assigned(&self, row: usize, field: usize) -> Option<Value> {
+        Some(self[row].as_ref()?.get_assigned(field))
     }
 
     fn set(&mut self, row: usize, field: usize, value: Value) -> Option<()> {

@@ -11,6 +11,8 @@ const STEP_RANGE: std::ops::RangeInclusive<f64> = 1e-9..=1e9;
 /// The share of a step by which a moment may pass that step and still mean it.
 const TOLERANCE: f64 = 1e-6;
 
+/// The relative error that a few operations on floats can leave.
+pub const ROUNDING: f64 = 4.0 * f64::EPSILON;
 /// Integers below this are exact as floats.
 const EXACT: u128 = 1 << 53;
 
@@ -22,6 +24,8 @@ pub struct Clock {
     denominator: u128,
     dt: f64,
     steps_per_second: f64,
+    /// The numerator and the denominator again, because converting them takes longer than a sum of times.
+    fraction: (f64, f64),
     time: f64,
 }
 
@@ -33,7 +37,8 @@ impl Clock {
         };
         let (numerator, denominator) = first_convergent(exact, step);
         let steps_per_second = denominator as f64 / numerator as f64;
-        Ok(Self { count: 0, numerator, denominator, dt: step, steps_per_second, time: 0.0 })
+        let fraction = (numerator as f64, denominator as f64);
+        Ok(Self { count: 0, numerator, denominator, dt: step, steps_per_second, fraction, time: 0.0 })
     }
 
     #[inline]
@@ -80,6 +85,28 @@ impl Clock {
         }
     }
 
+    /// The time of a whole number of steps if `seconds` differs from that only by rounding, and else `seconds` itself.
+    ///
+    /// `scale` is the size of the numbers from which `seconds` was computed, which bounds its rounding error.
+    #[inline]
+    pub fn snap(&self, seconds: f64, scale: f64) -> f64 {
+        let (numerator, denominator) = self.fraction;
+        let on_a_step = nearest_whole(seconds * self.steps_per_second) * numerator / denominator;
+        if (on_a_step - seconds).abs() < ROUNDING * scale { on_a_step } else { seconds }
+    }
+
+    /// Whether `time` can ever equal this moment.
+    pub fn falls_on(&self, seconds: f64) -> bool {
+        (self.time_at(self.steps_in(seconds)) - seconds).abs() <= ROUNDING * seconds
+    }
+
+    /// By how many seconds a wait is lengthened when it is rounded up to `steps`.
+    #[inline]
+    pub fn excess(&self, seconds: f64, steps: u64) -> f64 {
+        let excess = steps as i64 as f64 * self.dt - seconds;
+        if excess > TOLERANCE * self.dt { excess } else { 0.0 }
+    }
+
     /// Whether [`steps_in`](Self::steps_in) would give none.
     #[inline]
     pub fn is_no_time(&self, seconds: f64) -> bool {
@@ -89,6 +116,13 @@ impl Clock {
     pub fn is_under_a_step(&self, seconds: f64) -> bool {
         seconds * self.steps_per_second < 1.0 - TOLERANCE
     }
+}
+
+/// Rounds by adding a number so large that no fraction is left. `f64::round` would be a call, and stop vectorisation.
+#[inline(always)]
+pub fn nearest_whole(number: f64) -> f64 {
+    const LARGE: f64 = (3u64 << 51) as f64;
+    (number + LARGE) - LARGE
 }
 
 /// The first convergent of the continued fraction that rounds to `step`: 1/60 for the float nearest to that.
@@ -129,6 +163,19 @@ mod tests {
         let clock = Clock::new(0.1).unwrap();
         let steps = [-1.0, 0.0, 0.01, 0.3, 0.300_000_01, 0.300_001, f64::INFINITY].map(|time| clock.steps_in(time));
         assert_eq!(steps, [0, 0, 1, 3, 3, 4, u64::MAX]);
+    }
+
+    #[test]
+    fn sums_and_differences_of_instants_are_instants() {
+        for step in [0.1, 0.03, 1.0 / 60.0, 1e-6, 7.0] {
+            let clock = Clock::new(step).unwrap();
+            for (first, second) in (0..2000).map(|index| (index * 7919 % 1_000_003, index % 97)) {
+                let [a, b, sum] = [first, second, first + second].map(|count| clock.time_at(count));
+                assert_eq!(clock.snap(a + b, sum), sum);
+                assert_eq!(clock.snap(sum - a, sum), b);
+            }
+            assert_eq!(clock.snap(1.5 * step, step), 1.5 * step);
+        }
     }
 
     #[test]

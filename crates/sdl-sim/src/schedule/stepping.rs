@@ -177,7 +177,7 @@ impl Chunk<'_> {
         let is_noted =
             || self.writes.iter().rev().take_while(|write| write.object == object).any(|write| write.field == field);
         if (matches!(placed.storage, Storage::Native(_)) || field == FieldId::LABEL) && !is_noted() {
-            let old = self.view(row).read(object, field)?;
+            let old = self.view(row).read_assigned(object, field)?;
             self.writes.push(Write { object, field, old });
         }
         let set_native = |index, value| self.native.as_mut()?.set(row, index, value);

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use ecow::EcoString;
 
-use crate::engine::Datum;
+use crate::engine::{Datum, Style, show};
 use crate::{Dimension, Fault, Role, Type, Value};
 
 /// Describes a parameter or a field.
@@ -142,10 +142,15 @@ impl Field {
         Self { is_structural: true, ..self }
     }
 
-    /// Makes it a state of a continuous type.
+    /// Makes it a state of a continuous type. `create` can give a state its first value, and a script can write it.
     #[must_use]
     pub fn integrated(self) -> Self {
-        Self { role: Some(Role::State), ..self }
+        let initial = match self.initial {
+            Initial::Missing if !self.is_param => Initial::Constant(Datum::zero(&self.ty).to_value(&self.ty)),
+            initial => initial,
+        };
+        let is_writable = self.is_writable || !self.is_param;
+        Self { role: Some(Role::State), is_param: true, is_writable, initial, ..self }
     }
 
     /// Makes it an input, which can be written.
@@ -260,7 +265,13 @@ impl Field {
         if domain.contains(&value) {
             return Ok(());
         }
-        let fault = Fault::from(format!("`{}` must be in {domain}, but is given {value}", self.name));
+        // Rounded to the usual digits, a value just outside a range would look like its end.
+        let (domain_text, mut given) = (domain.to_string(), value.to_string());
+        if domain_text.contains(&given) {
+            given.clear();
+            show(&mut given, &value, Style::Exact, &|_| EcoString::new());
+        }
+        let fault = Fault::from(format!("`{}` must be in {domain_text}, but is given {given}", self.name));
         let choices = if let Domain::Choices(choices) = domain {
             choices.iter().map(Value::to_string).collect()
         } else {

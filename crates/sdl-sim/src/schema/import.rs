@@ -2,33 +2,49 @@
 
 use std::ops::Range;
 
-use crate::engine::{Map, Registry};
+use crate::engine::{Map, Registry, Set};
 use crate::{Catalog, Fault, Field, ObjectType, Params, Value};
 
 /// One file on its way into a program. Whatever an importer adds belongs to that program alone.
+///
+/// An importer adds types and catalogs, and [writes](Self::write) the rest of the file as SDL text. That text is
+/// checked and run as a script is, but each error in it points to the bytes of the file that it was written for.
 pub struct Import<'a> {
-    text: &'a str,
+    request: ImportRequest<'a>,
     registry: &'a mut Registry,
     imported: Imported,
     errors: usize,
+    /// Each setting of `scenario`, with its bytes of the file and its value as text.
+    settings: Map<String, (Range<usize>, String)>,
+    /// The type of each object that [`create`](Self::create) has made, by the object's name.
+    created: Map<String, String>,
+    declared: Set<String>,
 }
 
+/// What an importer is given.
+#[derive(Clone, Copy)]
+pub struct ImportRequest<'a> {
+    pub text: &'a str,
+    /// Whether the file is the whole scenario, and no script uses it.
+    pub is_scenario: bool,
+    /// The values that the host has given to the file's fixed `param`s.
+    pub given: &'a Params,
+    /// The words that the text must not declare.
+    pub reserved: &'a [&'a str],
+}
+
+/// What an importer has made of a file.
 #[derive(Default)]
 pub struct Imported {
     pub remarks: Vec<Remark>,
-    /// In order, each with its bytes of the text.
-    pub deeds: Vec<(Range<usize>, Deed)>,
-    pub settings: Map<String, (Range<usize>, Value)>,
+    pub script: String,
+    /// Where each piece of `script` starts, with the bytes of the file that it stands for.
+    pub origins: Vec<(usize, Range<usize>)>,
+    /// The `param`s whose values are built into `script`. Each has that value as its default.
+    pub fixed_params: Vec<Field>,
 }
 
-/// What a file does where its `use` stands. A field is the name of an object that the file creates, and its own.
-pub enum Deed {
-    Create(String, Params),
-    Assign([String; 2], Value),
-    Connect([String; 2], [String; 2]),
-}
-
-/// An error or a warning, with its bytes of the text.
+/// An error or a warning, with its bytes of the file.
 pub struct Remark {
     pub is_error: bool,
     pub at: Range<usize>,
@@ -40,15 +56,44 @@ const MOST_REMARKS: usize = 100;
 
 impl<'a> Import<'a> {
     #[doc(hidden)]
-    pub fn run(text: &'a str, registry: &'a mut Registry, importer: impl FnOnce(&mut Self)) -> Imported {
-        let mut import = Self { text, registry, imported: Imported::default(), errors: 0 };
+    pub fn run(request: ImportRequest<'a>, registry: &'a mut Registry, importer: impl FnOnce(&mut Self)) -> Imported {
+        let mut import = Self {
+            request,
+            registry,
+            imported: Imported::default(),
+            errors: 0,
+            settings: Map::default(),
+            created: Map::default(),
+            declared: Set::default(),
+        };
         importer(&mut import);
-        import.imported
+        import.finish()
+    }
+
+    /// Puts the settings in front of all else, where a reader looks for them.
+    fn finish(mut self) -> Imported {
+        let script = std::mem::take(&mut self.imported.script);
+        let origins = std::mem::take(&mut self.imported.origins);
+        let count = self.settings.len();
+        for (index, (name, (at, value))) in std::mem::take(&mut self.settings).into_iter().enumerate() {
+            let before = if index == 0 { "scenario(" } else { "" };
+            let after = if index + 1 == count { ");\n\n" } else { ", " };
+            self.write(at, &format!("{before}{name} = {value}{after}"));
+        }
+        let shift = self.imported.script.len();
+        self.imported.script.push_str(&script);
+        self.imported.origins.extend(origins.into_iter().map(|(start, at)| (start + shift, at)));
+        self.imported
     }
 
     /// The whole file, without a byte order mark.
     pub fn text(&self) -> &'a str {
-        self.text
+        self.request.text
+    }
+
+    /// Whether the file is the whole scenario, and no script uses it.
+    pub fn is_scenario(&self) -> bool {
+        self.request.is_scenario
     }
 
     /// A catalog, which is made at its first use.
@@ -67,33 +112,82 @@ impl<'a> Import<'a> {
         self.registry.add(ty).map(drop)
     }
 
-    /// Does what `use library` does, and gives the names of the library's types.
+    /// Loads a library as `use library` does, and gives the names of its types.
     pub fn use_library(&mut self, name: &str) -> Result<Vec<String>, Fault> {
         self.registry.use_library(name)
     }
 
-    /// Does what `scenario` does, for one setting. `at` is its bytes of the text, and a quantity needs its dimension.
+    /// Adds SDL text, which stands for these bytes of the file. A statement may be written in several pieces.
+    ///
+    /// Its variables and functions are its own, so they never clash with those of a script that uses the file.
+    /// That script sees only its `param`s.
+    pub fn write(&mut self, at: Range<usize>, text: &str) {
+        self.imported.origins.push((self.imported.script.len(), at));
+        self.imported.script.push_str(text);
+    }
+
+    /// A name for the text to declare: `wanted` if that is a name and is free, and else one like it.
+    pub fn declare(&mut self, wanted: &str) -> String {
+        let mut stem = wanted.replace(|character: char| !character.is_ascii_alphanumeric(), "_");
+        if !stem.starts_with(|first: char| !first.is_ascii_digit()) {
+            stem.insert(0, '_');
+        }
+        let mut name = stem.clone();
+        if self.request.reserved.contains(&name.as_str()) {
+            name.push('_');
+        }
+        // Many names may have one stem, so the count of all names is a suffix that is seldom taken.
+        let mut number = self.declared.len();
+        while !self.declared.insert(name.clone()) {
+            number += 1;
+            name = format!("{stem}_{number}");
+        }
+        name
+    }
+
+    /// The value that the host has given to a [fixed `param`](Self::fix_param).
+    pub fn given(&self, name: &str) -> Option<&'a Value> {
+        self.request.given.get(name)
+    }
+
+    /// Declares a `param` that SDL text cannot express, such as one that picks a type or a file.
+    ///
+    /// Its default is the value that the importer has used. For a run with another value the file is imported again,
+    /// and [`given`](Self::given) then has that value.
+    pub fn fix_param(&mut self, field: Field) {
+        self.imported.fixed_params.push(field);
+    }
+
+    /// Writes one setting of `scenario`. `at` is its bytes of the file, and a quantity needs its dimension.
     pub fn set(&mut self, at: Range<usize>, setting: &str, value: Value) {
-        self.imported.settings.insert(setting.into(), (at, value));
+        self.settings.insert(setting.into(), (at, format!("{value:#}")));
     }
 
-    /// Does what `create` does, in the same way.
+    /// Writes a `create`, in the same way.
     pub fn create(&mut self, at: Range<usize>, type_name: &str, params: Params) {
-        self.imported.deeds.push((at, Deed::Create(type_name.into(), params)));
+        if let Some(Value::String(name)) = params.get("name") {
+            self.created.insert(name.to_string(), type_name.into());
+        }
+        let arguments: Vec<_> = params.iter().map(|(name, value)| format!("{name} = {value:#}")).collect();
+        self.write(at, &format!("create {type_name}({});\n", arguments.join(", ")));
     }
 
-    /// Writes a field. It goes by the `name` of an object that this file has created, and its own.
+    /// Writes an assignment to a field, which goes by the `name` of an object that [`create`](Self::create) has made.
     pub fn assign(&mut self, at: Range<usize>, field: (&str, &str), value: Value) {
-        self.imported.deeds.push((at, Deed::Assign([field.0.into(), field.1.into()], value)));
+        self.write(at, &format!("{} = {value:#};\n", self.field_of(field)));
     }
 
-    /// Calls `connect` with two such fields.
+    /// Writes a call of `connect` with two such fields.
     pub fn connect(&mut self, at: Range<usize>, output: (&str, &str), input: (&str, &str)) {
-        let [output, input] = [output, input].map(|(object, field)| [object.into(), field.into()]);
-        self.imported.deeds.push((at, Deed::Connect(output, input)));
+        self.write(at, &format!("connect({}, {});\n", self.field_of(output), self.field_of(input)));
     }
 
-    /// Refuses the file, for what stands at these bytes of the text.
+    fn field_of(&self, (object, field): (&str, &str)) -> String {
+        let type_name = self.created.get(object).map_or("Object", String::as_str);
+        format!("find({type_name}, {:#}).{field}", Value::from(object))
+    }
+
+    /// Refuses the file, for what stands at these bytes of it.
     pub fn error(&mut self, at: Range<usize>, fault: Fault) {
         self.errors += 1;
         if self.errors <= MOST_REMARKS {

@@ -1,12 +1,29 @@
 //! The model libraries that a program has asked for.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::engine::{Map, Registry};
 use crate::{Fault, ObjectType};
 
-/// From a library's name to what tells its file from all others, and its types.
-type Loader = dyn Fn(&str) -> Result<(String, Vec<ObjectType>), Fault> + Send + Sync;
+/// Loads the library with this name, and gives its file and its types.
+type Loader = dyn Fn(&str) -> Result<(LibraryFile, Vec<ObjectType>), Fault> + Send + Sync;
+
+#[derive(Clone)]
+pub struct LibraryFile {
+    /// Behind any links, so that it tells this file from all others.
+    pub path: PathBuf,
+    /// Of its contents, for the journal.
+    pub hash: String,
+}
+
+#[derive(Clone)]
+pub struct Library {
+    /// The name that it was first asked for by.
+    pub name: String,
+    pub file: LibraryFile,
+    pub types: Vec<String>,
+}
 
 #[derive(Clone, Default)]
 pub struct Libraries {
@@ -14,8 +31,7 @@ pub struct Libraries {
     pub loader: Option<Arc<Loader>>,
     /// The names of each one's types.
     pub built_in: Map<String, Vec<String>>,
-    /// By their files, each with the name that it was first asked for by.
-    pub loaded: Map<String, (String, Vec<String>)>,
+    pub loaded: Vec<Library>,
 }
 
 impl Registry {
@@ -31,18 +47,21 @@ impl Registry {
         };
         let (file, types) =
             self.libraries.loader.as_ref().ok_or_else(refusal).and_then(|load| load(name)).map_err(within)?;
-        if !self.libraries.loaded.contains_key(&file) {
-            let names: Vec<_> = types.iter().map(|ty| ty.name.to_string()).collect();
-            // The later type would shadow the earlier, also where XML has asked for that one by its library.
-            let built_in = self.libraries.built_in.iter();
-            for (other, known) in built_in.chain(self.libraries.loaded.values().map(|(other, known)| (other, known))) {
-                if let Some(ty) = names.iter().find(|ty| known.contains(ty)) {
-                    return Err(within(format!("the library {other:?} has a type `{ty}` too").into()));
-                }
-            }
-            types.into_iter().try_for_each(|ty| self.add(ty).map(drop)).map_err(within)?;
-            self.libraries.loaded.insert(file.clone(), (name.into(), names));
+        if let Some(known) = self.libraries.loaded.iter().find(|known| known.file.path == file.path) {
+            return Ok(known.types.clone());
         }
-        Ok(self.libraries.loaded[&file].1.clone())
+        let names: Vec<_> = types.iter().map(|ty| ty.name.to_string()).collect();
+        // The later type would shadow the earlier, also where XML has asked for that one by its library.
+        let loaded = self.libraries.loaded.iter().map(|other| (&other.name, &other.types));
+        for (other, known) in self.libraries.built_in.iter().chain(loaded) {
+            if let Some(ty) = names.iter().find(|ty| known.contains(ty)) {
+                return Err(within(format!("the library {other:?} has a type `{ty}` too").into()));
+            }
+        }
+        for ty in types {
+            self.add(ty).map_err(within)?;
+        }
+        self.libraries.loaded.push(Library { name: name.into(), file, types: names.clone() });
+        Ok(names)
     }
 }

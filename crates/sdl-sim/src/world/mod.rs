@@ -180,6 +180,18 @@ impl World {
         self.run_hook(object, |hooks, mut context| (hooks.cancelled)(&mut context, caller));
     }
 
+    /// Tells an object that such a task has ended, and which task takes over from it.
+    pub fn end_caller(&mut self, object: Handle, caller: Ticket, heir: Option<Ticket>) {
+        self.run_hook(object, |hooks, mut context| (hooks.caller_ended)(&mut context, caller, heir));
+    }
+
+    /// Goes back to an earlier state. The numbers given since then stay used, so that no handle finds another object.
+    pub fn go_back_to(&mut self, earlier: World) {
+        let numbered = self.directory.numbered;
+        *self = earlier;
+        self.directory.numbered = numbered;
+    }
+
     /// Asks an object whether a plan of it is to start. `None` if it has no native part, and so no say.
     pub fn admit_plan(&mut self, object: Handle) -> Option<Result<bool, Fault>> {
         let admitted = self.run_hook(object, |hooks, mut context| (hooks.planning)(&mut context))?;

@@ -3,7 +3,7 @@
 use crate::engine::{Datum, FieldId, Identity, Storage, World};
 use crate::native::store::Rows;
 use crate::world::table::read_column;
-use crate::{Behavior, Catalog, Data, Fault, Handle, Params, Shape, System, Value, Vec3};
+use crate::{Behavior, Catalog, Data, Fault, Handle, Params, Role, Shape, System, Value, Vec3};
 
 /// Reads the time and the objects. In a step it shows the stepping object live, and the rest as they were before.
 #[derive(Clone, Copy)]
@@ -231,6 +231,29 @@ impl<'a> View<'a> {
             Fault::from(format!("`{name}` of {} cannot be read here", self.world.name(object)))
                 .hint("native code reads its own fields through `self`, and declares what a step `reads` of others")
         })
+    }
+
+    /// The same, for a change that builds on the field's value. Of an input it gives what was assigned, without what
+    /// its connections add, which the change would otherwise count a second time.
+    #[doc(hidden)]
+    pub fn read_assigned(&self, object: Handle, field: FieldId) -> Result<Datum, Fault> {
+        let placed = self.world.registry().placed(field);
+        let (Some(Role::Input), Storage::Native(index)) = (placed.field.role(), placed.storage) else {
+            return self.read(object, field);
+        };
+        let entry =
+            self.world.directory.living(object).ok_or_else(|| self.world.absent(object, placed.field.name()))?;
+        let assigned = match self.own.filter(|own| own.handle == object) {
+            Some(own) => own.native.and_then(|rows| rows.get_assigned(own.row, index as usize)),
+            None => {
+                let store = self.world.tables[entry.ty.0 as usize].body.native.as_ref();
+                store.and_then(|store| store.get_assigned(entry.row as usize, index as usize))
+            }
+        };
+        match assigned {
+            Some(value) => self.world.admit(&value, placed.field.ty()),
+            None => self.read(object, field),
+        }
     }
 
     #[doc(hidden)]

@@ -35,7 +35,7 @@ impl World {
         let is_heard = self.registry.schema(ty).native.is_some()
             && (placed.owner <= TypeId::PERCEIVABLE || !placed.is_column())
             && !self.unborn.contains(&object);
-        let old = is_heard.then(|| self.view().read(object, field).ok()).flatten();
+        let old = is_heard.then(|| self.view().read_assigned(object, field).ok()).flatten();
         self.store(object, field, datum)?;
         old.map_or(Ok(()), |old| self.tell(Write { object, field, old }))
     }

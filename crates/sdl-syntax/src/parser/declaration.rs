@@ -9,11 +9,15 @@ use super::name::{new_name, type_name, word};
 use super::nesting::enclosed;
 use super::recovery::sequence;
 use super::rule::{BoxedRule, Rule, commas, fault, in_parentheses, scan, slip, token, token_if};
+use super::state::State;
 use super::statement::{block, braced, broken, semicolon, statement};
 use super::type_expr::type_expr;
 use crate::Diagnostic;
 use crate::token::Kind;
-use crate::tree::{Block, Domain, Expr, Function, Item, Member, Name, TypeDeclaration, Variable};
+use crate::tree::{
+    BinaryOperator, Block, Domain, Expr, ExprKind, Function, Item, Member, Name, TypeDeclaration, TypeExpr,
+    TypeExprKind, Variable,
+};
 
 /// A whole script.
 pub(super) fn items<'a>() -> BoxedRule<'a, Vec<Item>> {
@@ -67,6 +71,37 @@ fn import<'a>() -> BoxedRule<'a, Item> {
         .boxed()
 }
 
+/// What stands between the ends of a domain.
+fn dots<'a>() -> impl Rule<'a, usize> {
+    token(Kind::InclusiveRange).or(slip(Kind::Range, "a domain takes in both of its ends", "..="))
+}
+
+/// The first value of a `var` may be any expression, so its domain is first parsed as the right side of an `in`.
+///
+/// `high` is what has followed a `..=`. In parentheses, or for a field that is declared a `Bool`, `in` stays a test.
+fn split_off_domain(
+    state: &mut State,
+    ty: Option<&TypeExpr>,
+    value: Expr,
+    high: Option<Expr>,
+) -> (Expr, Option<Domain>) {
+    let is_bool = ty.is_some_and(|ty| ty.kind == TypeExprKind::Named("Bool".into()));
+    if let ExprKind::Binary { operator: BinaryOperator::In, left, right } = &value.kind
+        && left.span.start == value.span.start
+    {
+        if let Some(high) = high {
+            return (Expr::clone(left), Some(Domain::Range(Expr::clone(right), high)));
+        }
+        if let (ExprKind::List(choices), false) = (&right.kind, is_bool) {
+            return (Expr::clone(left), Some(Domain::Choices(choices.clone(), right.span)));
+        }
+    } else if let Some(high) = high {
+        let error = Diagnostic::error(value.span.to(high.span), "a range is no value");
+        state.report(error.hint("a domain follows the first value, as in `var level = 1 in 0..=10;`"));
+    }
+    (value, None)
+}
+
 /// The rules that declarations are made of.
 struct Parts<'a> {
     expression: BoxedRule<'a, Expr>,
@@ -110,8 +145,7 @@ impl<'a> Parts<'a> {
         let choices = enclosed(Kind::OpenSquare, commas(self.expression.clone()), "`,` or `]`")
             .located()
             .map(|(choices, span)| Domain::Choices(choices, span));
-        let dots = token(Kind::InclusiveRange).or(slip(Kind::Range, "a domain takes in both of its ends", "..="));
-        let range = self.sum.clone().then_ignore(dots.required("`..=`")).then(self.sum.clone());
+        let range = self.sum.clone().then_ignore(dots().required("`..=`")).then(self.sum.clone());
         choices.or(range.map(|(low, high)| Domain::Range(low, high))).boxed()
     }
 
@@ -130,8 +164,10 @@ impl<'a> Parts<'a> {
             .then(in_parentheses(parameter).required("`(`"))
             .then(arrow.ignore_then(type_expr()).or_not())
             .then(self.block.clone())
-            .map_with(|((((start, name), parameters), result), body), extra| Function {
+            .located()
+            .map_with(|(((((start, name), parameters), result), body), span), extra| Function {
                 doc: extra.state().doc(start),
+                span,
                 name,
                 parameters,
                 result,
@@ -148,10 +184,11 @@ impl<'a> Parts<'a> {
             .then(type_name().or(new_name("a type")))
             .then(base.or_not())
             .then(members)
-            .map_with(|(((start, name), base), members), extra| {
+            .located()
+            .map_with(|((((start, name), base), members), span), extra| {
                 let (base, presets) = base.unzip();
                 let presets = presets.flatten().unwrap_or_default();
-                TypeDeclaration { doc: extra.state().doc(start), name, base, presets, members }
+                TypeDeclaration { doc: extra.state().doc(start), name, base, presets, members, span }
             })
             .boxed()
     }
@@ -185,13 +222,11 @@ impl<'a> Parts<'a> {
             .then(token(Kind::Colon).ignore_then(type_expr()).or_not())
             .then_ignore(token(Kind::Assign).required("`=` and a first value"))
             .then(self.expression.clone())
+            .then(dots().ignore_then(self.sum.clone()).or_not())
             .then_ignore(semicolon())
-            .map_with(|(((start, name), ty), value), extra| Variable {
-                doc: extra.state().doc(start),
-                name,
-                ty,
-                default: Some(value),
-                domain: None,
+            .map_with(|((((start, name), ty), value), high), extra| {
+                let (default, domain) = split_off_domain(extra.state(), ty.as_ref(), value, high);
+                Variable { doc: extra.state().doc(start), name, ty, default: Some(default), domain }
             })
             .boxed()
     }

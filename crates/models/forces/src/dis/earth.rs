@@ -26,7 +26,7 @@ impl Frame {
         let eccentricity_squared = FLATTENING * (2.0 - FLATTENING);
         let radius = EQUATORIAL_RADIUS / (1.0 - eccentricity_squared * north_sin * north_sin).sqrt();
         let origin = up * (radius + height) - Vec3::new(0.0, 0.0, eccentricity_squared * radius * north_sin);
-        Self { origin, axes: Axes([east, cross(up, east), up]) }
+        Self { origin, axes: Axes([east, up.cross(east), up]) }
     }
 
     /// The Z-Y-X Euler angles, against the earth-centred axes, of a level body with this heading.
@@ -47,8 +47,8 @@ impl Axes {
         let [(psi_sin, psi_cos), (theta_sin, theta_cos), (phi_sin, phi_cos)] = [psi, theta, phi].map(libm::sincos);
         let (forward, unrolled) =
             (Vec3::new(theta_cos * psi_cos, theta_cos * psi_sin, -theta_sin), Vec3::new(-psi_sin, psi_cos, 0.0));
-        let right = unrolled * phi_cos + cross(forward, unrolled) * phi_sin;
-        Self([forward, right, cross(forward, right)])
+        let right = unrolled * phi_cos + forward.cross(unrolled) * phi_sin;
+        Self([forward, right, forward.cross(right)])
     }
 
     /// From these axes to the earth-centred ones.
@@ -59,8 +59,4 @@ impl Axes {
     pub fn inward(self, vector: Vec3) -> Vec3 {
         self.0.map(|axis| axis.dot(vector)).into()
     }
-}
-
-fn cross(a: Vec3, b: Vec3) -> Vec3 {
-    Vec3::new(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x)
 }

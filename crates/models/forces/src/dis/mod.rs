@@ -14,8 +14,8 @@ use pdu::{Address, Notice};
 pub use publish::publish;
 pub use receive::receive;
 
-/// In seconds: 2.4 heartbeats, as IEEE 1278.1 has it. A little less, so that rounding cannot add a step.
-const LONGEST_SILENCE: f64 = 12.0 - 1e-9;
+/// In seconds. It keeps rounding from adding a step to a time-out.
+const MOMENT: f64 = 1e-9;
 
 /// A run's side of the network.
 #[derive(Clone, Default)]
@@ -38,10 +38,12 @@ pub(crate) struct Heard {
     address: Address,
     pub report: Report,
     pub time: f64,
+    /// In seconds.
+    timeout: f64,
 }
 
 impl Heard {
     pub fn is_silent(&self, now: f64) -> bool {
-        now - self.time >= LONGEST_SILENCE
+        now - self.time >= self.timeout - MOMENT
     }
 }

@@ -88,9 +88,14 @@ pub fn decode(pdu: &[u8], frame: &Frame) -> Option<(u8, Notice)> {
     };
     // dis-rs drops the punctuation at a marking's end.
     let marking = String::from_utf8_lossy(pdu[marking].split(|&byte| byte == 0).next()?).replace(char::is_control, " ");
-    let Report { state, acceleration, turn_rate, .. } = notice.report;
-    let sizes =
-        [state.position.norm(), state.velocity.norm(), acceleration.norm(), turn_rate.abs(), state.heading.abs()];
+    let Report { state, acceleration, angular_velocity, .. } = notice.report;
+    let sizes = [
+        state.position.norm(),
+        state.velocity.norm(),
+        acceleration.norm(),
+        angular_velocity.norm(),
+        state.heading.abs(),
+    ];
     sizes
         .iter()
         .all(|&size| size <= FARTHEST)
@@ -99,7 +104,8 @@ pub fn decode(pdu: &[u8], frame: &Frame) -> Option<(u8, Notice)> {
 
 fn entity_notice(body: &EntityState, appearance: u32, frame: &Frame) -> Notice {
     let (ty, reckoning, axes) = (body.entity_type, &body.dead_reckoning_parameters, body_axes(body.entity_orientation));
-    // 2 to 5 are in earth-centred axes and 6 to 9 in the body's: straight, turning, both turning and speeding up, speeding up.
+    // The algorithms 2 to 5 are in earth-centred axes, and 6 to 9 in the body's. Of those, 6 and 9 keep their
+    // orientation, but their way still bends with the angular velocity.
     let algorithm = if appearance & FROZEN == 0 { u8::from(reckoning.algorithm) } else { 1 };
     let local = |vector: VectorF32, is_used: bool, is_of_body: bool| match (is_used, is_of_body) {
         (false, _) => Vec3::ZERO,
@@ -108,10 +114,14 @@ fn entity_notice(body: &EntityState, appearance: u32, frame: &Frame) -> Notice {
     };
     let turns_with_body = matches!(algorithm, 6..=9);
     let velocity = local(body.entity_linear_velocity, matches!(algorithm, 0 | 2..=9), turns_with_body);
+    let angular_velocity = local(reckoning.angular_velocity, matches!(algorithm, 3 | 4 | 6..=9), true);
+    let is_rotating = matches!(algorithm, 3 | 4 | 7 | 8);
     let report = Report {
+        angular_velocity,
+        forward: is_rotating.then(|| frame.axes.inward(axes.outward(Vec3::new(1.0, 0.0, 0.0)))),
         state: state(body.entity_location, axes, velocity, frame),
         acceleration: local(reckoning.linear_acceleration, matches!(algorithm, 4 | 5 | 8 | 9), turns_with_body),
-        turn_rate: local(reckoning.angular_velocity, matches!(algorithm, 3 | 4 | 7 | 8), true).z,
+        turn_rate: if is_rotating { angular_velocity.z } else { 0.0 },
         turns_with_body,
     };
     let rest = [ty.category, ty.subcategory, ty.specific, ty.extra];

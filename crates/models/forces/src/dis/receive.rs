@@ -1,6 +1,6 @@
 //! What a PDU does to the world.
 
-use sdl::{Context, Fault, Handle, params};
+use sdl::{Context, Fault, Handle, Vec3, View, params};
 
 use super::earth::Frame;
 use super::pdu::{Notice, decode};
@@ -76,13 +76,14 @@ impl Forces {
     pub fn adopt(&mut self, context: &mut Context, handle: Handle, entity: &mut Entity, notice: Notice) {
         context.set_id(&id_of(&notice));
         self.link.remote.insert(notice.address, handle);
-        hear(entity, &notice, context.world().time());
+        hear(entity, &notice, heard(&notice, &context.world()));
     }
 
     fn update(&mut self, context: &mut Context, handle: Handle, notice: Notice) -> Result<(), Fault> {
-        let (time, force) = (context.world().time(), FORCES[notice.force]);
+        let (heard, force) = (heard(&notice, &context.world()), FORCES[notice.force]);
+        self.crossings.note_jump(handle, notice.report.state.position, &context.world());
         let Some(entity) = context.object_mut::<Entity>(handle) else { return Ok(()) };
-        hear(entity, &notice, time);
+        hear(entity, &notice, heard);
         if entity.marking != notice.marking {
             entity.marking = notice.marking;
             entity.index_marking(self, handle);
@@ -95,10 +96,22 @@ impl Forces {
     }
 }
 
-fn hear(entity: &mut Entity, notice: &Notice, time: f64) {
+fn heard(notice: &Notice, world: &View) -> Heard {
+    // The standard lets those that need no dead reckoning send their heartbeats less often.
+    let setting = match notice.report.state.velocity {
+        _ if notice.address.is_unit => "unit_timeout",
+        Vec3::ZERO if notice.report.acceleration == Vec3::ZERO => "stationary_timeout",
+        _ => "moving_timeout",
+    };
+    let timeout = world.setting(setting).unwrap_or(f64::INFINITY);
+    Heard { address: notice.address, report: notice.report, time: world.time(), timeout }
+}
+
+fn hear(entity: &mut Entity, notice: &Notice, heard: Heard) {
+    entity.stepped_to = notice.report.state.position;
     entity.set_state(notice.report.state);
     (entity.damage, entity.is_wreck) = (DAMAGES[notice.damage].into(), notice.damage == 3);
-    entity.heard = Some(Box::new(Heard { address: notice.address, report: notice.report, time }));
+    entity.heard = Some(Box::new(heard));
 }
 
 fn id_of(notice: &Notice) -> String {

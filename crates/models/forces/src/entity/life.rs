@@ -30,7 +30,8 @@ impl Entity {
             self.force = FORCES[forces.hierarchy.get(superior)?.force].into();
         }
         if arrival.is_none() {
-            self.bearer().settle(&mut self.marking, context)?;
+            let is_taken = |marking: &str| forces.by_marking.0.contains_key(marking);
+            self.bearer().settle(&mut self.marking, context, is_taken)?;
         }
         self.parts = Some(
             context
@@ -87,7 +88,12 @@ impl Entity {
                     Fault::from("a unit stands at its members' centroid").hint("move its members, or give it a task")
                 );
             }
-            "position" | "heading" => self.stand_where_put(context)?,
+            "position" | "heading" => {
+                if let Some(from) = self.settled_position() {
+                    forces.crossings.note_stretch(own, [from, context.world().position(own)?], &context.world());
+                }
+                self.stand_where_put(context)?;
+            }
             "marking" => {
                 self.bearer().check(&self.marking, &context.world())?;
                 self.index_marking(forces, own);
@@ -112,6 +118,33 @@ impl Entity {
         self.be_counted(forces, context, own)
     }
 
+    /// A unit's `force` and `damage` are those of all its local members. Only the repair of a wrecked unit repairs wrecks.
+    pub(super) fn pass_write_to_members(
+        &mut self,
+        context: &mut Context,
+        field: &str,
+        was_wreck: bool,
+    ) -> Result<(), Fault> {
+        let value = match field {
+            "force" if self.ty.is_unit() => self.force.as_str(),
+            "damage" if self.ty.is_unit() => self.damage.as_str(),
+            _ => return Ok(()),
+        };
+        let own = own(context)?;
+        let members: Vec<_> = context.system::<Forces>()?.hierarchy.get(own)?.subordinates.handles().collect();
+        for member in members {
+            let Some(entity) = context.world().object::<Self>(member).map(|entity| (entity.remote, entity.is_wreck))
+            else {
+                continue;
+            };
+            let (is_remote, is_wreck) = entity;
+            if !is_remote && (field == "force" || !is_wreck || was_wreck) {
+                context.set(member, field, value)?;
+            }
+        }
+        context.with_system(|forces: &mut Forces, context| self.be_counted(forces, context, own))
+    }
+
     pub(super) fn leave(&mut self, forces: &mut Forces, context: &mut Context) -> Result<(), Fault> {
         let own = own(context)?;
         forces.by_marking.remove(&self.indexed_marking, own);
@@ -128,7 +161,8 @@ impl Entity {
             let number = forces.hierarchy.join(orphan, Member { superior: self.superior, number: 0, ..member });
             if let Some(entity) = context.object_mut::<Self>(orphan) {
                 (entity.superior, entity.echelon_number) = (self.superior, number);
-                forces.hierarchy.count(orphan, (!entity.is_wreck).then_some(position));
+                let counts = entity.counts(forces.hierarchy.get(orphan)?);
+                forces.hierarchy.count(orphan, counts.then_some(position));
             }
         }
         forces.hierarchy.leave(own);
@@ -147,14 +181,27 @@ impl Entity {
     }
 
     fn join(&mut self, forces: &mut Forces, own: Handle, member: Member) {
+        if let Some(superior) = self
+            .superior
+            .filter(|&unit| forces.hierarchy.get(unit).is_ok_and(|unit| unit.subordinates.handles().next().is_none()))
+        {
+            forces.newly_formed.insert(superior);
+        }
         self.echelon_number =
             forces.hierarchy.join(own, Member { superior: self.superior, force: self.force_number(), ..member });
         forces.superiors.take_if(|_| self.superior.is_some());
     }
 
     fn be_counted(&self, forces: &mut Forces, context: &mut Context, own: Handle) -> Result<(), Fault> {
-        forces.hierarchy.count(own, Some(context.world().position(own)?).filter(|_| !self.is_wreck));
+        let counts = self.counts(forces.hierarchy.get(own)?);
+        forces.hierarchy.count(own, counts.then_some(context.world().position(own)?));
         forces.recentre(context, self.superior)
+    }
+
+    /// Whether it adds to its superior's centroid. A wreck does not, and nor does a unit whose members all are wrecks.
+    pub fn counts(&self, member: &Member) -> bool {
+        let is_wiped_out = self.leads() && member.subordinates.are_wiped_out();
+        !self.is_wreck && !is_wiped_out
     }
 
     pub(super) fn reorganize(context: &mut Context) -> Result<(), Fault> {

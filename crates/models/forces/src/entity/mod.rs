@@ -76,9 +76,11 @@ pub struct Entity {
     pub is_stranded: bool,
     /// Since its net interface was last asked.
     pub is_changed: bool,
-    /// The last step's stretch, for phase lines. A write is a jump, and crosses none.
+    /// The last step's stretch, for phase lines. A jump at an instant moves its end.
     pub stepped_from: Vec3,
     pub stepped_to: Vec3,
+    /// Whether it has been through a step. Until then it is only being put in its place, which crosses no phase line.
+    pub is_settled: bool,
     /// The position and the heading that it last knew of. It is not told when an `on step` writes them.
     placed: (Vec3, f64),
     /// As the index has it.
@@ -123,7 +125,6 @@ impl Behavior for Entity {
             if self.remote {
                 return Err(life::not_ours(if step.position() == self.placed.0 { "heading" } else { "position" }));
             }
-            self.stepped_to = step.position();
             repository.set(State { position: step.position(), heading: step.heading(), ..repository.state() });
         }
         let state = repository.state();
@@ -160,11 +161,14 @@ impl Behavior for Entity {
         let State { position, heading, velocity } = repository.state();
         (self.velocity, self.speed) = (velocity, velocity.norm());
         (self.stepped_from, self.stepped_to, self.placed) = (self.stepped_to, position, (position, heading));
+        self.is_settled = true;
         step.set_position(position).and_then(|()| step.set_heading(heading))
     }
 
     fn written(&mut self, context: &mut Context, field: &str) -> Result<(), Fault> {
-        context.with_system(|forces: &mut Forces, context| self.take_write(forces, context, field))
+        let was_wreck = self.is_wreck;
+        context.with_system(|forces: &mut Forces, context| self.take_write(forces, context, field))?;
+        self.pass_write_to_members(context, field, was_wreck)
     }
 
     fn destroyed(&mut self, context: &mut Context) {
@@ -197,6 +201,10 @@ impl Entity {
         self.parts.iter_mut().for_each(|parts| parts.repository.set(state));
         (self.velocity, self.speed) = (state.velocity, state.velocity.norm());
         self.placed = (state.position, state.heading);
+    }
+
+    pub fn settled_position(&self) -> Option<Vec3> {
+        self.is_settled.then_some(self.stepped_to)
     }
 
     pub fn halt(&mut self) {

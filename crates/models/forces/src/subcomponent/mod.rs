@@ -120,9 +120,13 @@ pub struct Report {
     pub state: State,
     /// Zero unless its sender's dead reckoning uses it.
     pub acceleration: Vec3,
-    /// The same.
+    /// In rad/s about each axis; zero unless its sender's dead reckoning uses it.
+    pub angular_velocity: Vec3,
+    /// The part of that about the vertical, if the entity's orientation turns with it, and else zero.
     pub turn_rate: f64,
-    /// Whether the velocity and the acceleration turn with the entity.
+    /// Where its nose points, with its pitch, if its orientation turns.
+    pub forward: Option<Vec3>,
+    /// Whether the velocity and the acceleration turn with the angular velocity.
     pub turns_with_body: bool,
 }
 

@@ -2,7 +2,7 @@
 
 use sdl::Vec3;
 
-use super::movement::{turned, wrapped};
+use super::movement::wrapped;
 use super::{NetInterface, Report, State, Subcomponent};
 
 /// The defaults of IEEE 1278.1, in seconds, metres and radians.
@@ -44,19 +44,36 @@ impl Subcomponent for DeadReckoner {}
 
 impl NetInterface for DeadReckoner {
     fn reckon(&mut self, report: &Report, age: f64) -> State {
-        let (Report { state, acceleration, turn_rate, .. }, turn) = (*report, report.turn_rate * age);
-        let heading = if turn == 0.0 { state.heading } else { wrapped(state.heading + turn) };
+        let Report { state, acceleration, angular_velocity, .. } = *report;
         let velocity = state.velocity + acceleration * age;
         let straight = state.position + (state.velocity + velocity) * (age / 2.0);
-        if !report.turns_with_body || turn.abs() < 1e-6 {
+        let rate = angular_velocity.norm();
+        let angle = rate * age;
+        if angle < 1e-6 {
+            return State { position: straight, heading: state.heading, velocity };
+        }
+        let axis = angular_velocity / rate;
+        let heading = report.forward.map_or(state.heading, |forward| {
+            let forward = rotated(forward, axis, angle);
+            libm::atan2(forward.y, forward.x)
+        });
+        if !report.turns_with_body {
             return State { position: straight, heading, velocity };
         }
-        // The integral of the turning velocity, by parts.
-        let (velocity, to_the_right) = (turned(velocity, turn), |vector: Vec3| Vec3::new(vector.y, -vector.x, 0.0));
-        let way = (to_the_right(velocity - state.velocity) + (turned(acceleration, turn) - acceleration) / turn_rate)
-            / turn_rate;
-        State { position: Vec3 { z: straight.z, ..state.position + way }, heading, velocity }
+        // Along the axis the way is straight. Across it, this is the integral of the turning velocity, by parts.
+        let along = axis * axis.dot(straight - state.position);
+        let velocity = rotated(velocity, axis, angle);
+        let across = ((velocity - state.velocity).cross(axis)
+            + (rotated(acceleration, axis, angle) - acceleration) / rate)
+            / rate;
+        State { position: state.position + along + across, heading, velocity }
     }
+}
+
+/// Rodrigues' formula. `axis` is a unit vector.
+fn rotated(vector: Vec3, axis: Vec3, angle: f64) -> Vec3 {
+    let (sin, cos) = libm::sincos(angle);
+    vector * cos + axis.cross(vector) * sin + axis * (axis.dot(vector) * (1.0 - cos))
 }
 
 /// Publishes nothing, and leaves a remote entity where it was last reported.
@@ -74,9 +91,11 @@ mod tests {
     #[test]
     fn a_turning_body_goes_where_small_steps_take_it() {
         let state = State { velocity: Vec3::new(3.0, 4.0, 1.0), ..State::default() };
-        let report = Report { state, acceleration: Vec3::new(0.5, -0.2, 0.1), turn_rate: 0.3, turns_with_body: true };
+        let (acceleration, axis) = (Vec3::new(0.5, -0.2, 0.1), Vec3::new(0.0, 0.6, 0.8));
+        let report =
+            Report { state, acceleration, angular_velocity: axis * 0.3, turns_with_body: true, ..Report::default() };
         let moments = (0..10_000).map(|count| (f64::from(count) + 0.5) * 1e-3);
-        let velocities = moments.map(|time| turned(state.velocity + report.acceleration * time, 0.3 * time));
+        let velocities = moments.map(|time| rotated(state.velocity + acceleration * time, axis, 0.3 * time));
         let expected = velocities.fold(Vec3::ZERO, |position, velocity| position + velocity * 1e-3);
         assert!((DeadReckoner.reckon(&report, 10.0).position - expected).norm() < 1e-5);
     }

@@ -1,15 +1,16 @@
-//! FhSim's input files. Their objects become the same typed parameter lists as those of `create`.
+//! FhSim's input files, which become SDL text: a `param` for each variable, and a `create` for each object.
 
 mod arithmetic;
 mod document;
 mod integration;
 mod objects;
 mod value;
+mod variables;
 
 use sdl::{Fault, Import};
 
 use document::{Attribute, Element, is_alike};
-use value::Variables;
+use variables::Variables;
 
 const SECTIONS: [&str; 5] = ["VARIABLES", "OBJECTS", "INITIALIZATION", "INTERCONNECTIONS", "INTEGRATION"];
 
@@ -35,20 +36,30 @@ pub fn import(import: &mut Import) {
         }
     }
 
-    let variables = Variables::new(
+    // No variable or object may hide the function that the text calls.
+    import.declare("connect");
+    let mut variables = Variables::new(
         variables.iter().flat_map(|section| &section.children).flat_map(|child| &child.attributes),
         import,
     );
-    let mut model = objects::Model::new(&variables);
-    objects.iter().flat_map(|section| &section.children).for_each(|element| model.declare(element, import));
-    attributes(&conditions, "InitialCondition", import)
-        .into_iter()
-        .for_each(|attribute| _ = model.initialise(attribute, import));
+    let mut model = objects::Model::new(&mut variables);
+    for element in objects.iter().flat_map(|section| &section.children) {
+        model.declare(element, import);
+    }
+    for attribute in attributes(&conditions, "InitialCondition", import) {
+        model.initialise(attribute, import);
+    }
     model.create(import);
-    attributes(&connections, "Connection", import)
-        .into_iter()
-        .for_each(|attribute| _ = model.connect(attribute, import));
-    integration::read(&attributes(&integration, "Engine", import), &variables, import);
+    for attribute in attributes(&connections, "Connection", import) {
+        model.connect(attribute, import);
+    }
+    let statements = model.statements;
+    integration::read(&attributes(&integration, "Engine", import), &mut variables, import);
+
+    variables.write(import);
+    for (at, text) in statements {
+        import.write(at, &text);
+    }
 }
 
 /// Of the one kind of element that these sections hold.

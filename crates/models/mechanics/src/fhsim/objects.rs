@@ -2,16 +2,20 @@
 
 use std::ops::Range;
 
-use sdl::{Fault, Field, Import, Params, Role, Value, params};
+use sdl::{Fault, Field, Import, Role, Value};
 
+use super::arithmetic::evaluate;
 use super::document::{Attribute, Element, given_twice, is_alike};
-use super::value::Variables;
-use crate::Map;
+use super::value::expression;
+use super::variables::Variables;
+use crate::{BASE_NAMES, Map};
 
 const REQUIRED: [&str; 3] = ["LibName", "SimObject", "Name"];
 
 pub struct Model<'a> {
-    variables: &'a Variables,
+    variables: &'a mut Variables,
+    /// Pieces of SDL text, each with its bytes of the file. They are written after the variables.
+    pub statements: Vec<(Range<usize>, String)>,
     /// The types of each. `None`, here and below, for one whose error has been reported.
     libraries: Map<String, Option<Vec<String>>>,
     objects: Map<String, Option<Object>>,
@@ -22,14 +26,23 @@ pub struct Model<'a> {
 struct Object {
     type_name: String,
     fields: Vec<Field>,
-    params: Params,
+    /// Its variable in the SDL text.
+    declared: String,
+    /// By the parameter's name, each with its bytes of the file.
+    arguments: Map<String, (Range<usize>, String)>,
     at: Range<usize>,
     has_errors: bool,
 }
 
 impl<'a> Model<'a> {
-    pub fn new(variables: &'a Variables) -> Self {
-        Self { variables, libraries: Map::default(), objects: Map::default(), given: Map::default() }
+    pub fn new(variables: &'a mut Variables) -> Self {
+        Self {
+            variables,
+            statements: Vec::new(),
+            libraries: Map::default(),
+            objects: Map::default(),
+            given: Map::default(),
+        }
     }
 
     pub fn declare(&mut self, element: &Element, import: &mut Import) {
@@ -62,12 +75,21 @@ impl<'a> Model<'a> {
         element: &Element,
         import: &mut Import,
     ) -> Option<Object> {
-        let load = || import.use_library(&library).map_err(|fault| import.error(library_at, fault)).ok();
-        let (types, mut params) =
-            (self.libraries.entry(library.clone()).or_insert_with(load).as_ref()?, params![name = name]);
+        if !self.libraries.contains_key(&library) {
+            let types = import.use_library(&library).map_err(|fault| import.error(library_at.clone(), fault)).ok();
+            if !BASE_NAMES.contains(&&*library) {
+                self.statements.push((library_at, format!("use library {:#};\n", Value::from(&*library))));
+            }
+            self.libraries.insert(library.clone(), types);
+        }
+        let types = self.libraries[&library].as_ref()?;
         let find = |written: &str| types.iter().find(|known| is_alike(known, written));
-        let falling =
-            find("Body.Mass").filter(|_| is_alike(&written, "Body/3DBody")).inspect(|_| params.insert("gravity", true));
+        let falling = find("Body.Mass").filter(|_| is_alike(&written, "Body/3DBody"));
+        let mut arguments = Map::default();
+        arguments.insert("name".to_owned(), (element.at.clone(), format!("{:#}", Value::from(name))));
+        if falling.is_some() {
+            arguments.insert("gravity".to_owned(), (type_at.clone(), "true".to_owned()));
+        }
         let Some(type_name) = falling.or(find(&written)).cloned() else {
             let known: Vec<_> = types.iter().map(|known| known.replace('.', "/")).collect();
             let unknown = Fault::from(format!("the library \"{library}\" has no `SimObject` \"{written}\""));
@@ -91,31 +113,36 @@ impl<'a> Model<'a> {
                 import.warn(attribute.at.clone(), given_twice(&attribute.key));
             }
             given.push(field.name());
-            match self.variables.value(attribute, field, import) {
-                Some(value) => params.insert(field.name(), value),
+            match expression(attribute, field, self.variables, import) {
+                Some(text) => _ = arguments.insert(field.name().into(), (attribute.at.clone(), text)),
                 None => has_errors = true,
             }
         }
-        Some(Object { type_name, fields, params, at: element.at.clone(), has_errors })
+        let declared = import.declare(name);
+        Some(Object { type_name, fields, declared, arguments, at: element.at.clone(), has_errors })
     }
 
     pub fn initialise(&mut self, attribute: &Attribute, import: &mut Import) -> Option<()> {
         let is_settable = |field: &Field| field.role() == Some(Role::State) && field.is_param();
         let (name, field) = self.member(&attribute.key, "state", is_settable, attribute, import)?;
-        let value = self.constant(name, &field, attribute, import)?;
-        self.objects[name].as_mut().map(|object| object.params.insert(field.name(), value))
+        let text = self.constant(name, &field, attribute, import)?;
+        self.objects[name].as_mut()?.arguments.insert(field.name().into(), (attribute.at.clone(), text));
+        Some(())
     }
 
     pub fn create(&mut self, import: &mut Import) {
-        for Object { type_name, fields, params, at, has_errors } in self.objects.values_mut().flatten() {
+        for Object { type_name, fields, declared, arguments, at, has_errors } in self.objects.values().flatten() {
+            let missing = fields.iter().find(|field| field.is_required() && !arguments.contains_key(field.name()));
             // A misspelt parameter is not reported again as a missing one.
-            match fields.iter().find(|field| field.is_required() && params.get(field.name()).is_none() && !*has_errors)
-            {
-                Some(missing) => {
-                    import.error(at.clone(), format!("this `<Lib>` needs a value for `{}`", spelt(missing)).into())
-                }
-                None => import.create(at.clone(), type_name, std::mem::take(params)),
+            if let Some(missing) = missing.filter(|_| !has_errors) {
+                import.error(at.clone(), format!("this `<Lib>` needs a value for `{}`", spelt(missing)).into());
             }
+            self.statements.push((at.clone(), format!("let {declared} = create {type_name}(")));
+            for (index, (name, (at, text))) in arguments.iter().enumerate() {
+                let comma = if index == 0 { "" } else { ", " };
+                self.statements.push((at.clone(), format!("{comma}{name} = {text}")));
+            }
+            self.statements.push((at.clone(), ");\n".into()));
         }
     }
 
@@ -123,26 +150,30 @@ impl<'a> Model<'a> {
     pub fn connect(&mut self, attribute: &Attribute, import: &mut Import) -> Option<()> {
         let (name, input) =
             self.member(&attribute.key, "input", |field| field.role() == Some(Role::Input), attribute, import)?;
-        let (source, at) = (self.variables.text(attribute, import)?, attribute.at.clone());
+        let target = format!("{}.{}", self.objects[name].as_ref()?.declared, input.name());
+        let source = self.variables.substituted(&attribute.value, &attribute.at, import)?;
         if source
             .rsplit_once('.')
             .is_none_or(|(_, port)| !port.starts_with(char::is_alphabetic) || port.contains([',', ';']))
+            || evaluate(&source).is_some()
         {
-            let value = self.constant(name, &input, attribute, import)?;
-            import.assign(at, (name, input.name()), value);
+            let text = self.constant(name, &input, attribute, import)?;
+            self.statements.push((attribute.at.clone(), format!("{target} = {text};\n")));
             return Some(());
         }
         let is_output = |field: &Field| matches!(field.role(), Some(Role::Output | Role::State));
         let (source, output) = self.member(&source, "output", is_output, attribute, import)?;
-        import.connect(at, (source, output.name()), (name, input.name()));
+        self.variables.fix_those_in(&attribute.value);
+        let source = format!("{}.{}", self.objects[source].as_ref()?.declared, output.name());
+        self.statements.push((attribute.at.clone(), format!("connect({source}, {target});\n")));
         Some(())
     }
 
-    fn constant(&mut self, name: &str, field: &Field, attribute: &Attribute, import: &mut Import) -> Option<Value> {
+    fn constant(&mut self, name: &str, field: &Field, attribute: &Attribute, import: &mut Import) -> Option<String> {
         if self.given.insert((name.into(), field.name().into()), ()).is_some() {
             import.warn(attribute.at.clone(), given_twice(&attribute.key));
         }
-        self.variables.value(attribute, field, import)
+        expression(attribute, field, self.variables, import)
     }
 
     /// Reads `object.Field`.

@@ -5,8 +5,10 @@
 
 use std::rc::Rc;
 
+use sdl_sim::engine::Clock;
+
 use super::mask::{LANES, Mask};
-use crate::arithmetic::{Binary, Unary};
+use crate::arithmetic::{Binary, OfTimes, Unary};
 
 #[derive(Clone)]
 pub enum Lanes {
@@ -113,11 +115,21 @@ impl Buffers {
             operation,
             Binary::{
                 AddInt, SubtractInt, MultiplyInt, MinInt, MaxInt, LessInt, GreaterInt, EqualWord,
-                Add, Subtract, Multiply, Divide, Min, Max, Less, LessOrEqual, Greater, GreaterOrEqual, Equal
+                Add, Subtract, Multiply, Divide, Min, Max, Less, LessOrEqual, Greater, GreaterOrEqual, Equal,
+                TimeDifference, TimeRatio
             },
             OPERATION => self.dense(a, b, mask, |a, b| OPERATION.apply(a, b)),
             self.sparse(a, b, mask, |a, b| operation.compute(a, b).ok())
         )
+    }
+
+    pub fn of_times(&mut self, operation: OfTimes, clock: &Clock, a: Source, b: Source) -> Lanes {
+        let all = &mut Mask::first(LANES);
+        match operation {
+            OfTimes::Add => self.dense(a, b, all, |a, b| Some(OfTimes::Add.apply(clock, a, b))),
+            OfTimes::Subtract => self.dense(a, b, all, |a, b| Some(OfTimes::Subtract.apply(clock, a, b))),
+            OfTimes::Remainder => self.dense(a, b, all, |a, b| Some(OfTimes::Remainder.apply(clock, a, b))),
+        }
     }
 
     /// Computes every lane, in a loop that the compiler can vectorise.

@@ -174,6 +174,12 @@ impl<'a> Batch<'a> {
             Op::MoveVector { to, from } => path.move_vector(at(to), at(from)),
             Op::Time { to } => path.set(at(to), Lanes::Same(self.world.clock.time().to_bits())),
             Op::Dt { to } => path.set(at(to), Lanes::Same(self.world.clock.dt().to_bits())),
+            Op::OfTimes { operation, to, a, b } => {
+                let operands = [a, b].map(|register| path.get(at(register)).clone());
+                let [a, b] = operands.each_ref().map(|operand| operand.source(self.inputs, self.count));
+                let result = self.buffers.of_times(operation, &self.world.clock, a, b);
+                path.set(at(to), result);
+            }
             Op::ScaleInt { to, a, k } => {
                 let float = self.unary(Unary::ToFloat, path, at(a));
                 let scaled = self.binary(Binary::Multiply, path, &float, &Lanes::Same(k));

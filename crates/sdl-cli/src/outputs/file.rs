@@ -8,6 +8,7 @@ use tempfile::NamedTempFile;
 use crate::console;
 
 /// A place that is known to take a file. What is there stays until [`write`](Self::write) has succeeded.
+#[derive(Clone)]
 pub struct OutputFile {
     shown: PathBuf,
     /// Behind any links, so that a link stays a link.
@@ -44,10 +45,8 @@ impl OutputFile {
         self.target == resolve(path)
     }
 
-    /// Unlike a script that someone wrote, one of these may be saved over by the run that started from it.
-    pub fn holds_an_order_of_battle(&self) -> bool {
-        let is_one = |text: String| text.trim_start_matches('\u{feff}').starts_with("// SDL order of battle");
-        self.target.is_file() && std::fs::read_to_string(&self.target).is_ok_and(is_one)
+    pub fn target(&self) -> &Path {
+        &self.target
     }
 
     pub fn write(&self, contents: &str) -> Result<(), sdl::Error> {
@@ -83,7 +82,7 @@ impl OutputFile {
     }
 
     /// In the same folder, since only there a rename is atomic. It is made as any new file is, and not as a secret.
-    fn temporary(&self) -> io::Result<NamedTempFile> {
+    pub fn temporary(&self) -> io::Result<NamedTempFile> {
         tempfile::Builder::new().prefix(".sdl-").make_in(self.folder(), |path| std::fs::File::create_new(path))
     }
 

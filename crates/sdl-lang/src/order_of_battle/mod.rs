@@ -1,51 +1,40 @@
-//! The order of battle: the living objects of native types, written as a plain script.
+//! The order of battle: the living objects, written as a plain script.
+
+mod declarations;
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use sdl_interp::Machine;
+use sdl_interp::{Machine, SAVED_HEADER};
 use sdl_sim::engine::{Map, Set, Style, TypeId, show};
 
+use crate::paths::{full_path, path_from};
 use crate::{Diagnostic, Error, Fault, Field, Handle, Port, Run, Type, TypeInfo, Value, Wiring};
+use declarations::{Needed, Variable};
 
 /// The format is a script, which every later release runs. This says which release's conventions it follows.
-const HEADER: &str = "// SDL order of battle, format 1";
+const FORMAT: u32 = 2;
 
 impl Run {
     /// A script that creates the living local objects again, with their names, UUIDs, labels and parameters.
     ///
-    /// Objects of a script's own types are left out, and so are handles to them; the warnings say so. An object
-    /// that another's `init` made is left to that object, if that is saved: it comes back as `init` makes it.
+    /// An object of a script's own type also keeps its other fields, and the script has a copy of the type. An object
+    /// that a native `init` made is left to its maker, if that is saved: it comes back as `init` makes it.
     ///
-    /// `folder` is where the script will be kept. Unless that is the scenario's own, paths are written in full.
+    /// `folder` is where the script will be kept. It names other files by their paths from there.
     pub fn order_of_battle(&self, folder: impl AsRef<Path>) -> (String, Vec<Diagnostic>) {
-        let (machine, world) = (&self.machine, &self.machine.world);
-        let all = world
-            .all(TypeId::OBJECT)
-            .into_iter()
-            .map(Handle::from_bits)
-            .filter(|&object| world.is_saved(object))
-            .filter_map(|object| Some((object, world.type_of(object)?)));
-        let (scripted, native): (Vec<_>, Vec<_>) = all.partition(|&(_, ty)| machine.program.is_scripted(ty));
-        let saved = native.iter().map(|&(object, _)| object).collect();
-        let (made, stand_ins, assignments, script, warnings) = Default::default();
-        let [own, other] = [Path::new(self.program.text.name()).parent().unwrap_or(Path::new("")), folder.as_ref()]
-            .map(|folder| Path::new(".").join(folder).canonicalize().unwrap_or_else(|_| folder.into()));
-        let base = if own == other { PathBuf::new() } else { own };
-        let mut writer = Writer { machine, base, saved, made, stand_ins, assignments, script, warnings };
-        writer.settings();
-        writer.create_all(native);
-        std::mem::take(&mut writer.assignments).into_iter().for_each(|assignment| writer.assign(assignment));
-        writer.made.clone().into_iter().flat_map(|object| world.wiring(object)).for_each(|wiring| writer.wire(wiring));
-
-        let types: Set<_> = scripted.iter().map(|&(_, ty)| world.registry().schema(ty).name.as_str()).collect();
-        if !types.is_empty() {
-            let (count, types) = (scripted.len(), types.into_iter().collect::<Vec<_>>().join("`, `"));
-            let objects = if count == 1 { "1 object is".into() } else { format!("{count} objects are") };
-            writer.warnings.push(format!(
-                "{objects} left out of the order of battle, because the script declares the type: `{types}`"
-            ));
-        }
+        let mut writer = Writer {
+            machine: &self.machine,
+            scenario_folder: self.program.folder.clone(),
+            own_folder: full_path(folder.as_ref()),
+            saved: Set::default(),
+            made: Set::default(),
+            stand_ins: Map::default(),
+            assignments: Vec::new(),
+            script: String::new(),
+            warnings: Vec::new(),
+        };
+        writer.write_all();
         let warnings =
             writer.warnings.into_iter().flat_map(|warning| Error::from(Fault::from(warning)).into_warnings());
         (writer.script, warnings.collect())
@@ -54,8 +43,9 @@ impl Run {
 
 struct Writer<'a> {
     machine: &'a Machine,
-    /// What stands before each relative path.
-    base: PathBuf,
+    /// What the run's own paths start from.
+    scenario_folder: PathBuf,
+    own_folder: PathBuf,
     /// The objects that the whole script makes.
     saved: Set<Handle>,
     /// Those that exist at this point of it.
@@ -76,14 +66,92 @@ struct Assignment {
 }
 
 impl Writer<'_> {
+    fn write_all(&mut self) {
+        let (program, world) = (&self.machine.program, &self.machine.world);
+        let objects = self.objects_to_save();
+        self.saved = objects.iter().map(|&(object, _)| object).collect();
+        let script_types = objects.iter().map(|&(_, ty)| ty).filter(|&ty| program.is_scripted(ty));
+        let Needed { code, variables } = declarations::needed_by(script_types, program);
+
+        self.settings();
+        for declaration in &code {
+            _ = writeln!(self.script, "{declaration}\n");
+        }
+        if !code.is_empty() {
+            self.script += "begin_restoring();\n";
+        }
+        self.create_all(objects);
+        for assignment in std::mem::take(&mut self.assignments) {
+            self.assign(assignment);
+        }
+        for variable in variables {
+            self.declare(variable);
+        }
+        if !code.is_empty() {
+            self.end_restoring();
+        }
+        for object in self.made.clone() {
+            for wiring in world.wiring(object) {
+                self.wire(wiring);
+            }
+        }
+    }
+
+    /// A script can declare a name only once, so the objects of a type that the REPL has redefined are left out.
+    fn objects_to_save(&mut self) -> Vec<(Handle, TypeId)> {
+        let (program, world) = (&self.machine.program, &self.machine.world);
+        let name_of = |ty| world.registry().schema(ty).name.as_str();
+        let is_redefined = |&&ty: &&TypeId| program.is_scripted(ty) && world.registry().find(name_of(ty)) != Some(ty);
+        let mut objects = Vec::new();
+        let mut left_out: Map<&str, usize> = Map::default();
+        for object in world.all(TypeId::OBJECT).into_iter().map(Handle::from_bits) {
+            let Some(ty) = world.type_of(object).filter(|_| world.is_saved(object)) else { continue };
+            match world.registry().schema(ty).lineage.iter().find(is_redefined) {
+                Some(&redefined) => *left_out.entry(name_of(redefined)).or_default() += 1,
+                None => objects.push((object, ty)),
+            }
+        }
+        for (name, count) in left_out {
+            let objects = if count == 1 { "1 object is".into() } else { format!("{count} objects are") };
+            self.warnings
+                .push(format!("{objects} left out of the order of battle, because `{name}` has been redefined"));
+        }
+        objects
+    }
+
+    /// Gives a variable that the saved types use its present value.
+    fn declare(&mut self, Variable { name, ty, is_param }: Variable) {
+        let mut value = self.machine.variable(&name).unwrap_or_default();
+        self.blank_missing(&mut value);
+        let keyword = if is_param && !ty.holds(&|ty| matches!(ty, Type::Object(_))) { "param" } else { "let" };
+        _ = writeln!(self.script, "{keyword} {name}: {ty} = {};", self.literal(&value));
+    }
+
+    fn end_restoring(&mut self) {
+        let mut lists = String::new();
+        for &object in self.made.iter().filter(|&&object| !self.machine.parts_of(object).is_empty()) {
+            let mut list = Value::from([&[object], self.machine.parts_of(object)].concat());
+            self.blank_missing(&mut list);
+            _ = writeln!(lists, "    {},", self.literal(&list));
+        }
+        _ = writeln!(self.script, "end_restoring([{}{lists}]);", if lists.is_empty() { "" } else { "\n" });
+    }
+
+    /// A path that the scenario has, as the saved script must write it. An absolute one that leads elsewhere stays.
+    fn path(&self, path: &str) -> Value {
+        let relative = path_from(&self.own_folder, self.scenario_folder.join(path));
+        let stays = path.is_empty() || (Path::new(path).is_absolute() && relative.starts_with(".."));
+        if stays { path.into() } else { relative.display().to_string().into() }
+    }
+
     fn settings(&mut self) {
         let (program, world) = (&self.machine.program, &self.machine.world);
-        _ = writeln!(self.script, "{HEADER}");
-        for (name, _) in world.registry().libraries.loaded.values() {
-            _ = writeln!(self.script, "use library {};", self.literal(&name.as_str().into()));
+        _ = writeln!(self.script, "{SAVED_HEADER}, format {FORMAT}");
+        for library in &world.registry().libraries.loaded {
+            _ = writeln!(self.script, "use library {};", self.literal(&library.name.as_str().into()));
         }
         for path in program.imports() {
-            _ = writeln!(self.script, "use {};", self.literal(&self.base.join(path).display().to_string().into()));
+            _ = writeln!(self.script, "use {};", self.literal(&self.path(path)));
         }
         let settings = program.settings().zip(world.settings.iter()).filter(|(field, (name, value))| {
             ["step", "seed", "on_error"].contains(name) || (*name != "duration" && field.default_value() != Some(value))
@@ -118,7 +186,7 @@ impl Writer<'_> {
         let parameters = self.machine.world.registry().parameters(id);
         let mut fields = parameters.map(|parameter| &self.machine.world.registry().placed(parameter).field);
         fields.any(|field| {
-            holds_handles(field) && !can_be_left_out(field) && {
+            holds_handles(field) && !can_be_left_out(field) && !self.is_scripted(object, field) && {
                 let missing = self.drop_missing(&mut self.value(object, field), field.ty(), false);
                 let has_stand_in = field.is_writable() && !field.is_structural() && self.stand_in(field.ty()).is_some();
                 !has_stand_in && missing.iter().any(|other| self.saved.contains(other))
@@ -132,7 +200,13 @@ impl Writer<'_> {
 
     fn create(&mut self, object: Handle, id: TypeId) {
         if self.saved_maker(object).is_none() {
-            self.write_create(object, TypeInfo { program: &self.machine.program, id });
+            let ty = TypeInfo { program: &self.machine.program, id };
+            self.write_create(object, ty);
+            for field in ty.fields() {
+                if !field.is_param() && self.is_scripted(object, &field) {
+                    self.assignments.push(Assignment { object, first: field.default_value().cloned(), field });
+                }
+            }
         }
         self.made.insert(object);
         for &ty in &self.machine.world.registry().schema(id).lineage {
@@ -154,7 +228,11 @@ impl Writer<'_> {
                 continue;
             }
             let mut value = self.value(object, &field);
-            let missing = self.drop_missing(&mut value, field.ty(), field.is_writable());
+            let missing = if self.is_scripted(object, &field) {
+                self.blank_missing(&mut value)
+            } else {
+                self.drop_missing(&mut value, field.ty(), field.is_writable())
+            };
             self.warn_of_unnamed_parts(object, &field, value.clone());
             arguments.push(format!("{} = {}", field.name(), self.literal(&value)));
             if field.is_writable() && !missing.is_empty() {
@@ -168,9 +246,16 @@ impl Writer<'_> {
 
     fn assign(&mut self, Assignment { object, field, first }: Assignment) {
         let mut value = self.value(object, &field);
-        let missing = self.drop_missing(&mut value, field.ty(), false);
+        let mut missing;
+        if self.is_scripted(object, &field) {
+            missing = self.blank_missing(&mut value);
+            missing.retain(|&other| self.machine.world.exists(other));
+        } else {
+            missing = self.drop_missing(&mut value, field.ty(), false);
+        }
         self.warn(object, &field, &missing);
-        if Some(&value) != first.as_ref() {
+        // The texts are compared, since `-0.0` equals `0.0`.
+        if Some(self.literal(&value)) != first.map(|first| self.literal(&first)) {
             self.warn_of_unnamed_parts(object, &field, value.clone());
             let (object, value) = (self.literal(&Value::Handle(object)), self.literal(&value));
             _ = writeln!(self.script, "{object}.{} = {value};", field.name());
@@ -212,12 +297,34 @@ impl Writer<'_> {
 
     fn value(&self, object: Handle, field: &Field) -> Value {
         match self.machine.world.view().value(object, field.name()).unwrap_or_default() {
-            Value::String(path) if field.is_file() => self.base.join(&*path).display().to_string().into(),
+            Value::String(path) if field.is_file() => self.path(&path),
             value => value,
         }
     }
 
-    /// Takes out the handles whose objects the script does not have at this point, and gives them.
+    /// Whether a script declares this field of an object.
+    fn is_scripted(&self, object: Handle, field: &Field) -> bool {
+        let registry = self.machine.world.registry();
+        let id = self.machine.world.type_of(object).and_then(|ty| registry.field(ty, field.name()).ok());
+        id.is_some_and(|id| self.machine.program.is_scripted(registry.placed(id).owner))
+    }
+
+    /// Puts `none` for each task, and for each object that the script does not have at this point. Gives those objects.
+    fn blank_missing(&self, value: &mut Value) -> Vec<Handle> {
+        match value {
+            Value::List(items) => items.iter_mut().flat_map(|item| self.blank_missing(item)).collect(),
+            Value::Record(fields) => fields.values_mut().flat_map(|field| self.blank_missing(field)).collect(),
+            _ => {
+                let missing = self.missing(value);
+                if missing.is_some() || matches!(value, Value::Task(_)) {
+                    *value = Value::None;
+                }
+                Vec::from_iter(missing)
+            }
+        }
+    }
+
+    /// The same for a field of a native type.
     ///
     /// A Rust struct may have no place for `none`. So a list loses the element, and a handle that `is_assigned_later`
     /// has an earlier object of its type until then, if there is one.
