@@ -90,5 +90,6 @@ def test_the_files_of_a_sweep_load(tmp_path: Path) -> None:
 
 def test_the_files_of_an_interrupted_sweep_load(tmp_path: Path) -> None:
     assert sdl(tmp_path, "sweep a.sdl --seeds 1000000000 --log . --junit j.xml", is_interrupted=True) == 130
-    rows = len(results(tmp_path / "j.xml"))
+    # The last case stands for the rows that were not run.
+    rows = len(results(tmp_path / "j.xml")) - 1
     assert list(pd.read_csv(tmp_path / "laps.csv")["seed"]) == [seed for seed in range(rows) for _ in range(4)]

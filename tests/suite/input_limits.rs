@@ -60,17 +60,16 @@ fn entry(number: Option<usize>, parameters: &str) -> String {
 
 #[test]
 #[ignore = "reads two gigabytes"]
-fn the_size_of_a_map_and_of_a_journal() {
+fn the_size_of_a_map_and_of_an_endless_journal() {
     let folder = Folder::with(&[("a.sdl", r#"create RoadNetwork(file = "big");"#)]);
-    for (command, edge) in [("run a.sdl", 128 * MIB), ("replay big", 1024 * MIB)] {
-        // A sparse file, whose first byte ends the work once it has been read.
-        let mut file = File::create(folder.path().join("big")).unwrap();
-        file.write_all(&[0xff]).unwrap();
-        file.set_len(edge as u64).unwrap();
-        folder.sdl(command).tells("not UTF-8");
-        file.set_len(edge as u64 + 1).unwrap();
-        folder.sdl(command).tells(&format!("big` is larger than the limit of {edge} bytes"));
-    }
+    // A sparse file, whose first byte ends the work once it has been read.
+    let mut file = File::create(folder.path().join("big")).unwrap();
+    file.write_all(&[0xff]).unwrap();
+    file.set_len(128 * MIB as u64).unwrap();
+    folder.sdl("run a.sdl").tells("not UTF-8");
+    file.set_len(128 * MIB as u64 + 1).unwrap();
+    folder.sdl("run a.sdl").tells("big` is larger than the limit of 134217728 bytes");
+    folder.sdl("replay /dev/zero").tells("zero` is larger than the limit of 1073741824 bytes");
 }
 
 #[test]
@@ -271,7 +270,7 @@ fn the_remote_entities() {
             |number| format!(r#"{{"step":0,"input":{{"dis":"{}{number:04x}{}"}}}}"#, &packet[..32], &packet[36..]);
         let inputs: Vec<_> = (1..=entities).chain([1]).map(input).collect();
         let journal = folder.read("a.json");
-        let hashes = &journal[journal.find(r#""digest""#).unwrap()..journal.find("}}}").unwrap()];
+        let hashes = &journal[journal.find(r#""digest""#).unwrap()..journal.find(r#"},"paths""#).unwrap()];
         let journal = journal.replace(hashes, r#""digest":null,"state":null"#);
         folder.write("b.json", &rewritten(&journal, r#""inputs":[]"#, &format!(r#""inputs":[{}]"#, inputs.join(","))));
         folder.sdl("replay b.json")

@@ -24,7 +24,7 @@ fn no_packet_ends_a_run_and_each_state_gives_an_entity() {
         let is_state = name.starts_with("EntityState") || name.starts_with("AggregateState");
         assert_eq!(run.objects().len(), usize::from(is_state), "{name}: {:?}", run.summary().events);
         assert!(is_state || run.summary().events[0].kind == "skipped packets", "{name}");
-        assert_eq!(run.advance_to(20.0).unwrap(), Status::Running, "{name}");
+        assert_eq!(run.advance_to(150.0).unwrap(), Status::Running, "{name}");
         assert!(run.take_diagnostics().is_empty() && run.objects().is_empty(), "{name}");
     }
 }

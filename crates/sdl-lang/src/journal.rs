@@ -138,27 +138,46 @@ impl Journal {
 
     fn to_json(&self, start: Start, folder: &Path) -> String {
         stacker::grow(STACK_BYTES, || {
-            let mut run = self.run.clone();
-            run.make_relative(start, &full_path(folder));
-            let (format, release) = (FORMAT.into(), self.release.clone());
-            let stored = StoredJournal { format, version: VERSION, release, checksum: checksum(&run), run };
-            serde_json::to_string(&stored).expect("every key is a string") + "\n"
-        })
+            serde_json::to_string(&self.stored(start, folder)).expect("every key is a string")
+        }) + "\n"
+    }
+
+    fn stored(&self, start: Start, folder: &Path) -> StoredJournal {
+        let mut run = self.run.clone();
+        run.make_relative(start, &full_path(folder));
+        StoredJournal {
+            format: FORMAT.into(),
+            version: VERSION,
+            release: self.release.clone(),
+            checksum: checksum(&run),
+            run,
+        }
     }
 
     fn from_json(text: &str, own_folder: &Path) -> Result<Self, String> {
-        let StoredJournal { version, release, mut run, .. } =
-            stacker::grow(STACK_BYTES, || StoredJournal::parse(text))?;
+        Ok(Self::from_stored(stacker::grow(STACK_BYTES, || StoredJournal::parse(text))?, own_folder))
+    }
+
+    fn from_stored(StoredJournal { version, release, mut run, .. }: StoredJournal, own_folder: &Path) -> Self {
         if version == 1 {
             crate::journal_1::migrate(&mut run);
         } else {
-            run.make_absolute(&full_path(if run.paths.start == Some(Start::Journal) {
-                own_folder
-            } else {
-                Path::new(".")
-            }));
+            let folder = if run.paths.start == Some(Start::Journal) { own_folder } else { Path::new(".") };
+            run.make_absolute(&full_path(folder));
         }
-        Ok(Self { release, run })
+        Self { release, run }
+    }
+}
+
+impl Serialize for Journal {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.stored(Start::WorkingDirectory, Path::new(".")).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Journal {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self::from_stored(StoredJournal::deserialize(deserializer)?, Path::new(".")))
     }
 }
 

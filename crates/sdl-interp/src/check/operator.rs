@@ -135,6 +135,11 @@ impl Checker<'_> {
             Operator::Add => OfTimes::Add,
             Operator::Subtract => OfTimes::Subtract,
             Operator::Remainder => OfTimes::Remainder,
+            // The language promises that this is the plain product of two floats, and that `==` can tell it from `time`.
+            Operator::Equal | Operator::NotEqual if operands.iter().any(is_multiple_of_dt) => {
+                let floats = operands.map(|operand| Expr { ty: Type::FLOAT, ..operand });
+                return self.alike(operator, floats, span);
+            }
             _ => {
                 let difference = Expr::binary(Binary::TimeDifference, operands, Type::FLOAT, span);
                 return self.alike(operator, [difference, Expr::word(0, Type::FLOAT, span)], span);
@@ -302,5 +307,12 @@ fn integer_literal(written: &tree::Expr) -> Option<i64> {
         ExprKind::Int(number) => Some(*number),
         ExprKind::Negate(operand) => integer_literal(operand)?.checked_neg(),
         _ => None,
+    }
+}
+
+fn is_multiple_of_dt(expr: &Expr) -> bool {
+    match &expr.kind {
+        Kind::Binary(Binary::Multiply, factors) => factors.iter().any(|factor| matches!(factor.kind, Kind::Dt)),
+        _ => false,
     }
 }
