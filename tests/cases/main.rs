@@ -6,10 +6,15 @@
 //! |---|---|
 //! | `// out: LINE` | the next line of standard output; a case prints no others |
 //! | `// exit: N` | the exit status, unless it is 0 |
-//! | `// err: TEXT` | standard error holds this |
+//! | `// error: COLUMN: TEXT` | an error is reported at that column of the line above, and its message holds this |
+//! | `// error: FILE:LINE:COLUMN: TEXT` | the same, for an error in another file |
+//! | `// error: nowhere: TEXT` | the same, for an error that is reported with no place |
+//! | `// err: TEXT` | standard error holds this, as a hint or a warning for example |
 //! | `// no-err: TEXT` | standard error does not hold this |
-//! | `// errors: N` | exactly this many errors are reported; 1 by default in a case named `refuse_…` |
 //! | `// args: …` | more arguments, quoted as for a shell |
+//!
+//! Every error must be stated, so that a script cannot pass by failing for another reason. If one is not, the failure
+//! shows the comment to add.
 //!
 //! An example or a block with no `// out:` may print anything, and an example must give no warning.
 //! A `repl` block is a [transcript].
@@ -18,64 +23,85 @@
 mod expectation;
 mod transcript;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
 use expectation::Expectation;
 use libtest_mimic::{Arguments, Failed, Trial};
-use sdl_tests::{command, fence, repository};
+use sdl_tests::command::{self, Outcome};
+use sdl_tests::{fence, repository};
 
 fn main() -> ExitCode {
-    let cases = repository::script_cases().into_iter().map(|path| Trial::test(name(&path), move || case(&path)));
-    let examples = repository::examples().into_iter().map(|path| Trial::test(name(&path), move || example(&path)));
-    let blocks = repository::pages().into_iter().flat_map(blocks);
-    let transcripts = repository::pages().into_iter().flat_map(transcripts);
-    let trials = cases.chain(examples).chain(blocks).chain(transcripts).collect();
+    let mut trials = vec![Trial::test("a_script_must_state_its_errors", a_script_must_state_its_errors)];
+    for path in repository::script_cases() {
+        trials.push(Trial::test(name(&path), move || case(&path)));
+    }
+    for path in repository::examples() {
+        trials.push(Trial::test(name(&path), move || example(&path)));
+    }
+    for path in repository::pages() {
+        let page = repository::read(&path);
+        for block in fence::blocks(&page, "sdl") {
+            trials.push(Trial::test(format!("{}:{}", name(&path), block.line), move || run_text(&block.text)));
+        }
+        for block in fence::blocks(&page, "repl") {
+            trials.push(Trial::test(format!("{}:{}", name(&path), block.line), move || transcript::check(&block.text)));
+        }
+    }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
 fn case(path: &Path) -> Result<(), Failed> {
-    let mut expected = Expectation::stated_in(&repository::read(path))?;
+    let mut expected = Expectation::stated_in(&repository::read(path), file_name(path))?;
     expected.lines.get_or_insert_default();
-    if file_name(path).starts_with("refuse_") {
-        expected.errors.get_or_insert(1);
-    }
     run_file(path, &expected)
 }
 
 fn example(path: &Path) -> Result<(), Failed> {
-    let mut expected = Expectation::stated_in(&repository::read(path))?;
+    let mut expected = Expectation::stated_in(&repository::read(path), file_name(path))?;
     expected.status = 0;
-    expected.untold.push("warning:".into());
+    expected.stderr_lacks.push("warning:".into());
     run_file(path, &expected)
 }
 
-fn blocks(page: PathBuf) -> impl Iterator<Item = Trial> {
-    fence::blocks(&repository::read(&page), "sdl").into_iter().map(move |(line, text)| {
-        Trial::test(format!("{}:{line}", name(&page)), move || {
-            run(repository::root(), "-", &text, &Expectation::stated_in(&text)?)
-        })
-    })
-}
-
-fn transcripts(page: PathBuf) -> impl Iterator<Item = Trial> {
-    let blocks = fence::blocks(&repository::read(&page), "repl").into_iter();
-    blocks.map(move |(line, text)| Trial::test(format!("{}:{line}", name(&page)), move || transcript::check(&text)))
+/// Tests the runner itself, since every test of a refusal rests on it.
+fn a_script_must_state_its_errors() -> Result<(), Failed> {
+    let run_with = |comments: &str| run_text(&format!("print(nope);\n{comments}\n// exit: 2"));
+    run_with("// error: 7: there is no variable `nope`")?;
+    for (comments, reason) in [
+        ("", "below line 1: // error: 7: there is no variable `nope`"),
+        ("// err: there is no variable", "must state each of its errors"),
+        ("// error: 7:", "must have the form"),
+        ("// error: there is no variable", "must have the form"),
+        ("// error: 8: there is no variable", "no error is reported as"),
+        ("\n// error: 7: there is no variable", "no error is reported as"),
+        ("// error: nowhere: there is no variable", "no error is reported as"),
+        ("// error: 7: there is no function", "no error is reported as"),
+    ] {
+        let failure = run_with(comments).expect_err(comments);
+        assert!(failure.message().is_some_and(|message| message.contains(reason)), "{comments}: {failure:?}");
+    }
+    Ok(())
 }
 
 fn run_file(path: &Path, expected: &Expectation) -> Result<(), Failed> {
-    run(path.parent().expect("a file is in a folder"), file_name(path), "", expected)
+    let folder = path.parent().expect("a file is in a folder");
+    check(expected, &command::run(folder, &arguments(file_name(path), expected), b""))
 }
 
-fn run(folder: &Path, script: &str, input: &str, expected: &Expectation) -> Result<(), Failed> {
-    let arguments: Vec<_> = ["run", script].into_iter().chain(expected.arguments.iter().map(String::as_str)).collect();
-    let outcome = command::run(folder, &arguments, input.as_bytes());
-    // A file's name often holds the very word that is looked for.
-    let told = if script == "-" { outcome.stderr.clone() } else { outcome.stderr.replace(script, "") };
-    match expected.mismatch(&outcome, &told) {
-        Some(mismatch) => Err(format!("{mismatch}\n{}", outcome.stderr).into()),
-        None => Ok(()),
-    }
+fn run_text(script: &str) -> Result<(), Failed> {
+    let expected = Expectation::stated_in(script, "<stdin>")?;
+    check(&expected, &command::run(repository::root(), &arguments("-", &expected), script.as_bytes()))
+}
+
+fn arguments<'a>(script: &'a str, expected: &'a Expectation) -> Vec<&'a str> {
+    let mut arguments = vec!["run", script];
+    arguments.extend(expected.arguments.iter().map(String::as_str));
+    arguments
+}
+
+fn check(expected: &Expectation, outcome: &Outcome) -> Result<(), Failed> {
+    expected.check(outcome).map_err(|mismatch| format!("{mismatch}\n{}", outcome.stderr).into())
 }
 
 fn name(path: &Path) -> String {

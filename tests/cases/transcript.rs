@@ -5,17 +5,21 @@ use sdl_tests::command;
 use sdl_tests::folder::Folder;
 
 pub fn check(transcript: &str) -> Result<(), Failed> {
-    let (mut typed, mut expected, mut lines) = (String::new(), String::new(), transcript.lines());
+    let mut typed = String::new();
+    let mut expected = String::new();
+    let mut lines = transcript.lines();
     while let Some(line) = lines.next() {
         let Some((time, input)) = line.split_once("> ").filter(|(prompt, _)| is_time(prompt)) else {
-            expected.extend([line, "\n"]);
+            expected += line;
+            expected += "\n";
             continue;
         };
         // Piped input has no prompt, so the session so far is repeated and asked for its time.
         compare(&format!("{typed}time\n"), &format!("{expected}{time}\n"))?;
         let mut input = format!("{input}\n");
         while !input.starts_with(':') && sdl::syntax::is_unfinished(&input) {
-            input.extend([lines.next().ok_or("the last input is unfinished")?, "\n"]);
+            input += lines.next().ok_or("the last input is unfinished")?;
+            input += "\n";
         }
         typed += &input;
     }

@@ -5,14 +5,17 @@ use std::sync::LazyLock;
 use sdl::{Engine, Error, Event, Program, Run, Settings};
 use tempfile::TempDir;
 
-/// A longer run is no hang, and finds little more.
+/// Runs are cancelled after this many instants, since a long one would look like a hang and find little more.
 const MOST_INSTANTS: usize = 40;
 
 /// Its scripts can read no file, so that a random path leads nowhere.
 pub static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
     let mut engine = Engine::new();
     let limits = engine.limits_mut();
-    (limits.objects, limits.tasks, limits.memory_bytes, limits.budget) = (200, 200, 1 << 20, 20_000);
+    limits.objects = 200;
+    limits.tasks = 200;
+    limits.memory_bytes = 1 << 20;
+    limits.budget = 20_000;
     engine
 });
 
@@ -26,9 +29,12 @@ pub fn with_file(name: &str, input: &[u8], script: &str) -> Result<Program, Erro
 }
 
 pub fn keep_short(run: &mut Run) {
-    let (canceller, mut instants) = (run.canceller(), 0);
+    let canceller = run.canceller();
+    let mut instants = 0;
     run.subscribe(move |_, event| {
-        instants += usize::from(matches!(event, Event::Advancing { .. }));
+        if matches!(event, Event::Advancing { .. }) {
+            instants += 1;
+        }
         if instants > MOST_INSTANTS {
             canceller.cancel();
         }
@@ -48,6 +54,9 @@ pub fn play(program: Result<Program, Error>, settings: Settings) {
     render(played);
 }
 
+/// Turns an error into text, which could panic too.
 pub fn render<T>(result: Result<T, Error>) {
-    drop(result.map_err(|error| error.to_string()));
+    if let Err(error) = result {
+        drop(error.to_string());
+    }
 }

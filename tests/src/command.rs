@@ -1,7 +1,7 @@
 //! Builds the `sdl` command, and runs it with a time-out.
 
 use std::fs::File;
-use std::io::{Read, Seek, Write};
+use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::sync::LazyLock;
@@ -44,51 +44,109 @@ impl Outcome {
         self
     }
 
+    /// Asserts that there is just one error, that it stands at `place`, and that its message holds `message`.
+    ///
+    /// A place is `FILE:LINE:COLUMN`. It is empty for an error that has none, such as a wrong option.
+    #[track_caller]
+    pub fn reports(&self, place: &str, message: &str) -> &Self {
+        let is_reported = matches!(&self.reported()[..], [error] if error.is(place, message));
+        assert!(is_reported, "expected one error, at {place:?} and with {message:?}:\n{}", self.stderr);
+        self
+    }
+
     /// How many errors were reported.
     pub fn errors(&self) -> usize {
-        self.stderr.lines().filter(|line| line.starts_with("error:")).count()
+        self.reported().len()
+    }
+
+    /// The errors on standard error, in order.
+    pub fn reported(&self) -> Vec<Reported> {
+        let mut errors = Vec::new();
+        let mut lines = self.stderr.lines().peekable();
+        while let Some(line) = lines.next() {
+            let Some(message) = line.strip_prefix("error: ") else { continue };
+            let place = lines.peek().and_then(|next| next.trim().strip_prefix("╭─[ ")?.strip_suffix(" ]"));
+            errors.push(Reported { place: place.unwrap_or_default().to_owned(), message: message.to_owned() });
+        }
+        errors
+    }
+}
+
+/// An error as the command shows it.
+#[derive(Debug)]
+pub struct Reported {
+    /// `FILE:LINE:COLUMN`, or empty if the error has no place.
+    pub place: String,
+    pub message: String,
+}
+
+impl Reported {
+    /// Whether it stands at `place`, and its message holds `message`.
+    pub fn is(&self, place: &str, message: &str) -> bool {
+        self.place == place && self.message.contains(message)
     }
 }
 
 /// Runs `sdl` in `folder`, with `input` on standard input.
 pub fn run(folder: &Path, arguments: &[&str], input: &[u8]) -> Outcome {
-    run_with(folder, arguments, input, false, |_, _| ())
+    Running::start(folder, arguments, input, false).finish()
 }
 
 /// The same, with standard error among standard output, as a terminal shows them.
 pub fn run_merged(folder: &Path, arguments: &[&str], input: &[u8]) -> Outcome {
-    run_with(folder, arguments, input, true, |_, _| ())
+    Running::start(folder, arguments, input, true).finish()
 }
 
-fn run_with(folder: &Path, arguments: &[&str], input: &[u8], is_merged: bool, meanwhile: fn(&Child, &File)) -> Outcome {
-    // Files and not pipes, so that neither side ever waits for the other.
-    let [mut stdin, stdout, stderr] = [(); 3].map(|()| tempfile::tempfile().expect("a temporary file can be made"));
-    stdin.write_all(input).and_then(|()| stdin.rewind()).expect("the input can be written");
-    let [child_stdout, child_stderr] = [&stdout, if is_merged { &stdout } else { &stderr }]
-        .map(|file| file.try_clone().expect("a file can be shared"));
-    let mut command = Command::new(binary());
-    command.current_dir(folder).args(arguments).stdin(stdin).stdout(child_stdout).stderr(child_stderr);
-    let mut child = command.spawn().expect("sdl starts");
-    meanwhile(&child, &stdout);
-    let status = wait(&mut child);
-    let [stdout, stderr] = [stdout, stderr].map(|mut file| {
-        let mut text = String::new();
-        file.rewind().and_then(|()| file.read_to_string(&mut text)).expect("the output is UTF-8");
-        text
-    });
-    Outcome { status, stdout, stderr }
-}
-
-/// Sends Ctrl-C once there is something on standard output, and so the command is sure to be at work.
+/// Sends Ctrl-C once there is something on standard output, which shows that the script has started.
 #[cfg(unix)]
 pub fn interrupt(folder: &Path, arguments: &[&str]) -> Outcome {
-    run_with(folder, arguments, b"", false, |child, stdout| {
-        let start = Instant::now();
-        while stdout.metadata().is_ok_and(|file| file.len() == 0) && start.elapsed() < TIME_OUT {
-            thread::sleep(Duration::from_millis(1));
-        }
-        _ = Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status();
-    })
+    let running = Running::start(folder, arguments, b"", false);
+    let start = Instant::now();
+    while running.stdout.metadata().is_ok_and(|file| file.len() == 0) && start.elapsed() < TIME_OUT {
+        thread::sleep(Duration::from_millis(1));
+    }
+    signal(&running.child, "INT");
+    running.finish()
+}
+
+/// Sends a process the signal of this name, such as `INT`.
+#[cfg(unix)]
+pub fn signal(child: &Child, name: &str) {
+    let status = Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]).status();
+    assert!(status.expect("there is a shell").success(), "cannot send SIG{name}");
+}
+
+/// The command at work. Its streams are files, because with pipes one side could block while it waits for the other.
+struct Running {
+    child: Child,
+    stdout: File,
+    stderr: File,
+}
+
+impl Running {
+    fn start(folder: &Path, arguments: &[&str], input: &[u8], is_merged: bool) -> Self {
+        let new_file = || tempfile::tempfile().expect("a temporary file can be made");
+        let share = |file: &File| file.try_clone().expect("a file can be shared");
+        let mut stdin = new_file();
+        stdin.write_all(input).expect("the input can be written");
+        stdin.rewind().expect("a file can be rewound");
+        let stdout = new_file();
+        let stderr = new_file();
+
+        let mut command = Command::new(binary());
+        command.current_dir(folder).args(arguments).stdin(stdin).stdout(share(&stdout));
+        command.stderr(share(if is_merged { &stdout } else { &stderr }));
+        Self { child: command.spawn().expect("sdl starts"), stdout, stderr }
+    }
+
+    fn finish(mut self) -> Outcome {
+        let read = |mut file: File| {
+            file.rewind().expect("a file can be rewound");
+            io::read_to_string(file).expect("the output is UTF-8")
+        };
+        let status = wait(&mut self.child);
+        Outcome { status, stdout: read(self.stdout), stderr: read(self.stderr) }
+    }
 }
 
 /// Gives the exit status, or kills the process and panics after [`TIME_OUT`].
@@ -126,12 +184,16 @@ fn build() -> Result<PathBuf, String> {
     }
 }
 
+/// Builds the workspace, and gives the file that `file` picks from Cargo's message about a target.
 fn artifact(target: &str, file: fn(&serde_json::Value) -> Option<&str>) -> Result<PathBuf, String> {
-    static BUILT: LazyLock<std::io::Result<Output>> = LazyLock::new(|| {
+    static BUILT: LazyLock<io::Result<Output>> = LazyLock::new(|| {
         let mut cargo = Command::new(env!("CARGO"));
         // `--workspace --examples` selects the features that `cargo test --workspace` does, so no dependency is rebuilt.
         cargo.args(["build", "--workspace", "--examples", "--lib", "--bin=sdl"]);
-        cargo.arg("--message-format=json-render-diagnostics").args((!cfg!(debug_assertions)).then_some("--release"));
+        cargo.arg("--message-format=json-render-diagnostics");
+        if !cfg!(debug_assertions) {
+            cargo.arg("--release");
+        }
         cargo.current_dir(repository::root()).stdin(Stdio::null()).output()
     });
     let output = BUILT.as_ref().map_err(|why| why.to_string())?;

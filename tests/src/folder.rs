@@ -7,7 +7,7 @@ use tempfile::TempDir;
 
 use crate::command::{self, Outcome};
 
-/// It is removed when dropped.
+/// A folder that is removed when this value is dropped.
 pub struct Folder(TempDir);
 
 impl Default for Folder {
@@ -17,10 +17,12 @@ impl Default for Folder {
 }
 
 impl Folder {
-    /// Each file is a name and a text.
+    /// Makes a folder with these files, each a name and a text.
     pub fn with(files: &[(&str, &str)]) -> Self {
         let folder = Self::default();
-        files.iter().for_each(|(name, text)| folder.write(name, text));
+        for (name, text) in files {
+            folder.write(name, text);
+        }
         folder
     }
 

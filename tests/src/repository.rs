@@ -22,8 +22,9 @@ pub fn examples() -> Vec<PathBuf> {
 
 /// The README and the manual.
 pub fn pages() -> Vec<PathBuf> {
-    let readme = Some(root().join("README.md")).filter(|readme| readme.exists());
-    readme.into_iter().chain(files(&root().join("docs"), "md")).collect()
+    let mut pages = files(&root().join("docs"), "md");
+    pages.insert(0, root().join("README.md"));
+    pages
 }
 
 /// The text of a file, without its BOM.
@@ -33,7 +34,8 @@ pub fn read(path: &Path) -> String {
 }
 
 fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {
-    let (mut found, mut folders) = (Vec::new(), vec![folder.to_owned()]);
+    let mut found = Vec::new();
+    let mut folders = vec![folder.to_owned()];
     while let Some(folder) = folders.pop() {
         for entry in fs::read_dir(folder).expect("the folder can be listed") {
             let path = entry.expect("the folder can be listed").path();

@@ -6,10 +6,10 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
-use sdl::{Diagnostic, Engine, Settings};
+use sdl::{Diagnostic, Settings};
 use sdl_tests::repository;
 
-use crate::harness::seeded;
+use crate::harness::{engine, seeded};
 
 /// Tokens that can mostly stand for each other, so that a swap gets past the parser and often past the checker.
 const FAMILIES: [&str; 11] = [
@@ -30,7 +30,7 @@ const NUMBERS: [&str; 9] = ["0", "1", "2", "0.0", "0.5", "1e308", "1e-320", "429
 
 /// The script cases without their comments, as tokens.
 static CORPUS: LazyLock<Vec<Vec<String>>> = LazyLock::new(|| {
-    // A newcomer's slips are so short and so wrong that no mutant of them would run.
+    // The scripts in `newcomers` are left out: each is hardly more than its mistake, so none of its mutants would run.
     let cases = repository::script_cases().into_iter().filter(|path| !path.iter().any(|part| part == "newcomers"));
     let scripts = cases.map(|path| {
         let text = repository::read(&path);
@@ -39,7 +39,7 @@ static CORPUS: LazyLock<Vec<Vec<String>>> = LazyLock::new(|| {
     scripts.filter(|tokens| !tokens.is_empty()).collect()
 });
 
-/// Rougher than the lexer: words, operators and single characters, with the spaces kept.
+/// Splits a line into words, operators and single characters. Spaces are kept, so that the pieces join up again.
 fn tokens(line: &str) -> Vec<String> {
     let is_operator = |c| "+-*/%^=!<>".contains(c);
     let characters: Vec<_> = line.chars().collect();
@@ -77,7 +77,8 @@ impl Edit {
         if places.is_empty() {
             return;
         }
-        let (at, donor) = (*place.get(&places), choice.get(&CORPUS));
+        let at = *place.get(&places);
+        let donor = choice.get(&CORPUS);
         let replacement = match self {
             Self::SwapInFamily => {
                 vec![choice.get(&family(&script[at]).unwrap().split(' ').collect::<Vec<_>>()).to_string()]
@@ -108,16 +109,22 @@ fn mutant() -> impl Strategy<Value = String> {
     ];
     (any::<Index>(), prop::collection::vec((edit, any::<[Index; 3]>()), 1..4)).prop_map(|(original, edits)| {
         let mut script = original.get(&CORPUS).clone();
-        edits.into_iter().for_each(|(edit, choices)| edit.apply(&mut script, choices));
+        for (edit, choices) in edits {
+            edit.apply(&mut script, choices);
+        }
         script.concat()
     })
 }
 
-/// Takes a text as far as it will go.
+/// Checks a text, runs it for a few steps if it passes, and renders what was reported.
 fn exercise(text: &str) {
-    let mut engine = Engine::new();
+    let mut engine = engine();
     let limits = engine.limits_mut();
-    (limits.calls, limits.objects, limits.tasks, limits.memory_bytes, limits.budget) = (50, 100, 100, 100_000, 5000);
+    limits.calls = 50;
+    limits.objects = 100;
+    limits.tasks = 100;
+    limits.memory_bytes = 100_000;
+    limits.budget = 5000;
     let settings = Settings::default().digest(true);
     let reported = engine.compile("any.sdl", text).and_then(|program| {
         let mut run = program.prepare(settings.clone())?;
@@ -131,7 +138,8 @@ fn exercise(text: &str) {
 
 #[test]
 fn many_mutants_get_past_the_checker() {
-    let (mut runner, engine) = (TestRunner::deterministic(), Engine::new());
+    let mut runner = TestRunner::deterministic();
+    let engine = engine();
     let mutants = (0..300).map(|_| mutant().new_tree(&mut runner).unwrap().current());
     let accepted = mutants.filter(|text| engine.compile("any.sdl", text).is_ok()).count();
     assert!(accepted >= 75, "only {accepted} of 300 can run, so the mutants say little about runs");

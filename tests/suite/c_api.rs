@@ -9,7 +9,7 @@ use sdl_tests::{command, fence, repository};
 
 const SCENARIO: &str = "examples/cut_in.sdl";
 
-/// Gives its standard output.
+/// Runs a command that must succeed, and gives its standard output.
 fn succeed(command: &mut Command) -> String {
     let output = command.output().unwrap_or_else(|why| panic!("{command:?}: {why}"));
     assert!(output.status.success(), "{command:?}\n{}", String::from_utf8_lossy(&output.stderr));
@@ -70,11 +70,11 @@ fn the_test_calls_every_function_of_the_header() {
 fn the_manual_s_programs_print_what_it_says() {
     let programs = fence::blocks(&repository::read(&repository::root().join("docs/c.md")), "c");
     assert!(!programs.is_empty());
-    for (line, program) in programs {
-        let folder = Folder::with(&[("host.c", &program)]);
+    for fence::Block { line, text } in programs {
+        let folder = Folder::with(&[("host.c", &text)]);
         build(&folder.path().join("host.c"), &folder);
         let stated: String =
-            program.lines().filter_map(|line| line.strip_prefix("// out: ")).flat_map(|line| [line, "\n"]).collect();
+            text.lines().filter_map(|line| line.strip_prefix("// out: ")).flat_map(|line| [line, "\n"]).collect();
         assert_eq!(succeed(&mut Command::new(folder.path().join("host"))), stated, "at line {line}");
     }
 }

@@ -29,8 +29,11 @@ fn a_warning_is_no_refusal() {
 #[test]
 fn every_file_is_checked() {
     let outcome = check(&["misspelt.sdl", "missing.sdl", "unfinished.sdl", "good.sdl"]);
-    outcome.exits(2).prints("").tells("misspelt.sdl:2:23").tells("missing.sdl").tells("unfinished.sdl:1:");
-    assert_eq!(outcome.errors(), 3);
+    let reported = outcome.exits(2).prints("").reported();
+    assert_eq!(reported.len(), 3, "{}", outcome.stderr);
+    assert!(reported[0].is("misspelt.sdl:2:23", "has no parameter `agressiveness`"), "{reported:?}");
+    assert!(reported[1].is("", "cannot read `missing.sdl`"), "{reported:?}");
+    assert!(reported[2].is("unfinished.sdl:1:11", "expected a value, found `;`"), "{reported:?}");
 }
 
 #[test]
@@ -52,14 +55,14 @@ fn json_is_one_array_on_standard_output() {
 
 #[test]
 fn bad_usage_is_refused() {
-    check(&[]).exits(2).prints("");
-    check(&["--format", "xml", "good.sdl"]).exits(2).prints("").tells("json");
+    check(&[]).exits(2).prints("").reports("", "required arguments were not provided");
+    check(&["--format", "xml", "good.sdl"]).exits(2).prints("").reports("", "invalid value 'xml'").tells("json");
 }
 
 #[test]
 fn a_used_file_with_no_extension_is_not_read() {
     let folder = sdl_tests::folder::Folder::with(&[("a.sdl", "use \"notes\";"), ("notes", "a secret line")]);
     let outcome = folder.sdl("check a.sdl");
-    outcome.exits(2).tells("`use` takes files that end in `.sdl`").tells("a.sdl:1:1");
+    outcome.exits(2).reports("a.sdl:1:1", "`use` takes files that end in `.sdl`");
     assert!(!outcome.stderr.contains("secret"));
 }

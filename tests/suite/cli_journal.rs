@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 const TICKS: &str = "scenario(step = 100 ms, duration = 3 s); param pace = 1.0;
     create MechanicalBull(aggressiveness = pace); every 1 s { print(time); }";
 
-/// Holds `run.json`, which goes up to 1 s, and not the script.
+/// A folder with the journal `run.json` of the first second of [`TICKS`], and without the script.
 fn recorded() -> Folder {
     let folder = Folder::default();
     folder
@@ -18,7 +18,7 @@ fn recorded() -> Folder {
     folder
 }
 
-/// In seconds, from the summary.
+/// The time in seconds at which the summary says that the run ended.
 fn end_time(outcome: &Outcome) -> f64 {
     outcome.stderr.split_once("ended at ").unwrap().1.split_once(" s").unwrap().0.parse().unwrap()
 }
@@ -26,7 +26,8 @@ fn end_time(outcome: &Outcome) -> f64 {
 /// Changes the recording, and gives it the checksum to match.
 pub fn rewritten(journal: &str, from: &str, to: &str) -> String {
     let (head, run) = journal.trim_end().strip_suffix('}').unwrap().split_once(",\"run\":").unwrap();
-    let (head, run) = (head.split_once("\"checksum\"").unwrap().0, run.replace(from, to));
+    let head = head.split_once("\"checksum\"").unwrap().0;
+    let run = run.replace(from, to);
     format!("{head}\"checksum\":\"{:016x}\",\"run\":{run}}}", xxh3_64(run.as_bytes()))
 }
 
@@ -59,8 +60,16 @@ fn a_journal_keeps_the_options_and_is_continued_in_place() {
 
 #[test]
 fn resume_refuses_what_would_change_the_past() {
-    for options in ["--seed 1", "--step 1s", "--set pace=1", "--until 0.5s", "--save run.json", "a.sdl"] {
-        recorded().sdl(&format!("run --resume run.json {options}")).exits(2).prints("");
+    let folder = recorded();
+    for (options, message) in [
+        ("--seed 1", "cannot be used with '--seed"),
+        ("--step 1s", "cannot be used with '--step"),
+        ("--set pace=1", "cannot be used with '--set"),
+        ("--until 0.5s", "the journal goes up to 1 s, which is after the duration"),
+        ("--save run.json", "`run.json` would overwrite the journal"),
+        ("a.sdl", "cannot be used with '[FILE]'"),
+    ] {
+        folder.sdl(&format!("run --resume run.json {options}")).exits(2).prints("").reports("", message);
     }
 }
 
@@ -88,7 +97,8 @@ fn a_run_that_was_interrupted_leaves_its_outputs() {
 
     use sdl_tests::command;
 
-    // One is stopped between instants or in a step, and the other in the middle of a task.
+    // The first script is stopped between instants or in a step. The second is stopped in the middle of a task, and
+    // time never passes in it.
     for (endless, ahead) in
         [("while true { print(time); wait 10 ms; }", 1.0), ("wait 1 s; while true { print(time); }", 0.0)]
     {
@@ -98,7 +108,7 @@ fn a_run_that_was_interrupted_leaves_its_outputs() {
         let mut child = sdl.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
         lines.next().unwrap().unwrap();
-        Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+        command::signal(&child, "INT");
         std::thread::spawn(|| lines.count());
         assert_eq!(command::wait(&mut child), Some(130));
         let end = end_time(folder.sdl("replay run.json").exits(0).tells("verified"));

@@ -27,8 +27,12 @@ fn start_in(folder: &Path, arguments: &[&str]) -> (Child, BufReader<ChildStdout>
     let mut stdout = BufReader::new(child.stdout.take().unwrap());
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || sender.send(stdout.read_line(&mut String::new()).map(|_| stdout)));
-    let started = receiver.recv_timeout(TIME_OUT).inspect_err(|_| _ = child.kill());
-    (child, started.expect("the script prints").unwrap())
+    let Ok(stdout) = receiver.recv_timeout(TIME_OUT) else {
+        _ = child.kill();
+        _ = child.wait();
+        panic!("the script has printed nothing in {TIME_OUT:?}");
+    };
+    (child, stdout.unwrap())
 }
 
 fn finish(mut child: Child) -> Outcome {
@@ -50,10 +54,10 @@ fn a_closed_pipe_ends_the_run_quietly_and_is_no_pass() {
 fn an_interrupt_gives_a_summary_and_130() {
     for script in ENDLESS_PRINTERS {
         let (child, stdout) = start(script);
-        let signalled = Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status();
+        command::signal(&child, "INT");
         let printed = thread::spawn(|| io::read_to_string(stdout));
         assert_eq!(finish(child).exits(130).tells("interrupted").errors(), 0);
-        assert!(signalled.unwrap().success());
+
         assert!(printed.join().unwrap().unwrap().ends_with("tick\n"), "the last line is whole");
     }
 }
@@ -89,7 +93,7 @@ fn each_signal_that_ends_a_job_leaves_whole_files() {
         let folder = Folder::with(&[("a.sdl", script)]);
         let arguments = ["run", "a.sdl", "--csv", "r.csv", "--journal", "r.json", "--junit", "j.xml"];
         let (child, stdout) = start_in(folder.path(), &arguments);
-        Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap();
+        command::signal(&child, signal);
         thread::spawn(|| io::read_to_string(stdout));
         finish(child).exits(130);
         assert!(folder.read("r.csv").starts_with("time,now\n0.0,0.0\n") && folder.read("r.csv").ends_with('\n'));
@@ -104,7 +108,8 @@ fn a_paced_run_writes_its_rows_as_it_goes() {
     let folder = Folder::with(&[("a.sdl", script)]);
     let (mut child, _stdout) = start_in(folder.path(), &["run", "a.sdl", "--realtime", "--csv", "r.csv", "--log", "."]);
     let files = [folder.read("r.csv"), folder.read("laps.csv")];
-    child.kill().and_then(|()| child.wait()).unwrap();
+    child.kill().unwrap();
+    child.wait().unwrap();
     assert!(files[0].starts_with("time,now\n0.0,0.0\n0.01,0.01\n"), "{files:?}");
     assert_eq!(files[1], "time,n\n0.0,1\n");
 }

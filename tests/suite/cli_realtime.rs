@@ -9,12 +9,14 @@ use sdl_tests::folder::Folder;
 
 #[test]
 fn a_paced_run_takes_its_time_and_gives_the_same_result() {
+    // The command is built first, so that the build is not counted as time that the run took.
     command::binary();
-    // Objects that step, and a still world in which the clock could skip ahead.
+    // The first script has an object that steps. In the second nothing moves, so the clock could skip ahead.
     for script in ["create MechanicalBull(); every 100 ms { print(time); }", "wait 1 h;"] {
         let folder = Folder::with(&[("a.sdl", script)]);
         for (until, factor, least_ms) in [("300ms", "", 300), ("2s", "10", 200), ("100ms", "0.5", 200)] {
-            let (run, start) = (format!("run a.sdl --digest --until {until}"), Instant::now());
+            let run = format!("run a.sdl --digest --until {until}");
+            let start = Instant::now();
             let paced = folder.sdl(&format!("{run} --realtime {factor}"));
             assert!(start.elapsed() >= Duration::from_millis(least_ms), "{script} for {until}");
             paced.exits(0).prints(&folder.sdl(&run).stdout);
@@ -24,7 +26,7 @@ fn a_paced_run_takes_its_time_and_gives_the_same_result() {
 
 #[test]
 fn a_run_that_falls_behind_warns_once() {
-    // The reader holds the run up, as no amount of work is sure to on every machine.
+    // The run is delayed by a full pipe, because no amount of work is sure to be too slow on every machine.
     let script = "for i in 0..3 { wait 10 ms; for j in 0..20000 { print(\"enough to fill a pipe\"); } } wait 20 ms;";
     let mut sdl = Command::new(command::binary());
     sdl.args(["run", "-e", script, "--realtime"]).stdout(Stdio::piped());

@@ -34,9 +34,10 @@ fn three_misspellings_give_three_errors_with_the_right_names() {
     let script = "create MechanicalBul();\ncreate MechanicalBull(agressiveness = 1);\ncreate Resource(capcity = 2);";
     let outcome = run(script, "");
     assert_eq!(outcome.exits(2).prints("").errors(), 3, "{}", outcome.stderr);
+    let places = ["<text>:1:8", "<text>:2:23", "<text>:3:17"];
     let names = ["MechanicalBull", "aggressiveness", "capacity"];
-    for (error, name) in outcome.stderr.split("error:").skip(1).zip(names) {
-        assert!(error.contains(&format!("did you mean `{name}`?")), "{error}");
+    for ((error, place), name) in outcome.stderr.split("error:").skip(1).zip(places).zip(names) {
+        assert!(error.contains(place) && error.contains(&format!("did you mean `{name}`?")), "{error}");
     }
 }
 
@@ -48,7 +49,7 @@ fn set_overrides_params() {
 
 #[test]
 fn a_param_with_no_default_must_be_set() {
-    run("param laps: Int; print(laps)", "").exits(2).prints("").tells("laps");
+    run("param laps: Int; print(laps)", "").exits(2).prints("").reports("<text>:1:7", "`laps` has no default");
     run("param laps: Int; print(laps)", "--set laps=4").exits(0).prints("4\n");
 }
 
@@ -65,33 +66,34 @@ fn until_step_and_seed_override_the_script() {
 
 #[test]
 fn a_bad_option_is_refused_with_one_error() {
-    for (options, told) in [
-        ("--set speed", "NAME=VALUE"),
-        ("--set sped=1m/s", "`speed`"),
-        ("--set speed=20", "m/s"),
-        ("--set speed=2kg", "m/s"),
-        ("--set speed=51m/s", "50"),
-        ("--set speed=", "speed"),
-        ("--set mood=sleepy", "calm"),
-        ("--set laps=1.5", "Int"),
-        ("--set laps=1;print(2)", "laps"),
-        ("--until 5", "5 s"),
-        ("--until 5m", "--until"),
-        ("--until soon", "soon"),
-        ("--until -1s", "-1 s"),
-        ("--step 0s", "step"),
-        ("--step -1s", "step"),
-        ("--seed 1.5", "--seed"),
-        ("--seed 99999999999999999999", "--seed"),
-        ("--threads 0", "threads must be from 1"),
-        ("--quiet=yes", "--quiet"),
-        ("--digest=yes", "--digest"),
-        ("--no-such-option", "--no-such-option"),
-        ("also.sdl", "-e"),
+    for (options, place, message) in [
+        ("--set speed", "", "expected NAME=VALUE"),
+        ("--set sped=1m/s", "", "no `param` named `sped`"),
+        ("--set speed=20", "speed:1:1", "expected `m/s`, found `Int`"),
+        ("--set speed=2kg", "speed:1:1", "expected `m/s`, found `kg`"),
+        ("--set speed=51m/s", "<text>:2:11", "`speed` must be in 0 m/s..=50 m/s"),
+        ("--set speed=", "", "`speed` needs a constant"),
+        ("--set mood=sleepy", "<text>:3:11", r#"`mood` must be in ["calm", "wild"]"#),
+        ("--set laps=1.5", "laps:1:1", "expected `Int`, found `Float`"),
+        ("--set laps=1;print(2)", "", "`laps` needs a constant"),
+        ("--until 5", "--until:1:1", "expected `s`, found `Int`"),
+        ("--until 5m", "--until:1:1", "expected `s`, found `m`"),
+        ("--until soon", "--until:1:1", "there is no variable `soon`"),
+        ("--until -1s", "", "`duration` must be in 0 s..=inf s, but is given -1 s"),
+        ("--step 0s", "", "`step` must be in"),
+        ("--step -1s", "", "`step` must be in"),
+        ("--seed 1.5", "", "invalid value '1.5' for '--seed"),
+        ("--seed 99999999999999999999", "", "invalid value '99999999999999999999' for '--seed"),
+        ("--threads 0", "", "threads must be from 1"),
+        ("--quiet=yes", "", "unexpected value 'yes' for '--quiet'"),
+        ("--digest=yes", "", "unexpected value 'yes' for '--digest'"),
+        ("--no-such-option", "", "unexpected argument '--no-such-option'"),
+        ("also.sdl", "", "'-e <TEXT>' cannot be used with '[FILE]'"),
     ] {
-        let outcome = run(PARAMS, options);
-        assert_eq!(outcome.exits(2).prints("").tells(told).errors(), 1, "{options}: {}", outcome.stderr);
+        run(PARAMS, options).exits(2).prints("").reports(place, message);
     }
+    run(PARAMS, "--set sped=1m/s").tells("did you mean `speed`?");
+    run(PARAMS, "--until 5").tells("write `5 s`");
 }
 
 #[test]
@@ -125,10 +127,10 @@ fn threads_leave_the_digest_alone() {
 fn the_exit_status_says_how_it_went() {
     run("expect true", "").exits(0);
     run("expect false; print(1)", "").exits(1).prints("1\n");
-    run("print(1); let", "").exits(2).prints("");
-    run("print(1); print([1][1]); print(2)", "").exits(3).prints("1\n");
-    run("expect false; print([1][1])", "").exits(3);
-    sdl(&["run"]).exits(2).prints("");
+    run("print(1); let", "").exits(2).prints("").reports("<text>:1:14", "expected a name");
+    run("print(1); print([1][1]); print(2)", "").exits(3).prints("1\n").reports("<text>:1:17", "out of range");
+    run("expect false; print([1][1])", "").exits(3).reports("<text>:1:21", "out of range");
+    sdl(&["run"]).exits(2).prints("").reports("", "required arguments were not provided");
 }
 
 #[test]
@@ -143,7 +145,12 @@ fn standard_output_carries_only_prints() {
         print("after");
         desk.release();
     "#;
-    run(script, "").exits(3).prints("before\nafter\n").tells("warning:").tells("failure:").tells("error:");
+    run(script, "")
+        .exits(3)
+        .prints("before\nafter\n")
+        .tells("warning:")
+        .tells("failure:")
+        .reports("<text>:9:9", "cannot `release`");
 }
 
 #[test]
@@ -164,13 +171,19 @@ fn until_is_suggested_only_if_no_time_passed_and_something_could_move() {
 
 #[test]
 fn what_cannot_be_read_is_refused_by_every_command() {
-    let (folder, latin1) = (tempfile::tempdir().unwrap(), b"print(\"caf\xe9\");");
+    let folder = tempfile::tempdir().unwrap();
+    let latin1 = b"print(\"caf\xe9\");";
     std::fs::create_dir(folder.path().join("rides")).unwrap();
     std::fs::write(folder.path().join("latin1.sdl"), latin1).unwrap();
-    for (file, told) in [("missing.sdl", "missing.sdl"), ("rides", "folder"), ("latin1.sdl", "UTF-8"), ("-", "UTF-8")] {
+    for (file, told) in [
+        ("missing.sdl", "cannot read `missing.sdl`"),
+        ("rides", "cannot read `rides`: it is a folder"),
+        ("latin1.sdl", "`latin1.sdl` is not UTF-8 text, from line 1"),
+        ("-", "`<stdin>` is not UTF-8 text, from line 1"),
+    ] {
         for arguments in [&["run", file][..], &["check", file], &["types", "--from", file]] {
             let outcome = command::run(folder.path(), arguments, latin1);
-            assert_eq!(outcome.exits(2).prints("").tells(told).errors(), 1);
+            outcome.exits(2).prints("").reports("", told);
         }
     }
 }

@@ -10,10 +10,7 @@ fn folder() -> Folder {
 fn a_script_can_read_no_file() {
     for command in ["run", "check", "repl", "types --from"] {
         folder().sdl(&format!("{command} a.sdl")).exits(0);
-        assert_eq!(
-            folder().sdl(&format!("{command} a.sdl --sandbox")).exits(2).prints("").tells("sandbox").errors(),
-            1
-        );
+        folder().sdl(&format!("{command} a.sdl --sandbox")).exits(2).prints("").reports("a.sdl:1:1", "in a sandbox");
     }
 }
 

@@ -127,7 +127,11 @@ fn an_output_that_cannot_be_written_is_refused_before_the_run() {
     std::fs::set_permissions(locked, permissions).unwrap();
     for path in ["no/where", ".", "locked", "new/", "a.sdl/below", &"long".repeat(100)] {
         for flag in ["--save", "--journal"] {
-            folder.sdl(&format!("run a.sdl {flag} {path}")).exits(2).prints("").tells("cannot write");
+            folder
+                .sdl(&format!("run a.sdl {flag} {path}"))
+                .exits(2)
+                .prints("")
+                .reports("", &format!("cannot write `{path}`"));
         }
     }
     assert_eq!(folder.names(), ["a.sdl", "locked"]);
@@ -145,7 +149,7 @@ fn an_output_replaces_no_input_but_an_order_of_battle() {
 #[test]
 fn a_refused_script_leaves_the_old_file() {
     let folder = Folder::with(&[("a.sdl", "nope;"), ("old", "old")]);
-    folder.sdl("run a.sdl --save old").exits(2);
+    folder.sdl("run a.sdl --save old").exits(2).reports("a.sdl:1:1", "there is no variable `nope`");
     assert_eq!(folder.read("old"), "old");
 }
 
@@ -185,6 +189,7 @@ fn saving_to_standard_output_keeps_what_was_printed() {
 #[test]
 fn lone_carriage_returns_are_refused() {
     let folder = saved("create Resource();");
-    let outcome = folder.sdl_reading("run -", &folder.read("saved.sdl").replace('\n', "\r"));
-    assert!(outcome.status == Some(2) && outcome.stderr.contains("carriage return"), "{outcome:?}");
+    let script = folder.read("saved.sdl");
+    let place = format!("<stdin>:1:{}", script.find('\n').unwrap() + 1);
+    folder.sdl_reading("run -", &script.replace('\n', "\r")).exits(2).reports(&place, "lone carriage return");
 }

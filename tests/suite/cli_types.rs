@@ -25,7 +25,11 @@ fn a_type_shows_its_parameters_fields_and_actions() {
 
 #[test]
 fn a_misspelt_type_gets_the_nearest_name() {
-    sdl(&["types", "MechanicalBul"]).exits(2).prints("").tells("`MechanicalBull`");
+    sdl(&["types", "MechanicalBul"])
+        .exits(2)
+        .prints("")
+        .reports("", "there is no type `MechanicalBul`")
+        .tells("`MechanicalBull`");
 }
 
 #[test]
@@ -36,5 +40,5 @@ fn from_adds_what_a_script_declares_or_uses() {
     ];
     assert_lists(&sdl_among(&files, &["types", "--from", "main.sdl"]), &["Kite", "Flyer", "Holds the line."]);
     assert_lists(&sdl_among(&files, &["types", "Kite", "--from", "main.sdl"]), &["line: m (required)", "reel(by: m)"]);
-    sdl_among(&files, &["types", "Kite"]).exits(2);
+    sdl_among(&files, &["types", "Kite"]).exits(2).reports("", "there is no type `Kite`");
 }

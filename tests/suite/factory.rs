@@ -4,7 +4,7 @@ use std::sync::mpsc;
 
 use sdl::{Behavior, Engine, Event, Fault, Settings, Step, Value};
 
-use crate::harness::try_output;
+use crate::harness::{assert_refused, try_output};
 
 /// Counts how far it has thrown its rider.
 #[derive(Clone, sdl::Object)]
@@ -72,14 +72,13 @@ fn a_registered_type_is_created_stepped_read_and_written() {
 
 #[test]
 fn a_registered_type_is_checked_against_its_schema() {
-    for (script, told) in [
-        ("create RodeoBull(thorw = 1 m/s)", "did you mean `throw`?"),
-        ("create RodeoBull(throw = 1 kg)", "m/s"),
-        ("create RodeoBull(throw = 11 m/s)", "10"),
-        ("let bull = create RodeoBull(); bull.thrown = 1 m", "read-only"),
+    for (script, place, message) in [
+        ("create RodeoBull(thorw = 1 m/s)", "a.sdl:1:18", "`RodeoBull` has no parameter `thorw`"),
+        ("create RodeoBull(throw = 1 kg)", "a.sdl:1:26", "expected `m/s`, found `kg`"),
+        ("create RodeoBull(throw = 11 m/s)", "a.sdl:1:26", "`throw` must be in 0 m/s..=10 m/s"),
+        ("let bull = create RodeoBull(); bull.thrown = 1 m", "a.sdl:1:32", "`thrown` is read-only"),
     ] {
-        let refusal = rodeo().compile("rodeo.sdl", script).expect_err(script).to_string();
-        assert!(refusal.contains(told), "{refusal}");
+        assert_refused(rodeo().compile("a.sdl", script), place, message);
     }
-    assert!(Engine::new().compile("rodeo.sdl", "create RodeoBull()").is_err());
+    assert_refused(Engine::new().compile("a.sdl", "create RodeoBull()"), "a.sdl:1:8", "no object type `RodeoBull`");
 }

@@ -9,7 +9,7 @@ use proptest::sample::Index;
 use sdl::{Data, Engine, Journal, Run, Settings, Status, Vec3};
 use sdl_tests::folder::Folder;
 
-use crate::harness::{history, seeded};
+use crate::harness::{engine, history, seeded};
 
 /// Every kind of mover, and a unit.
 const MANOEUVRE: &str = r#"
@@ -28,10 +28,10 @@ fn recorded() -> Settings {
 }
 
 pub fn start(script: &str) -> Run {
-    Engine::new().compile("a.sdl", script).unwrap().start(recorded()).unwrap()
+    engine().compile("a.sdl", script).unwrap().start(recorded()).unwrap()
 }
 
-/// In degrees, between two headings in radians.
+/// The angle in degrees between two headings in radians.
 pub fn angle_between(a: f64, b: f64) -> f64 {
     ((a - b + PI).rem_euclid(TAU) - PI).abs().to_degrees()
 }
@@ -47,10 +47,12 @@ fn listener() -> Run {
     start("scenario(step = 500 ms, site = 9);")
 }
 
-/// Gives the number of packets.
+/// Delivers the packets that one run has sent to the other, and gives their number.
 fn carry(from: &mut Run, to: &mut Run) -> usize {
     let packets = from.take_dis().unwrap();
-    packets.iter().for_each(|packet| to.receive_dis(packet).unwrap());
+    for packet in &packets {
+        to.receive_dis(packet).unwrap();
+    }
     packets.len()
 }
 
@@ -106,23 +108,32 @@ impl Packet {
 #[test]
 fn two_runs_see_each_other_within_the_thresholds_at_every_instant() {
     let mut runs = [side(1, "50 ms"), side(2, "50 ms")];
-    let (mut packets, mut worst) = (0, [0.0_f64; 2]);
+    let mut packets = 0;
+    let mut worst_distance = 0.0_f64;
+    let mut worst_angle = 0.0_f64;
     for _ in 0..1200 {
         for _ in 0..2 {
             runs.reverse();
             let [from, to] = &mut runs;
             packets += carry(from, to);
-            for own in from.objects().into_iter().filter(|&own| from.get::<bool>(own, "remote").is_ok_and(|is| !is)) {
+            for own in from.objects() {
+                if !matches!(from.get(own, "remote"), Ok(false)) {
+                    continue;
+                }
                 let name: String = from.get(own, "marking").unwrap();
-                let miss = (from.get::<Vec3>(own, "position").unwrap() - field(to, &name, "position")).norm();
-                let turn = angle_between(from.get(own, "heading").unwrap(), field(to, &name, "heading"));
-                worst = [worst[0].max(miss), worst[1].max(turn)];
+                let distance = (from.get::<Vec3>(own, "position").unwrap() - field(to, &name, "position")).norm();
+                let angle = angle_between(from.get(own, "heading").unwrap(), field(to, &name, "heading"));
+                worst_distance = worst_distance.max(distance);
+                worst_angle = worst_angle.max(angle);
             }
         }
-        runs.iter_mut().for_each(|run| _ = run.advance_steps(1).unwrap());
+        for run in &mut runs {
+            run.advance_steps(1).unwrap();
+        }
     }
-    // The wire's floats have 24 bits.
-    assert!((0.9..1.0001).contains(&worst[0]) && (2.7..3.0001).contains(&worst[1]), "{worst:?}");
+    // The thresholds are 1 m and 3 degrees. A packet holds 32-bit floats, whose rounding may add a little.
+    assert!((0.9..1.0001).contains(&worst_distance), "{worst_distance} m");
+    assert!((2.7..3.0001).contains(&worst_angle), "{worst_angle} degrees");
     assert!(packets < 1200 * 12 / 4, "{packets} packets");
 }
 
@@ -196,7 +207,8 @@ fn a_bundle_may_hold_both_versions_other_pdus_and_padding() {
 #[test]
 fn units_with_any_number_of_members_can_be_bundled() {
     let script = "for size in 0..4 { let unit = create Platoon(); for i in 0..size { create Tank(superior = unit); } }";
-    let (packets, mut run) = (start(script).take_dis().unwrap(), listener());
+    let packets = start(script).take_dis().unwrap();
+    let mut run = listener();
     assert!(packets.iter().all(|packet| packet.len() % 4 == 0 && packet.len() == usize::from(packet[9])));
     run.receive_dis(&packets.concat()).unwrap();
     assert_eq!((run.objects().len(), events(&run)), (10, vec![]));
@@ -205,8 +217,11 @@ fn units_with_any_number_of_members_can_be_bundled() {
 #[test]
 fn each_dead_reckoning_algorithm_has_its_path() {
     // It heads north at 10 m/s, gains 2 m/s^2 and turns left by a quarter in 2 s.
-    let (rate, north, west) = (PI / 4.0, FRAC_PI_2, PI);
-    let (radius, gain) = (10.0 / rate, 2.0 / (rate * rate));
+    let rate = PI / 4.0;
+    let north = FRAC_PI_2;
+    let west = PI;
+    let radius = 10.0 / rate;
+    let gain = 2.0 / (rate * rate);
     let expected = [
         (1, [0.0, 0.0], north),
         (2, [0.0, 20.0], north),
@@ -233,14 +248,18 @@ fn each_dead_reckoning_algorithm_has_its_path() {
 
 #[test]
 fn every_kind_of_entity_can_be_damaged_frozen_and_deactivated() {
+    const FROZEN: u32 = 1 << 21;
+    const DESTROYED: u32 = 3 << 3;
+    const DEACTIVATED: u32 = 1 << 23;
     for (kind, domain) in (0..=10).flat_map(|kind| (0..=5).map(move |domain| (kind, domain))) {
-        let (packet, mut run) = (Packet::new(1, "A").with(20, &[kind, domain]).with_floats(36, [1.0; 3]), listener());
-        packet.clone().with_appearance(1 << 21 | 3 << 3).send(&mut run);
+        let packet = Packet::new(1, "A").with(20, &[kind, domain]).with_floats(36, [1.0; 3]);
+        let mut run = listener();
+        packet.clone().with_appearance(FROZEN | DESTROYED).send(&mut run);
         run.advance_steps(1).unwrap();
         let state: (String, Vec3) = (field(&run, "A", "damage"), field(&run, "A", "position"));
         assert_eq!(state, ("destroyed".into(), Vec3::ZERO), "kind {kind}, domain {domain}");
         for _ in 0..2 {
-            packet.clone().with_appearance(1 << 23).send(&mut run);
+            packet.clone().with_appearance(DEACTIVATED).send(&mut run);
             assert_eq!(run.objects(), [], "kind {kind}, domain {domain}");
         }
     }
@@ -248,7 +267,8 @@ fn every_kind_of_entity_can_be_damaged_frozen_and_deactivated() {
 
 #[test]
 fn what_is_not_for_us_is_counted() {
-    let (mut run, packet) = (start("create Tank();"), Packet::new(1, "A"));
+    let mut run = start("create Tank();");
+    let packet = Packet::new(1, "A");
     let echo = run.take_dis().unwrap().concat();
     run.receive_dis(&echo).unwrap();
     packet.clone().with(1, &[2]).send(&mut run);
@@ -260,7 +280,9 @@ fn what_is_not_for_us_is_counted() {
         packet.clone().with(48, &f64::NAN.to_be_bytes()),
         packet.with_floats(36, [f32::INFINITY; 3]),
     ];
-    unusable.iter().for_each(|packet| packet.send(&mut run));
+    for packet in unusable {
+        packet.send(&mut run);
+    }
     let counts = [("packets with our own site and application", 1), ("packets of other exercises", 1), (SKIPPED, 6)];
     assert_eq!((run.objects().len(), events(&run)), (1, counts.map(|(kind, count)| (kind.into(), count)).into()));
 }
@@ -323,7 +345,8 @@ fn a_packet_past_the_limit_of_objects_only_warns() {
     let mut engine = Engine::new();
     engine.limits_mut().objects = 1;
     let mut run = engine.compile("a.sdl", "").unwrap().start(recorded()).unwrap();
-    [Packet::new(1, "A"), Packet::new(2, "B")].iter().for_each(|packet| packet.send(&mut run));
+    Packet::new(1, "A").send(&mut run);
+    Packet::new(2, "B").send(&mut run);
     assert!(run.take_diagnostics()[0].message().contains("limit of 1 live objects"));
     let own = r#"destroy all(Tank)[0]; (create Tank(remote = true, marking = "C")).id"#;
     assert!(run.eval::<String>(own).unwrap().starts_with("1:1:"));
@@ -365,7 +388,9 @@ proptest! {
         );
         for ((changes, end), original) in mutations.iter().zip(originals.iter().cycle()) {
             let mut packet = original.clone();
-            changes.iter().for_each(|(place, byte)| *place.get_mut(&mut packet) = *byte);
+            for (place, byte) in changes {
+*place.get_mut(&mut packet) = *byte;
+}
             packet.truncate(end.index(8 * packet.len()));
             run.receive_dis(&packet).unwrap();
             prop_assert_eq!(run.advance_steps(1).unwrap(), Status::Running);
@@ -376,15 +401,20 @@ proptest! {
 
 #[test]
 fn a_fork_and_a_resumed_journal_go_on_as_the_networked_run_does() {
-    let (mut from, mut run) = (side(1, "200 ms"), side(2, "200 ms"));
+    let mut from = side(1, "200 ms");
+    let mut run = side(2, "200 ms");
     for _ in 0..40 {
         carry(&mut from, &mut run);
         run.take_dis().unwrap();
-        [&mut from, &mut run].into_iter().for_each(|run| _ = run.advance_steps(1).unwrap());
+        from.advance_steps(1).unwrap();
+        run.advance_steps(1).unwrap();
     }
     let journal = Journal::parse(&run.journal().unwrap().to_string()).unwrap();
     let runs = [Engine::new().resume(&journal, recorded()).unwrap(), run.fork(), run, side(2, "200 ms")];
-    let [resumed, fork, original, alone] = runs.map(|mut run| run.advance_to(30.0).map(|_| run.digest()).unwrap());
+    let [resumed, fork, original, alone] = runs.map(|mut run| {
+        run.advance_to(30.0).unwrap();
+        run.digest()
+    });
     assert_eq!([resumed, fork], [original; 2]);
     assert_ne!(original, alone);
 }
@@ -425,10 +455,10 @@ fn an_order_of_battle_keeps_identities_and_the_hierarchy() {
     assert_eq!(folder.read("saved.sdl"), folder.read("again.sdl"));
     assert!(!folder.read("saved.sdl").contains("remote = true"));
     folder.sdl_reading("run -", &format!("use \"saved.sdl\"; {roll}")).exits(0).prints(&before.stdout);
-    folder.sdl("types --from a.sdl Abrams").exits(0).stdout.find("priority: Int = 3").unwrap();
+    assert!(folder.sdl("types --from a.sdl Abrams").exits(0).stdout.contains("priority: Int = 3"));
 }
 
-/// Each side drives a circle, holds what it sees of the other to that one's, and stops when both have seen enough.
+/// Each side drives a circle, checks that the other stays on its own circle, and stops when both have 50 samples.
 const CIRCLING: &str = r#"param side: Int;
     scenario(step = 50 ms, duration = 40 s, application = side, origin = {latitude = 48 deg, longitude = 11 deg});
     let rate = 11 deg/s;
@@ -446,7 +476,7 @@ const CIRCLING: &str = r#"param side: Int;
     while samples < 50 or other.marking != "done" {
         wait dt;
         if other.heading != heading { heading = other.heading; reported = time; }
-        // After this the next report is due, and whether it is late is up to the machine.
+        // Only fresh reports are sampled, because a busy machine may deliver the next one late.
         if time - reported < 2 deg / rate {
             let spoke = other.position - centre;
             expect abs(norm(spoke) - radius) < 1 m;
@@ -477,7 +507,8 @@ fn two_processes_see_each_other_turn_and_their_journals_replay() {
 
 #[test]
 fn an_address_that_cannot_be_used_is_refused() {
-    let (folder, taken) = (Folder::with(&[("a.sdl", "")]), UdpSocket::bind("127.0.0.1:0").unwrap());
+    let folder = Folder::with(&[("a.sdl", "")]);
+    let taken = UdpSocket::bind("127.0.0.1:0").unwrap();
     folder.sdl("run a.sdl --dis-send 127.0.0.1").exits(2).tells("HOST:PORT");
     folder.sdl(&format!("run a.sdl --dis-listen {}", taken.local_addr().unwrap())).exits(2).tells("cannot listen at");
 }

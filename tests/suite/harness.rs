@@ -1,17 +1,26 @@
 //! Short ways to run a script, through the API or the command.
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use proptest::test_runner::{Config, RngSeed};
 use sdl::{Diagnostic, Engine, Error, Program, Settings, Summary};
 use sdl_tests::command::{self, Outcome};
+use sdl_tests::folder::Folder;
+use sdl_tests::repository;
 
 /// A script that reads `town.xodr`.
 pub const ON_A_MAP: &str = r#"create RoadNetwork(file = "town.xodr"); create Resource();"#;
 
+/// A copy of `Engine::new()`, for tests with many cases: in a debug build, making an engine takes longer than most runs.
+pub fn engine() -> Engine {
+    static ENGINE: LazyLock<Engine> = LazyLock::new(Engine::new);
+    ENGINE.clone()
+}
+
 /// The text of a small map.
 pub fn road() -> String {
-    sdl_tests::repository::read(&sdl_tests::repository::root().join("tests/scripts/traffic/parts/left_hand.xodr"))
+    repository::read(&repository::root().join("tests/scripts/traffic/parts/left_hand.xodr"))
 }
 
 /// Runs a script to its end, and gives what it printed.
@@ -26,6 +35,15 @@ pub fn try_output(engine: &Engine, script: &str) -> Result<String, Error> {
 #[track_caller]
 pub fn output(script: &str) -> String {
     try_output(&Engine::new(), script).unwrap()
+}
+
+/// Asserts that the first error stands at `place`, which is `FILE:LINE:COLUMN`, and that its message holds `message`.
+#[track_caller]
+pub fn assert_refused<T>(result: Result<T, Error>, place: &str, message: &str) {
+    let Err(error) = result else { panic!("expected an error at {place}") };
+    let first = &error.diagnostics()[0];
+    assert_eq!(first.place().map(ToString::to_string).as_deref(), Some(place), "{error}");
+    assert!(first.message().contains(message), "the message lacks {message:?}:\n{error}");
 }
 
 /// All that can be seen of a run.
@@ -55,24 +73,20 @@ pub fn sdl(arguments: &[&str]) -> Outcome {
 
 /// Runs the command in a folder with these files, each a name and a text.
 pub fn sdl_among(files: &[(&str, &str)], arguments: &[&str]) -> Outcome {
-    let folder = tempfile::tempdir().unwrap();
-    for (name, text) in files {
-        std::fs::write(folder.path().join(name), text).unwrap();
-    }
-    command::run(folder.path(), arguments, b"")
+    command::run(Folder::with(files).path(), arguments, b"")
 }
 
 /// Runs the command with this on standard input.
 pub fn sdl_reading(input: &[u8], arguments: &[&str]) -> Outcome {
-    command::run(tempfile::tempdir().unwrap().path(), arguments, input)
+    command::run(Folder::default().path(), arguments, input)
 }
 
 /// A folder of other people's files, in the one that `SDL_TEST_DATA` names.
 pub fn outside_data(name: &str) -> PathBuf {
-    let data = std::env::var_os("SDL_TEST_DATA");
-    let folder =
-        PathBuf::from(data.unwrap_or_else(|| panic!("SDL_TEST_DATA must name the folder that holds `{name}`")))
-            .join(name);
+    let Some(data) = std::env::var_os("SDL_TEST_DATA") else {
+        panic!("SDL_TEST_DATA must name the folder that holds `{name}`");
+    };
+    let folder = PathBuf::from(data).join(name);
     assert!(folder.is_dir(), "SDL_TEST_DATA is set, but {} is no folder", folder.display());
     folder
 }
@@ -95,19 +109,18 @@ pub fn numbers(table: &str, heading: &str) -> Vec<f64> {
 #[track_caller]
 pub fn junit_cases(xml: &str) -> Vec<String> {
     let document = roxmltree::Document::parse(xml).unwrap();
-    let described = document.descendants().filter(|node| node.has_tag_name("testcase")).map(|case| {
-        let trouble = case.first_element_child();
-        let parts = [
-            case.attribute("name"),
-            trouble.map(|its| its.tag_name().name()),
-            trouble.and_then(|its| its.attribute("message")),
-        ];
-        parts.into_iter().flatten().collect::<Vec<_>>().join(": ")
-    });
-    described.collect()
+    let mut cases = Vec::new();
+    for case in document.descendants().filter(|node| node.has_tag_name("testcase")) {
+        let name = case.attribute("name").unwrap();
+        cases.push(match case.first_element_child() {
+            Some(result) => format!("{name}: {}: {}", result.tag_name().name(), result.attribute("message").unwrap()),
+            None => name.to_owned(),
+        });
+    }
+    cases
 }
 
-/// What a page gives its script. As in a browser, it ends at the first closing tag.
+/// The JSON data that is embedded in an HTML page. As in a browser, it ends at the first `</script`.
 #[track_caller]
 pub fn page_data(page: &str) -> serde_json::Value {
     let (_, rest) = page.split_once(r#"id="data">"#).unwrap();

@@ -18,16 +18,20 @@ const MIB: usize = 1 << 20;
 fn assert_edge(edge: usize, told: &[&str], run: impl Fn(usize) -> Outcome) {
     run(edge).exits(0);
     let past = run(edge + 1);
+
     assert_eq!(past.errors(), 1, "{}", past.stderr);
     assert!(past.stderr.len() < 2000, "the error has {} bytes", past.stderr.len());
-    told.iter().for_each(|text| _ = past.tells(text));
+    assert_ne!(past.status, Some(0));
+    for text in told {
+        past.tells(text);
+    }
 }
 
 fn many(count: usize, item: impl Fn(usize) -> String) -> String {
     (0..count).map(item).collect()
 }
 
-/// With spaces at its end, up to this size.
+/// The text with spaces added at its end, up to this size.
 fn padded(text: &str, bytes: usize) -> String {
     text.to_owned() + &" ".repeat(bytes - text.len())
 }
@@ -36,7 +40,7 @@ fn load_map(text: &str) -> Outcome {
     sdl_among(&[("a.xodr", text)], &["run", "-e", r#"create RoadNetwork(file = "a.xodr"); stop;"#])
 }
 
-/// A map of one straight road, with more in its second line.
+/// A map of one straight road. `more` stands inside the road, in the second line.
 fn map(lanes: &str, more: &str) -> String {
     let line = r#"<planView><geometry s="0" x="0" y="0" hdg="0" length="1e6"><line/></geometry></planView>"#;
     format!("<OpenDRIVE><road id='7' length='1e6'>{line}<lanes>{lanes}</lanes>\n{more}</road></OpenDRIVE>")
@@ -50,11 +54,13 @@ fn using(name: &str, text: &str) -> Outcome {
     sdl_among(&[(name, text)], &["run", "-e", &format!("use \"{name}\"; stop;")])
 }
 
-/// Each inherits three parameters from the built-in entries, and those of the entry for `None`.
+/// A database entry: `E0`, `E1` and so on, or for `None` the entry `Base`, from which those inherit.
+/// Every entry also inherits three parameters from the built-in ones.
 fn entry(number: Option<usize>, parameters: &str) -> String {
-    let (name, fields) = number.map_or(("Base".into(), "-1 -1".into()), |number| {
-        (format!("E{number}"), format!("{} {}", number / 250, number % 250))
-    });
+    let (name, fields) = match number {
+        Some(number) => (format!("E{number}"), format!("{} {}", number / 250, number % 250)),
+        None => ("Base".into(), "-1 -1".into()),
+    };
     format!("[[entry]]\nname = '{name}'\npattern = '1 (9 9 9 9 {fields} -1)'\nparameters = {{ {parameters} }}\n")
 }
 
@@ -62,7 +68,7 @@ fn entry(number: Option<usize>, parameters: &str) -> String {
 #[ignore = "reads two gigabytes"]
 fn the_size_of_a_map_and_of_an_endless_journal() {
     let folder = Folder::with(&[("a.sdl", r#"create RoadNetwork(file = "big");"#)]);
-    // A sparse file, whose first byte ends the work once it has been read.
+    // The file is sparse, and its first byte is not UTF-8, so that it is quick to make and is not parsed.
     let mut file = File::create(folder.path().join("big")).unwrap();
     file.write_all(&[0xff]).unwrap();
     file.set_len(128 * MIB as u64).unwrap();
@@ -129,7 +135,7 @@ fn the_pieces_of_lanes() {
 #[test]
 #[ignore = "takes long without the release build"]
 fn the_pairs_of_vehicles_that_touch() {
-    // These make 998,991 pairs, and one more 1,000,405.
+    // 1,414 vehicles make 998,991 pairs, and 1,415 make 1,000,405.
     assert_edge(1414, &["limit of 1000000 pairs of vehicles", "all created in one place"], |n| {
         let heap = format!(r#"for i in 0..{n} {{ create Vehicle(location = {{road = "r", lane = -1, s = 9 m}}); }}"#);
         sdl_among(&[], &["run", "-e", &format!(r#"create Road(name = "r", length = 1 km); {heap} wait dt; stop;"#)])
@@ -177,7 +183,7 @@ fn the_nesting_of_a_database() {
         using("a.toml", &entry(None, &format!("x = {}1{}", "[".repeat(n - 1), "]".repeat(n - 1))))
     });
     let dotted = |n: usize| using("a.toml", &entry(None, &format!("{}x = 1", "x.".repeat(n - 1))));
-    dotted(80).exits(2).tells("a parameter is a number");
+    dotted(80).exits(2).reports("a.toml:4:16", "a parameter is a number");
     dotted(81).exits(2).tells(told[0]).tells(told[1]);
 }
 
@@ -199,7 +205,7 @@ fn the_parameters_of_an_entry() {
 #[test]
 #[ignore = "takes long without the release build"]
 fn the_values_of_a_database() {
-    // Each entry has a thousand, and the built-in ones have some too.
+    // Each entry has a thousand values. The built-in entries have some too, so 2,000 entries are too many.
     assert_edge(1999, &["limit of 2000000 values", "a.toml:"], |n| {
         using("a.toml", &(entry(None, &format!("x = [{}]", "1,".repeat(996))) + &many(n - 1, |i| entry(Some(i), ""))))
     });
@@ -214,7 +220,8 @@ fn what_a_word_processor_leaves_in_a_database_is_named() {
 #[test]
 fn the_size_of_a_table() {
     let program = Engine::new().compile("a.sdl", "param rows = [{a = 1}];").unwrap();
-    let (rows, folder) = (program.param("rows").unwrap(), Folder::default());
+    let rows = program.param("rows").unwrap();
+    let folder = Folder::default();
     let table = |bytes| padded(&("a\n".to_owned() + &"1\n".repeat(50) + "1"), bytes);
     assert!(program.table_from(rows, "a.csv", table(4 * MIB).as_bytes()).is_ok());
     folder.write("a.csv", &table(4 * MIB + 1));
@@ -233,12 +240,12 @@ fn the_vectors_of_a_table() {
         sdl_among(&[("a.csv", &table)], &["run", "-e", &script, "--set", "rows=@a.csv"])
     };
     read(2000).exits(2).tells("row 2 has a cell in column 52");
-    read(2001).exits(2).tells("row 2002 passes the limit of 100000 cells with a vector");
+    read(2001).exits(2).reports("a.csv:2002:1", "row 2002 passes the limit of 100000 cells with a vector");
 }
 
 #[test]
 fn the_titles_of_a_table() {
-    assert_edge(49, &["no column is headed `a`"], |n| {
+    assert_edge(49, &["no column is headed `a`", "a.csv:1:1"], |n| {
         let table = "title\n".repeat(n) + "a\n1\n";
         sdl_among(&[("a.csv", &table)], &["run", "-e", "param rows = [{a = 1}];", "--set", "rows=@a.csv"])
     });
@@ -264,7 +271,8 @@ fn the_remote_entities() {
     let packet: String = sender.take_dis().unwrap()[0].iter().map(|byte| format!("{byte:02x}")).collect();
     let folder = Folder::with(&[("a.sdl", "scenario(site = 9); wait dt; print(count(Tank));")]);
     folder.sdl("run a.sdl --journal a.json").exits(0);
-    // The packets come from a journal, since a socket may lose some. The last is from an entity that is known.
+    // The packets come from a journal, since a socket may lose some. The last one updates the first entity, which
+    // must still be possible at the limit.
     let hear = |entities: usize| {
         let input =
             |number| format!(r#"{{"step":0,"input":{{"dis":"{}{number:04x}{}"}}}}"#, &packet[..32], &packet[36..]);

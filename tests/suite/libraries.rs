@@ -11,7 +11,7 @@ use sdl_plugin::abi::{self, SdlField, SdlLibrary, SdlType};
 use sdl_tests::folder::Folder;
 use sdl_tests::{command, repository};
 
-use crate::harness::history;
+use crate::harness::{assert_refused, history};
 
 const DEFAULT_FOLDER: &str = "SimObjectLibraries";
 
@@ -42,6 +42,7 @@ fn file_name(name: &str) -> String {
     format!("{DLL_PREFIX}{name}{DLL_SUFFIX}")
 }
 
+/// The path for a library in a directory of the folder. The directory is made if it is missing.
 fn place(folder: &Folder, directory: &str, name: &str) -> PathBuf {
     fs::create_dir_all(folder.path().join(directory)).unwrap();
     folder.path().join(directory).join(file_name(name))
@@ -56,16 +57,19 @@ fn compile_c(source: &Path, options: &[&str], library: &Path) {
 
 fn build(name: &str, library: &Path) {
     let strictly = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror"];
-    match name {
-        "devices" => compile_c("examples/libraries/devices/devices.c".as_ref(), &strictly, library),
-        _ => _ = fs::copy(command::library(name), library).unwrap(),
+    if name == "devices" {
+        compile_c("examples/libraries/devices/devices.c".as_ref(), &strictly, library);
+    } else {
+        fs::copy(command::library(name), library).unwrap();
     }
 }
 
 /// A folder in which these libraries are found by their short names.
 fn with(names: &[&str], script: &str) -> Folder {
     let folder = Folder::with(&[("a.sdl", script)]);
-    names.iter().for_each(|name| build(name, &place(&folder, DEFAULT_FOLDER, name)));
+    for name in names {
+        build(name, &place(&folder, DEFAULT_FOLDER, name));
+    }
     folder
 }
 
@@ -94,8 +98,10 @@ fn the_examples_run() {
 #[test]
 fn each_form_of_a_name_finds_its_library_from_sdl_and_from_xml() {
     for (name, create, attributes) in EXAMPLES {
-        let (folder, family) = (with(&[], ""), format!("fhsim_{name}"));
-        let (own, full) = (file_name(name), file_name(&family));
+        let folder = with(&[], "");
+        let family = format!("fhsim_{name}");
+        let own = file_name(name);
+        let full = file_name(&family);
         build(name, &place(&folder, DEFAULT_FOLDER, &family));
         build(name, &place(&folder, "gear", name));
         for written in [name, &family, &full, &format!("gear/{name}"), &format!("gear\\{name}"), &format!("gear/{own}")]
@@ -117,7 +123,10 @@ fn the_plain_name_comes_first_and_the_working_directory_counts() {
     // One file under two names is one library.
     folder.write("deep/a.sdl", r#"use library "devices"; use library "./SimObjectLibraries/devices";"#);
     folder.sdl("run deep/a.sdl").exits(0);
-    command::run(&folder.path().join("deep"), &["run", "a.sdl"], b"").exits(2).tells("there is neither");
+    command::run(&folder.path().join("deep"), &["run", "a.sdl"], b"")
+        .exits(2)
+        .tells("a.sdl:1:1")
+        .tells("there is neither");
 }
 
 #[test]
@@ -125,19 +134,25 @@ fn check_and_types_load_a_library_only_when_allowed() {
     for (name, create, attributes) in EXAMPLES {
         let folder = with(&[name], &format!("use library {name:?}; {create}"));
         folder.write("a.xml", &xml(name, attributes));
-        for file in ["a.sdl", "a.xml"] {
+        for (file, place) in [("a.sdl", "a.sdl:1:1"), ("a.xml", "a.xml:1:15")] {
             for line in [format!("check {file}"), format!("types --from {file}")] {
-                folder.sdl(&line).exits(2).tells(name).tells("--allow-libraries");
+                folder.sdl(&line).exits(2).reports(place, name).tells("--allow-libraries");
                 folder.sdl(&format!("{line} --allow-libraries")).exits(0);
             }
-            folder.sdl(&format!("run {file} --sandbox")).exits(2).tells("native code is not allowed");
+            folder.sdl(&format!("run {file} --sandbox")).exits(2).reports(place, "native code is not allowed");
         }
         folder.sdl("run a.sdl --journal run.json").exits(0);
         folder.sdl("replay run.json").exits(0);
-        folder.sdl("replay run.json --sandbox").exits(2).tells("native code is not allowed");
-        for (wrong, message) in [("lag = 2 m", "`s`"), ("lag = 200 s", "0.001 s..=100 s"), ("lagg = 2 s", "`lag`")] {
-            folder.write("b.sdl", &folder.read("a.sdl").replace("lag = 2 s", wrong));
-            folder.sdl("check b.sdl --allow-libraries").exits(2).tells(message);
+        folder.sdl("replay run.json --sandbox").exits(2).reports("a.sdl:1:1", "native code is not allowed");
+        for (wrong, culprit, message) in [
+            ("lag = 2 m", "2 m", "expected `s`, found `m`"),
+            ("lag = 200 s", "200 s", "`lag` must be in 0.001 s..=100 s"),
+            ("lagg = 2 s", "lagg", "has no parameter `lagg`"),
+        ] {
+            let script = folder.read("a.sdl").replace("lag = 2 s", wrong);
+            folder.write("b.sdl", &script);
+            let place = format!("b.sdl:1:{}", script.find(culprit).unwrap() + 1);
+            folder.sdl("check b.sdl --allow-libraries").exits(2).reports(&place, message);
         }
     }
 }
@@ -165,11 +180,11 @@ fn an_embedded_engine_loads_a_library_only_when_allowed() {
     let script = format!("use library {:?};", place(&folder, DEFAULT_FOLDER, "devices"));
     let mut engine = Engine::new();
     engine.allow_files(true);
-    let refusal = engine.compile("a.sdl", &script).map(drop).unwrap_err();
-    assert!(refusal.to_string().contains("native code is not allowed"), "{refusal}");
+    assert_refused(engine.compile("a.sdl", &script), "a.sdl:1:1", "native code is not allowed");
     engine.allow_libraries(true);
     engine.compile("a.sdl", &script).unwrap();
-    assert!(engine.compile("b.sdl", "create Devices.Hook();").is_err(), "the types belong to the one program");
+    // The library's types belong to the program that uses it, and not to the engine.
+    assert_refused(engine.compile("b.sdl", "create Devices.Hook();"), "b.sdl:1:8", "no object type `Devices.Hook`");
 }
 
 #[test]
@@ -182,9 +197,9 @@ fn a_file_that_is_no_library_is_refused_by_name() {
         [("prose", "is no shared library"), ("empty", "is no shared library"), ("folder", "is not a regular file")]
     {
         folder.write("a.xml", &xml(name, r#"SimObject="A""#));
-        for outcome in [folder.sdl("run a.xml"), folder.sdl_reading("run -", &format!("use library {name:?};"))] {
-            outcome.exits(2).tells(&format!("{}` {reason}", file_name(name)));
-        }
+        let message = format!("{}` {reason}", file_name(name));
+        folder.sdl("run a.xml").exits(2).reports("a.xml:1:15", &message);
+        folder.sdl_reading("run -", &format!("use library {name:?};")).exits(2).reports("<stdin>:1:1", &message);
     }
 }
 
@@ -208,24 +223,28 @@ fn a_library_that_breaks_the_abi_is_refused_by_name() {
         ("-DTYPE=.outputs=(void*)step", "no state and no port"),
     ] {
         let folder = with_probe(&options.split(' ').collect::<Vec<_>>(), "");
-        folder.sdl("run a.sdl").exits(2).tells(&file_name("probe")).tells(reason);
+        folder.sdl("run a.sdl").exits(2).reports("a.sdl:1:1", &file_name("probe")).tells(reason);
     }
 }
 
 #[test]
 fn a_library_may_not_take_the_name_of_another_ones_type() {
     let folder = with_probe(&[r#"-DTYPE=.name="Body.Mass""#], "");
-    folder.sdl("run a.sdl").exits(2).tells(r#"the library "base" has a type `Body.Mass` too"#);
+    folder.sdl("run a.sdl").exits(2).reports("a.sdl:1:1", r#"the library "base" has a type `Body.Mass` too"#);
     let folder = with_probe(&[r#"-DTYPE=.name="Devices.Hook""#], r#"use library "devices";"#);
     build("devices", &place(&folder, DEFAULT_FOLDER, "devices"));
-    folder.sdl("run a.sdl").exits(2).tells(r#"the library "probe" has a type `Devices.Hook` too"#);
+    folder.sdl("run a.sdl").exits(2).reports("a.sdl:1:22", r#"the library "probe" has a type `Devices.Hook` too"#);
 }
 
 #[test]
 fn a_c_type_keeps_private_members_and_texts_that_fit() {
     let script =
         r#"let probe = create Probe(tag = "abc"); wait 30 ms; print(probe.count, probe.tag); probe.tag = "abcd";"#;
-    with_probe(&[], script).sdl("run a.sdl").exits(3).prints("6 abc\n").tells("`tag`");
+    with_probe(&[], script)
+        .sdl("run a.sdl")
+        .exits(3)
+        .prints("6 abc\n")
+        .reports("a.sdl:1:104", "`tag` cannot hold \"abcd\"");
 }
 
 #[test]
@@ -333,7 +352,7 @@ fn no_output_replaces_a_loaded_library_and_a_journal_notices_a_changed_one() {
     folder.sdl("run a.sdl --until 1s --journal r.json").exits(0);
     bytes.push(0);
     fs::write(folder.path().join(&library), bytes).unwrap();
-    folder.sdl("replay r.json").exits(2).tells("devices").tells("has changed");
+    folder.sdl("replay r.json").exits(2).reports("a.sdl:1:1", &format!("{library}` has changed"));
 }
 
 #[test]

@@ -2,10 +2,10 @@
 
 use sdl::{Engine, Limits};
 
-use crate::harness::try_output;
+use crate::harness::{self, try_output};
 
 fn engine(lower: impl FnOnce(&mut Limits)) -> Engine {
-    let mut engine = Engine::new();
+    let mut engine = harness::engine();
     lower(engine.limits_mut());
     engine
 }
@@ -28,37 +28,47 @@ fn assert_stopped(engine: &Engine, script: &str, told: &str) {
 #[test]
 fn nesting() {
     let engine = engine(|limits| limits.nesting = 20);
-    assert_edge(&engine, [20, 21], "20", |n| "{".repeat(n) + &"}".repeat(n));
-    assert_edge(&engine, [20, 21], "20", |n| format!("let x = {}1{};", "(".repeat(n), ")".repeat(n)));
-    assert_edge(&engine, [20, 21], "20", |n| format!("let x = 1{};", " + 1".repeat(n)));
+    assert_edge(&engine, [20, 21], "nested more than 20 deep", |n| "{".repeat(n) + &"}".repeat(n));
+    assert_edge(&engine, [20, 21], "nested more than 20 deep", |n| {
+        format!("let x = {}1{};", "(".repeat(n), ")".repeat(n))
+    });
+    assert_edge(&engine, [20, 21], "nested more than 20 deep", |n| format!("let x = 1{};", " + 1".repeat(n)));
 }
 
 #[test]
 fn calls() {
     let engine = engine(|limits| limits.calls = 50);
-    assert_edge(&engine, [50, 51], "50", |n| format!("fn dive(n: Int) {{ if n > 1 {{ dive(n - 1); }} }} dive({n});"));
+    assert_edge(&engine, [50, 51], "calls are nested deeper than the limit of 50", |n| {
+        format!("fn dive(n: Int) {{ if n > 1 {{ dive(n - 1); }} }} dive({n});")
+    });
 }
 
 #[test]
 fn source_size() {
-    let (engine, folder) = (engine(|limits| limits.source_bytes = 100), tempfile::tempdir().unwrap());
+    let engine = engine(|limits| limits.source_bytes = 100);
+    let folder = tempfile::tempdir().unwrap();
+    let too_large = "larger than the limit of 100 bytes";
     for (bytes, fits) in [(100, true), (101, false)] {
-        let (text, path) = (" ".repeat(bytes), folder.path().join("blank.sdl"));
+        let text = " ".repeat(bytes);
+        let path = folder.path().join("blank.sdl");
         std::fs::write(&path, &text).unwrap();
         let from_reader = engine.compile_reader("blank.sdl", text.as_bytes());
         for result in [engine.compile("blank.sdl", &text), from_reader, engine.compile_file(&path)] {
             assert_eq!(result.is_ok(), fits);
-            assert!(result.err().is_none_or(|error| error.to_string().contains("100")));
+            if let Err(error) = result {
+                assert!(error.to_string().contains(&format!("blank.sdl` is {too_large}")), "{error}");
+            }
         }
     }
-    assert!(engine.compile_reader("endless.sdl", std::io::repeat(b' ')).is_err());
+    let error = engine.compile_reader("endless.sdl", std::io::repeat(b' ')).unwrap_err();
+    assert!(error.to_string().contains(&format!("`endless.sdl` is {too_large}")), "{error}");
 }
 
 #[test]
 fn objects() {
     let engine = engine(|limits| limits.objects = 30);
-    assert_edge(&engine, [30, 31], "30", |n| format!("for i in 0..{n} {{ create Resource(); }}"));
-    assert_edge(&engine, [29, 30], "30", |n| {
+    assert_edge(&engine, [30, 31], "limit of 30 live objects", |n| format!("for i in 0..{n} {{ create Resource(); }}"));
+    assert_edge(&engine, [29, 30], "limit of 30 live objects", |n| {
         format!("type Mill {{ on step {{ create Resource(); }} }} create Mill(); wait {n} * dt;")
     });
     try_output(&engine, "for i in 0..1000 { destroy create Resource(); }").unwrap();
@@ -68,8 +78,12 @@ fn objects() {
 fn tasks() {
     // The top level is a task too.
     let engine = engine(|limits| limits.tasks = 30);
-    assert_edge(&engine, [29, 30], "30", |n| format!("for i in 0..{n} {{ spawn {{ wait 1 s; }} }}"));
-    assert_edge(&engine, [29, 30], "30", |n| format!("for i in 0..{n} {{ when time > 1 s {{ }} }} stop;"));
+    assert_edge(&engine, [29, 30], "limit of 30 live tasks", |n| {
+        format!("for i in 0..{n} {{ spawn {{ wait 1 s; }} }}")
+    });
+    assert_edge(&engine, [29, 30], "limit of 30 live tasks", |n| {
+        format!("for i in 0..{n} {{ when time > 1 s {{ }} }} stop;")
+    });
     try_output(&engine, "for i in 0..1000 { spawn { } wait dt; }").unwrap();
 }
 
@@ -88,7 +102,8 @@ fn memory_of_one_string_or_list() {
 #[test]
 fn memory_of_many_strings_and_lists() {
     // The total is measured from time to time, so this edge is not sharp.
-    let (engine, edge) = (engine(|limits| limits.memory_bytes = 100_000), [80, 200]);
+    let engine = engine(|limits| limits.memory_bytes = 100_000);
+    let edge = [80, 200];
     let kilobyte = "a".repeat(1000);
     assert_edge(&engine, edge, "memory", |n| format!("let x = [\"{{i}}{kilobyte}\" for i in 0..{n}];"));
     assert_edge(&engine, edge, "memory", |n| {
@@ -99,7 +114,8 @@ fn memory_of_many_strings_and_lists() {
 
 #[test]
 fn memory_that_many_objects_take_in_one_step() {
-    let (engine, kilobyte) = (engine(|limits| limits.memory_bytes = 100_000), "a".repeat(1000));
+    let engine = engine(|limits| limits.memory_bytes = 100_000);
+    let kilobyte = "a".repeat(1000);
     for step in ["load = [i for i in 0..125];".to_owned(), format!("print(self, \"{kilobyte}\");")] {
         assert_edge(&engine, [40, 400], "memory", |n| {
             format!(
@@ -125,15 +141,16 @@ fn memory_of_large_objects_and_of_deep_tasks() {
 
 #[test]
 fn arguments() {
-    assert_edge(&Engine::new(), [1000, 1001], "1000", |n| format!("print({});", "1,".repeat(n)));
-    assert_edge(&Engine::new(), [1000, 1001], "1000", |n| {
+    assert_edge(&Engine::new(), [1000, 1001], "the limit is 1000", |n| format!("print({});", "1,".repeat(n)));
+    assert_edge(&Engine::new(), [1000, 1001], "the limit is 1000", |n| {
         format!("fn f({}) {{ }}", (0..n).map(|i| format!("a{i}: Int,")).collect::<String>())
     });
 }
 
 #[test]
 fn long_code_and_sorting_pay_for_their_length() {
-    let (engine, long) = (engine(|limits| limits.budget = 10_000), "x += 1;".repeat(320));
+    let engine = engine(|limits| limits.budget = 10_000);
+    let long = "x += 1;".repeat(320);
     assert_edge(&engine, [200, 300], "budget", |n| {
         format!("fn f() {{ let x = 0; {long} }} for i in 0..{n} {{ f(); }}")
     });
@@ -147,7 +164,7 @@ fn long_code_and_sorting_pay_for_their_length() {
     });
 }
 
-/// The code around a loop costs a few turns too.
+/// The lower number leaves some room, because the code around a loop is charged to the budget too.
 const BUDGET_EDGE: [usize; 2] = [9_950, 10_001];
 
 #[test]

@@ -1,4 +1,4 @@
-//! What a script still holds survives, while the run forgets and reuses all else.
+//! Garbage collection keeps the destroyed objects and ended tasks to which a script still has a handle.
 
 use crate::harness::output;
 

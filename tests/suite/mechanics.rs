@@ -6,7 +6,7 @@ use sdl::{Engine, Model, Settings};
 use sdl_tests::folder::Folder;
 use sdl_tests::repository;
 
-use crate::harness::{history, numbers, seeded, try_output};
+use crate::harness::{engine, history, numbers, seeded, try_output};
 
 #[derive(Clone, sdl::Object)]
 struct Gain {
@@ -49,7 +49,7 @@ impl Model for Store {
     }
 }
 
-/// Writes a rate for what is no state, just where a `Store` has one.
+/// Writes a rate for a field that is not a state, at the offset at which a `Store` has its state.
 #[derive(Clone, sdl::Object)]
 struct Careless {
     #[field]
@@ -94,7 +94,7 @@ fn an_algebraic_loop_names_its_members() {
 
 #[test]
 fn a_loop_through_a_state_is_computed_in_order_with_no_lag() {
-    // Each gain is older than the one that feeds it.
+    // Each gain is created before the one that feeds it, so the order of creation is the wrong one to compute in.
     let script = r#"scenario(step = 500 ms);
         let last = create Gain(gain = -0.5); let first = create Gain(gain = 2); let store = create Store(level = 1);
         connect(last.output, store.input); connect(first.output, last.input); connect(store.output, first.input);
@@ -237,7 +237,7 @@ fn a_decimal_comma_is_named() {
         ("0:0.1:30", "2,5"),
     ] {
         let error = run_xml(&example_xml().replace(old, new)).expect_err(new);
-        assert!(error.contains("decimal comma"), "{new}: {error}");
+        assert!(error.contains("decimal comma") && error.contains("model.xml:"), "{new}: {error}");
     }
 }
 
@@ -254,43 +254,16 @@ fn xml_that_would_grow_without_bound_is_refused() {
         (example_xml().replace("800", &"(".repeat(1000)), "expected a finite number"),
         (example_xml().replace("800", &"-".repeat(1000)), "expected a finite number"),
     ] {
-        assert!(run_xml(&text).unwrap_err().contains(message), "{message}");
+        let error = run_xml(&text).unwrap_err();
+        assert!(error.contains(message) && error.contains("model.xml:"), "{error}");
     }
 }
 
 /// What a mutation puts in.
+#[rustfmt::skip]
 const PIECES: &[&str] = &[
-    "",
-    "<",
-    ">",
-    "/>",
-    "</OBJECTS>",
-    "\"",
-    "'",
-    "=",
-    "&",
-    "&#0;",
-    "<!--",
-    "<![CDATA[",
-    "$",
-    "${",
-    "$Length",
-    "é",
-    "\u{feff}",
-    ".",
-    ",",
-    ":",
-    "-",
-    "^",
-    "(",
-    "0",
-    "/0",
-    "e30",
-    "e-30",
-    "e999",
-    "mass",
-    "spring.",
-    " Name=\"\" ",
+    "", "<", ">", "/>", "</OBJECTS>", "\"", "'", "=", "&", "&#0;", "<!--", "<![CDATA[", "$", "${", "$Length", "é",
+    "\u{feff}", ".", ",", ":", "-", "^", "(", "0", "/0", "e30", "e-30", "e999", "mass", "spring.", " Name=\"\" ",
     " Name='{' ",
 ];
 
@@ -307,7 +280,7 @@ proptest! {
             let start = if is_in_a_value { *place.get(&quotes) } else { text.floor_char_boundary(place.index(text.len())) };
             text.replace_range(text.floor_char_boundary(start.saturating_sub(length))..start, piece);
         }
-        match Engine::new().compile("model.xml", &text) {
+        match engine().compile("model.xml", &text) {
             Ok(program) => {
                 let mut run = program.prepare(Settings::default().step(0.1)).unwrap();
                 let is_finite = run.advance_steps(2).is_err()

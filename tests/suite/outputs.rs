@@ -24,16 +24,19 @@ fn report(folder: &Folder) -> Value {
     serde_json::from_str(&folder.read("r.json")).unwrap()
 }
 
-/// Gives the time at which they all say that the run has ended.
+/// Asserts that the output files tell of the same run, and gives the time at which it ended.
 #[track_caller]
 fn all_files_agree(folder: &Folder, verdict: &str, ending: &str) -> f64 {
-    let (trace, report, page) = (trace(folder), report(folder), page_data(&folder.read("p.html")));
+    let trace = trace(folder);
+    let report = report(folder);
+    let page = page_data(&folder.read("p.html"));
     let end = trace.last().unwrap();
     for outcome in [end, &report, &page] {
         assert_eq!([&outcome["verdict"], &outcome["ending"]], [verdict, ending]);
     }
     assert_eq!([&end["time"], &page["end"]], [&report["time"]; 2]);
-    let (records, laps) = (folder.read("r.csv"), folder.read("logs/laps.csv"));
+    let records = folder.read("r.csv");
+    let laps = folder.read("logs/laps.csv");
     for (table, heading) in [(&records, "x"), (&laps, "spot_x")] {
         let expected: Vec<_> = numbers(table, "time").iter().map(|time| 2.0 * time).collect();
         assert_eq!(numbers(table, heading), expected);
@@ -103,12 +106,13 @@ fn a_bad_output_is_refused_before_the_run_and_destroys_nothing() {
         ("town.xodr", "would overwrite a map"),
         ("old.csv", "would overwrite"),
     ];
-    let options = bad_paths.into_iter().flat_map(|(path, told)| {
-        let flags = ["run --trace", "run --report", "run --junit", "run --html", "sweep --junit", "sweep --html"];
-        flags.map(|flag| (format!("{flag} {path}"), told))
-    });
-    let others = [("run --log old.csv", "cannot write in"), ("sweep --jobs 0", "--jobs")];
-    for (options, told) in options.chain(others.map(|(options, told)| (options.into(), told))) {
+    let mut cases = vec![("run --log old.csv".to_owned(), "cannot write in"), ("sweep --jobs 0".to_owned(), "--jobs")];
+    for (path, told) in bad_paths {
+        for flag in ["run --trace", "run --report", "run --junit", "run --html", "sweep --junit", "sweep --html"] {
+            cases.push((format!("{flag} {path}"), told));
+        }
+    }
+    for (options, told) in cases {
         folder.sdl(&format!("{options} a.sdl --set rows=@plan.csv --csv old.csv")).exits(2).prints("").tells(told);
         assert_eq!(folder.names(), files.map(|(name, _)| name), "{options}");
         assert_eq!(files.map(|(name, _)| folder.read(name)), files.map(|(_, text)| text), "{options}");
@@ -151,9 +155,11 @@ fn no_output_replaces_a_map_of_any_name() {
     let computed = r#"wait 1 s; let name = "town"; create RoadNetwork(file = "{name}.xml");"#;
     for script in [&ON_A_MAP.replace(".xodr", ".xml"), computed] {
         let folder = Folder::with(&[("a.sdl", &format!("{script} record now = time;")), ("town.xml", &road())]);
-        let flags = ["--junit", "--report", "--html", "--csv", "--trace", "--save", "--journal"];
-        let commands = flags.map(|flag| format!("run {flag}")).into_iter();
-        for command in commands.chain(["sweep --junit".into(), "sweep --csv".into()]) {
+        let mut commands = vec!["sweep --junit".to_owned(), "sweep --csv".to_owned()];
+        for flag in ["--junit", "--report", "--html", "--csv", "--trace", "--save", "--journal"] {
+            commands.push(format!("run {flag}"));
+        }
+        for command in commands {
             let outcome = folder.sdl(&format!("{command} town.xml a.sdl --until 2s"));
             assert_ne!(outcome.tells("`town.xml` would overwrite a file that the run reads").status, Some(0));
             assert_eq!(folder.read("town.xml"), road(), "{command}");
@@ -168,13 +174,12 @@ fn a_script_that_is_refused_leaves_no_green_verdict() {
     folder.sdl("run a.sdl --junit j.xml --report r.json").exits(0);
     folder.sdl("sweep a.sdl --junit s.xml").exits(0);
     folder.write("a.sdl", "expect nope;");
-    folder.sdl("run a.sdl --junit j.xml --report r.json").exits(2);
-    folder.sdl("sweep a.sdl --junit s.xml").exits(2);
+    folder.sdl("run a.sdl --junit j.xml --report r.json").exits(2).reports("a.sdl:1:8", "there is no variable `nope`");
+    folder.sdl("sweep a.sdl --junit s.xml").exits(2).reports("a.sdl:1:8", "there is no variable `nope`");
     for name in ["j.xml", "s.xml"] {
         assert_eq!(junit_cases(&folder.read(name)), ["a.sdl: error: there is no variable `nope`"]);
     }
-    let report: serde_json::Value = serde_json::from_str(&folder.read("r.json")).unwrap();
-    assert_eq!(report["verdict"], "error");
+    assert_eq!(report(&folder)["verdict"], "error");
 }
 
 #[test]
@@ -270,5 +275,5 @@ fn completions_know_the_options() {
     for shell in ["bash", "zsh", "fish", "powershell"] {
         assert!(sdl(&["completions", shell]).exits(0).stdout.contains("boundary"), "{shell}");
     }
-    sdl(&["completions", "bosh"]).exits(2).prints("").tells("bash");
+    sdl(&["completions", "bosh"]).exits(2).prints("").reports("", "invalid value 'bosh'").tells("bash");
 }

@@ -64,15 +64,17 @@ fn each_reference_point_is_met_and_located() {
     }";
     let mut faults = Vec::new();
     for path in tables {
-        let (map, table) = (path.file_stem().unwrap().to_str().unwrap(), repository::read(&path));
-        let (mut run, tolerance) = (start(&on_map(map, script)), if map == "sumo_grid" { 0.02 } else { 0.01 });
+        let map = path.file_stem().unwrap().to_str().unwrap();
+        let table = repository::read(&path);
+        let mut run = start(&on_map(map, script));
+        let tolerance = if map == "sumo_grid" { 0.02 } else { 0.01 };
         assert!(table.starts_with("road,lane,s,x,y,heading") && table.lines().count() > 1, "{map}.csv has no points");
         for row in table.lines().skip(1) {
             let cells: Vec<_> = row.split(',').collect();
             let [s, x, y, heading] = [2, 3, 4, 5].map(|column| cells[column].parse::<f64>().unwrap());
             let found: Vec<f64> = run.eval(&format!("measure({})", location(cells[0], cells[1], s))).unwrap();
-            let (miss, turn) =
-                (libm::hypot(found[0] - x, found[1] - y), (found[2] - heading + PI).rem_euclid(TAU) - PI);
+            let miss = libm::hypot(found[0] - x, found[1] - y);
+            let turn = (found[2] - heading + PI).rem_euclid(TAU) - PI;
             if !(miss <= tolerance && turn.abs() <= HEADING_TOLERANCE && found[3] <= LOCATE_TOLERANCE) {
                 faults.push(format!("{map} {row}: off by {miss} m and {turn} rad, and located {} m away", found[3]));
             }
@@ -95,10 +97,13 @@ fn attribute<'a>(element: &'a str, name: &str) -> &'a str {
 fn slots_and_entries(map: &str) -> [Vec<String>; 2] {
     let text = repository::read(&folder().join(format!("{map}.xodr")));
     let junctions: Vec<_> = elements(&text, "junction").into_iter().map(|junction| attribute(junction, "id")).collect();
-    let (mut slots, mut entries) = (Vec::new(), Vec::new());
+    let mut slots = Vec::new();
+    let mut entries = Vec::new();
     for road in elements(&text, "road").into_iter().filter(|road| attribute(road, "junction") == "-1") {
-        let (id, length) = (attribute(road, "id"), attribute(road, "length").parse::<f64>().unwrap());
-        let (head, sections) = (road.split_once("<planView").unwrap().0, elements(road, "laneSection"));
+        let id = attribute(road, "id");
+        let length = attribute(road, "length").parse::<f64>().unwrap();
+        let head = road.split_once("<planView").unwrap().0;
+        let sections = elements(road, "laneSection");
         let end = sections.get(1).map_or(length, |section| attribute(section, "s").parse().unwrap());
         let lanes = elements(sections[0], "lane").into_iter().filter(|lane| attribute(lane, "type") == "driving");
         for lane in lanes.map(|lane| attribute(lane, "id")).filter(|&lane| lane != "0") {
@@ -108,7 +113,9 @@ fn slots_and_entries(map: &str) -> [Vec<String>; 2] {
             let is_linked = elements(head, link).into_iter().any(|link| {
                 attribute(link, "elementType") == "road" || junctions.contains(&attribute(link, "elementId"))
             });
-            entries.extend((!is_linked).then(|| location(id, lane, s)));
+            if !is_linked {
+                entries.push(location(id, lane, s));
+            }
         }
     }
     [slots, entries]
@@ -147,9 +154,10 @@ fn drive(map: &str, is_open: bool) {
     for seed in 1..=5 {
         let outcome = sdl_reading(on_map(map, &script).as_bytes(), &["run", "-", "--seed", &seed.to_string()]);
         let summary = &outcome.exits(0).prints("").tells("ended at 600 s").stderr;
-        let (standstill, cars) = (recorded(summary, "standstill", "max"), recorded(summary, "cars", "mean"));
+        let standstill = recorded(summary, "standstill", "max");
+        let cars = recorded(summary, "cars", "mean");
         let has_events = summary.contains(", first at ");
-        // Those who leave must have been replaced, or the town would be easier than it is meant to be.
+        // Vehicles that leave the map must have been replaced, or the traffic would be lighter than it is meant to be.
         if has_events || standstill > LONGEST_STANDSTILL || cars < 0.95 * VEHICLES as f64 {
             faults.push(format!("seed {seed}: {summary}"));
         }

@@ -28,8 +28,8 @@ fn an_object_shows_its_fields() {
 
 #[test]
 fn an_input_that_is_unfinished_at_the_end_is_reported() {
-    repl(&["type T {"]).exits(2).tells("this `{` is never closed").tells("<input 1>:1:8");
-    repl(&["/* open"]).exits(2).tells("never closed").tells("<input 1>:1:1");
+    repl(&["type T {"]).exits(2).reports("<input 1>:1:8", "this `{` is never closed");
+    repl(&["/* open"]).exits(2).reports("<input 1>:1:1", "this comment is never closed");
 }
 
 #[test]
@@ -54,13 +54,13 @@ fn a_refused_input_leaves_nothing() {
 #[test]
 fn a_failing_input_keeps_its_effects() {
     let outcome = repl(&["let xs = [1]; xs.push(2); wait 1 s; print(xs[5]); xs.push(3)", "xs", "time"]);
-    assert_eq!(outcome.exits(3).prints("[1, 2]\n1 s\n").tells("out of range").errors(), 1);
+    outcome.exits(3).prints("[1, 2]\n1 s\n").reports("<input 1>:1:43", "index 5 is out of range");
 }
 
 #[test]
 fn an_error_in_the_background_pauses_the_run() {
     let outcome = repl(&["let xs = [1]; let t = after 1 s { print(xs[5]); }", ":run 3 s", "time", ":run 1 s", "time"]);
-    assert_eq!(outcome.prints("1 s\n2 s\n").errors(), 1);
+    outcome.prints("1 s\n2 s\n").reports("<input 1>:1:41", "index 5 is out of range");
 }
 
 #[test]
@@ -70,7 +70,7 @@ fn stop_ends_only_its_own_task() {
 
 #[test]
 fn param_declares_a_constant() {
-    repl(&["param p = 3 m in 0..=5 m", "p = 4 m", "p"]).prints("3 m\n").tells("read-only");
+    repl(&["param p = 3 m in 0..=5 m", "p = 4 m", "p"]).prints("3 m\n").reports("<input 2>:1:1", "read-only");
 }
 
 #[test]
@@ -86,8 +86,8 @@ fn a_file_starts_after_its_first_instant_and_reset_returns_there() {
     let folder =
         Folder::with(&[("a.sdl", "scenario(duration = 1 s); let n = 1; wait 2 s; n = 2;"), ("bad.sdl", "nope;")]);
     folder.sdl_reading("repl a.sdl", "n\n:run 5 s\nn\ntime\n:reset\nn\ntime").exits(0).prints("1\n2\n5 s\n1\n0 s\n");
-    folder.sdl_reading("repl bad.sdl", "1").exits(2).prints("");
-    folder.sdl_reading("repl missing.sdl", "1").exits(2).tells("missing.sdl");
+    folder.sdl_reading("repl bad.sdl", "1").exits(2).prints("").reports("bad.sdl:1:1", "there is no variable `nope`");
+    folder.sdl_reading("repl missing.sdl", "1").exits(2).reports("", "cannot read `missing.sdl`");
 }
 
 #[test]
@@ -240,7 +240,7 @@ fn a_failed_expectation_fails_the_session() {
 #[test]
 fn one_slip_in_a_block_gives_one_error_and_runs_none_of_it() {
     let outcome = repl(&["if true {", "print(1 +);", "print(2);", "}", "else {", "print(3);", "}", "print(4)"]);
-    assert_eq!(outcome.exits(2).prints("4\n").errors(), 1);
+    outcome.exits(2).prints("4\n").reports("<input 1>:2:10", "expected a value, found `)`");
 }
 
 #[test]
@@ -257,7 +257,7 @@ fn earlier_code_calls_a_function_that_is_redefined_with_the_same_signature() {
 #[test]
 fn a_clash_with_a_redefined_type_says_so() {
     let lines = ["type Sheep {}", "fn feed(sheep: Sheep) {}", "type Sheep { var n = 0; }", "feed(create Sheep())"];
-    repl(&lines).exits(2).tells("`Sheep` has been redefined");
+    repl(&lines).exits(2).reports("<input 4>:1:6", "`Sheep` has been redefined");
 }
 
 #[test]

@@ -32,7 +32,8 @@ impl Terminal {
     }
 
     fn types(&mut self, keys: &str) -> &mut Self {
-        self.0.send(keys).and_then(|_| self.0.flush()).unwrap();
+        self.0.send(keys).unwrap();
+        self.0.flush().unwrap();
         self
     }
 
@@ -105,7 +106,8 @@ fn ctrl_c_stops_each_endless_input_and_keeps_the_world() {
     let folder = Folder::default();
     let mut terminal = Terminal::open(&folder);
     terminal.enters("let n = 0; let bull = create MechanicalBull(aggressiveness = 4.5)").prompts("0 s");
-    // Each prints once it is under way. The editor puts its own handler in place of ours between any two of them.
+    // Each input prints once it is under way. There are several, because the line editor installs its own signal
+    // handler whenever it reads, and the REPL must get Ctrl-C back each time.
     for endless in [
         "while true { n += 1; if n == 1000 { print(6 * 7); } }",
         "wait 1 s; print(6 * 7); wait until n < 0",

@@ -2,14 +2,14 @@
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use sdl::{Engine, Settings};
+use sdl::Settings;
 use sdl_tests::repository;
 
-use crate::harness::{history, seeded};
+use crate::harness::{engine, history, seeded};
 
 #[test]
 fn the_examples_run_the_same_in_any_order() {
-    let mut engine = Engine::new();
+    let mut engine = engine();
     engine.allow_files(true);
     for path in repository::examples() {
         let program = engine.compile_file(&path).unwrap();
@@ -77,7 +77,7 @@ proptest! {
 
     #[test]
     fn generated_steps_run_the_same_in_any_order(script in colony(), seed: u64) {
-        let program = Engine::new().compile("colony.sdl", &script).unwrap();
+        let program = engine().compile("colony.sdl", &script).unwrap();
         prop_assert_eq!(history(&program, Settings::default().disorder(seed)), history(&program, Settings::default()));
     }
 }

@@ -49,7 +49,7 @@ fn a_database_a_table_and_an_xml_file_are_read_as_they_were() {
         .prints("12.5 m/s {speed = 13.8888888889 m/s, surface = \"dry\"} 5 1 1\n");
 }
 
-/// Keys may be added, and messages reworded.
+/// Asserts that today's JSON holds all that the sample promised. It may have more keys, and other wording.
 #[track_caller]
 fn assert_holds(present: &Json, promised: &Json) {
     match (present, promised) {
@@ -62,7 +62,9 @@ fn assert_holds(present: &Json, promised: &Json) {
             }
         }
         (Json::Array(present), Json::Array(promised)) if present.len() == promised.len() => {
-            present.iter().zip(promised).for_each(|(present, promised)| assert_holds(present, promised));
+            for (present, promised) in present.iter().zip(promised) {
+                assert_holds(present, promised);
+            }
         }
         _ => assert_eq!(present, promised),
     }

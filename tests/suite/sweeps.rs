@@ -82,16 +82,16 @@ fn an_error_is_only_the_verdict_of_its_row() {
 fn a_bad_plan_is_refused_with_one_error() {
     let script = format!("param free = 1.0; param n = 1; {STUDY}");
     for (options, told) in [
-        ("--vary gab=1m", "`gap`"),
-        ("--vary gap=1,2", "1 m"),
-        ("--vary gap=1m..10m:2", "10 m"),
+        ("--vary gab=1m", "no `param` named `gab`"),
+        ("--vary gap=1,2", "expected `m`, found `Int`"),
+        ("--vary gap=1m..10m:2", "`gap` must be in 1 m..=9 m, but is given 10 m"),
         ("--vary gap=1m..2m", "number of its values"),
         ("--vary gap=1m..2m:1", "from 2"),
-        ("--vary laps=0..3:3", "1.5"),
-        ("--vary free=0..inf:3", "finite"),
+        ("--vary laps=0..3:3", "even steps would give it 1.5"),
+        ("--vary free=0..inf:3", "needs finite ends"),
         ("--vary n=9007199254740993..9007199254740995:3", "list such values"),
-        ("--vary gap=1m --set gap=2m", "twice"),
-        ("--vary gap=1m --boundary gap", "twice"),
+        ("--vary gap=1m --set gap=2m", "is given values twice"),
+        ("--vary gap=1m --boundary gap", "is given values twice"),
         ("--boundary free", "finite range"),
         ("--boundary mood", "finite range"),
         ("--samples 0", "at least one"),
@@ -99,8 +99,8 @@ fn a_bad_plan_is_refused_with_one_error() {
         ("--samples 99999999999 --seeds 99999999999", "more rows"),
         ("--shard 0/2", "I/N"),
         ("--shard 3/2", "I/N"),
-        ("--step 0s", "`step`"),
-        ("--until -1s", "-1 s"),
+        ("--step 0s", "`step` must be in"),
+        ("--until -1s", "`duration` must be in"),
     ] {
         assert_eq!(sweep(&script, options).exits(2).prints("").tells(told).errors(), 1, "{options}");
     }
@@ -169,7 +169,7 @@ fn the_logs_the_junit_file_and_the_page_tell_the_rows_apart() {
 #[cfg(unix)]
 #[test]
 fn an_interrupt_ends_a_sweep_with_whole_files() {
-    // The runs of the first take no step, and the second's last run has no end.
+    // The first sweep has endlessly many runs that take no step. The last run of the second never ends.
     let endless = "scenario(duration = 1000000 h); param n = 0; if n < 999 { stop; } create SimpleEntity();";
     for (script, options) in [("expect true;", "--seeds 99999999999"), (endless, "--vary n=0..999:1000")] {
         let folder = Folder::with(&[("a.sdl", script)]);
@@ -192,7 +192,7 @@ fn a_boundary_is_on_the_passing_side_or_empty() {
     assert_eq!(found[2..], ["", ""]);
 
     assert_eq!(column(&sweep("param n = 0 in -99..=99; expect n < 17;", "--boundary n").stdout, "n"), ["16"]);
-    sweep(STUDY, "--boundary laps").exits(3).tells("laps=3");
+    sweep(STUDY, "--boundary laps").exits(3).tells("laps=3").tells("index 3 is out of range");
 }
 
 #[test]

@@ -22,10 +22,17 @@ fn program() -> Program {
 fn read_by(program: &Program, table: &str) -> Result<String, String> {
     let messages = |all: &[Diagnostic]| all.iter().map(|one| format!("{}\n", one.message())).collect::<String>();
     let read = program.table_from(program.param("trials").unwrap(), "plan.csv", table.as_bytes());
-    // Showing an error cuts the line out of the text, which could panic too.
-    let (rows, warnings) =
-        read.inspect_err(|error| _ = error.to_string()).map_err(|error| messages(error.diagnostics()))?;
-    Ok(messages(&warnings) + &program.start(Settings::default().param("trials", rows)).unwrap().take_output())
+    match read {
+        Ok((rows, warnings)) => {
+            let mut run = program.start(Settings::default().param("trials", rows)).unwrap();
+            Ok(messages(&warnings) + &run.take_output())
+        }
+        Err(error) => {
+            // Rendering an error cuts its line out of the text, which could panic too.
+            _ = error.to_string();
+            Err(messages(error.diagnostics()))
+        }
+    }
 }
 
 fn read(table: &str) -> Result<String, String> {
@@ -123,8 +130,12 @@ fn the_command_checks_the_table_before_the_run() {
     let folder = Folder::with(&[("a.sdl", &format!("param n = 1; {SCRIPT}")), ("plan.csv", CLEAN)]);
     folder.write("bad.csv", &CLEAN.replace("-2", "x"));
     folder.sdl("run a.sdl --set trials=@plan.csv --sandbox").exits(0).prints(READ);
-    folder.sdl("run a.sdl --set trials=@bad.csv").exits(2).prints("").tells("bad.csv:3").tells("row 3, column `laps`");
-    folder.sdl("run a.sdl --set trials=@none.csv").exits(2).prints("").tells("none.csv");
+    folder
+        .sdl("run a.sdl --set trials=@bad.csv")
+        .exits(2)
+        .prints("")
+        .reports("bad.csv:3:1", "row 3, column `laps`: expected a number");
+    folder.sdl("run a.sdl --set trials=@none.csv").exits(2).prints("").reports("", "cannot read `none.csv`");
     folder.sdl("run a.sdl --set n=@plan.csv").exits(2).prints("").tells("only a list of records");
 }
 

@@ -9,11 +9,11 @@ use sdl::{Engine, Error, ErrorKind, Event, Journal, Program, Run, Settings};
 use sdl_tests::folder::Folder;
 use sdl_tests::repository;
 
-use crate::harness::{history, seeded};
+use crate::harness::{self, history, seeded};
 
 const STEPS: [f64; 3] = [0.001, 0.01, 0.1];
 
-/// Those in `tests/scripts/traffic/parts` that have something of their own to read.
+/// The maps in `tests/scripts/traffic/parts` that each use a different part of OpenDRIVE.
 const MAPS: [&str; 7] = ["lights", "curves", "borders", "exit", "limits", "bridge", "lane_drop"];
 
 /// Lights, a junction, sources, a pedestrian, and lane changes by a script and by a driver.
@@ -42,7 +42,7 @@ fn map(name: &str) -> String {
 }
 
 fn engine() -> Engine {
-    let mut engine = Engine::new();
+    let mut engine = harness::engine();
     engine.allow_files(true);
     engine
 }
@@ -139,9 +139,10 @@ fn a_host_drives_an_external_vehicle_and_its_journal_repeats_that() {
 #[test]
 fn a_fork_and_a_resumed_journal_go_on_as_the_unbroken_run() {
     let (_folder, program) = beside(map("lights").as_bytes(), TOWN);
-    let (unbroken, settings) = (history(&program, Settings::default()), Settings::default().digest(true).journal(true));
+    let unbroken = history(&program, Settings::default());
+    let settings = Settings::default().digest(true).journal(true);
     assert_eq!(unbroken.output, "-2 14 m/s\n");
-    // Before and after its centre has crossed the line.
+    // The run is cut in the middle of a lane change: before and after the car's centre has crossed the line.
     for cut in [2.0, 3.0] {
         let mut run = program.start(settings.clone()).unwrap();
         run.advance_to(cut).unwrap();
@@ -251,15 +252,19 @@ fn line_at(text: &str, offset: usize) -> usize {
 fn a_map_that_is_cut_short_names_the_file_the_line_and_the_road() {
     let whole = map("lights");
     for cut in (0..whole.trim_end().len()).step_by(7) {
-        let (text, message) = (whole[..cut].trim_end(), refusal(&whole.as_bytes()[..cut]));
+        let text = whole[..cut].trim_end();
+        let message = refusal(&whole.as_bytes()[..cut]);
         if !text.contains("<OpenDRIVE") {
             assert!(message.contains("map.xodr, line 1: this is not OpenDRIVE"), "at {cut}: {message}");
             continue;
         }
-        let open_road =
-            text.rsplit_once("<road id=\"").filter(|(_, rest)| rest.contains('>') && !rest.contains("</road>"));
-        let road = open_road.map(|(_, rest)| format!(", road \"{}\"", rest.split_once('"').unwrap().0));
-        let place = format!("map.xodr, line {}{}", line_at(text, text.len()), road.unwrap_or_default());
+        let mut place = format!("map.xodr, line {}", line_at(text, text.len()));
+        if let Some((_, last_road)) = text.rsplit_once("<road id=\"")
+            && last_road.contains('>')
+            && !last_road.contains("</road>")
+        {
+            place += &format!(", road \"{}\"", last_road.split_once('"').unwrap().0);
+        }
         assert!(message.ends_with(&format!("{place}: the map is cut short")), "at {cut}, not {place}: {message}");
     }
 }
@@ -283,7 +288,7 @@ fn a_file_that_is_no_map_is_named() {
 #[test]
 fn a_missing_map_is_named() {
     let folder = Folder::with(&[("a.sdl", TOWN)]);
-    assert_eq!(folder.sdl("run a.sdl").exits(3).tells("map.xodr").errors(), 1);
+    folder.sdl("run a.sdl").exits(3).reports("a.sdl:2:5", "cannot read `map.xodr`");
 }
 
 #[test]
@@ -326,8 +331,11 @@ fn mutant() -> impl Strategy<Value = String> {
         for (index, value) in edits {
             text.replace_range(index.get(&values(&text)).clone(), value);
         }
-        let leaves: Vec<_> = text.lines().filter(|line| line.contains("/>")).collect();
-        dropped.map_or(text.clone(), |index| text.replacen(index.get(&leaves), "", 1))
+        if let Some(index) = dropped {
+            let leaves: Vec<_> = text.lines().filter(|line| line.contains("/>")).collect();
+            text = text.replacen(index.get(&leaves), "", 1);
+        }
+        text
     })
 }
 

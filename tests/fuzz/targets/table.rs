@@ -9,6 +9,8 @@ const SCRIPT: &str = "param trials: [{name: String, gap: m, speed: m/s, lane: In
 
 static PROGRAM: LazyLock<sdl::Program> = LazyLock::new(|| ENGINE.compile("a.sdl", SCRIPT).unwrap());
 
-libfuzzer_sys::fuzz_target!(|table: &[u8]| PROGRAM
-    .params()
-    .for_each(|param| render(PROGRAM.table_from(param, "a.csv", table))));
+libfuzzer_sys::fuzz_target!(|table: &[u8]| {
+    for param in PROGRAM.params() {
+        render(PROGRAM.table_from(param, "a.csv", table));
+    }
+});

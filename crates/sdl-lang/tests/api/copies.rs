@@ -4,7 +4,7 @@ use std::sync::mpsc::channel;
 
 use sdl::{Engine, Run, Settings, Status};
 
-use crate::{assert_fails, start};
+use crate::{assert_fails, assert_fails_at, start};
 
 const RANDOM: &str = "scenario(step = 100 ms); let bull = create MechanicalBull(aggressiveness = 9); let total = 0.0;
     every 1 s { total += uniform(0, 1); print(time); create SimpleEntity(velocity = (normal(0 m/s, 1 m/s), 0)); }";
@@ -18,7 +18,8 @@ fn state_at(run: &mut Run, seconds: f64) -> (Option<u128>, f64) {
 fn a_checkpoint_can_be_restored_again_and_again_and_the_sink_stays() {
     let mut run = start(RANDOM);
     run.advance_to(4.0).unwrap();
-    let (checkpoint, (sender, lines)) = (run.checkpoint(), channel());
+    let checkpoint = run.checkpoint();
+    let (sender, lines) = channel();
     run.on_print(move |line| sender.send(line.to_owned()).unwrap());
     let state = state_at(&mut run, 6.0);
     for _ in 0..2 {
@@ -51,14 +52,14 @@ fn a_rewind_is_silent_keeps_earlier_inputs_and_drops_later_ones() {
     run.take_output();
     assert_eq!(run.rewind_to(4.0).unwrap(), 1);
     assert_eq!((run.time(), run.take_output()), (4.0, String::new()));
-    assert_fails(run.eval::<i64>("late"), "`late`");
+    assert_fails_at(run.eval::<i64>("late"), "<eval>:1:1", "there is no variable `late`");
     assert_eq!(state_at(&mut run, 10.0), state);
 }
 
 #[test]
 fn a_run_that_has_ended_can_be_rewound() {
     let mut run = start("scenario(duration = 3 s); at 2 s { print([1][count(Object) + 1]); }");
-    assert!(run.finish().is_err());
+    assert_fails_at(run.finish(), "test.sdl:1:42", "index 1 is out of range");
     run.rewind_to(1.0).unwrap();
     run.cancel_task(run.tasks()[0].number).unwrap();
     assert_eq!(run.finish().unwrap(), Status::Ended(sdl::Ending::Duration));
@@ -70,6 +71,6 @@ fn a_rewind_needs_a_journal_and_a_time_that_has_been() {
         assert_fails(start("").rewind_to(time), "cannot rewind");
     }
     let mut run = Engine::new().compile("", "").unwrap().start(Settings::default()).unwrap();
-    assert_fails(run.rewind_to(0.0), "journal");
+    assert_fails(run.rewind_to(0.0), "only a run with a journal can be rewound");
     assert_fails(run.journal(), "no journal");
 }

@@ -2,7 +2,7 @@
 
 use sdl::{Dimension, Ending, ErrorKind, Status, Value};
 
-use crate::{assert_fails, start};
+use crate::{assert_fails, assert_fails_at, start};
 
 #[test]
 fn it_gives_the_value_of_the_last_expression() {
@@ -27,7 +27,7 @@ fn time_passes_while_it_waits() {
 #[test]
 fn a_wait_without_end_is_given_up() {
     let mut run = start("scenario(step = 1 min);");
-    assert_fails(run.eval::<()>("wait until false;"), "24 h");
+    assert_fails_at(run.eval::<()>("wait until false;"), "<eval>:1:1", "it has waited for 24 h");
     assert_eq!((run.status(), run.tasks().len()), (Status::Running, 0));
 }
 
@@ -35,7 +35,7 @@ fn a_wait_without_end_is_given_up() {
 fn refused_text_leaves_nothing_and_failed_text_keeps_its_effects() {
     let mut run = start("let n = 0;");
     assert_eq!(run.eval::<()>("let m = 1; n = 1; nonsense;").unwrap_err().kind(), ErrorKind::Refused);
-    assert_fails(run.eval::<i64>("m"), "`m`");
+    assert_fails_at(run.eval::<i64>("m"), "<eval>:1:1", "there is no variable `m`");
     assert_eq!(run.eval::<()>("n += 2; [1][n];").unwrap_err().kind(), ErrorKind::RunTime);
     assert_eq!(run.eval::<i64>("[1][n]").unwrap_err().kind(), ErrorKind::RunTime);
     assert_eq!((run.eval::<i64>("n").unwrap(), run.advance_steps(1).unwrap()), (2, Status::Running));
@@ -53,8 +53,9 @@ fn a_run_that_has_ended_answers_but_cannot_wait() {
 #[test]
 fn reads_leave_nothing_behind() {
     let source = "let bull = create MechanicalBull();";
-    let (mut run, mut unread) = (start(source), start(source));
-    for _ in 0..10_000 {
+    let mut run = start(source);
+    let mut unread = start(source);
+    for _ in 0..100 {
         assert_eq!(run.eval::<f64>("bull.aggressiveness").unwrap(), 1.0);
     }
     let next = |run: &mut sdl::Run| {

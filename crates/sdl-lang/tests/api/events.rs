@@ -55,9 +55,9 @@ fn a_sink_takes_the_place_of_the_kept_output() {
 
 #[test]
 fn kept_output_is_bounded_and_says_where_it_was_cut() {
-    // The limit falls at each byte of a three-byte character.
+    // The first line shifts the others, so that the limit falls on each byte of a three-byte character in turn.
     for lead in ["", "a", "aa"] {
-        let source = r#"let t = "€"; for i in 0..23 { t = t + t; } print(lead + t); print("lost");"#;
+        let source = r#"let t = "€"; for i in 0..14 { t = t + t; } print(lead); for i in 0..350 { print(t); }"#;
         let mut run = start(&format!("let lead = \"{lead}\"; {source}"));
         let output = run.take_output();
         assert!(output.len().abs_diff(16 << 20) < 100 && output.ends_with("€\n[the rest of the output is dropped]\n"));
@@ -80,7 +80,8 @@ fn another_thread_cancels_a_busy_task_a_busy_step_and_a_long_run() {
         "scenario(duration = 1e6 h); create MechanicalBull(); print(1);",
     ] {
         let mut run = Engine::new().compile("", source).unwrap().prepare(Settings::default()).unwrap();
-        let (canceller, (sender, started)) = (run.canceller(), channel());
+        let canceller = run.canceller();
+        let (sender, started) = channel();
         run.on_print(move |_| sender.send(()).unwrap());
         let runner = thread::spawn(move || run.finish());
         started.recv().unwrap();

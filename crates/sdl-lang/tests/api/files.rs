@@ -4,7 +4,7 @@ use std::fs;
 
 use sdl::{Behavior, Context, Fault, Settings};
 
-use crate::{assert_fails, engine_with, recorded, resumed};
+use crate::{assert_fails, assert_fails_at, engine_with, recorded, resumed};
 
 #[derive(Clone, sdl::Object)]
 struct Chart {
@@ -24,7 +24,7 @@ impl Behavior for Chart {
 const READER: &str = r#"print(create Chart(path = "chart.txt").bytes);"#;
 const USER: &str = r#"use "common.sdl";"#;
 
-/// With the name of a script in it.
+/// A folder with the files that the scripts read, and the name for a script in that folder.
 fn folder() -> (tempfile::TempDir, String) {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("chart.txt"), "four").unwrap();
@@ -35,17 +35,19 @@ fn folder() -> (tempfile::TempDir, String) {
 
 #[test]
 fn no_file_is_read_until_the_host_allows_it() {
-    let ((folder, name), engine) = (folder(), engine_with::<Chart>());
-    assert_fails(engine.compile(&name, USER), "sandbox");
-    assert_fails(engine.compile(&name, READER).unwrap().start(Settings::default()), "sandbox");
+    let (folder, name) = folder();
+    let engine = engine_with::<Chart>();
+    assert_fails_at(engine.compile(&name, USER), "main.sdl:1:1", "sandbox");
+    assert_fails_at(engine.compile(&name, READER).unwrap().start(Settings::default()), "main.sdl:1:7", "sandbox");
     let mut run = engine.compile_file(folder.path().join("common.sdl")).unwrap().start(Settings::default()).unwrap();
-    assert_fails(run.evaluate(&name, USER), "sandbox");
-    assert_fails(run.fork().evaluate(&name, READER), "sandbox");
+    assert_fails_at(run.evaluate(&name, USER), "main.sdl:1:1", "sandbox");
+    assert_fails_at(run.fork().evaluate(&name, READER), "main.sdl:1:7", "sandbox");
 }
 
 #[test]
 fn a_journal_holds_the_scripts_that_were_used() {
-    let ((folder, name), mut engine) = (folder(), sdl::Engine::new());
+    let (folder, name) = folder();
+    let mut engine = sdl::Engine::new();
     engine.allow_files(true);
     let mut run = engine.compile(&name, USER).unwrap().start(recorded()).unwrap();
     folder.close().unwrap();
@@ -54,7 +56,8 @@ fn a_journal_holds_the_scripts_that_were_used() {
 
 #[test]
 fn a_data_file_that_has_changed_is_named() {
-    let ((folder, name), mut engine) = (folder(), engine_with::<Chart>());
+    let (folder, name) = folder();
+    let mut engine = engine_with::<Chart>();
     engine.allow_files(true);
     let mut run = engine.compile(&name, READER).unwrap().start(recorded()).unwrap();
     assert_eq!(run.take_output(), "4\n");

@@ -12,7 +12,7 @@ use sdl::{
     Type, Value, params,
 };
 
-use crate::{assert_fails, engine_with, recorded, start, start_in};
+use crate::{assert_fails, assert_fails_at, engine_with, recorded, start, start_in};
 
 const SLOTS: [&str; 5] = ["state-repository", "net-interface", "task-manager", "plan-manager", "component-manager"];
 
@@ -89,13 +89,16 @@ impl PlanManager for Part {
 impl ComponentManager for Part {
     fn drive(&mut self, state: &State, goal: Option<&Goal>, _: &Limits, _: f64) -> State {
         let mut next = *state;
-        next.position.x += goal.map_or(0.0, |_| self.hop);
+        if goal.is_some() {
+            next.position.x += self.hop;
+        }
         next
     }
 }
 
 fn with_parts(broken: &'static str) -> (Engine, Receiver<String>) {
-    let (mut engine, (log, heard)) = (Engine::new(), channel());
+    let mut engine = Engine::new();
+    let (log, heard) = channel();
     let [repository, net, tasks, plans, components] = SLOTS.map(|slot| {
         let log = log.clone();
         move || {
@@ -129,7 +132,7 @@ fn a_hosts_subcomponents_do_the_work() {
     run.eval::<()>("hopper.move_to((0 m, 1 km)); print(time, hopper.position, theirs.position);").unwrap();
     assert_eq!(run.take_output(), "3 s (21 m, 0 m, -1 m) (0 m, 0 m, -1 m)\n");
     assert_eq!(run.take_dis().unwrap().len(), 1);
-    assert_fails(run.eval::<()>("plan hopper { };"), "it makes its own plans");
+    assert_fails_at(run.eval::<()>("plan hopper { };"), "<eval>:1:1", "it makes its own plans");
 }
 
 #[test]
@@ -163,7 +166,7 @@ fn a_failure_at_any_stage_leaves_nothing_behind() {
         let mut run = using(&mut engine, ("a.toml", DATABASE), script).unwrap().start(recorded()).unwrap();
         let before: String = run.eval("traces()").unwrap();
         let common = format!(r#"name = "N", uuid = "{UUID}", label = "L", superior = unit, position = (9 m, 0 m)"#);
-        assert_fails(run.eval::<()>(&format!("create Hopper({common}, {arguments});")), reason);
+        assert_fails_at(run.eval::<()>(&format!("create Hopper({common}, {arguments});")), "<eval>:1:1", reason);
         assert_eq!((run.eval::<String>("traces()").unwrap(), log.try_iter().count()), (before, calls), "{reason}");
         assert_eq!(run.take_dis().unwrap().len(), 1);
         let echelon: String = run.eval(&format!("(create Tank({common})).echelon")).unwrap();
@@ -175,7 +178,11 @@ fn a_failure_at_any_stage_leaves_nothing_behind() {
 fn subcomponents_belong_to_their_engine_and_entries_to_their_program() {
     let (mut engine, _log) = with_parts("");
     using(&mut engine, ("a.toml", DATABASE), "").unwrap();
-    assert_fails(using(&mut Engine::new(), ("a.toml", DATABASE), ""), "there is no state-repository `mine`");
+    assert_fails_at(
+        using(&mut Engine::new(), ("a.toml", DATABASE), ""),
+        "a.toml:6:35",
+        "there is no state-repository `mine`",
+    );
     let entry = start_in(&engine, "").eval::<String>(r#"(create Entity(object_type = "munition")).entry"#);
     assert_eq!(entry.unwrap(), "OtherEntity");
 }
@@ -212,8 +219,8 @@ fn an_importer_adds_types_fills_a_catalog_and_reports_at_its_lines() {
     assert_eq!(program.start(recorded()).unwrap().take_output(), "Cow 1 Dog Cow Wolf\n");
     assert!(program.warnings(&recorded())[0].to_string().contains("a.HERD:2:1"));
     assert_eq!(start_in(&engine, "print(herd());").take_output(), "Dog\n");
-    assert_fails(using(&mut engine, ("a.herd", "Cow\nBull\nSea cow"), ""), "a.herd:3:1");
-    assert_fails(using(&mut engine, ("a.flock", ""), ""), "`.herd`");
+    assert_fails_at(using(&mut engine, ("a.herd", "Cow\nBull\nSea cow"), ""), "a.herd:3:1", "`Sea cow` is not a name");
+    assert_fails_at(using(&mut engine, ("a.flock", ""), ""), "a.sdl:1:1", "`.herd`");
 }
 
 #[test]
@@ -227,7 +234,7 @@ fn a_registered_setting_is_checked_read_and_saved() {
     let mut run = start_in(&engine, "scenario(wind = 7); print(wind());");
     assert_eq!(run.take_output(), "7\n");
     assert!(run.order_of_battle(Path::new(".")).0.contains("wind = 7"));
-    assert_fails(engine.compile("a.sdl", "scenario(wind = 13);"), "wind");
+    assert_fails_at(engine.compile("a.sdl", "scenario(wind = 13);"), "a.sdl:1:17", "`wind` must be in 0..=12");
     assert_fails(engine.register_setting(Field::param("rain", Type::Int)), "needs a default");
     assert_fails(engine.register_setting(Field::param("seed", Type::Int).default(1)), "a name of its own");
 }
@@ -235,7 +242,8 @@ fn a_registered_setting_is_checked_read_and_saved() {
 #[test]
 fn proceed_goes_to_the_next_instant_and_ends_as_finish_does() {
     let script = "scenario(step = 1 s); wait 2 s; create Object(); wait 7 s;";
-    let (mut run, mut times) = (start(script), Vec::new());
+    let mut run = start(script);
+    let mut times = Vec::new();
     while run.proceed(5).unwrap() == Status::Running {
         times.push(run.time());
     }
@@ -275,5 +283,9 @@ fn a_type_decides_about_its_plans_and_about_being_saved() {
     assert_eq!(run.take_output(), "willing 1\nwilling 2\nfickle 2\n");
     let (saved, _) = run.order_of_battle(Path::new("."));
     assert!(saved.contains("fickle") && !saved.contains("deaf"), "{saved}");
-    assert_fails(run.eval::<()>(r#"let angry = create Mule(mood = "angry"); plan angry { };"#), "it kicks");
+    assert_fails_at(
+        run.eval::<()>(r#"let angry = create Mule(mood = "angry"); plan angry { };"#),
+        "<eval>:1:42",
+        "it kicks",
+    );
 }

@@ -7,7 +7,7 @@ use sdl::{
     params,
 };
 
-use crate::{assert_fails, engine_with, start_in};
+use crate::{assert_fails, assert_fails_at, engine_with, start_in};
 
 fn engine_of(function: Function) -> Engine {
     let mut engine = Engine::new();
@@ -30,24 +30,25 @@ fn a_query_has_units_and_defaults_and_may_stand_in_a_condition() {
     let mut run = start_in(&engine, "scenario(step = 1 s); when ahead() >= 3 s { print(time, ahead(by = 1 min)); }");
     run.finish().unwrap();
     assert_eq!(run.take_output(), "2 s 62 s\n");
-    assert_fails(engine.compile("", "ahead(3 m);"), "m");
+    assert_fails_at(engine.compile("", "ahead(3 m);"), ":1:7", "expected `s`, found `m`");
 }
 
 #[test]
 fn a_command_changes_the_world_and_only_from_a_task() {
     let engine = engine_of(Function::command("stock", |context, _| context.create("Resource", params![capacity = 4])));
     assert_eq!(start_in(&engine, "stock(); print(all(Resource)[0].capacity);").take_output(), "4\n");
-    assert_fails(engine.compile("", "type T { on step { stock(); } }"), "on step");
+    assert_fails_at(engine.compile("", "type T { on step { stock(); } }"), ":1:20", "`on step` cannot call `stock`");
 }
 
 #[test]
 fn a_fault_or_a_wrong_result_is_a_run_time_error_at_the_call() {
     let failing = Function::query("f", |_, _| Err::<i64, _>("out of order".into()));
     let lying = Function::query("f", |_, _| Ok("text"));
-    for function in [failing, lying] {
+    for (function, message) in [(failing, "out of order"), (lying, "expected `Int`")] {
         let program = engine_of(function.returns(Type::Int)).compile("", "print(f());").unwrap();
         let error = program.start(sdl::Settings::default()).unwrap_err();
         assert_eq!((error.kind(), error.diagnostics()[0].place().unwrap().text()), (ErrorKind::RunTime, "f()"));
+        assert!(error.diagnostics()[0].message().contains(message), "{error}");
     }
 }
 
@@ -74,13 +75,15 @@ impl Behavior for Kettle {
     fn step(&mut self, step: &mut Step) -> Result<(), Fault> {
         match self.boiling.take() {
             Some((ticket, ..=1)) => step.finish(ticket, "tea"),
-            boiling => self.boiling = boiling.map(|(ticket, steps)| (ticket, steps - 1)),
+            Some((ticket, steps)) => self.boiling = Some((ticket, steps - 1)),
+            None => {}
         }
         Ok(())
     }
 
     fn cancelled(&mut self, _: &mut Context, _: Ticket) {
-        (self.abandoned, self.boiling) = (self.abandoned + 1, None);
+        self.abandoned += 1;
+        self.boiling = None;
     }
 }
 
@@ -99,7 +102,7 @@ fn the_host_finishes_an_action_once_and_with_the_right_type() {
     let mut run = start_in(&engine, "print(ask(), time);");
     let ticket = tickets.try_recv().unwrap();
     run.advance_to(2.0).unwrap();
-    assert!(run.finish_action(ticket, "text").is_err());
+    assert_fails(run.finish_action(ticket, "text"), "the result of `ask`: expected `Int`");
     run.finish_action(ticket, 7).unwrap();
     assert_eq!(run.take_output(), "7 2 s\n");
     assert_fails(run.finish_action(ticket, 7), "no task is waiting");

@@ -32,7 +32,8 @@ fn a_stale_handle_is_refused_even_when_its_slot_is_used_again() {
 
 #[test]
 fn a_handle_from_another_run_is_refused() {
-    let (mut run, mut other) = (start(SOURCE), start(SOURCE));
+    let mut run = start(SOURCE);
+    let mut other = start(SOURCE);
     let nested: Vec<Handle> = other.eval("[holder]").unwrap();
     for theirs in [other.objects()[0], other.find("Holder 1").unwrap(), nested[0]] {
         assert_refused(&mut run, theirs, "another run");
@@ -45,7 +46,8 @@ fn a_fork_shares_the_past_and_not_the_future() {
     let mut run = start(SOURCE);
     let shared = create(&mut run);
     let mut fork = run.fork();
-    let (own, theirs) = (create(&mut run), create(&mut fork));
+    let own = create(&mut run);
+    let theirs = create(&mut fork);
     assert_refused(&mut run, theirs, "another run");
     assert_refused(&mut fork, own, "another run");
     fork.destroy(shared).unwrap();
@@ -56,7 +58,8 @@ fn a_fork_shares_the_past_and_not_the_future() {
 fn a_handle_from_a_future_that_was_undone_is_refused() {
     for is_rewound in [false, true] {
         let mut run = start(SOURCE);
-        let (early, checkpoint) = (create(&mut run), run.checkpoint());
+        let early = create(&mut run);
+        let checkpoint = run.checkpoint();
         run.advance_steps(2).unwrap();
         let late = create(&mut run);
         run.destroy(early).unwrap();
@@ -75,5 +78,5 @@ fn a_handle_from_a_future_that_was_undone_is_refused() {
 fn a_handle_to_an_object_of_the_wrong_type_is_refused() {
     let mut run = start("type Rider { param bull: MechanicalBull; }");
     let desk = run.create("Resource", params![]).unwrap();
-    assert_fails(run.create("Rider", params![bull = desk]), "MechanicalBull");
+    assert_fails(run.create("Rider", params![bull = desk]), "`bull`: expected `MechanicalBull`");
 }

@@ -3,7 +3,7 @@
 use sdl::{Dimension, Engine, Journal, Run, Value, Vec3, params};
 
 use crate::functions::asking;
-use crate::{assert_fails, recorded, resumed, start, start_in};
+use crate::{assert_fails, assert_fails_at, recorded, resumed, start, start_in};
 
 const SOURCE: &str = r#"
     scenario(step = 100 ms, duration = 9 s);
@@ -26,24 +26,26 @@ fn every_kind_of_input_is_replayed() {
     let ticket = tickets.try_recv().unwrap();
     let inputs: [&dyn Fn(&mut Run); _] = [
         &|run| _ = run.create("MechanicalBull", params![name = "é \"{\\", aggressiveness = 1.0 / 3.0]).unwrap(),
-        &|run| assert!(run.create("Box", params![heading = f64::NAN]).is_err()),
+        &|run| assert_fails(run.create("Box", params![heading = f64::NAN]), "cannot store NaN in `heading`"),
         &|run| {
-            let (to, size) = (run.objects()[1], Value::Quantity(f64::INFINITY, Dimension::LENGTH));
+            let to = run.objects()[1];
+            let size = Value::Quantity(f64::INFINITY, Dimension::LENGTH);
             run.create("Box", params![parts = [params![to = to, size = size, ok = true, note = "\n"]]]).unwrap();
         },
         &|run| run.set(run.objects()[0], "velocity", Vec3::new(1e-300, -0.0, 0.1)).unwrap(),
-        &|run| assert!(run.set(run.objects()[0], "n", "text").is_err()),
-        &|run| assert!(run.finish_action(ticket, "text").is_err()),
+        &|run| assert_fails(run.set(run.objects()[0], "n", "text"), "`n`: expected `Int`"),
+        &|run| assert_fails(run.finish_action(ticket, "text"), "the result of `ask`: expected `Int`"),
         &|run| run.finish_action(ticket, 40).unwrap(),
         &|run| run.eval("wait 120 ms; box.luck = uniform(0, 1);").unwrap(),
-        &|run| assert!(run.eval::<()>("box.n += 1; [1][box.n];").is_err()),
+        &|run| assert_fails_at(run.eval::<()>("box.n += 1; [1][box.n];"), "<eval>:1:13", "is out of range"),
         &|run| run.cancel_task(run.tasks()[0].number).unwrap(),
         &|run| run.destroy(run.objects()[1]).unwrap(),
     ];
     for input in inputs {
         run.advance_steps(7).unwrap();
         input(&mut run);
-        let (mut copy, mut fork) = (resumed(&engine, &mut run), run.fork());
+        let mut copy = resumed(&engine, &mut run);
+        let mut fork = run.fork();
         assert_eq!(copy.journal().unwrap().to_string(), run.journal().unwrap().to_string());
         assert_eq!((copy.finish().unwrap(), copy.digest()), (fork.finish().unwrap(), fork.digest()));
     }
@@ -72,7 +74,7 @@ fn inputs_after_the_end_are_replayed() {
 fn a_task_cannot_be_handed_back_since_no_journal_could_hold_it() {
     let mut run = start("type T { param job: Task = none; } let job = spawn { wait 1 s; };");
     let job = run.evaluate("", "job").unwrap().unwrap();
-    assert_fails(run.create("T", params![job = job]), "task");
+    assert_fails(run.create("T", params![job = job]), "only a script can pass a task on");
 }
 
 #[test]
@@ -88,13 +90,14 @@ fn a_replay_prints_again_and_a_resumed_run_does_not() {
 #[test]
 fn a_host_that_behaves_otherwise_is_found_out() {
     let engine = |label: &'static str| {
-        let (mut engine, word) = (Engine::new(), sdl::Function::query("word", move |_, _| Ok(label)));
+        let mut engine = Engine::new();
+        let word = sdl::Function::query("word", move |_, _| Ok(label));
         engine.register_function(word.returns(sdl::Type::String)).unwrap();
         engine
     };
     let journal = start_in(&engine("a"), "create Object(label = word());").journal().unwrap();
     assert_fails(engine("b").resume(&journal, recorded()), "not the recorded run");
-    assert_fails(Engine::new().resume(&journal, recorded()), "`word`");
+    assert_fails_at(Engine::new().resume(&journal, recorded()), "test.sdl:1:23", "there is no function `word`");
     assert_fails(engine("a").resume(&journal, recorded().seed(1)), "of its journal");
 }
 

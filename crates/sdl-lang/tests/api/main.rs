@@ -45,6 +45,19 @@ fn resumed(engine: &Engine, run: &mut Run) -> Run {
     engine.resume(&journal, recorded()).unwrap()
 }
 
+/// Asserts that the first error stands at a place that ends with `place`, and that its message holds `words`.
+#[track_caller]
+fn assert_fails_at<T: std::fmt::Debug>(result: Result<T, Error>, place: &str, words: &str) {
+    let error = result.unwrap_err();
+    let first = &error.diagnostics()[0];
+    assert!(
+        first.place().is_some_and(|its| its.to_string().ends_with(place)),
+        "expected an error at {place}:\n{error}"
+    );
+    assert!(first.message().contains(words), "expected `{words}` in:\n{error}");
+}
+
+/// Asserts an error that has no place in a script, such as that of a host's own call.
 #[track_caller]
 fn assert_fails<T: std::fmt::Debug>(result: Result<T, Error>, words: &str) {
     let message = result.unwrap_err().to_string();

@@ -26,14 +26,20 @@ fn a_wrong_name_type_or_value_is_an_error_and_the_run_goes_on() {
     let bull = run.eval("bull").unwrap();
     assert_fails(run.create("MechanicalBul", params![]), "did you mean `MechanicalBull`");
     assert_fails(run.create("MechanicalBull", params![agressiveness = 1]), "did you mean `aggressiveness`");
-    assert_fails(run.create("MechanicalBull", params![meanness = 1]), "meanness");
-    assert_fails(run.create("MechanicalBull", params![name = "MechanicalBull 1"]), "MechanicalBull 1");
+    assert_fails(run.create("MechanicalBull", params![meanness = 1]), "`meanness`: expected `String`");
+    assert_fails(
+        run.create("MechanicalBull", params![name = "MechanicalBull 1"]),
+        "the name \"MechanicalBull 1\" is taken",
+    );
     assert_fails(run.get::<bool>(bull, "aggressiveness"), "does not fit `bool`");
     assert_fails(run.get::<f64>(bull, "spin"), "no field `spin`");
     assert_fails(run.set(bull, "aggressiveness", 11), "must be in");
     assert_fails(run.set(bull, "heading", f64::NAN), "NaN");
-    assert!(run.set(bull, "heading", Value::Quantity(1.0, Dimension::LENGTH)).is_err());
-    assert!(run.set(bull, "bucks", 1).is_err());
+    assert_fails(
+        run.set(bull, "heading", Value::Quantity(1.0, Dimension::LENGTH)),
+        "`heading`: expected `rad`, found 1 m",
+    );
+    assert_fails(run.set(bull, "bucks", 1), "read-only");
     assert_eq!((run.advance_steps(1).unwrap(), run.objects()), (Status::Running, vec![bull]));
 }
 
@@ -89,8 +95,15 @@ fn the_error_that_ends_a_run_is_returned_once() {
 fn bad_settings_are_refused() {
     let program = Engine::new().compile("", "param n = 1 in 0..=3;").unwrap();
     let new = Settings::default;
-    let bad = [new().step(0.0), new().step(f64::NAN), new().duration(-1.0), new().duration(f64::NAN)];
-    for settings in bad.into_iter().chain([new().param("n", 4), new().param("n", "x"), new().param("m", 1)]) {
-        assert!(program.start(settings.clone()).is_err(), "{settings:?}");
+    for (settings, words) in [
+        (new().step(0.0), "`step` must be in"),
+        (new().step(f64::NAN), "cannot store NaN in `step`"),
+        (new().duration(-1.0), "`duration` must be in"),
+        (new().duration(f64::NAN), "cannot store NaN in `duration`"),
+        (new().param("n", 4), "`n` must be in 0..=3"),
+        (new().param("n", "x"), "`n`: expected `Int`"),
+        (new().param("m", 1), "no `param` named `m`"),
+    ] {
+        assert_fails(program.start(settings), words);
     }
 }

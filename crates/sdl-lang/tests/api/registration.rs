@@ -2,7 +2,7 @@
 
 use sdl::{Behavior, Engine, Field, Function, Handle, ObjectType, Type, params};
 
-use crate::{assert_fails, engine_with, start, start_in};
+use crate::{assert_fails, assert_fails_at, engine_with, start, start_in};
 
 /// A gentler one.
 #[derive(Clone, sdl::Object)]
@@ -18,7 +18,11 @@ impl Behavior for Calf {}
 fn a_host_type_shadows_a_shipped_one_in_its_own_engine() {
     let engine = engine_with::<Calf>();
     assert_eq!(start_in(&engine, "print(create MechanicalBull().age);").take_output(), "60 s\n");
-    assert_fails(engine.compile("", r#"create MechanicalBull(meanness = "low");"#), "no parameter `meanness`");
+    assert_fails_at(
+        engine.compile("", r#"create MechanicalBull(meanness = "low");"#),
+        ":1:23",
+        "no parameter `meanness`",
+    );
     start(r#"create MechanicalBull(meanness = "low");"#);
 
     let program = engine.compile("", "").unwrap();
@@ -38,7 +42,8 @@ fn a_type_built_at_run_time_can_derive_from_a_native_one_and_be_derived_from() {
 
 #[test]
 fn a_bad_type_is_refused_and_leaves_nothing_behind() {
-    let (new, int) = (|| ObjectType::new("Bad"), |name| Field::param(name, Type::Int));
+    let new = || ObjectType::new("Bad");
+    let int = |name| Field::param(name, Type::Int);
     let mut engine = Engine::new();
     for (ty, words) in [
         (ObjectType::new("Object"), "built in"),
@@ -48,17 +53,20 @@ fn a_bad_type_is_refused_and_leaves_nothing_behind() {
         (new().base("Percievable"), "did you mean `Perceivable`"),
         (new().field(int("a")).field(int("a")), "two fields named `a`"),
         (new().field(int("1st")), "not a name"),
-        (new().field(int("a").default("text")), "`a`"),
+        (new().field(int("a").default("text")), "`a`: expected `Int`"),
         (new().field(int("a").default(7).range(0..=5)), "must be in"),
         (new().field(Field::param("a", Type::String).range(0..=5)), "cannot have a range"),
         (new().field(Field::param("a", Type::FLOAT).default(f64::NAN)), "NaN"),
-        (new().field(Field::param("a", Type::list(Type::record([int("b").default("text")])))), "`b`"),
+        (
+            new().field(Field::param("a", Type::list(Type::record([int("b").default("text")])))),
+            "`a`: `b`: expected `Int`",
+        ),
         (new().preset("nothing", 1), "no parameter `nothing`"),
         (new().method(Function::query("a-b", |_, _| Ok(()))), "not a name"),
     ] {
         assert_fails(engine.register_type(ty), words);
     }
-    assert_fails(engine.compile("", "create Bad();"), "Bad");
+    assert_fails_at(engine.compile("", "create Bad();"), ":1:8", "there is no object type `Bad`");
 }
 
 #[test]
@@ -77,7 +85,8 @@ fn a_bad_derived_type_or_function_is_refused() {
     let mut engine = Engine::new();
     assert_fails(engine.register::<BadUnit>(), "furlong");
     assert_fails(engine.register::<TwoStructs>(), "Rust struct too");
-    let (function, a) = (|name| Function::query(name, |_, _| Ok(())), Field::param("a", Type::Int));
+    let function = |name| Function::query(name, |_, _| Ok(()));
+    let a = Field::param("a", Type::Int);
     assert_fails(engine.register_function(function("")), "not a name");
     assert_fails(engine.register_function(function("f").param(a.clone()).param(a)), "named `a`");
 }
@@ -127,5 +136,5 @@ fn lists_and_structs_are_parameters_with_their_defaults_left_out() {
 
     assert_fails(run.set(bus, "home", stop("yard", 601.0)), "must be in");
     assert_fails(run.set(bus, "home", params![plaice = "x"]), "did you mean `place`");
-    assert_fails(engine.compile("", "create Bus(stops = [{dwell = 3 m}]);"), "m");
+    assert_fails_at(engine.compile("", "create Bus(stops = [{dwell = 3 m}]);"), ":1:30", "expected `s`, found `m`");
 }

@@ -7,7 +7,8 @@ use sdl::{Engine, Random};
 
 use crate::{recorded, resumed};
 
-const CUTS: usize = 2;
+/// How often each example is stopped and copied.
+const CUTS: usize = 6;
 
 fn path(from_root: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(from_root)
@@ -27,21 +28,26 @@ fn a_fork_and_a_resumed_journal_of_each_example_end_as_the_unbroken_run() {
         let program = engine.compile_file(&example).unwrap();
         let mut unbroken = program.start(recorded()).unwrap();
         unbroken.finish().unwrap();
-        let output = unbroken.take_output();
-        for _ in 0..CUTS {
-            let cut = random.uniform(0.0, unbroken.time());
-            let mut run = program.start(recorded()).unwrap();
+        let mut cuts = [(); CUTS].map(|()| random.uniform(0.0, unbroken.time()));
+        cuts.sort_by(f64::total_cmp);
+
+        // Each copy takes the place of its original, so that one more run of the example tests them all.
+        let mut run = program.start(recorded()).unwrap();
+        let mut output = String::new();
+        for (index, cut) in cuts.into_iter().enumerate() {
             run.advance_to(cut).unwrap();
-            let before = run.take_output();
-            for mut copy in [run.fork(), resumed(&engine, &mut run)] {
-                assert_eq!(
-                    (copy.finish().unwrap(), copy.digest(), copy.summary(), before.clone() + &copy.take_output()),
-                    (unbroken.status(), unbroken.digest(), unbroken.summary(), output.clone()),
-                    "{} cut at {cut} s",
-                    example.display()
-                );
-            }
+            output += &run.take_output();
+            // Resuming repeats the run up to the cut, so it is done only at an early one.
+            run = if index == 1 { resumed(&engine, &mut run) } else { run.fork() };
         }
+        run.finish().unwrap();
+        output += &run.take_output();
+        assert_eq!(
+            (run.status(), run.digest(), run.summary(), output),
+            (unbroken.status(), unbroken.digest(), unbroken.summary(), unbroken.take_output()),
+            "{} cut at {cuts:?}",
+            example.display()
+        );
     }
 }
 

@@ -7,9 +7,9 @@ use sdl::{
     Step, System, Ticket, Type, Vec3, method,
 };
 
-use crate::{assert_fails, engine_with, resumed, start_in};
+use crate::{assert_fails, assert_fails_at, engine_with, resumed, start_in};
 
-/// Prints its turns. `Echo<true>` has the first name.
+/// Prints a line from each of its hooks. The name of `Echo<true>` sorts before that of `Echo<false>`.
 #[derive(Clone, Default)]
 struct Echo<const IS_FIRST: bool>;
 
@@ -27,7 +27,9 @@ impl<const IS_FIRST: bool> System for Echo<IS_FIRST> {
     }
 }
 
-/// Rises before each step, and afterwards lifts each buoy to the level that it saw. It breaks at `limit`.
+/// Rises before each step, and afterwards lifts each buoy to the level that it saw.
+///
+/// At the level `limit` it asks for itself, which is an error.
 #[derive(Clone, Default)]
 struct Tide {
     level: i64,
@@ -83,7 +85,7 @@ impl Behavior for Buoy {
     }
 }
 
-/// Stays east of the origin, is never open by 13, and prints what it hears.
+/// Refuses a position west of the origin and an `opening` of 13, and prints a line from its hooks.
 #[derive(Clone, sdl::Object)]
 #[object(base = "Perceivable")]
 struct Gate {
@@ -196,7 +198,8 @@ fn a_step_reads_a_system_and_the_system_writes_objects_unheard() {
 fn each_copy_of_a_run_has_a_system_of_its_own() {
     let mut run = start_with::<Buoy>("let buoy = create Buoy();");
     run.advance_steps(2).unwrap();
-    let (fork, resumed) = (run.fork(), resumed(&engine_with::<Buoy>(), &mut run));
+    let fork = run.fork();
+    let resumed = resumed(&engine_with::<Buoy>(), &mut run);
     let mut rewound = run.fork();
     rewound.advance_steps(5).unwrap();
     rewound.rewind_to(2.0).unwrap();
@@ -209,7 +212,10 @@ fn each_copy_of_a_run_has_a_system_of_its_own() {
 #[test]
 fn a_system_that_asks_for_itself_in_a_hook_fails_the_run() {
     let mut engine = engine_with::<Buoy>();
-    let limit = Function::command("limit", |context, _| context.system::<Tide>().map(|tide| tide.limit = Some(3)));
+    let limit = Function::command("limit", |context, _| {
+        context.system::<Tide>()?.limit = Some(3);
+        Ok(())
+    });
     engine.register_function(limit).unwrap();
     let mut run = start_in(&engine, "scenario(step = 1 s, duration = 9 s); create Buoy(); limit();");
     assert_fails(run.finish(), "the system `tide` is in use");
@@ -232,7 +238,11 @@ fn a_getter_is_worked_out_at_each_read() {
 fn a_getter_is_read_only_and_is_not_saved() {
     let mut run = start_with::<Buoy>("create Buoy();");
     assert_fails(run.set(run.objects()[0], "others", 3), "read-only");
-    assert_fails(engine_with::<Buoy>().compile("", "let buoy = create Buoy(); buoy.others = 3;"), "read-only");
+    assert_fails_at(
+        engine_with::<Buoy>().compile("", "let buoy = create Buoy(); buoy.others = 3;"),
+        ":1:27",
+        "read-only",
+    );
     let (script, warnings) = run.order_of_battle(".");
     assert!(script.contains("create Buoy") && !script.contains("others") && warnings.is_empty(), "{script}");
 }
@@ -241,9 +251,9 @@ fn a_getter_is_read_only_and_is_not_saved() {
 fn a_getter_that_fails_is_an_error_for_its_reader() {
     let mut run = start_with::<Buoy>("let buoy = create Buoy();");
     assert_fails(run.get::<i64>(run.objects()[0], "depth"), "no sounding");
-    assert_fails(run.eval::<i64>("buoy.depth"), "no sounding");
+    assert_fails_at(run.eval::<i64>("buoy.depth"), "<eval>:1:1", "no sounding");
     run.destroy(run.objects()[0]).unwrap();
-    assert_fails(run.eval::<i64>("buoy.others"), "destroyed");
+    assert_fails_at(run.eval::<i64>("buoy.others"), "<eval>:1:1", "destroyed");
 }
 
 #[test]
@@ -379,7 +389,8 @@ fn a_warning_names_the_object_and_stops_nothing() {
 #[test]
 fn an_announcement_reaches_subscribers_and_the_summary() {
     let mut run = start_with::<Gate>("create Gate(); create Gate(); for gate in all(Gate) { wait 1 s; gate.slam(); }");
-    let (gates, (sender, events)) = (run.objects(), channel::<(f64, String, Vec<Handle>)>());
+    let gates = run.objects();
+    let (sender, events) = channel::<(f64, String, Vec<Handle>)>();
     run.subscribe(move |world, event| {
         let time = world.time();
         if let Event::Happened { kind, objects, .. } = event {
