@@ -188,7 +188,7 @@ fn build() -> Result<PathBuf, String> {
 fn artifact(target: &str, file: fn(&serde_json::Value) -> Option<&str>) -> Result<PathBuf, String> {
     static BUILT: LazyLock<io::Result<Output>> = LazyLock::new(|| {
         let mut cargo = Command::new(env!("CARGO"));
-        // `--workspace --examples` selects the features that `cargo test --workspace` does, so no dependency is rebuilt.
+        // `--workspace --examples` selects the features that `cargo test --workspace` does, so nothing is rebuilt.
         cargo.args(["build", "--workspace", "--examples", "--lib", "--bin=sdl"]);
         cargo.arg("--message-format=json-render-diagnostics");
         if !cfg!(debug_assertions) {

@@ -12,7 +12,7 @@ use sdl_tests::repository;
 /// A script that reads `town.xodr`.
 pub const ON_A_MAP: &str = r#"create RoadNetwork(file = "town.xodr"); create Resource();"#;
 
-/// A copy of `Engine::new()`, for tests with many cases: in a debug build, making an engine takes longer than most runs.
+/// A copy of `Engine::new()`, for tests with many cases. In a debug build, making one takes longer than most runs.
 pub fn engine() -> Engine {
     static ENGINE: LazyLock<Engine> = LazyLock::new(Engine::new);
     ENGINE.clone()

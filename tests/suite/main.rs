@@ -13,9 +13,10 @@ mod cli_save;
 mod cli_types;
 mod diagnostics;
 mod digest;
+mod dis;
 mod editors;
 mod factory;
-mod forces;
+mod forces_runs;
 mod harness;
 mod input_limits;
 #[cfg(unix)]

@@ -7,7 +7,7 @@ use std::fs;
 
 use sdl::{Status, Vec3};
 
-use crate::forces::{angle_between, start};
+use crate::dis::{angle_between, start};
 use crate::harness::outside_data;
 
 #[test]

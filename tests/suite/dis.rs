@@ -1,4 +1,4 @@
-//! Forces on the network, and across copies, threads and saving.
+//! Forces on a DIS network: what is sent, what is heard, and how a networked run is repeated.
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 use std::net::UdpSocket;
@@ -9,10 +9,10 @@ use proptest::sample::Index;
 use sdl::{Data, Engine, Journal, Run, Settings, Status, Vec3};
 use sdl_tests::folder::Folder;
 
-use crate::harness::{engine, history, seeded};
+use crate::harness::{engine, seeded};
 
 /// Every kind of mover, and a unit.
-const MANOEUVRE: &str = r#"
+pub const MANOEUVRE: &str = r#"
     let route = create Route(points = [(0 m, 0 m), (150 m, 20 m, 40 m), (100 m, -120 m)]);
     let unit = create Platoon(marking = "Platoon {side}");
     for i in 0..2 { create Truck(marking = "Truck {side}{i}", superior = unit); }
@@ -417,45 +417,6 @@ fn a_fork_and_a_resumed_journal_go_on_as_the_networked_run_does() {
     });
     assert_eq!([resumed, fork], [original; 2]);
     assert_ne!(original, alone);
-}
-
-#[test]
-fn two_threads_give_the_history_of_one() {
-    let script = format!(
-        r#"scenario(step = 500 ms, duration = 6 s);
-        type Scout : Tank {{ on step {{ label = str(len(find_label("0"))); if speed > 5 m/s {{ damage = "destroyed"; }} }} }}
-        for side in 0..350 {{ {MANOEUVRE} create Scout(superior = unit); send (create Scout()).follow(unit); }}"#
-    );
-    let program = Engine::new().compile("a.sdl", &script).unwrap();
-    let [one, two] = [1, 2].map(|threads| history(&program, Settings::default().threads(threads)));
-    assert_eq!((&one, one.summary.errors), (&two, 0));
-}
-
-#[test]
-fn an_order_of_battle_keeps_identities_and_the_hierarchy() {
-    let database =
-        "[[entry]]\nname = 'Abrams'\nshort_name = 'M1'\npattern = '1 1 225 1 1 -1 -1'\nparameters.priority = 3";
-    let script = r#"use "army.toml";
-        scenario(step = 100 ms, duration = 5 s, protocol = "dis", site = 3, origin = {latitude = 48 deg, longitude = 11 deg});
-        let early = create Abrams(label = "lead", priority = 9);
-        let company = create Company(force = "opposing", name = "Bravo");
-        let platoon = create Platoon(superior = company, formation = "line");
-        for i in 0..3 { create Tank(superior = platoon, marking = "B{i}", position = (i * 0.1 m, 7 m)); }
-        create Entity(superior = platoon, object_type = "1 1 225 1 1 3 0", damage = "destroyed");
-        destroy platoon.subordinates[0];
-        early.superior = platoon;
-        send company.move_to((100 m, 50 m));
-        create Tank(remote = true);"#;
-    let roll = r#"let roll = ["{e} {e.uuid} {e.label} {e.marking} {e.entry} {e.echelon}" for e in all(Entity) if not e.remote];
-        for line in sorted(roll) { print(line); }"#;
-    let folder = Folder::with(&[("army.toml", database), ("a.sdl", &format!("{script} {roll}"))]);
-    let before = folder.sdl("run a.sdl --save saved.sdl");
-    assert!(before.exits(0).stdout.contains("lead Abrams 1 Abrams 5 M1, 1 Plt, 1 Co, 2 Force"), "{}", before.stdout);
-    folder.sdl("run saved.sdl --until 0s --save again.sdl").exits(0);
-    assert_eq!(folder.read("saved.sdl"), folder.read("again.sdl"));
-    assert!(!folder.read("saved.sdl").contains("remote = true"));
-    folder.sdl_reading("run -", &format!("use \"saved.sdl\"; {roll}")).exits(0).prints(&before.stdout);
-    assert!(folder.sdl("types --from a.sdl Abrams").exits(0).stdout.contains("priority: Int = 3"));
 }
 
 /// Each side drives a circle, checks that the other stays on its own circle, and stops when both have 50 samples.
