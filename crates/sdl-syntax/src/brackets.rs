@@ -1,7 +1,7 @@
 //! Whether the brackets of a text pair up, and where a `}` is missing or too many.
 
 use crate::token::{Kind, Token};
-use crate::{Diagnostic, FileId, MAX_ERRORS, Span};
+use crate::{Diagnostic, FileId, MAX_ERRORS};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Balance {
@@ -13,80 +13,126 @@ pub(crate) struct Balance {
 
 impl Balance {
     pub fn of(tokens: &[Token]) -> Self {
-        let mut balance = Self { paired: true, surplus_braces: 0 };
+        let mut paired = true;
+        let mut surplus_braces = 0;
         let mut awaited = vec![];
-        for token in tokens {
-            match token.kind {
-                Kind::OpenParen => awaited.push(Kind::CloseParen),
-                Kind::OpenSquare => awaited.push(Kind::CloseSquare),
-                Kind::OpenBrace => awaited.push(Kind::CloseBrace),
-                kind if kind.is_closer() => balance.paired &= awaited.pop() == Some(kind),
-                _ => continue,
+        for &Token { kind, .. } in tokens {
+            if kind.is_opener() {
+                awaited.push(kind.closer());
+            } else if kind.is_closer() && awaited.pop() != Some(kind) {
+                paired = false;
             }
-            balance.surplus_braces += isize::from(token.kind == Kind::OpenBrace);
-            balance.surplus_braces -= isize::from(token.kind == Kind::CloseBrace);
+            match kind {
+                Kind::OpenBrace => surplus_braces += 1,
+                Kind::CloseBrace => surplus_braces -= 1,
+                _ => {}
+            }
         }
-        balance.paired &= awaited.is_empty();
-        balance
+        Self { paired: paired && awaited.is_empty(), surplus_braces }
     }
 }
 
-/// Adds or drops closing braces where the indentation disagrees with them, with an error for each.
+/// Tokens whose braces have been made to agree with the indentation, and an error for each change.
+#[derive(Default)]
+pub(crate) struct Repaired {
+    pub tokens: Vec<Token>,
+    pub errors: Vec<Diagnostic>,
+}
+
+/// Adds or drops closing braces where the indentation disagrees with them.
+///
 /// The grammar alone would blame the outermost block, and each declaration after the real mistake.
-pub(crate) fn mend_by_indentation(
-    file: FileId,
-    text: &str,
-    tokens: &[Token],
-    surplus_braces: isize,
-) -> (Vec<Token>, Vec<Diagnostic>) {
-    let span = |token: Token| Span { file, start: token.start, end: token.end };
-    let to_add = surplus_braces.max(0).unsigned_abs().min(MAX_ERRORS);
-    let to_drop = surplus_braces.min(0).unsigned_abs().min(MAX_ERRORS);
-    let (mut mended, mut errors) = (Vec::<Token>::new(), vec![]);
-    let mut open: Vec<OpenBrace> = vec![];
-    // The indentation of the last line that began a statement.
-    let mut margin = 0;
+pub(crate) fn repair_braces(file: FileId, text: &str, tokens: &[Token], surplus_braces: isize) -> Repaired {
+    let changes = surplus_braces.unsigned_abs().min(MAX_ERRORS);
+    let mut repair = Repair {
+        file,
+        text,
+        missing: if surplus_braces > 0 { changes } else { 0 },
+        spare: if surplus_braces < 0 { changes } else { 0 },
+        open: vec![],
+        margin: 0,
+        repaired: Repaired::default(),
+    };
     for (at, &token) in tokens.iter().enumerate() {
-        let previous = mended.last().copied().unwrap_or(Token { kind: Kind::Semicolon, ..token });
-        let mut ended = 0;
-        if token.first_on_line && matches!(previous.kind, Kind::Semicolon | Kind::OpenBrace | Kind::CloseBrace) {
-            margin = indentation(text, token);
-            // A `}` lines up with its own statement, so it only ends the blocks further in.
-            let reach = margin + usize::from(token.kind == Kind::CloseBrace);
-            let ends = |brace: &&OpenBrace| brace.is_indented && reach <= brace.margin;
-            ended = open.iter().rev().take_while(ends).take(to_add).count();
-        }
-        if token.kind == Kind::Else && previous.kind == Kind::Semicolon {
-            ended = open.len().min(1);
-        }
-        for brace in open.drain(open.len() - ended.min(to_add.saturating_sub(errors.len()))..).rev() {
-            let error = Diagnostic::error(span(brace.token), "this `{` is never closed").label("it needs a `}`");
-            errors.push(error.trace(span(previous), "the `}` seems to belong after this"));
-            mended.push(Token { kind: Kind::CloseBrace, first_on_line: false, start: previous.end, ..previous });
-        }
-
-        let next_line = || Some(tokens[at + 1]).filter(|next| next.first_on_line).map(|next| indentation(text, next));
-        if token.kind == Kind::OpenBrace {
-            open.push(OpenBrace { token, margin, is_indented: next_line().is_none_or(|next| next > margin) });
-        } else if token.kind == Kind::CloseBrace {
-            let goes_on = |brace: &OpenBrace| next_line().is_some_and(|next| next > brace.margin);
-            if errors.len() < to_drop && open.last().is_some_and(goes_on) {
-                errors.push(Diagnostic::error(span(token), "this `}` ends its block too soon").label("remove it"));
-                continue;
-            }
-            open.pop();
-        }
-        mended.push(token);
+        repair.close_blocks_before(token);
+        repair.copy(token, tokens.get(at + 1).copied());
     }
-    (mended, errors)
+    repair.repaired
 }
 
-struct OpenBrace {
-    token: Token,
+struct Repair<'a> {
+    file: FileId,
+    text: &'a str,
+    /// How many `}` are still to be added.
+    missing: usize,
+    /// How many `}` are still to be dropped.
+    spare: usize,
+    /// The blocks around the position, outermost first.
+    open: Vec<OpenBlock>,
+    /// The indentation of the last line that began a statement.
+    margin: usize,
+    repaired: Repaired,
+}
+
+struct OpenBlock {
+    brace: Token,
     /// The indentation of its statement.
     margin: usize,
-    /// Whether its block is set off from the margin. If not, indentation says nothing about it.
+    /// Whether its lines are indented further than its statement. If not, indentation cannot tell where it ends.
     is_indented: bool,
+}
+
+impl Repair<'_> {
+    /// Adds a `}` for each open block that this token seems to stand outside of.
+    fn close_blocks_before(&mut self, token: Token) {
+        let previous = self.repaired.tokens.last().copied().unwrap_or(Token { kind: Kind::Semicolon, ..token });
+        let starts_statement = matches!(previous.kind, Kind::Semicolon | Kind::OpenBrace | Kind::CloseBrace);
+        let mut ended = 0;
+        if token.first_on_line && starts_statement {
+            self.margin = indentation(self.text, token);
+            // A `}` lines up with its own statement, so it shows only that the blocks further in have ended.
+            let least_margin = if token.kind == Kind::CloseBrace { self.margin + 1 } else { self.margin };
+            let innermost_first = self.open.iter().rev().take(self.missing);
+            ended = innermost_first.take_while(|block| block.is_indented && block.margin >= least_margin).count();
+        }
+        if token.kind == Kind::Else && previous.kind == Kind::Semicolon {
+            // The `}` of the `if` is missing, whatever the indentation is.
+            ended = self.missing.min(1);
+        }
+
+        for _ in 0..ended {
+            let Some(block) = self.open.pop() else { return };
+            let error = Diagnostic::error(block.brace.span(self.file), "this `{` is never closed")
+                .label("it needs a `}`")
+                .trace(previous.span(self.file), "the `}` seems to belong after this");
+            self.repaired.errors.push(error);
+            let brace = Token { kind: Kind::CloseBrace, first_on_line: false, start: previous.end, end: previous.end };
+            self.repaired.tokens.push(brace);
+            self.missing -= 1;
+        }
+    }
+
+    /// Copies a token, unless it is a spare `}` after which the lines are still indented as inside its block.
+    fn copy(&mut self, token: Token, next: Option<Token>) {
+        let text = self.text;
+        let next_margin = || next.filter(|next| next.first_on_line).map(|next| indentation(text, next));
+        if token.kind == Kind::OpenBrace {
+            let is_indented = next_margin().is_none_or(|next| next > self.margin);
+            self.open.push(OpenBlock { brace: token, margin: self.margin, is_indented });
+        } else if token.kind == Kind::CloseBrace {
+            if self.spare > 0
+                && let Some(block) = self.open.last()
+                && next_margin().is_some_and(|next| next > block.margin)
+            {
+                let error = Diagnostic::error(token.span(self.file), "this `}` ends its block too soon");
+                self.repaired.errors.push(error.label("remove it"));
+                self.spare -= 1;
+                return;
+            }
+            self.open.pop();
+        }
+        self.repaired.tokens.push(token);
+    }
 }
 
 /// The number of blanks that the token's line starts with.

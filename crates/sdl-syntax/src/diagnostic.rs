@@ -2,23 +2,24 @@
 
 use crate::Span;
 
-/// What went wrong, where, and how to mend it.
+/// What went wrong, where, and how to fix it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic {
     pub severity: Severity,
     /// Starts in lower case and has no full stop.
     pub message: String,
-    /// Absent where no text is at fault, as with a missing file.
+    /// Absent if the error is not about any text, as for a missing file.
     pub span: Option<Span>,
-    /// Stands at the span: "did you mean `speed`?".
+    /// A few words that are shown at the span, such as "did you mean `speed`?".
     pub label: Option<String>,
-    /// Spell out the fix.
+    /// Advice that is shown below the source, as `help:` lines.
     pub hints: Vec<String>,
     /// Each is a text that may take the span's place, for an editor to offer.
     pub fixes: Vec<String>,
     /// Other places that explain this one, such as the calls that led here, innermost first.
     pub trace: Vec<(Span, String)>,
-    /// The code has a meaning, though surely not the one intended. So it can still run, as a recorded run must.
+    /// The code is valid, but surely not what was meant. A lint does not refuse the script of a journal, which must
+    /// still replay in a release that has more lints.
     pub is_lint: bool,
 }
 
@@ -67,12 +68,12 @@ impl Diagnostic {
         self
     }
 
-    /// For what can be mended by writing this in the span's place.
+    /// Adds the label "write `…`", and the fix that puts this text in the span's place.
     pub fn write(self, replacement: &str) -> Self {
         self.label(format!("write `{}`", replacement.trim())).fix(replacement)
     }
 
-    /// The same, for a name that is near.
+    /// Adds the label "did you mean `…`?", and the fix that puts this name in the span's place.
     pub fn meant(self, name: &str) -> Self {
         self.label(format!("did you mean `{name}`?")).fix(name)
     }

@@ -15,7 +15,7 @@ pub(crate) fn report(file: FileId, text: &str, lexed: &Lexed, diagnostics: &mut 
         let next_index = lexed.tokens.partition_point(|token| (token.start as usize) < comment.start);
         let Some(previous) = next_index.checked_sub(1).map(|index| lexed.tokens[index]) else { continue };
         let next = lexed.tokens[next_index];
-        let Some(severity) = judge(text, comment, previous, next) else { continue };
+        let Some(severity) = severity_of(text, comment, previous, next) else { continue };
 
         let span = Span { file, start: comment.start as u32, end: comment.start as u32 + 2 };
         let diagnostic = Diagnostic::new(severity, span, "`//` starts a comment, and is no division")
@@ -33,20 +33,22 @@ pub(crate) fn report(file: FileId, text: &str, lexed: &Lexed, diagnostics: &mut 
     }
 }
 
-/// How sure it is that a comment was meant as a division. `None` for an ordinary comment.
-fn judge(text: &str, comment: &Range<usize>, previous: Token, next: Token) -> Option<Severity> {
-    let follows_a_number =
+/// An error if a comment was surely meant as a division, a warning if it may have been, and `None` otherwise.
+fn severity_of(text: &str, comment: &Range<usize>, previous: Token, next: Token) -> Option<Severity> {
+    let follows_operand =
         matches!(previous.kind, Kind::Int | Kind::Float | Kind::Name | Kind::CloseParen | Kind::CloseSquare);
-    if !follows_a_number || !text[previous.end as usize..comment.start].trim_matches([' ', '\t']).is_empty() {
+    if !follows_operand || !text[previous.end as usize..comment.start].trim_matches([' ', '\t']).is_empty() {
         return None;
     }
     let body = text[comment.clone()].strip_prefix("//")?;
     let lexed = lex(FileId(0), body);
     let kinds: Vec<Kind> = lexed.tokens.iter().map(|token| token.kind).filter(|&kind| kind != Kind::End).collect();
-    let (&first, &last) = (kinds.first()?, kinds.last()?);
+    let first = *kinds.first()?;
+    let last = *kinds.last()?;
+    // Two words in a row are prose, and not an expression.
     let is_prose = kinds.windows(2).any(|pair| pair[0] == Kind::Name && pair[1].is_value());
-    if is_prose || !lexed.errors.is_empty() || !matches!(first, Kind::Int | Kind::Float | Kind::Name | Kind::OpenParen)
-    {
+    let starts_with_operand = matches!(first, Kind::Int | Kind::Float | Kind::Name | Kind::OpenParen);
+    if is_prose || !starts_with_operand || !lexed.errors.is_empty() {
         return None;
     }
 

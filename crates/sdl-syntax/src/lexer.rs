@@ -1,6 +1,6 @@
-//! Cuts text into tokens. A string with holes becomes a flat run of them, so nothing here recurses.
+//! Splits text into tokens. A string with holes becomes a flat run of tokens, so the lexer needs no recursion.
 
-mod slip;
+mod foreign;
 mod string;
 
 use std::ops::Range;
@@ -23,6 +23,7 @@ pub(crate) struct Lexed {
 }
 
 pub(crate) fn lex(file: FileId, text: &str) -> Lexed {
+    // A BOM is skipped and not removed, so that spans are positions in the text as it was given.
     let position = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
     let mut lexer =
         Lexer { file, text, position, on_new_line: true, holes: vec![], no_holes_before: 0, lexed: Lexed::default() };
@@ -38,7 +39,8 @@ struct Lexer<'a> {
     on_new_line: bool,
     /// The holes around the position, outermost first.
     holes: Vec<string::Hole>,
-    /// The end of a line on which a hole was left open. Trying its later holes too would take quadratic time.
+    /// The end of a line on which a hole was left open. Up to there no more holes are looked for, because reading the
+    /// line again for each of them would take quadratic time.
     no_holes_before: usize,
     lexed: Lexed,
 }
@@ -78,28 +80,37 @@ impl Lexer<'_> {
     }
 
     fn block_comment(&mut self, opener: Range<usize>) {
-        let bound = if self.holes.is_empty() { self.text.len() } else { self.end_of_comment_in_hole(opener.end) };
-        match self.text[opener.end..bound].find("*/") {
-            Some(length) => self.position = opener.end + length + "*/".len(),
-            None if !self.holes.is_empty() => return self.abandon_string(),
-            None => {
-                self.position = self.text.len();
-                self.lexed.open_comment = true;
-                self.report(self.error(opener.clone(), "this comment is never closed").hint("end it with `*/`"));
+        let Some(end) = self.end_of_block_comment(opener.end) else {
+            if !self.holes.is_empty() {
+                return self.abandon_string();
+            }
+            self.lexed.open_comment = true;
+            self.report(self.error(opener.clone(), "this comment is never closed").hint("end it with `*/`"));
+            return self.push_block_comment(opener.start..self.text.len());
+        };
+        self.push_block_comment(opener.start..end);
+    }
+
+    /// The position after the next `*/`. In a hole it must be on the same line, since a string is one line.
+    fn end_of_block_comment(&self, from: usize) -> Option<usize> {
+        for (at, pair) in (from..).zip(self.text.as_bytes()[from..].windows(2)) {
+            if pair == b"*/" {
+                return Some(at + pair.len());
+            }
+            if pair[0] == b'\n' && !self.holes.is_empty() {
+                break;
             }
         }
-        self.on_new_line |= self.text[opener.end..self.position].contains('\n');
-        self.lexed.comments.push(opener.start..self.position);
+        None
     }
 
-    /// A string is one line, and so is a comment inside it.
-    fn end_of_comment_in_hole(&self, from: usize) -> usize {
-        let rest = &self.text[from..];
-        let stops = |&(at, character): &(usize, char)| character == '\n' || rest[..at].ends_with("*/");
-        from + rest.char_indices().find(stops).map_or(rest.len(), |(at, _)| at)
+    fn push_block_comment(&mut self, comment: Range<usize>) {
+        self.position = comment.end;
+        self.on_new_line |= self.text[comment.clone()].contains('\n');
+        self.lexed.comments.push(comment);
     }
 
-    /// In `let v: Vec<m>= …` the `>` closes the type.
+    /// Whether the last tokens are `Vec<` and a unit, so that the `>=` in `let v: Vec<m>= …` is a `>` and a `=`.
     fn in_vector_type(&self) -> bool {
         let in_unit =
             |kind| matches!(kind, Kind::Name | Kind::Int | Kind::Star | Kind::Slash | Kind::Caret | Kind::Minus);

@@ -2,6 +2,8 @@
 
 use logos::Logos;
 
+use crate::{FileId, Span};
+
 /// A token holds no value: its text is read from the source when it is needed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Token {
@@ -9,6 +11,12 @@ pub(crate) struct Token {
     pub first_on_line: bool,
     pub start: u32,
     pub end: u32,
+}
+
+impl Token {
+    pub fn span(self, file: FileId) -> Span {
+        Span { file, start: self.start, end: self.end }
+    }
 }
 
 /// The words that cannot name a variable, a function or a type, in alphabetical order.
@@ -24,7 +32,7 @@ pub const RESERVED_WORDS: &[&str] = &[
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[logos(skip r"[ \t\r\x0C]+")]
 pub(crate) enum Kind {
-    // The reserved words stand together, from `After` to `While`, for `is_reserved`.
+    // The reserved words stand together, from `After` to `While`, because `is_reserved` tests for that range.
     #[token("after")] After,
     #[token("and")] And,
     #[token("aslongas")] Aslongas,
@@ -110,7 +118,7 @@ pub(crate) enum Kind {
     CloseHole,
     StringEnd,
 
-    // The parser sees none of these.
+    // The lexer handles these itself, so the parser never sees them.
     #[token("\n")] Newline,
     #[token("//")] LineComment,
     #[token("/*")] BlockComment,
@@ -119,7 +127,7 @@ pub(crate) enum Kind {
     #[regex(r#"'[^'\n]*'|`[^`\n]*`|[“”„‘][^“”„‘"\n]*[“”"]|‘[^“”„‘’"\n]*’"#)]
     ForeignString,
 
-    // The lexer has reported these, so the parser gives up on their statement in silence.
+    // The lexer has reported these, so the parser skips their statement with no error of its own.
     Invalid,
     UnclosedString,
 
@@ -147,6 +155,16 @@ impl Kind {
 
     pub fn is_closer(self) -> bool {
         matches!(self, Self::CloseParen | Self::CloseSquare | Self::CloseBrace)
+    }
+
+    /// The bracket that closes this opening one.
+    pub fn closer(self) -> Self {
+        match self {
+            Self::OpenParen => Self::CloseParen,
+            Self::OpenSquare => Self::CloseSquare,
+            Self::OpenHole => Self::CloseHole,
+            _ => Self::CloseBrace,
+        }
     }
 
     /// Whether it is a value all by itself.
@@ -187,7 +205,7 @@ impl Kind {
         self.starts_task_with_block() || matches!(self, If | While | For | Parallel | Race | Fn | Type)
     }
 
-    /// Whether it is a keyword that nobody would take for a way to go on with an expression.
+    /// Whether it is a keyword that cannot go on with an expression, and so shows that a new statement begins.
     pub fn only_starts_statement(self) -> bool {
         use Kind::*;
         self.starts_declaration()

@@ -40,7 +40,9 @@ pub struct Name {
     pub span: Span,
 }
 
-/// A `param`, a `var` or a function's parameter. It has a type, a default or both, and a function's parameter has no domain.
+/// A `param`, a `var` or a function's parameter.
+///
+/// It has a type, a default or both. A function's parameter has no domain.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Variable {
     pub doc: EcoString,
@@ -149,7 +151,7 @@ pub enum StatementKind {
     },
     Expr(Expr),
     Block(Block),
-    /// The `if` and each `else if` are arms, so that a long chain is not deep.
+    /// The `if` and each `else if` are arms, so that a long chain does not make the tree deep.
     If {
         arms: Vec<(Expr, Block)>,
         otherwise: Option<Block>,

@@ -6,6 +6,7 @@ use super::Lexer;
 use crate::token::Kind;
 
 impl Lexer<'_> {
+    /// Handles each spelling that the pattern of [`Kind::ForeignOperator`] matches.
     pub(super) fn foreign_operator(&mut self, range: Range<usize>) {
         let written = &self.text[range.clone()];
         let (meant, fix) = match written {
@@ -21,23 +22,26 @@ impl Lexer<'_> {
             "×" => (Kind::Star, "*"),
             "++" => (Kind::Invalid, "+= 1"),
             "%=" => (Kind::Invalid, "x = x % y"),
-            _ => (Kind::Invalid, "x = x ^ y"),
+            "^=" => (Kind::Invalid, "x = x ^ y"),
+            _ => unreachable!("`{written}` is in the pattern of foreign operators, and not in this table"),
         };
         let error = self.error(range.clone(), format!("`{written}` is not an operator"));
+        // Where no one token can take its place, the label is only a description, and an editor gets no fix to apply.
         self.report(if meant == Kind::Invalid { error.label(format!("write `{fix}`")) } else { error.write(fix) });
         self.push(meant, range);
     }
 
     pub(super) fn foreign_string(&mut self, range: Range<usize>) {
         let mut inside = self.text[range.clone()].chars();
-        let (_, _) = (inside.next(), inside.next_back());
+        inside.next();
+        inside.next_back();
         let error = self.error(range.clone(), "a string takes straight double quotes").label("write `\"…\"`");
         self.report(error.fix(format!("\"{}\"", inside.as_str().replace('"', "\\\""))));
         self.push(Kind::Invalid, range);
     }
 
     pub(super) fn hash_comment(&mut self, hash: Range<usize>) {
-        // A paragraph of them is one mistake.
+        // Only the first of several such comments in a row is reported.
         let continues = self.lexed.comments.last().is_some_and(|last| {
             self.text[last.start..].starts_with('#') && self.text[last.end..hash.start].trim_start().is_empty()
         });
@@ -52,7 +56,7 @@ impl Lexer<'_> {
         let range = start..start + character.len_utf8();
         let is_blank = character.is_whitespace() || matches!(character, '\u{200b}' | '\u{feff}');
 
-        // A run of them is one mistake.
+        // A run of stray characters is one mistake, so the error of the one before is extended.
         let last_span = self.lexed.errors.last_mut().and_then(|error| error.span.as_mut());
         if let Some(span) = last_span.filter(|span| span.end as usize == start) {
             span.end = range.end as u32;

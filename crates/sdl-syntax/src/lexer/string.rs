@@ -19,7 +19,7 @@ impl Lexer<'_> {
     pub(super) fn string(&mut self, start: usize) {
         let stop = self.end_of_text(start + 1, start >= self.no_holes_before);
         if self.text[stop..].starts_with('"') {
-            // Where holes were not looked for, the text can't be taken at face value.
+            // A `{` that was not read as a hole would give a second error, for an unmatched brace.
             let has_unread_hole = start < self.no_holes_before && self.text[start..stop].contains('{');
             return self.push(if has_unread_hole { Kind::Invalid } else { Kind::String }, start..stop + 1);
         }
@@ -64,7 +64,7 @@ impl Lexer<'_> {
         }
     }
 
-    /// The position of the next quote, end of line or, if asked for, hole.
+    /// The position of the next quote or end of line, or with `stop_at_hole` of the next hole if that comes first.
     fn end_of_text(&self, mut at: usize, stop_at_hole: bool) -> usize {
         loop {
             at += match &self.text.as_bytes()[at..] {
@@ -77,7 +77,7 @@ impl Lexer<'_> {
         }
     }
 
-    /// The line ended inside a hole. Reads the outermost string again, as if it had none.
+    /// Handles a line that ends inside a hole: reads the outermost string again, as if it had no holes.
     pub(super) fn abandon_string(&mut self) {
         let Hole { string, start: brace, .. } = self.holes[0];
         self.holes.clear();
@@ -100,6 +100,7 @@ impl Lexer<'_> {
     fn forget_from(&mut self, index: usize) -> usize {
         let token = self.lexed.tokens[index];
         self.lexed.tokens.truncate(index);
+        // These lists are in the order of the text, so all that is to be dropped is at their ends.
         while self.lexed.comments.pop_if(|comment| comment.start > token.start as usize).is_some() {}
         while self.lexed.errors.pop_if(|error| error.span.is_some_and(|span| span.start > token.start)).is_some() {}
         self.on_new_line = token.first_on_line;
@@ -115,10 +116,11 @@ impl Lexer<'_> {
     }
 }
 
-/// Guesses how much of its line an unclosed string was meant to take: not the `); }` that the code around it needs.
+/// Guesses how much of its line an unclosed string was meant to take. A final `); }` is left to the code around it.
 fn likely_length(line: &str) -> usize {
     let length = line.trim_end_matches([')', ']', '{', '}', ';', ',', ' ', '\t']).len();
     let (text, tail) = line.split_at(length);
+    // The string does keep a `}` for each of its own holes.
     let open_holes = text.matches('{').count().saturating_sub(text.matches('}').count());
     length + tail.match_indices('}').take(open_holes).last().map_or(0, |(at, _)| at + 1)
 }

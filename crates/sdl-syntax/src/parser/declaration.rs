@@ -1,14 +1,15 @@
 //! The top level of a script, and the members of a type.
 
 use chumsky::prelude::*;
+use ecow::EcoString;
 
-use super::complaint;
-use super::expression::{expression, named_arguments, sum};
+use super::expression::{expression, in_parentheses, named_arguments, sum};
 use super::literal::plain_string;
-use super::name::{new_name, type_name, word};
+use super::message;
+use super::name::{new_name, soft_keyword, type_name, word};
 use super::nesting::enclosed;
-use super::recovery::sequence;
-use super::rule::{BoxedRule, Rule, commas, fault, in_parentheses, scan, slip, token, token_if};
+use super::recovery::{Bodies, sequence};
+use super::rule::{BoxedRule, Rule, before, commas, fail, mistaken, token, token_as, token_if};
 use super::state::State;
 use super::statement::{block, braced, broken, semicolon, statement};
 use super::type_expr::type_expr;
@@ -34,33 +35,46 @@ pub(super) fn items<'a>() -> BoxedRule<'a, Vec<Item>> {
         statement(parts.expression.clone(), parts.block.clone()).map(Item::Statement),
     ));
 
-    let (block, members) = (parts.block.ignored().boxed(), members.ignored().boxed());
-    let body = move |head| Some(if head == Kind::Type { members.clone() } else { block.clone() });
-    let stray_brace = scan(|state, at| {
-        (state.kind(at) == Kind::CloseBrace).then(|| (state.report(complaint::unmatched(state, at)), 1))
+    let bodies = Bodies { block: parts.block.ignored().boxed(), members: Some(members.ignored().boxed()) };
+    let items = sequence(item, bodies, |names, span| Item::Statement(broken(names, span)));
+    // A sequence ends at a `}`. At the top level that closes nothing, so it is reported and another sequence follows.
+    let stray_brace = token_as(|state, at| {
+        if state.kind(at) != Kind::CloseBrace {
+            return None;
+        }
+        state.report(message::closes_nothing(state, at));
+        Some(())
     });
-    let run = sequence(item, body, |names, span| Item::Statement(broken(names, span)));
-    run.clone()
-        .foldl(stray_brace.ignore_then(run).repeated(), |mut items, more| {
+    items
+        .clone()
+        .foldl(stray_brace.ignore_then(items).repeated(), |mut items, more| {
             items.extend(more);
             items
         })
         .boxed()
 }
 
-/// The keyword of a declaration. In `type = 1;` it is a misnamed variable, which the rule for statements explains.
+/// The keyword of a declaration. In `type = 1;` it was meant as a variable, so that is left to the rule for statements.
 fn keyword<'a>(kind: Kind) -> impl Rule<'a, usize> {
     token_if(move |state, at| state.kind(at) == kind && !state.kind(at + 1).is_assignment())
 }
 
+/// Takes the keyword that starts a declaration, and gives the `///` comments before it.
+fn documented<'a>(keyword: impl Rule<'a, usize>) -> impl Rule<'a, EcoString> {
+    keyword.map_with(|at, extra| extra.state().doc(at))
+}
+
 fn import<'a>() -> BoxedRule<'a, Item> {
-    let path = scan(|state, at| {
-        let path = (state.kind(at) == Kind::String).then(|| plain_string(state, at))?;
+    let path = token_as(|state, at| {
+        if state.kind(at) != Kind::String {
+            return None;
+        }
+        let path = plain_string(state, at);
         state.lost_declarations |= path.is_none();
-        Some((path, 1))
+        Some(path)
     });
     keyword(Kind::Use)
-        .ignore_then(token_if(|state, at| state.is_word(at, "library")).or_not())
+        .ignore_then(soft_keyword("library").or_not())
         .then(path.required("a path in quotes, with no holes"))
         .located()
         .then_ignore(semicolon())
@@ -73,12 +87,13 @@ fn import<'a>() -> BoxedRule<'a, Item> {
 
 /// What stands between the ends of a domain.
 fn dots<'a>() -> impl Rule<'a, usize> {
-    token(Kind::InclusiveRange).or(slip(Kind::Range, "a domain takes in both of its ends", "..="))
+    token(Kind::InclusiveRange).or(mistaken(Kind::Range, "..=", "a domain takes in both of its ends"))
 }
 
-/// The first value of a `var` may be any expression, so its domain is first parsed as the right side of an `in`.
+/// Splits what follows the `=` of a `var` into its first value and its domain.
 ///
-/// `high` is what has followed a `..=`. In parentheses, or for a field that is declared a `Bool`, `in` stays a test.
+/// The value may be any expression, so `1 in [1, 2]` has been parsed as one `in`, and `1 in 0..=9` as `1 in 0` with 9
+/// as `high`. An `in` stays a test if it is in parentheses, or if it has a list and the field is declared a `Bool`.
 fn split_off_domain(
     state: &mut State,
     ty: Option<&TypeExpr>,
@@ -92,7 +107,9 @@ fn split_off_domain(
         if let Some(high) = high {
             return (Expr::clone(left), Some(Domain::Range(Expr::clone(right), high)));
         }
-        if let (ExprKind::List(choices), false) = (&right.kind, is_bool) {
+        if let ExprKind::List(choices) = &right.kind
+            && !is_bool
+        {
             return (Expr::clone(left), Some(Domain::Choices(choices.clone(), right.span)));
         }
     } else if let Some(high) = high {
@@ -120,24 +137,14 @@ impl<'a> Parts<'a> {
     }
 
     fn param(&self, name: BoxedRule<'a, Name>) -> BoxedRule<'a, Variable> {
-        let default = token(Kind::Assign).ignore_then(self.sum.clone()).map(Some);
-        let ty = token(Kind::Colon).ignore_then(type_expr()).map(Some);
-        let type_and_default = ty
-            .then(default.clone().or_not().map(Option::flatten))
-            .or(default.map(|default| (None, default)))
-            .required("`:` and a type, or `=` and a default");
-        keyword(Kind::Param)
-            .then(name)
-            .then(type_and_default)
-            .then(token(Kind::In).ignore_then(self.domain()).or_not())
+        let ty = token(Kind::Colon).ignore_then(type_expr());
+        let default = token(Kind::Assign).ignore_then(self.sum.clone());
+        let domain = token(Kind::In).ignore_then(self.domain());
+        let has_either = before(Kind::Colon).or(before(Kind::Assign)).required("`:` and a type, or `=` and a default");
+        let name = name.then_ignore(has_either);
+        group((documented(keyword(Kind::Param)), name, ty.or_not(), default.or_not(), domain.or_not()))
             .then_ignore(semicolon())
-            .map_with(|(((start, name), (ty, default)), domain), extra| Variable {
-                doc: extra.state().doc(start),
-                name,
-                ty,
-                default,
-                domain,
-            })
+            .map(|(doc, name, ty, default, domain)| Variable { doc, name, ty, default, domain })
             .boxed()
     }
 
@@ -158,21 +165,12 @@ impl<'a> Parts<'a> {
                 let start = extra.span().start;
                 Variable { doc: extra.state().doc(start), name, ty: Some(ty), default, domain: None }
             });
-        let arrow = token(Kind::Arrow).or(slip(Kind::Colon, "the type of a result follows `->`", "->"));
-        keyword(Kind::Fn)
-            .then(name)
-            .then(in_parentheses(parameter).required("`(`"))
-            .then(arrow.ignore_then(type_expr()).or_not())
-            .then(self.block.clone())
+        let arrow = token(Kind::Arrow).or(mistaken(Kind::Colon, "->", "the type of a result follows `->`"));
+        let parameters = in_parentheses(parameter).required("`(`");
+        let result = arrow.ignore_then(type_expr()).or_not();
+        group((documented(keyword(Kind::Fn)), name, parameters, result, self.block.clone()))
             .located()
-            .map_with(|(((((start, name), parameters), result), body), span), extra| Function {
-                doc: extra.state().doc(start),
-                span,
-                name,
-                parameters,
-                result,
-                body,
-            })
+            .map(|((doc, name, parameters, result, body), span)| Function { doc, name, parameters, result, body, span })
             .boxed()
     }
 
@@ -180,27 +178,25 @@ impl<'a> Parts<'a> {
         let base = token(Kind::Colon)
             .ignore_then(type_name().required("the name of a type"))
             .then(named_arguments(self.expression.clone(), "a base type").or_not());
-        keyword(Kind::Type)
-            .then(type_name().or(new_name("a type")))
-            .then(base.or_not())
-            .then(members)
+        let name = type_name().or(new_name("a type"));
+        group((documented(keyword(Kind::Type)), name, base.or_not(), members))
             .located()
-            .map_with(|((((start, name), base), members), span), extra| {
+            .map(|((doc, name, base, members), span)| {
                 let (base, presets) = base.unzip();
                 let presets = presets.flatten().unwrap_or_default();
-                TypeDeclaration { doc: extra.state().doc(start), name, base, presets, members, span }
+                TypeDeclaration { doc, name, base, presets, members, span }
             })
             .boxed()
     }
 
     fn members(&self) -> BoxedRule<'a, Vec<Member>> {
         let name = word().required("a name").boxed();
-        let no_member = fault(|state, at| {
+        let no_member = fail(|state, at| {
             let message = "a type holds only `param`, `var`, `fn`, `on init` and `on step`";
             match state.kind(at) {
                 kind if kind.starts_statement() => Diagnostic::error(state.span(at), message)
                     .hint("a field is declared with `var`; what a new object does goes in `on init { … }`"),
-                _ => complaint::expected(state, at, "a member"),
+                _ => message::expected(state, at, "a member"),
             }
         });
         let member = choice((
@@ -210,31 +206,27 @@ impl<'a> Parts<'a> {
             self.handler(),
             no_member,
         ));
-        let block = self.block.clone().ignored().boxed();
-        let body = move |head| (head != Kind::Type).then(|| block.clone());
-        braced(sequence(member, body, |names, _| Member::Broken(names)))
+        let bodies = Bodies { block: self.block.clone().ignored().boxed(), members: None };
+        braced(sequence(member, bodies, |names, _| Member::Broken(names)))
     }
 
     fn field(&self, name: BoxedRule<'a, Name>) -> BoxedRule<'a, Variable> {
-        token(Kind::Var)
-            .or(slip(Kind::Let, "a field is declared with `var`, not `let`", "var"))
-            .then(name)
-            .then(token(Kind::Colon).ignore_then(type_expr()).or_not())
-            .then_ignore(token(Kind::Assign).required("`=` and a first value"))
-            .then(self.expression.clone())
-            .then(dots().ignore_then(self.sum.clone()).or_not())
+        let keyword = token(Kind::Var).or(mistaken(Kind::Let, "var", "a field is declared with `var`, not `let`"));
+        let ty = token(Kind::Colon).ignore_then(type_expr());
+        let value = token(Kind::Assign).required("`=` and a first value").ignore_then(self.expression.clone());
+        let high = dots().ignore_then(self.sum.clone());
+        group((documented(keyword), name, ty.or_not(), value, high.or_not()))
             .then_ignore(semicolon())
-            .map_with(|((((start, name), ty), value), high), extra| {
+            .map_with(|(doc, name, ty, value, high), extra| {
                 let (default, domain) = split_off_domain(extra.state(), ty.as_ref(), value, high);
-                Variable { doc: extra.state().doc(start), name, ty, default: Some(default), domain }
+                Variable { doc, name, ty, default: Some(default), domain }
             })
             .boxed()
     }
 
     fn handler(&self) -> BoxedRule<'a, Member> {
-        let named = |word| token_if(move |state, at| state.is_word(at, word));
-        let is_init = named("init").to(true).or(named("step").to(false));
-        named("on")
+        let is_init = soft_keyword("init").to(true).or(soft_keyword("step").to(false));
+        soft_keyword("on")
             .ignore_then(is_init.required("`init` or `step`"))
             .located()
             .then(self.block.clone())

@@ -2,19 +2,19 @@
 
 use chumsky::prelude::*;
 
-use super::complaint;
 use super::literal::{interpolation, literal};
 use super::name::{new_name, type_name, word};
 use super::nesting::{closer, enclosed, nested, nested_if};
 use super::operator::{Level, Suffix, operators};
-use super::rule::{BoxedRule, Rule, ahead, before, commas, fault, in_parentheses, scan, slip, token, token_as};
+use super::rule::{BoxedRule, Rule, ahead, before, commas, fail, mistaken, token, token_as};
 use super::state::State;
 use super::task::task;
+use super::{habit, message};
 use crate::Diagnostic;
 use crate::token::Kind;
 use crate::tree::{Argument, Block, Expr, ExprKind, LoopSource, Name, NamedArgument};
 
-/// Where there is no expression, that is a fault. `block` is the body of a monitor.
+/// An expression, which is required. `block` is the rule for the body of a task or a monitor.
 pub(super) fn expression<'a>(block: BoxedRule<'a, Block>) -> BoxedRule<'a, Expr> {
     recursive(|expression| {
         let expression = expression.boxed();
@@ -28,9 +28,9 @@ pub(super) fn sum<'a>(expression: BoxedRule<'a, Expr>, block: BoxedRule<'a, Bloc
     operators(value(expression.clone(), block), suffix(expression), Level::Sum)
 }
 
-/// An expression after which `=` can only be a slip for `==`.
+/// An expression after which `=` can only be a mistake for `==`.
 pub(super) fn condition<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, Expr> {
-    let assignment = slip(Kind::Assign, "`=` assigns, and does not compare", "==").then(expression.clone());
+    let assignment = mistaken(Kind::Assign, "==", "`=` assigns, and does not compare").then(expression.clone());
     expression
         .foldl(assignment.repeated(), |left, (_, right)| Expr {
             kind: ExprKind::Broken,
@@ -40,7 +40,7 @@ pub(super) fn condition<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, Ex
 }
 
 fn value<'a>(expression: BoxedRule<'a, Expr>, block: BoxedRule<'a, Block>) -> BoxedRule<'a, Expr> {
-    let name = scan(|state, at| (state.kind(at) == Kind::Name).then(|| (state.name(at), 1)));
+    let name = token_as(|state, at| (state.kind(at) == Kind::Name).then(|| state.name(at)));
     let name_or_call = name.then(arguments(expression.clone()).or_not()).map(|(name, arguments)| match arguments {
         Some(arguments) => ExprKind::Call { function: name, arguments },
         None => ExprKind::Name(name.text),
@@ -53,7 +53,7 @@ fn value<'a>(expression: BoxedRule<'a, Expr>, block: BoxedRule<'a, Block>) -> Bo
         interpolation(expression.clone()),
         create(expression.clone()),
         record(expression.clone()),
-        choice_of_values(expression.clone()),
+        if_expression(expression.clone()),
         task(expression, block),
     ))
     .required("a value")
@@ -78,17 +78,33 @@ fn arguments<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, Vec<Argument>
     in_parentheses(argument).boxed()
 }
 
+/// The arguments of a call, or the parameters of a function.
+pub(super) fn in_parentheses<'a, T: 'a>(item: impl Rule<'a, T>) -> impl Rule<'a, Vec<T>> {
+    // There is a limit because matching arguments to parameters takes quadratic time.
+    const MAX_ARGUMENTS: usize = 1000;
+
+    enclosed(Kind::OpenParen, commas(item), "`,` or `)`").map_with(|mut items: Vec<T>, extra| {
+        if items.len() > MAX_ARGUMENTS {
+            let opener = extra.span().start;
+            let state = extra.state();
+            let message = format!("this is a list of {} arguments, and the limit is {MAX_ARGUMENTS}", items.len());
+            state.report(Diagnostic::error(state.span(opener), message).label("pass a list in their place"));
+            items.clear();
+        }
+        items
+    })
+}
+
 /// `(name = value, …)`. `owner` is what takes them, for the error.
 pub(super) fn named_arguments<'a>(
     expression: BoxedRule<'a, Expr>,
     owner: &'static str,
 ) -> BoxedRule<'a, Vec<NamedArgument>> {
-    let positional = ahead(|state, at| state.kind(at).starts_expression() && !is_cut_short(state, at)).ignore_then(
-        fault(move |state, at| {
-            Diagnostic::error(state.span(at), format!("the arguments of {owner} are named"))
-                .label("write `name = value`")
-        }),
-    );
+    let not_named = fail(move |state, at| {
+        Diagnostic::error(state.span(at), format!("the arguments of {owner} are named")).label("write `name = value`")
+    });
+    let positional =
+        ahead(|state, at| state.kind(at).starts_expression() && !is_cut_short(state, at)).ignore_then(not_named);
     let argument = label().or(positional).or(required_label("the name of an argument")).then(expression);
     in_parentheses(argument.map(|(name, value)| NamedArgument { name, value })).boxed()
 }
@@ -99,7 +115,7 @@ fn label<'a>() -> BoxedRule<'a, Name> {
 }
 
 fn required_label<'a>(what: &'static str) -> BoxedRule<'a, Name> {
-    let equals = token(Kind::Assign).or(slip(Kind::Colon, "a name takes its value with `=`, not `:`", "="));
+    let equals = token(Kind::Assign).or(mistaken(Kind::Colon, "=", "a name takes its value with `=`, not `:`"));
     word().required(what).then_ignore(equals.required("`=`")).boxed()
 }
 
@@ -107,7 +123,7 @@ pub(super) fn is_label(state: &State, at: usize) -> bool {
     matches!(state.kind(at + 1), Kind::Assign | Kind::Colon) && state.kind(at).is_word()
 }
 
-/// Whether the text ends where a label may be on its way.
+/// Whether the text ends here, or after one more word, so that more input could still make a label of it.
 fn is_cut_short(state: &State, at: usize) -> bool {
     state.kind(at) == Kind::End || (state.kind(at).is_word() && state.kind(at + 1) == Kind::End)
 }
@@ -136,33 +152,34 @@ fn parenthesized<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, ExprKind>
 
 /// A list of values, or a comprehension.
 fn list<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, ExprKind> {
+    /// What follows the first element.
     enum Rest {
         Elements(Vec<Expr>),
-        Loop((Name, LoopSource), Option<Box<Expr>>),
+        Loop(LoopHead, Option<Box<Expr>>),
     }
     let filter = token(Kind::If).ignore_then(condition(expression.clone())).map(Box::new);
-    let rest = loop_head(expression.clone()).then(filter.or_not()).map(|(head, filter)| Rest::Loop(head, filter)).or(
-        token(Kind::Comma)
-            .ignore_then(commas(expression.clone()))
-            .or_not()
-            .map(|rest| Rest::Elements(rest.unwrap_or_default())),
-    );
+    let comprehension =
+        loop_head(expression.clone()).then(filter.or_not()).map(|(head, filter)| Rest::Loop(head, filter));
+    let more_elements = token(Kind::Comma).ignore_then(commas(expression.clone()));
+    let rest = comprehension.or(more_elements.or_not().map(|more| Rest::Elements(more.unwrap_or_default())));
     let filled = expression.then(rest).map(|(first, rest)| match rest {
         Rest::Elements(others) => ExprKind::List([first].into_iter().chain(others).collect()),
-        Rest::Loop((variable, source), filter) => {
+        Rest::Loop(LoopHead { variable, source }, filter) => {
             ExprKind::Comprehension { element: Box::new(first), variable, source, filter }
         }
     });
-    enclosed(Kind::OpenSquare, before(Kind::CloseSquare).map(|()| ExprKind::List(vec![])).or(filled), "`,` or `]`")
+    let empty = before(Kind::CloseSquare).map(|()| ExprKind::List(vec![]));
+    enclosed(Kind::OpenSquare, empty.or(filled), "`,` or `]`")
 }
 
-/// `for name in source`
-pub(super) fn loop_head<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, (Name, LoopSource)> {
-    let inclusive = token_as(|kind| match kind {
-        Kind::Range => Some(false),
-        Kind::InclusiveRange => Some(true),
-        _ => None,
-    });
+/// `for variable in source`
+pub(super) struct LoopHead {
+    pub variable: Name,
+    pub source: LoopSource,
+}
+
+pub(super) fn loop_head<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, LoopHead> {
+    let inclusive = token(Kind::Range).to(false).or(token(Kind::InclusiveRange).to(true));
     let bound = expression.map(Box::new);
     let source = bound.clone().then(inclusive.then(bound).or_not()).map(|(start, range)| match range {
         Some((inclusive, end)) => LoopSource::Range { start, end, inclusive },
@@ -172,11 +189,14 @@ pub(super) fn loop_head<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, (N
         .ignore_then(new_name("a variable"))
         .then_ignore(token(Kind::In).required("`in`"))
         .then(source)
+        .map(|(variable, source)| LoopHead { variable, source })
         .boxed()
 }
 
-/// A block only ever follows a whole expression, so a `{` where a value must start can't be one. Looking for the
-/// label just improves the error for `if a == { … }`.
+/// `{name = value, …}`
+///
+/// A `{` where a value must start is never a block. The rule looks ahead for a label all the same, so that
+/// `if a == { … }` is told that it lacks a value, and not that its block is a bad record.
 fn record<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, ExprKind> {
     let field =
         required_label("the name of a field").then(expression).map(|(name, value)| NamedArgument { name, value });
@@ -193,7 +213,7 @@ fn create<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, ExprKind> {
         let state: &mut State = extra.state();
         if state.kind(end) != Kind::OpenParen {
             let error = Diagnostic::error(name.span, "`create` needs parentheses after the type");
-            state.fail(end, |_| error.label(format!("write `{}()`", name.text)));
+            state.fail(end, error.label(format!("write `{}()`", name.text)));
         }
         name
     });
@@ -204,11 +224,11 @@ fn create<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, ExprKind> {
         .boxed()
 }
 
-/// `if` as an expression.
-fn choice_of_values<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, ExprKind> {
+/// An `if` that gives a value.
+fn if_expression<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, ExprKind> {
     let value = enclosed(Kind::OpenBrace, expression.clone(), "`}`").required("`{`").boxed();
-    let no_else = fault(|state, at| {
-        complaint::expected(state, at, "`else`").hint("an `if` that gives a value needs one for every case")
+    let no_else = fail(|state, at| {
+        message::expected(state, at, "`else`").hint("an `if` that gives a value needs one for every case")
     });
     if_arms(nested(condition(expression)), value.clone())
         .then(token(Kind::Else).or(no_else).ignore_then(value))
@@ -221,23 +241,11 @@ pub(super) fn if_arms<'a, T: 'a>(
     condition: BoxedRule<'a, Expr>,
     body: BoxedRule<'a, T>,
 ) -> BoxedRule<'a, Vec<(Expr, T)>> {
-    let else_if = scan(|state, at| {
-        if state.kind(at) == Kind::Else && state.kind(at + 1) == Kind::If {
-            return Some(((), 2));
-        }
-        is_elif(state, at).then(|| {
-            let error = Diagnostic::error(state.span(at), format!("`{}` is not a keyword", state.text(at)));
-            state.report(error.label("write `else if`"));
-            ((), 1)
-        })
+    let foreign_else_if = token_as(|state, at| {
+        let error = habit::foreign_else_if(state, at)?;
+        state.report(error);
+        Some(at)
     });
+    let else_if = token(Kind::Else).ignore_then(token(Kind::If)).or(foreign_else_if);
     token(Kind::If).ignore_then(condition.then(body).separated_by(else_if).at_least(1).collect()).boxed()
-}
-
-/// `elif` is also a fine name for a function, so it takes a block to make it a slip.
-fn is_elif(state: &State, at: usize) -> bool {
-    let mut after = (at + 1..).map(|at| state.kind(at));
-    ["elif", "elsif", "elseif"].iter().any(|word| state.is_word(at, word))
-        && state.kind(at + 1).starts_expression()
-        && after.find(|kind| matches!(kind, Kind::OpenBrace | Kind::Semicolon | Kind::End)) == Some(Kind::OpenBrace)
 }

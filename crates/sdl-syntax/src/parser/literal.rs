@@ -4,7 +4,7 @@ use chumsky::prelude::*;
 use ecow::EcoString;
 
 use super::nesting::enclosed;
-use super::rule::{BoxedRule, Rule, scan, token};
+use super::rule::{BoxedRule, Rule, scan, token, token_as};
 use super::state::State;
 use super::unit::{read_unit, unit};
 use crate::escape::unescape;
@@ -12,7 +12,7 @@ use crate::token::Kind;
 use crate::tree::{Expr, ExprKind, StringPart, Unit};
 use crate::{Diagnostic, Span};
 
-/// Bounds the cost of exact arithmetic on the digits, and leaves room to write out any `Float`'s whole part.
+/// Exact arithmetic on the digits gets slow with their number. This many can still write out the largest `Float`.
 const MAX_NUMBER_LENGTH: usize = 400;
 
 /// A literal of one token, or a number with its unit.
@@ -31,7 +31,7 @@ pub(super) fn literal<'a>() -> impl Rule<'a, ExprKind> {
     })
 }
 
-/// Whether a `-` begins the one `Int` that is not the negation of another.
+/// Whether a `-` begins `-9223372036854775808`, which is one literal because its digits alone do not fit an `Int`.
 pub(super) fn is_least_int(state: &State, minus: usize) -> bool {
     state.kind(minus + 1) == Kind::Int
         && digits(state.text(minus + 1)).parse() == Ok(i64::MIN.unsigned_abs())
@@ -39,6 +39,7 @@ pub(super) fn is_least_int(state: &State, minus: usize) -> bool {
         && unit_after(state, minus + 1).is_none()
 }
 
+/// A number with its unit, if it has one, and how many tokens they take.
 fn number(state: &mut State, at: usize) -> (ExprKind, usize) {
     let (unit, unit_length) = unit_after(state, at).unzip();
     let length = 1 + unit_length.unwrap_or(0);
@@ -48,39 +49,45 @@ fn number(state: &mut State, at: usize) -> (ExprKind, usize) {
     {
         let spaced = unit.text.replace("*", " * ").replace("/", " / ");
         let error = Diagnostic::error(unit.span, "a function cannot be part of a unit");
-        state.fail(at + length, |_| error.label(format!("add spaces: `{spaced}(…)`")));
+        state.fail(at + length, error.label(format!("add spaces: `{spaced}(…)`")));
     }
-    let kind = value(state, at, unit).unwrap_or_else(|(message, hint)| {
-        state.report(Diagnostic::error(state.span(at), message).hint(hint));
-        ExprKind::Broken
-    });
-    (kind, length)
+    (value(state, at, unit), length)
 }
 
-/// The value of a number, or the message and the hint of its error.
-fn value(state: &State, at: usize, unit: Option<Unit>) -> Result<ExprKind, (String, &'static str)> {
-    if state.text(at).len() > MAX_NUMBER_LENGTH {
-        let message = format!("this number is longer than {MAX_NUMBER_LENGTH} characters");
-        return Err((message, "round it, or use an exponent, as in `1.5e30`"));
-    }
+/// The value of a number. One that is out of range is reported, and gives `Broken`.
+fn value(state: &mut State, at: usize, unit: Option<Unit>) -> ExprKind {
+    let error = |message: &str| Diagnostic::error(state.span(at), message);
     let digits = digits(state.text(at));
-    if state.kind(at) == Kind::Int && unit.is_none() {
-        let hint = "the largest is 9223372036854775807; add `.0` to make it a `Float`";
-        return digits.parse().map(ExprKind::Int).map_err(|_| ("this number is too large for an `Int`".into(), hint));
-    }
-    match (digits.parse().ok().filter(|value: &f64| value.is_finite()), unit) {
-        (Some(_), Some(unit)) => Ok(ExprKind::Quantity { digits, unit }),
-        (Some(value), None) => Ok(ExprKind::Float(value)),
-        (None, _) => {
-            Err(("this number is too large for a `Float`".into(), "the largest is about 1.8e308; `inf` is infinity"))
+    let refusal = if state.text(at).len() > MAX_NUMBER_LENGTH {
+        error(&format!("this number is longer than {MAX_NUMBER_LENGTH} characters"))
+            .hint("round it, or use an exponent, as in `1.5e30`")
+    } else if state.kind(at) == Kind::Int && unit.is_none() {
+        if let Ok(value) = digits.parse() {
+            return ExprKind::Int(value);
         }
-    }
+        error("this number is too large for an `Int`")
+            .hint("the largest is 9223372036854775807; add `.0` to make it a `Float`")
+    } else {
+        if let Ok(value) = digits.parse::<f64>()
+            && value.is_finite()
+        {
+            return match unit {
+                Some(unit) => ExprKind::Quantity { digits, unit },
+                None => ExprKind::Float(value),
+            };
+        }
+        error("this number is too large for a `Float`").hint("the largest is about 1.8e308; `inf` is infinity")
+    };
+    state.report(refusal);
+    ExprKind::Broken
 }
 
+/// A number without its `_`.
 fn digits(written: &str) -> EcoString {
-    if written.contains('_') { written.split('_').collect::<String>().into() } else { written.into() }
+    if written.contains('_') { written.replace('_', "").into() } else { written.into() }
 }
 
+/// The unit after a number, and how many tokens it takes.
 fn unit_after(state: &State, number: usize) -> Option<(Unit, usize)> {
     let at = number + 1;
     let is_call = state.kind(at + 1) == Kind::OpenParen && state.touches_next(at);
@@ -97,28 +104,40 @@ pub(super) fn plain_string(state: &mut State, at: usize) -> Option<EcoString> {
 }
 
 fn text(state: &mut State, span: Span) -> Option<EcoString> {
-    unescape(&state.source.text[span.range()], span).map_err(|error| state.report(*error)).ok()
+    match unescape(&state.source.text[span.range()], span) {
+        Ok(text) => Some(text),
+        Err(error) => {
+            state.report(*error);
+            None
+        }
+    }
 }
 
 /// A string with holes.
 pub(super) fn interpolation<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, ExprKind> {
-    let words = scan(|state, at| {
-        (state.kind(at) == Kind::Text).then(|| (StringPart::Text(text(state, state.span(at)).unwrap_or_default()), 1))
+    let words = token_as(|state, at| {
+        (state.kind(at) == Kind::Text).then(|| StringPart::Text(text(state, state.span(at)).unwrap_or_default()))
     });
     let hole = expression.then(token(Kind::Colon).ignore_then(format()).or_not()).map(|(value, format)| {
-        let (decimals, unit) = format.unwrap_or_default();
+        let Format { decimals, unit } = format.unwrap_or_default();
         StringPart::Hole { value, decimals, unit }
     });
     let parts = words.or(enclosed(Kind::OpenHole, hole, "`}`")).repeated().collect();
     token(Kind::StringStart).ignore_then(parts).then_ignore(token(Kind::StringEnd)).map(ExprKind::Interpolation).boxed()
 }
 
-fn format<'a>() -> BoxedRule<'a, (Option<u8>, Option<Unit>)> {
-    let count = scan(|state, at| Some((state.text(at).parse().ok()?, 1)));
+/// What follows the `:` in a hole.
+#[derive(Default)]
+struct Format {
+    decimals: Option<u8>,
+    unit: Option<Unit>,
+}
+
+fn format<'a>() -> BoxedRule<'a, Format> {
+    let count = token_as(|state, at| state.text(at).parse().ok());
     let decimals = token(Kind::Dot).ignore_then(count.required("a number of decimals, up to 255"));
-    let with_decimals = decimals.map(Some).then(unit().or_not());
-    with_decimals
-        .or(unit().map(|unit| (None, Some(unit))))
-        .required("a format such as `.2`, `km/h` or `.1 km/h`")
-        .boxed()
+    let with_decimals =
+        decimals.then(unit().or_not()).map(|(decimals, unit)| Format { decimals: Some(decimals), unit });
+    let unit_alone = unit().map(|unit| Format { decimals: None, unit: Some(unit) });
+    with_decimals.or(unit_alone).required("a format such as `.2`, `km/h` or `.1 km/h`").boxed()
 }

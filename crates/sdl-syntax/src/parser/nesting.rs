@@ -5,17 +5,17 @@
 
 use chumsky::prelude::*;
 
-use super::complaint;
-use super::rule::{BoxedRule, Input, Rule, fault, position, token};
+use super::message;
+use super::rule::{BoxedRule, Input, Rule, fail, position, token};
 use super::state::{Halt, State};
 use crate::token::Kind;
 use crate::{Diagnostic, Span};
 
 #[derive(Default)]
 pub(super) struct Nesting {
-    /// The tokens that opened the brackets and the heads around the position, outermost first.
+    /// The bracket or keyword that opened each [`nested`] rule around the position, outermost first.
     pub openers: Vec<usize>,
-    /// The `-`, `not` and `^` that wait for their operand.
+    /// How many `-`, `not` and `^` wait for their operand.
     pub operators: usize,
     /// The greatest height among the nodes finished inside the innermost [`measured`] rule.
     height: usize,
@@ -26,17 +26,12 @@ pub(super) fn enclosed<'a, T: 'a>(opener: Kind, inner: impl Rule<'a, T>, what: &
     token(opener).ignore_then(nested(inner.then_ignore(closer(opener, what)))).boxed()
 }
 
+/// The bracket that closes `opener`. `what` is expected if it is not there.
 pub(super) fn closer<'a>(opener: Kind, what: &'static str) -> impl Rule<'a, usize> {
-    let closer = match opener {
-        Kind::OpenParen => Kind::CloseParen,
-        Kind::OpenSquare => Kind::CloseSquare,
-        Kind::OpenHole => Kind::CloseHole,
-        _ => Kind::CloseBrace,
-    };
-    token(closer).or(fault(move |state, at| complaint::unclosed(state, at, what)))
+    token(opener.closer()).or(fail(move |state, at| message::expected_closer(state, at, what)))
 }
 
-/// A rule that is one level below the token before it.
+/// Counts a rule as one more level of nesting, which the token before it has opened.
 pub(super) fn nested<'a, T: 'a>(inner: impl Rule<'a, T>) -> BoxedRule<'a, T> {
     nested_if(inner, |_| true)
 }
@@ -57,7 +52,8 @@ pub(super) fn nested_if<'a, T: 'a>(inner: impl Rule<'a, T>, makes_node: fn(&T) -
         let result = stacker::maybe_grow(STACK_MARGIN, STACK_SEGMENT, || input.parse(&inner));
         input.state().nesting.openers.pop();
         let (output, height) = result?;
-        input.state().reach_height(height + usize::from(makes_node(&output)), span);
+        let height = if makes_node(&output) { height + 1 } else { height };
+        input.state().reach_height(height, span);
         Ok(output)
     })
     .boxed()
@@ -82,6 +78,7 @@ impl State<'_> {
         self.check_depth(height, span);
     }
 
+    /// Reports a depth over the limit, and halts parsing.
     pub fn check_depth(&mut self, depth: usize, span: Span) {
         let limit = self.source.max_nesting;
         if depth > limit && !self.is_failing() {

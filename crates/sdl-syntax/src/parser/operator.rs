@@ -6,7 +6,7 @@ use chumsky::prelude::*;
 
 use super::literal::is_least_int;
 use super::nesting::measured;
-use super::rule::{BoxedRule, Extra, Rule, Tokens, scan};
+use super::rule::{BoxedRule, Extra, Rule, Tokens, token_as};
 use super::state::State;
 use crate::token::Kind;
 use crate::tree::{Argument, BinaryOperator, Expr, ExprKind, Name};
@@ -19,23 +19,28 @@ pub(super) fn operators<'a>(
     loosest: Level,
 ) -> BoxedRule<'a, Expr> {
     let binary = move |level: Level| {
-        let operator = scan(move |state, at| {
-            let (operator, _) = binary_operator(state.kind(at)).filter(|&(_, own)| own == level && own >= loosest)?;
+        let operator = token_as(move |state, at| {
+            let (operator, own_level) = binary_operator(state.kind(at))?;
+            if own_level != level || level < loosest {
+                return None;
+            }
             if level == Level::Power {
                 await_operand(state, at);
             }
-            Some(((operator, at), 1))
+            Some(Infix { operator, level, at })
         });
         let grouping = if level == Level::Power { right } else { left };
-        infix(grouping(level as u16), operator, move |left, (operator, at), right, extra: &mut Fold<'a, '_>| {
-            join(extra.state(), level, left, (operator, at), right)
+        infix(grouping(level as u16), operator, |left, infix, right, extra: &mut Fold<'a, '_>| {
+            apply_infix(extra.state(), left, infix, right)
         })
     };
     let unary = move |level: Level, kind: Kind| {
-        let operator = scan(move |state, at| {
-            let applies =
-                state.kind(at) == kind && level >= loosest && !(kind == Kind::Minus && is_least_int(state, at));
-            applies.then(|| await_operand(state, at)).map(|()| (at, 1))
+        let operator = token_as(move |state, at| {
+            if state.kind(at) != kind || level < loosest || (kind == Kind::Minus && is_least_int(state, at)) {
+                return None;
+            }
+            await_operand(state, at);
+            Some(at)
         });
         prefix(level as u16, operator, move |at, operand, extra: &mut Fold<'a, '_>| {
             apply_prefix(extra.state(), level, at, operand)
@@ -52,9 +57,13 @@ pub(super) fn operators<'a>(
             binary(Level::Product),
             unary(Level::Negation, Kind::Minus),
             binary(Level::Power),
-            postfix(Level::Suffix as u16, measured(suffix).located(), |operand, suffix, extra: &mut Fold<'a, '_>| {
-                apply_suffix(extra.state(), operand, suffix)
-            }),
+            postfix(
+                Level::Suffix as u16,
+                measured(suffix).located(),
+                |operand, ((suffix, height), span), extra: &mut Fold<'a, '_>| {
+                    apply_suffix(extra.state(), operand, suffix, height, span)
+                },
+            ),
         ))
         .map(|operand| operand.expr)
         .boxed()
@@ -84,8 +93,16 @@ pub(super) enum Suffix {
 struct Operand {
     expr: Expr,
     height: usize,
-    /// That of its outermost operator, which the tree can't tell since it keeps no parentheses.
+    /// The level of its outermost operator. The tree cannot tell that, because it keeps no parentheses.
     level: Level,
+}
+
+/// A binary operator in the text.
+struct Infix {
+    operator: BinaryOperator,
+    level: Level,
+    /// The index of its token.
+    at: usize,
 }
 
 type Fold<'a, 'parse> = MapExtra<'a, 'parse, Tokens<'a>, Extra<'a>>;
@@ -117,13 +134,7 @@ fn await_operand(state: &mut State, at: usize) {
     state.check_depth(state.nesting.operators, state.span(at));
 }
 
-fn join(
-    state: &mut State,
-    level: Level,
-    left: Operand,
-    (operator, at): (BinaryOperator, usize),
-    right: Operand,
-) -> Operand {
+fn apply_infix(state: &mut State, left: Operand, Infix { operator, level, at }: Infix, right: Operand) -> Operand {
     if level == Level::Power {
         state.nesting.operators -= 1;
     }
@@ -132,7 +143,7 @@ fn join(
     let height = left.height.max(right.height) + 1;
     state.reach_height(height, state.span(at));
     let kind = if level == Level::Comparison && left.level == Level::Comparison {
-        // A longer chain is still one mistake.
+        // A broken left side is a chain that has been reported already.
         if !matches!(left.expr.kind, ExprKind::Broken) {
             let error = Diagnostic::error(state.span(at), "comparisons cannot be chained");
             state.report(error.hint("join them with `and`, as in `a < b and b < c`"));
@@ -154,8 +165,8 @@ fn apply_prefix(state: &mut State, level: Level, at: usize, operand: Operand) ->
     Operand { expr: Expr { kind: node(Box::new(operand.expr)), span }, height, level }
 }
 
-fn apply_suffix(state: &mut State, operand: Operand, ((suffix, height), span): ((Suffix, usize), Span)) -> Operand {
-    let height = height.max(operand.height + 1);
+fn apply_suffix(state: &mut State, operand: Operand, suffix: Suffix, suffix_height: usize, span: Span) -> Operand {
+    let height = suffix_height.max(operand.height + 1);
     state.reach_height(height, span);
     let span = operand.expr.span.to(span);
     let value = Box::new(operand.expr);
@@ -167,10 +178,10 @@ fn apply_suffix(state: &mut State, operand: Operand, ((suffix, height), span): (
     Operand { expr: Expr { kind, span }, height, level: Level::Suffix }
 }
 
-/// A Pratt parser takes a prefix anywhere, but in `a == not b == c` nobody could tell how far it reaches.
+/// Refuses `a == not b == c`, which a Pratt parser accepts, because a reader cannot tell how far the `not` reaches.
 fn refuse_loose_not(state: &mut State, level: Level, operand: &Operand) {
     let span = operand.expr.span;
-    // The lexer has reported a `!`.
+    // A `not` that was written as `!` has been reported by the lexer already.
     if level > Level::Not && operand.level == Level::Not && state.source.text[span.range()].starts_with("not") {
         let error = Diagnostic::error(span, "`not` binds more loosely than the operator before it");
         state.report(error.label("put this in parentheses"));

@@ -1,21 +1,22 @@
-//! The pieces that rules are made of. Unlike chumsky's own, they stop matching after a fault.
+//! The pieces that rules are made of. They differ from chumsky's own in that none matches after a failure.
 
 use chumsky::error::EmptyErr;
 use chumsky::input::InputRef;
 use chumsky::prelude::*;
 
-use super::complaint;
+use super::message;
 use super::state::State;
 use crate::token::{Kind, Token};
 use crate::{Diagnostic, Span};
 
 /// A parser that gives a `T`.
 pub(super) trait Rule<'a, T: 'a>: Parser<'a, Tokens<'a>, T, Extra<'a>> + Clone + 'a {
-    /// Makes it a fault if the rule does not match. `what` completes "expected …".
+    /// Fails the statement if the rule does not match, like a label with a cut. `what` completes "expected …".
     fn required(self, what: &'static str) -> impl Rule<'a, T> {
-        self.or(fault(move |state, at| complaint::expected(state, at, what)))
+        self.or(fail(move |state, at| message::expected(state, at, what)))
     }
 
+    /// Adds the span of the text that the rule has matched.
     fn located(self) -> impl Rule<'a, (T, Span)> {
         self.map_with(|output, extra| {
             let tokens: SimpleSpan = extra.span();
@@ -32,7 +33,7 @@ pub(super) type Extra<'a> = extra::Full<EmptyErr, State<'a>, ()>;
 pub(super) type Input<'a, 'parse> = InputRef<'a, 'parse, Tokens<'a>, Extra<'a>>;
 pub(super) type BoxedRule<'a, T> = Boxed<'a, 'a, Tokens<'a>, T, Extra<'a>>;
 
-/// A rule written by hand. `read` looks at the tokens from an index on, and gives a value and how many it took.
+/// A rule written by hand. `read` gets the index of the next token, and gives a value and the number of tokens to take.
 pub(super) fn scan<'a, T: 'a>(
     read: impl Fn(&mut State<'a>, usize) -> Option<(T, usize)> + Clone + 'a,
 ) -> impl Rule<'a, T> {
@@ -51,62 +52,49 @@ pub(super) fn token<'a>(kind: Kind) -> impl Rule<'a, usize> {
     token_if(move |state, at| state.kind(at) == kind)
 }
 
+/// Takes a token for which the test holds, and gives its index.
 pub(super) fn token_if<'a>(test: impl Fn(&State<'a>, usize) -> bool + Clone + 'a) -> impl Rule<'a, usize> {
-    scan(move |state, at| test(state, at).then_some((at, 1)))
+    token_as(move |state, at| test(state, at).then_some(at))
 }
 
-/// Takes a token that `meaning` has a value for.
-pub(super) fn token_as<'a, T: 'a>(meaning: impl Fn(Kind) -> Option<T> + Clone + 'a) -> impl Rule<'a, T> {
-    scan(move |state, at| Some((meaning(state.kind(at))?, 1)))
+/// Takes a token for which `read` gives a value.
+pub(super) fn token_as<'a, T: 'a>(read: impl Fn(&mut State<'a>, usize) -> Option<T> + Clone + 'a) -> impl Rule<'a, T> {
+    scan(move |state, at| Some((read(state, at)?, 1)))
 }
 
-/// Matches where the test holds, and takes nothing.
+/// Matches where the test holds, and takes no token.
 pub(super) fn ahead<'a>(test: impl Fn(&State<'a>, usize) -> bool + Clone + 'a) -> impl Rule<'a, ()> {
     scan(move |state, at| test(state, at).then_some(((), 0)))
 }
 
+/// Matches before a token of one kind, and does not take it.
 pub(super) fn before<'a>(kind: Kind) -> impl Rule<'a, ()> {
     ahead(move |state, at| state.kind(at) == kind)
 }
 
-/// Takes a token that stands in for the right one, and reports it with the fix.
-pub(super) fn slip<'a>(kind: Kind, message: &'static str, fix: &'static str) -> impl Rule<'a, usize> {
-    scan(move |state, at| {
-        (state.kind(at) == kind).then(|| {
-            state.report(Diagnostic::error(state.span(at), message).write(fix));
-            (at, 1)
-        })
+/// Takes a token that people write by mistake for `meant`. It is reported, and parsing goes on as if it were right.
+pub(super) fn mistaken<'a>(kind: Kind, meant: &'static str, message: &'static str) -> impl Rule<'a, usize> {
+    token_as(move |state, at| {
+        if state.kind(at) != kind {
+            return None;
+        }
+        state.report(Diagnostic::error(state.span(at), message).write(meant));
+        Some(at)
     })
 }
 
-/// Gives up on the statement.
-pub(super) fn fault<'a, T: 'a>(error: impl Fn(&State<'a>, usize) -> Diagnostic + Clone + 'a) -> impl Rule<'a, T> {
+/// Fails the statement with this error.
+pub(super) fn fail<'a, T: 'a>(error: impl Fn(&State<'a>, usize) -> Diagnostic + Clone + 'a) -> impl Rule<'a, T> {
     scan(move |state, at| {
-        state.fail(at, |state| error(state, at));
+        state.fail(at, error(state, at));
         None
     })
 }
 
-/// Items with commas between them, and perhaps after them, up to a closing bracket.
+/// Items with commas between them, and perhaps one after them, up to a closing bracket.
 pub(super) fn commas<'a, T: 'a>(item: impl Rule<'a, T>) -> BoxedRule<'a, Vec<T>> {
     let item = ahead(|state, at| !state.kind(at).is_closer()).ignore_then(item);
     item.separated_by(token(Kind::Comma)).allow_trailing().collect().boxed()
-}
-
-/// Matching arguments to parameters takes time by the square of their number.
-const MOST_ARGUMENTS: usize = 1000;
-
-/// The arguments of a call, or the parameters of a function.
-pub(super) fn in_parentheses<'a, T: 'a>(item: impl Rule<'a, T>) -> impl Rule<'a, Vec<T>> {
-    super::nesting::enclosed(Kind::OpenParen, commas(item), "`,` or `)`").map_with(|mut items: Vec<T>, extra| {
-        if items.len() > MOST_ARGUMENTS {
-            let (start, state) = (extra.span().start, extra.state());
-            let message = format!("this is a list of {} arguments, and the limit is {MOST_ARGUMENTS}", items.len());
-            state.report(Diagnostic::error(state.span(start), message).label("pass a list in their place"));
-            items.clear();
-        }
-        items
-    })
 }
 
 /// The index of the next token.

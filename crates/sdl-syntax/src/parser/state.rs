@@ -12,24 +12,27 @@ use crate::token::{Kind, Token};
 use crate::tree::Name;
 use crate::{Diagnostic, Span};
 
-/// Its methods take `at`, the index of a token. Any index past the last means `End`.
+/// The parser's state. In its methods `at` is the index of a token, and any index past the last means `End`.
 pub(super) struct State<'a> {
     pub source: Source<'a>,
     pub tokens: Tokens<'a>,
     pub balance: Balance,
     pub nesting: Nesting,
     pub errors: Vec<Diagnostic>,
-    /// Waits for the statement around it to recover.
-    pub fault: Option<Fault>,
+    /// Why the current statement has failed, until recovery takes it.
+    pub failure: Option<Failure>,
+    /// How many statements have failed so far.
     pub recoveries: usize,
     pub halt: Option<Halt>,
-    /// A `use` was skipped, so names are missing that nobody can list.
+    /// A `use` was skipped, so the names that its file declares are unknown.
     pub lost_declarations: bool,
-    /// Reserved words that were reported as the names of variables. Their uses are not further mistakes.
+    /// Reserved words that were reported as the names of variables. Their uses are read as names,
+    /// so that they give no further errors.
     pub misused_words: Vec<Kind>,
 }
 
-pub(super) struct Fault {
+pub(super) struct Failure {
+    /// The token that the grammar does not allow.
     pub at: usize,
     pub error: Diagnostic,
 }
@@ -50,7 +53,7 @@ impl<'a> State<'a> {
             balance,
             nesting: Nesting::default(),
             errors: vec![],
-            fault: None,
+            failure: None,
             recoveries: 0,
             halt: None,
             lost_declarations: false,
@@ -58,9 +61,9 @@ impl<'a> State<'a> {
         }
     }
 
-    /// Whether rules must fail, on their way out from a fault.
+    /// Whether every rule must fail, because the statement has failed or parsing has halted.
     pub fn is_failing(&self) -> bool {
-        self.fault.is_some() || self.halt.is_some()
+        self.failure.is_some() || self.halt.is_some()
     }
 
     /// Notes an error that parsing can go on from.
@@ -73,25 +76,35 @@ impl<'a> State<'a> {
         }
     }
 
-    /// Gives up on the statement. The error is only worded if it is the first.
-    pub fn fail(&mut self, at: usize, error: impl FnOnce(&Self) -> Diagnostic) {
+    /// Fails the current statement, unless it has failed already.
+    pub fn fail(&mut self, at: usize, error: Diagnostic) {
         if !self.is_failing() {
-            self.fault = Some(Fault { at, error: error(self) });
+            self.failure = Some(Failure { at, error });
         }
+    }
+
+    /// Takes back the errors that were reported from this token on.
+    pub fn drop_errors_from(&mut self, at: usize) {
+        let start = self.token(at).start;
+        self.errors.retain(|error| error.span.is_some_and(|span| span.end <= start));
     }
 
     pub fn token(&self, at: usize) -> Token {
         self.tokens[at.min(self.tokens.len() - 1)]
     }
 
+    /// The kind of a token, or `Name` for a reserved word that the script uses as a variable.
+    #[inline]
     pub fn kind(&self, at: usize) -> Kind {
         let kind = self.token(at).kind;
         if !self.misused_words.is_empty() && self.is_misused(at) { Kind::Name } else { kind }
     }
 
     /// Whether a word that was declared as a variable stands where it can't be the keyword.
+    #[cold]
     fn is_misused(&self, at: usize) -> bool {
-        let (word, next) = (self.token(at).kind, self.token(at + 1).kind);
+        let word = self.token(at).kind;
+        let next = self.token(at + 1).kind;
         let may_be_keyword = match word {
             Kind::Spawn | Kind::Parallel | Kind::Race => next == Kind::OpenBrace,
             Kind::Break | Kind::Continue | Kind::Stop | Kind::Return if next == Kind::Semicolon => {
@@ -112,6 +125,7 @@ impl<'a> State<'a> {
         self.token(at).kind == Kind::Name && self.text(at) == word
     }
 
+    /// Whether there is no space between this token and the next.
     pub fn touches_next(&self, at: usize) -> bool {
         self.token(at).end == self.token(at + 1).start
     }
@@ -121,11 +135,10 @@ impl<'a> State<'a> {
     }
 
     pub fn span(&self, at: usize) -> Span {
-        let Token { start, end, .. } = self.token(at);
-        Span { file: self.source.file, start, end }
+        self.token(at).span(self.source.file)
     }
 
-    /// From the token `start` up to, and without, the token `end`.
+    /// The span of the tokens `start..end`, or of the token `start` if there are none.
     pub fn span_between(&self, start: usize, end: usize) -> Span {
         self.span(start).to(self.span(end.saturating_sub(1).max(start)))
     }
@@ -151,13 +164,17 @@ impl<'a> State<'a> {
     }
 }
 
-/// Nothing is undone when chumsky rewinds: a fault must outlive the rules that it fails.
+/// When chumsky rewinds, only the count of open operators is restored. Errors must outlive the rules that they fail.
 impl<'a> Inspector<'a, Tokens<'a>> for State<'a> {
-    type Checkpoint = ();
+    type Checkpoint = usize;
 
     fn on_token(&mut self, _: &Token) {}
 
-    fn on_save<'parse>(&self, _: &Cursor<'a, 'parse, Tokens<'a>>) {}
+    fn on_save<'parse>(&self, _: &Cursor<'a, 'parse, Tokens<'a>>) -> usize {
+        self.nesting.operators
+    }
 
-    fn on_rewind<'parse>(&mut self, _: &Checkpoint<'a, 'parse, Tokens<'a>, ()>) {}
+    fn on_rewind<'parse>(&mut self, checkpoint: &Checkpoint<'a, 'parse, Tokens<'a>, usize>) {
+        self.nesting.operators = *checkpoint.inspector();
+    }
 }

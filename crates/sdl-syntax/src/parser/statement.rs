@@ -2,39 +2,40 @@
 
 use chumsky::prelude::*;
 
-use super::complaint;
-use super::expression::{condition, expression, if_arms, loop_head};
+use super::expression::{LoopHead, condition, expression, if_arms, loop_head};
+use super::message;
 use super::name::{contextual, is_contextual, new_name};
 use super::nesting::{closer, nested};
-use super::recovery::sequence;
-use super::rule::{BoxedRule, Rule, ahead, scan, slip, token, token_as, token_if};
+use super::recovery::{Bodies, sequence};
+use super::rule::{BoxedRule, Rule, ahead, before, mistaken, scan, token, token_as, token_if};
 use super::state::State;
-use super::task::{message, task_with_block};
+use super::task::{failure_message, task_with_block};
 use super::type_expr::type_expr;
 use crate::token::Kind;
 use crate::tree::{BinaryOperator, Block, Expr, ExprKind, Name, Statement, StatementKind};
 use crate::{Diagnostic, Span};
 
-/// Where there is no block, that is a fault.
+/// A block, which is required.
 pub(super) fn block<'a>() -> BoxedRule<'a, Block> {
     recursive(|block| {
         let block = block.boxed();
-        let body = block.clone().ignored().boxed();
+        let bodies = Bodies { block: block.clone().ignored().boxed(), members: None };
         let statement = statement(expression(block.clone()), block);
-        let statements = sequence(statement, move |head| (head != Kind::Type).then(|| body.clone()), broken);
+        let statements = sequence(statement, bodies, broken);
         braced(statements).located().map(|(statements, span)| Block { statements, span })
     })
     .boxed()
 }
 
-/// The braces of a block or a type. A forgotten `{` is made up for if the text has a `}` to spare.
+/// The braces of a block or a type. If the text has a `}` to spare, a missing `{` is reported and assumed.
 pub(super) fn braced<'a, T: 'a>(inner: BoxedRule<'a, T>) -> BoxedRule<'a, T> {
     let forgotten = scan(|state, at| {
-        (state.balance.surplus_braces < 0 && state.kind(at).starts_statement()).then(|| {
-            state.balance.surplus_braces += 1;
-            state.report(Diagnostic::error(state.gap_before(at), "missing `{`").label("add `{` here"));
-            (at, 0)
-        })
+        if state.balance.surplus_braces >= 0 || !state.kind(at).starts_statement() {
+            return None;
+        }
+        state.balance.surplus_braces += 1;
+        state.report(Diagnostic::error(state.gap_before(at), "missing `{`").label("add `{` here"));
+        Some((at, 0))
     });
     let opener = token(Kind::OpenBrace).or(forgotten).required("`{`");
     opener.ignore_then(nested(inner.then_ignore(closer(Kind::OpenBrace, "`}`")))).boxed()
@@ -51,14 +52,15 @@ pub(super) fn statement<'a>(expression: BoxedRule<'a, Expr>, block: BoxedRule<'a
     choice((misplaced(), with_block, simple.located().map(node).then_ignore(semicolon()))).boxed()
 }
 
-/// Faults on what can't start a statement here.
+/// Fails on what cannot start a statement here. It never matches.
 fn misplaced<'a>() -> impl Rule<'a, Statement> {
     scan(|state, at| {
-        let (kind, next) = (state.kind(at), state.kind(at + 1));
+        let kind = state.kind(at);
+        let next = state.kind(at + 1);
         let is_used_as_variable = next.is_assignment() || (next == Kind::Dot && state.kind(at + 2).is_word());
         let error = if kind.is_reserved() && is_used_as_variable && !kind.is_value() && kind != Kind::Let {
             let hint = format!("a field of that name is written `self.{}`", state.text(at));
-            complaint::reserved_word(state, at, "a variable").hint(hint)
+            message::reserved_word(state, at, "a variable").hint(hint)
         } else if kind.starts_declaration() {
             Diagnostic::error(state.span(at), format!("`{}` stands only at the top level", state.text(at)))
                 .label("move it out of the block")
@@ -66,11 +68,11 @@ fn misplaced<'a>() -> impl Rule<'a, Statement> {
             Diagnostic::error(state.span_between(at, at + 2), "a handler stands only directly inside a `type`")
                 .hint("to act at every step from here, write `every dt { … }`")
         } else if !kind.starts_statement() {
-            complaint::expected(state, at, "a statement")
+            message::expected(state, at, "a statement")
         } else {
             return None;
         };
-        state.fail(at, |_| error);
+        state.fail(at, error);
         None
     })
 }
@@ -89,7 +91,7 @@ fn statement_with_block<'a>(
         .map(|(condition, body)| StatementKind::While { condition, body });
     let for_loop = loop_head(expression.clone())
         .then(block.clone())
-        .map(|((variable, source), body)| StatementKind::For { variable, source, body });
+        .map(|(LoopHead { variable, source }, body)| StatementKind::For { variable, source, body });
     let task = task_with_block(expression, block.clone()).located();
     let any = choice((
         branch,
@@ -99,25 +101,26 @@ fn statement_with_block<'a>(
         token(Kind::Race).ignore_then(block.clone()).map(StatementKind::Race),
         task.map(|(kind, span)| StatementKind::Expr(Expr { kind, span })),
     ));
-    let plain = ahead(|state, at| state.kind(at) == Kind::OpenBrace).ignore_then(block).map(StatementKind::Block);
+    let plain = before(Kind::OpenBrace).ignore_then(block).map(StatementKind::Block);
     ahead(|state, at| state.kind(at).starts_block_statement()).ignore_then(any).or(plain).boxed()
 }
 
 fn binding<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, StatementKind> {
-    token(Kind::Let)
-        .or(slip(Kind::Var, "`var` declares a field, and stands only directly inside a `type`", "let"))
-        .ignore_then(new_name("a variable"))
-        .then(token(Kind::Colon).ignore_then(type_expr()).or_not())
-        .then_ignore(token(Kind::Assign).required("`=` and a value"))
-        .then(expression)
-        .map(|((name, ty), value)| StatementKind::Let { name, ty, value })
-        .boxed()
+    let keyword = token(Kind::Let).or(mistaken(
+        Kind::Var,
+        "let",
+        "`var` declares a field, and stands only directly inside a `type`",
+    ));
+    let name = keyword.ignore_then(new_name("a variable"));
+    let ty = token(Kind::Colon).ignore_then(type_expr()).or_not();
+    let value = token(Kind::Assign).required("`=` and a value").ignore_then(expression);
+    group((name, ty, value)).map(|(name, ty, value)| StatementKind::Let { name, ty, value }).boxed()
 }
 
 /// The statements that are a keyword and what it acts on.
 fn command<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, StatementKind> {
     let condition = condition(expression.clone());
-    let alone = token_as(|kind| match kind {
+    let alone = token_as(|state, at| match state.kind(at) {
         Kind::Break => Some(StatementKind::Break),
         Kind::Continue => Some(StatementKind::Continue),
         Kind::Stop => Some(StatementKind::Stop),
@@ -139,7 +142,7 @@ fn command<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, StatementKind> 
         send(expression.clone()),
         expect_now
             .ignore_then(condition)
-            .then(message(expression))
+            .then(failure_message(expression))
             .map(|(condition, message)| StatementKind::Expect { condition, message }),
     ))
     .boxed()
@@ -153,7 +156,7 @@ fn send<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, StatementKind> {
         _ => {
             let error = Diagnostic::error(call.span, "`send` takes the call of a method");
             let end = extra.span().end;
-            extra.state().fail(end, |_| error.hint("write it like `send car.stop();` or `send self.stop();`"));
+            extra.state().fail(end, error.hint("write it like `send car.stop();` or `send self.stop();`"));
             StatementKind::Broken(vec![])
         }
     });
@@ -161,7 +164,7 @@ fn send<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, StatementKind> {
 }
 
 fn assignment_or_value<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, StatementKind> {
-    let operator = token_as(|kind| match kind {
+    let operator = token_as(|state, at| match state.kind(at) {
         Kind::Assign => Some(None),
         Kind::PlusAssign => Some(Some(BinaryOperator::Add)),
         Kind::MinusAssign => Some(Some(BinaryOperator::Subtract)),
@@ -182,14 +185,13 @@ fn assignment_or_value<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, Sta
         .boxed()
 }
 
-/// In `fn twice(x: Int) -> Int { 2 * x }`, adding the `;` would only lead to the next error.
+/// Explains `return` for `fn twice(x: Int) -> Int { 2 * x }`, where adding the `;` would only lead to another error.
 fn refuse_implicit_result(state: &mut State, value: &Expr, end: usize) {
     use ExprKind::{Call, Create, MethodCall, Start};
-    let acts = matches!(value.kind, Call { .. } | MethodCall { .. } | Create { .. } | Start(_));
-    if !acts && state.kind(end) == Kind::CloseBrace {
-        state.fail(end, |state| {
-            missing_semicolon(state, end).hint("a block gives no value; a function gives one with `return …;`")
-        });
+    let has_effect = matches!(value.kind, Call { .. } | MethodCall { .. } | Create { .. } | Start(_));
+    if !has_effect && state.kind(end) == Kind::CloseBrace {
+        let hint = "a block gives no value; a function gives one with `return …;`";
+        state.fail(end, missing_semicolon(state, end).hint(hint));
     }
 }
 
@@ -198,14 +200,19 @@ pub(super) fn semicolon<'a>() -> impl Rule<'a, ()> {
     scan(|state, at| match state.kind(at) {
         Kind::Semicolon => Some(((), 1)),
         Kind::End if state.nesting.openers.is_empty() => Some(((), 0)),
-        _ => begins_next_statement(state, at).then(|| (state.report(missing_semicolon(state, at)), 0)),
+        _ if begins_next_statement(state, at) => {
+            state.report(missing_semicolon(state, at));
+            Some(((), 0))
+        }
+        _ => None,
     })
     .required("`;`")
 }
 
 fn begins_next_statement(state: &State, at: usize) -> bool {
-    let (kind, next) = (state.kind(at), state.kind(at + 1));
-    // As in `new Bull()` or `int x = 1`, such a name is more likely another language's keyword.
+    let kind = state.kind(at);
+    let next = state.kind(at + 1);
+    // A name before this that is no unit or member may be another language's keyword, as in `new Bull()`.
     let follows_lone_name = state.kind(at - 1) == Kind::Name
         && !matches!(state.kind(at.saturating_sub(2)), Kind::Int | Kind::Float | Kind::Slash | Kind::Dot);
     let is_call_or_assignment = kind == Kind::Name

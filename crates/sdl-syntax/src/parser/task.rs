@@ -2,11 +2,11 @@
 
 use chumsky::prelude::*;
 
-use super::complaint;
 use super::expression::{condition, is_label};
-use super::name::{contextual, new_name};
+use super::message;
+use super::name::{contextual, new_name, soft_keyword};
 use super::nesting::nested;
-use super::rule::{BoxedRule, Rule, fault, token, token_as, token_if};
+use super::rule::{BoxedRule, Rule, fail, token, token_as, token_if};
 use crate::token::Kind;
 use crate::tree::{Block, Expr, ExprKind, Start, Trigger};
 
@@ -30,14 +30,16 @@ pub(super) fn task_with_block<'a>(
         .ignore_then(nested(expression.clone()))
         .then(block.clone())
         .map(|(object, body)| Start::Plan { object, body });
-    let monitor = token_as(trigger)
-        .then(nested(condition(expression)))
-        .then(block)
-        .map(|((trigger, head), body)| Start::Monitor { trigger, head, body });
+    let trigger = token_as(|state, at| trigger_of(state.kind(at)));
+    let monitor = group((trigger, nested(condition(expression)), block)).map(|(trigger, head, body)| Start::Monitor {
+        trigger,
+        head,
+        body,
+    });
     choice((spawn, plan, monitor)).map(|start| ExprKind::Start(Box::new(start))).boxed()
 }
 
-fn trigger(kind: Kind) -> Option<Trigger> {
+fn trigger_of(kind: Kind) -> Option<Trigger> {
     Some(match kind {
         Kind::At => Trigger::At,
         Kind::After => Trigger::After,
@@ -51,25 +53,25 @@ fn trigger(kind: Kind) -> Option<Trigger> {
 
 /// `expect always` and `expect eventually`.
 fn expectation<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, Start> {
-    let (condition, message) = (condition(expression.clone()), message(expression.clone()));
+    let condition = condition(expression.clone());
+    let message = failure_message(expression.clone());
     let always = contextual("always")
         .ignore_then(condition.clone())
         .then(message.clone())
         .map(|(condition, message)| Start::Always { condition, message });
-    let within = token_if(|state, at| state.is_word(at, "within")).ignore_then(expression);
+    let within = soft_keyword("within").ignore_then(expression);
     let eventually = contextual("eventually")
-        .ignore_then(condition)
-        .then(within.or_not())
-        .then(message)
-        .map(|((condition, within), message)| Start::Eventually { condition, within, message });
-    let keyword_alone = token_if(|state, at| state.is_word(at, "always") || state.is_word(at, "eventually"))
-        .ignore_then(fault(|state, at| complaint::expected(state, at, "a condition")));
+        .ignore_then(group((condition, within.or_not(), message)))
+        .map(|(condition, within, message)| Start::Eventually { condition, within, message });
+    let keyword_alone = soft_keyword("always")
+        .or(soft_keyword("eventually"))
+        .ignore_then(fail(|state, at| message::expected(state, at, "a condition")));
     let either = choice((always, eventually, keyword_alone)).required("`always` or `eventually`");
     token(Kind::Expect).ignore_then(nested(either)).boxed()
 }
 
-/// The `, "message"` of an `expect`. Inside brackets, the comma may also lead to the next task or named argument.
-pub(super) fn message<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, Option<Expr>> {
+/// The `, "message"` of an `expect`. Inside brackets, a comma before another task or a named argument is not its own.
+pub(super) fn failure_message<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, Option<Expr>> {
     let comma = token_if(|state, at| {
         let next = state.kind(at + 1);
         state.kind(at) == Kind::Comma && !next.is_closer() && !next.starts_task() && !is_label(state, at + 1)

@@ -2,9 +2,9 @@
 
 use chumsky::prelude::*;
 
-use super::name::{type_name, word};
+use super::name::{soft_keyword, type_name, word};
 use super::nesting::enclosed;
-use super::rule::{BoxedRule, Rule, ahead, commas, fault, scan, token, token_if};
+use super::rule::{BoxedRule, Rule, ahead, commas, fail, scan, token};
 use super::unit::{read_unit, unit};
 use crate::Diagnostic;
 use crate::token::Kind;
@@ -15,7 +15,7 @@ pub(super) fn type_expr<'a>() -> BoxedRule<'a, TypeExpr> {
         let list = enclosed(Kind::OpenSquare, ty.clone(), "`]`").map(|element| TypeExprKind::List(Box::new(element)));
         let field = word().required("the name of a field").then_ignore(token(Kind::Colon).required("`:`")).then(ty);
         let record = enclosed(Kind::OpenBrace, commas(field), "`,` or `}`").map(TypeExprKind::Record);
-        let vector = token_if(|state, at| state.is_word(at, "Vec") && state.kind(at + 1) == Kind::Less)
+        let vector = soft_keyword("Vec")
             .ignore_then(token(Kind::Less))
             .ignore_then(unit().required("a unit").then_ignore(no_stray_operator()))
             .then_ignore(token(Kind::Greater).required("`>`"))
@@ -36,7 +36,7 @@ pub(super) fn type_expr<'a>() -> BoxedRule<'a, TypeExpr> {
 /// Refuses `m / s` and `List<Int>`.
 fn no_stray_operator<'a>() -> impl Rule<'a, ()> {
     let operator = ahead(|state, at| matches!(state.kind(at), Kind::Star | Kind::Slash | Kind::Caret | Kind::Less));
-    let refusal = fault::<()>(|state, at| match state.kind(at) {
+    let refusal = fail::<()>(|state, at| match state.kind(at) {
         Kind::Less => {
             Diagnostic::error(state.span(at), "only `Vec` takes `<…>`").hint("a list's type is written `[Int]`")
         }

@@ -12,21 +12,26 @@ pub(super) fn unit<'a>() -> impl Rule<'a, Unit> {
 
 /// The unit that starts at a token, and how many tokens it takes.
 pub(super) fn read_unit(state: &State, start: usize) -> Option<(Unit, usize)> {
-    let joined = |at: usize, kinds: &[Kind]| {
-        kinds.iter().zip(at..).all(|(&kind, at)| state.kind(at) == kind && state.touches_next(at - 1))
+    // Whether tokens of these kinds stand from `first` on, with no space before any of them.
+    let follows = |first: usize, kinds: &[Kind]| {
+        kinds.iter().zip(first..).all(|(&kind, at)| state.kind(at) == kind && state.touches_next(at - 1))
     };
     let mut end = match state.kind(start) {
         Kind::Name => start + 1,
-        Kind::Int if state.text(start) == "1" && joined(start + 1, &[Kind::Slash, Kind::Name]) => start + 3,
+        Kind::Int if state.text(start) == "1" && follows(start + 1, &[Kind::Slash, Kind::Name]) => start + 3,
         _ => return None,
     };
     loop {
-        let powers: [&[Kind]; 2] = [&[Kind::Caret, Kind::Int], &[Kind::Caret, Kind::Minus, Kind::Int]];
-        end += powers.iter().find(|power| joined(end, power)).map_or(0, |power| power.len());
-        if !joined(end, &[Kind::Star, Kind::Name]) && !joined(end, &[Kind::Slash, Kind::Name]) {
-            let span = state.span_between(start, end);
-            return Some((Unit { text: state.source.text[span.range()].into(), span }, end - start));
+        if follows(end, &[Kind::Caret, Kind::Int]) {
+            end += 2;
+        } else if follows(end, &[Kind::Caret, Kind::Minus, Kind::Int]) {
+            end += 3;
+        }
+        if !follows(end, &[Kind::Star, Kind::Name]) && !follows(end, &[Kind::Slash, Kind::Name]) {
+            break;
         }
         end += 2;
     }
+    let span = state.span_between(start, end);
+    Some((Unit { text: state.source.text[span.range()].into(), span }, end - start))
 }

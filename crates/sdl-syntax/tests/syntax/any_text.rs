@@ -36,6 +36,7 @@ proptest! {
     }
 }
 
+/// Asserts that no text is skipped without an error, and that every span lies between characters of the text.
 pub fn assert_sound(text: &str) {
     let parsed = parse(text);
     assert!(parsed.trustworthy || !parsed.errors.is_empty(), "{text:?} is refused without an error");
@@ -50,7 +51,9 @@ pub fn assert_sound(text: &str) {
     assert!(!parsed.errors.is_empty() || !tree.contains("Broken"), "{text:?} is skipped without an error");
     for span in tree.split("FileId(0), start: ").skip(1) {
         let mut numbers = span.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse::<usize>().ok());
-        assert!(text.get(numbers.next().unwrap()..numbers.next().unwrap()).is_some(), "{text:?} gives {tree}");
+        let start = numbers.next().unwrap();
+        let end = numbers.next().unwrap();
+        assert!(text.get(start..end).is_some(), "{text:?} gives {tree}");
     }
 
     let mut end = 0;

@@ -1,10 +1,10 @@
-//! Deep and long texts. The harness gives each test a stack of 2 MiB, and quadratic time would hang it.
+//! Deep and long texts. A test's stack is 2 MiB, so unbounded recursion would crash it. Quadratic time would hang it.
 
 use sdl_syntax::FileId;
 
 use crate::{MAX_NESTING, items, parse};
 
-/// Each way to nest, as what stands before, around and after the innermost part.
+/// Each way to nest, as `[start, open, core, close, end]`. Each level repeats `open` and `close` around the core.
 const SHAPES: &[[&str; 5]] = &[
     ["", "(", "1", ")", ""],
     ["", "[", "1", "]", ""],
@@ -88,8 +88,20 @@ fn a_long_line_of_mistakes_takes_linear_time() {
 }
 
 #[test]
-fn a_fault_deep_inside_is_not_tried_again() {
+fn an_error_deep_inside_is_not_parsed_again() {
     for &[start, open, _, close, end] in SHAPES {
-        assert_eq!(parse(&nest([start, open, "*", close, end], 100)).errors.len(), 1, "inside {open}{close}");
+        let text = nest([start, open, "*", close, end], 100);
+        let errors = parse(&text).errors;
+        let [error] = &errors[..] else { panic!("{text:.40} gives {errors:#?}") };
+        let culprit = if open == "-" { "--" } else { "*" };
+        assert!(error.message.contains(&format!("`{culprit}`")), "{text:.40} gives {error:#?}");
+        assert_eq!(&text[error.span.unwrap().range()], culprit);
     }
+}
+
+#[test]
+fn the_open_operators_of_a_failed_statement_do_not_count_for_the_next() {
+    let failing = "not ".repeat(150) + ";";
+    let messages: Vec<_> = parse(&failing.repeat(2)).errors.into_iter().map(|error| error.message).collect();
+    assert_eq!(messages, ["expected a value, found `;`"; 2]);
 }

@@ -1,6 +1,7 @@
 //! The parser, through its public functions. One binary, so that it links once.
 
 mod any_text;
+mod ebnf;
 mod grammar;
 mod limits;
 mod mistakes;

@@ -143,7 +143,9 @@ fn numbers_out_of_range() {
 #[test]
 fn one_run_reports_every_mistake() {
     let text = "let a = ;\nif b c { c = ; } else { d = ; }\ntype T : { var e = ; fn f() { g(; } }\nh && i;";
-    assert_eq!(parse(text).errors.len(), 8);
+    let errors = parse(text).errors;
+    let culprits: Vec<_> = errors.iter().map(|error| &text[error.span.unwrap().range()]).collect();
+    assert_eq!(culprits, [";", "c", ";", ";", "{", ";", ";", "&&"]);
 }
 
 #[test]
@@ -177,6 +179,7 @@ fn a_tree_that_lost_code_is_not_trustworthy() {
 #[track_caller]
 fn assert_each(cases: &[(&str, &str)]) {
     for (marked, words) in cases {
+        // The first mark is removed from the text, which moves the second to the left.
         let place = marked.find('«').unwrap()..marked.find('»').unwrap() - '«'.len_utf8();
         let errors = parse(&(marked.replace(['«', '»'], "") + "\nprint(0);")).errors;
         let [error] = &errors[..] else { panic!("{marked} gives {errors:#?}") };
