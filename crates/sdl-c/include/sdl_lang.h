@@ -39,7 +39,7 @@
 #include <stdint.h>
 #include "sdl_model.h"
 
-// What came of a call.
+// The result of a call.
 typedef enum SdlCode {
   // It was done.
   SDL_OK = 0,
@@ -51,7 +51,7 @@ typedef enum SdlCode {
   SDL_INVALID = 3,
   // The engine or the run is in another call.
   SDL_BUSY = 4,
-  // A fault in the library. The engine or the run that it happened in can only be freed.
+  // A bug in the library. The engine or the run that it happened in can only be freed.
   SDL_PANIC = 5,
 } SdlCode;
 
@@ -64,19 +64,20 @@ typedef enum SdlStatus {
   SDL_ENDED_STOPPED = 2,
   // In sdl_run_finish, it had no duration, and no task or monitor was left.
   SDL_ENDED_NOTHING_LEFT = 3,
+  // There was a run-time error.
   SDL_ENDED_ERROR = 4,
-  // By sdl_run_cancel.
+  // sdl_run_cancel has ended it.
   SDL_ENDED_INTERRUPTED = 5,
 } SdlStatus;
 
-// What a run has come to so far.
+// Whether a run has passed so far.
 typedef enum SdlVerdict {
   SDL_VERDICT_PASS = 0,
   // An expectation has failed.
   SDL_VERDICT_FAIL = 1,
   // There was a run-time error.
   SDL_VERDICT_ERROR = 2,
-  // Neither, but it was cancelled.
+  // It was cancelled before anything had failed.
   SDL_VERDICT_INTERRUPTED = 3,
 } SdlVerdict;
 
@@ -102,16 +103,17 @@ typedef enum SdlKind {
   SDL_VALUE_OBJECT = 8,
 } SdlKind;
 
-// What has happened, and so what an event's `text` and `value` are. Pass over a kind that you do not know.
+// What has happened, and so what an event's `text` and `value` are. Ignore a kind that you do not know.
 typedef enum SdlEventKind {
   // `text` is the line.
   SDL_EVENT_PRINTED = 0,
   // `text` is the table, and `value` the row.
   SDL_EVENT_LOGGED = 1,
-  // `text` is the diagnostic, as in the next two.
+  // `text` is the warning, with its source line.
   SDL_EVENT_WARNING = 2,
-  // An expectation has failed.
+  // An expectation has failed. `text` is its diagnostic.
   SDL_EVENT_FAILURE = 3,
+  // `text` is the run-time error, with its source line.
   SDL_EVENT_ERROR = 4,
   // `text` is the type, and `value` the object.
   SDL_EVENT_CREATED = 5,
@@ -188,7 +190,7 @@ typedef struct SdlValue {
 
 // Something that has happened in a run.
 typedef struct SdlEvent {
-  // The size that the library has for this struct.
+  // The size of this struct in the library, which may be of another release than this header.
   size_t size;
   // An SdlEventKind.
   uint32_t kind;
@@ -199,27 +201,27 @@ typedef struct SdlEvent {
   struct SdlValue value;
 } SdlEvent;
 
-// It is called on the thread that is in a call of the run, which is busy meanwhile.
+// Receives events. It is called from inside a call of the run, on that thread, so the run is busy meanwhile.
 typedef void (*SdlSubscriber)(void *user, const struct SdlEvent *event);
 
 // A function for scripts. It gets an argument for each parameter, checked, and with the defaults filled in.
 //
-// It writes `result`, which is SDL_VALUE_NONE at first, and returns NULL; or it returns a message, which becomes a
-// run-time error. What those point to must outlast its return, until its next call on this thread.
+// On success it writes `result`, which is SDL_VALUE_NONE at first, and returns NULL. On failure it returns a message,
+// which becomes a run-time error. The memory behind either must stay valid until its next call on this thread.
 typedef SdlText (*SdlFunction)(void *user, const struct SdlValue *arguments, size_t count, struct SdlValue *result);
 
 // Overrides a script's `scenario(…)` and its `param`s. Start from zeros, which leave everything to the script.
 typedef struct SdlSettings {
   // sizeof(SdlSettings)
   size_t size;
-  // The length of a step, in seconds, unless it is 0.
+  // The length of a step, in seconds. 0 leaves it to the script.
   double step;
-  // The time of the last instant, in seconds, unless it is 0. INFINITY takes a script's duration away.
+  // The time of the last instant, in seconds. 0 leaves it to the script, and INFINITY takes a script's away.
   double duration;
-  // Whether `seed` counts.
+  // Whether `seed` replaces the script's.
   bool has_seed;
   int64_t seed;
-  // How many threads step the objects, unless it is 0. It changes no result.
+  // How many threads step the objects. 0 means one. It changes no result.
   size_t threads;
   // Whether to compute sdl_run_digest.
   bool digest;
@@ -231,6 +233,19 @@ typedef struct SdlSettings {
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+// Copies the run as it is now. You own the checkpoint.
+enum SdlCode sdl_run_checkpoint(struct SdlRun *run, struct SdlCheckpoint **checkpoint);
+
+// Puts the run back to a checkpoint, and keeps its callbacks.
+enum SdlCode sdl_run_restore(struct SdlRun *run, const struct SdlCheckpoint *checkpoint);
+
+// Makes a new run that goes on from a checkpoint. An SdlObject from before the checkpoint works in it too.
+// You own the run.
+enum SdlCode sdl_checkpoint_fork(const struct SdlCheckpoint *checkpoint, struct SdlRun **run);
+
+// Frees a checkpoint. Its forks live on.
+enum SdlCode sdl_checkpoint_free(struct SdlCheckpoint *checkpoint);
 
 // Makes an engine with the shipped types, whose scripts can read no file and load no library. You own it.
 enum SdlCode sdl_engine_new(struct SdlEngine **engine);
@@ -244,7 +259,7 @@ enum SdlCode sdl_engine_allow_files(struct SdlEngine *engine, bool allow);
 // Lets scripts load model libraries, whose native code runs with all the rights of this process.
 enum SdlCode sdl_engine_allow_libraries(struct SdlEngine *engine, bool allow);
 
-// Adds an object type that is described as a model library's is: see sdl_model.h, also for its functions' threads.
+// Adds an object type. sdl_model.h says how to describe one, and on which threads its functions are called.
 //
 // The description is copied. The type shadows any with the same name.
 enum SdlCode sdl_engine_register_type(struct SdlEngine *engine, const SdlType *description);
@@ -269,7 +284,7 @@ enum SdlCode sdl_run_take_diagnostics(struct SdlRun *run, SdlText *text);
 // Writes a file about all that happens from now on. `format` is an SdlFormat. sdl_run_close_files completes it.
 enum SdlCode sdl_run_write(struct SdlRun *run, uint32_t format, SdlText path);
 
-// Completes and closes the run's files, however it has gone.
+// Completes and closes the run's files. Call it also after an error.
 enum SdlCode sdl_run_close_files(struct SdlRun *run);
 
 // Adds a function, declared as a script would without the `fn`: "drag(v: m/s, area: m^2 = 2 m^2) -> N".
@@ -287,7 +302,7 @@ const char *sdl_error(void);
 // The release of the library, such as "0.2.0". It lasts for ever.
 const char *sdl_version(void);
 
-// Hands a type's name and a parameter list, each value with its `name`, to the factory. `object` may be NULL.
+// Creates an object, as `create` does in a script. Each of the `count` values has its `name`. `object` may be NULL.
 //
 // An error leaves nothing behind, and does not end the run.
 enum SdlCode sdl_run_create(struct SdlRun *run,
@@ -327,7 +342,8 @@ enum SdlCode sdl_program_start(const struct SdlProgram *program,
                                const struct SdlSettings *settings,
                                struct SdlRun **run);
 
-// The same, but nothing happens until the first call that advances, writes or evaluates. So you can listen to it all.
+// The same, but nothing happens until the first call that advances, writes or evaluates. A subscriber or a file that
+// is added before then gets every event.
 enum SdlCode sdl_program_prepare(const struct SdlProgram *program,
                                  const struct SdlSettings *settings,
                                  struct SdlRun **run);
@@ -337,7 +353,7 @@ enum SdlCode sdl_run_free(struct SdlRun *run);
 
 // Goes on for this many seconds, rounded up to whole steps, unless `duration`, `stop` or an error ends the run first.
 //
-// It goes on also when no task is left. The error that ends a run is given once; after that its status tells.
+// It goes on also when no task is left. The error that ends a run is given once; later, ask sdl_run_status.
 enum SdlCode sdl_run_advance(struct SdlRun *run, double seconds);
 
 // The same, for a number of steps.
@@ -359,23 +375,11 @@ enum SdlCode sdl_run_dt(struct SdlRun *run, double *seconds);
 // Whether the run can go on.
 enum SdlCode sdl_run_status(struct SdlRun *run, enum SdlStatus *status);
 
-// What the run has come to so far.
+// Whether the run has passed so far.
 enum SdlCode sdl_run_verdict(struct SdlRun *run, enum SdlVerdict *verdict);
 
 // A hash of the objects' states up to now, as `sdl run --digest` prints it. The settings must have asked for it.
 enum SdlCode sdl_run_digest(struct SdlRun *run, SdlText *digits);
-
-// Copies the run as it is now. You own the checkpoint.
-enum SdlCode sdl_run_checkpoint(struct SdlRun *run, struct SdlCheckpoint **checkpoint);
-
-// Puts the run back to a checkpoint, and keeps its callbacks.
-enum SdlCode sdl_run_restore(struct SdlRun *run, const struct SdlCheckpoint *checkpoint);
-
-// Makes a new run that goes on from a checkpoint. Objects from before that work in it. You own the run.
-enum SdlCode sdl_checkpoint_fork(const struct SdlCheckpoint *checkpoint, struct SdlRun **run);
-
-// Frees a checkpoint. Its forks live on.
-enum SdlCode sdl_checkpoint_free(struct SdlCheckpoint *checkpoint);
 
 #ifdef __cplusplus
 }  // extern "C"

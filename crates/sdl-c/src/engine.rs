@@ -7,7 +7,7 @@ use sdl_plugin::abi::SdlType;
 use sdl_plugin::engine::Kind;
 
 use crate::guard::{Failure, SdlCode, SdlText, guard, guard_into, invalid};
-use crate::handles::{exclusively, find, free, issue};
+use crate::handles::{find, free, new_handle, with_lock};
 use crate::program::SdlProgram;
 
 /// The types and functions that scripts may use, and what they may reach.
@@ -17,14 +17,14 @@ pub fn with_engine<R>(
     engine: *mut SdlEngine,
     call: impl FnOnce(&mut Engine) -> Result<R, Failure>,
 ) -> Result<R, Failure> {
-    exclusively(&find(engine)?.0, call)
+    with_lock(&find(engine)?.0, call)
 }
 
 /// Makes an engine with the shipped types, whose scripts can read no file and load no library. You own it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sdl_engine_new(engine: *mut *mut SdlEngine) -> SdlCode {
     // SAFETY: the header's rule for pointers.
-    unsafe { guard_into(engine, |_| Ok(issue(SdlEngine(Mutex::default())))) }
+    unsafe { guard_into(engine, |_| Ok(new_handle(SdlEngine(Mutex::default())))) }
 }
 
 /// Frees an engine. Its programs live on.
@@ -55,7 +55,7 @@ pub extern "C" fn sdl_engine_allow_libraries(engine: *mut SdlEngine, allow: bool
     })
 }
 
-/// Adds an object type that is described as a model library's is: see sdl_model.h, also for its functions' threads.
+/// Adds an object type. sdl_model.h says how to describe one, and on which threads its functions are called.
 ///
 /// The description is copied. The type shadows any with the same name.
 #[unsafe(no_mangle)]
@@ -81,7 +81,7 @@ pub unsafe extern "C" fn sdl_engine_compile(
     program: *mut *mut SdlProgram,
 ) -> SdlCode {
     let compile =
-        |engine: &mut Engine| Ok(issue(SdlProgram(engine.compile(name.read("name")?, source.read("source")?)?)));
+        |engine: &mut Engine| Ok(new_handle(SdlProgram(engine.compile(name.read("name")?, source.read("source")?)?)));
     // SAFETY: the header's rule for pointers.
     unsafe { guard_into(program, |_| with_engine(engine, compile)) }
 }
@@ -93,7 +93,7 @@ pub unsafe extern "C" fn sdl_engine_compile_file(
     path: SdlText,
     program: *mut *mut SdlProgram,
 ) -> SdlCode {
-    let compile = |engine: &mut Engine| Ok(issue(SdlProgram(engine.compile_file(path.read("path")?)?)));
+    let compile = |engine: &mut Engine| Ok(new_handle(SdlProgram(engine.compile_file(path.read("path")?)?)));
     // SAFETY: the header's rule for pointers.
     unsafe { guard_into(program, |_| with_engine(engine, compile)) }
 }

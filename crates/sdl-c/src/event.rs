@@ -3,14 +3,14 @@
 use std::ffi::c_void;
 use std::fs::File;
 
-use sdl::{Diagnostic, Error, Event, Fault, Format, Severity, Value};
+use sdl::{Diagnostic, Event, Format, Severity, Value, View};
 
-use crate::function::User;
-use crate::guard::{Lent, SdlCode, SdlText, invalid};
-use crate::run::{SdlRun, act, ask};
+use crate::function::UserData;
+use crate::guard::{Lent, SdlCode, SdlText, invalid, refused};
+use crate::run::{SdlRun, with_run, with_run_into};
 use crate::value::SdlValue;
 
-/// What has happened, and so what an event's `text` and `value` are. Pass over a kind that you do not know.
+/// What has happened, and so what an event's `text` and `value` are. Ignore a kind that you do not know.
 #[repr(C)]
 #[expect(clippy::enum_variant_names, reason = "C has one namespace")]
 pub enum SdlEventKind {
@@ -18,10 +18,11 @@ pub enum SdlEventKind {
     SdlEventPrinted = 0,
     /// `text` is the table, and `value` the row.
     SdlEventLogged = 1,
-    /// `text` is the diagnostic, as in the next two.
+    /// `text` is the warning, with its source line.
     SdlEventWarning = 2,
-    /// An expectation has failed.
+    /// An expectation has failed. `text` is its diagnostic.
     SdlEventFailure = 3,
+    /// `text` is the run-time error, with its source line.
     SdlEventError = 4,
     /// `text` is the type, and `value` the object.
     SdlEventCreated = 5,
@@ -38,7 +39,7 @@ pub enum SdlEventKind {
 /// Something that has happened in a run.
 #[repr(C)]
 pub struct SdlEvent {
-    /// The size that the library has for this struct.
+    /// The size of this struct in the library, which may be of another release than this header.
     pub size: usize,
     /// An SdlEventKind.
     pub kind: u32,
@@ -49,7 +50,7 @@ pub struct SdlEvent {
     pub value: SdlValue,
 }
 
-/// It is called on the thread that is in a call of the run, which is busy meanwhile.
+/// Receives events. It is called from inside a call of the run, on that thread, so the run is busy meanwhile.
 pub type SdlSubscriber = Option<unsafe extern "C" fn(user: *mut c_void, event: *const SdlEvent)>;
 
 /// A kind of file that a run can write, as the flags of `sdl run` do.
@@ -71,36 +72,47 @@ pub enum SdlFormat {
 /// Calls `subscriber` with each event from now on. `user` must last as long as the run.
 #[unsafe(no_mangle)]
 pub extern "C" fn sdl_run_subscribe(run: *mut SdlRun, subscriber: SdlSubscriber, user: *mut c_void) -> SdlCode {
-    use SdlEventKind::*;
-    act(run, |run| {
-        let (subscriber, user) = (subscriber.ok_or_else(|| invalid("`subscriber` is null"))?, User(user));
+    with_run(run, |run| {
+        let subscriber = subscriber.ok_or_else(|| invalid("`subscriber` is null"))?;
+        let user = UserData::new(user);
         run.subscribe(move |world, event| {
-            let (kind, text, value) = match *event {
-                Event::Printed { line, .. } => (SdlEventPrinted, line.into(), Value::None),
-                Event::Logged { table, row, .. } => (SdlEventLogged, table.into(), row.clone()),
-                Event::Reported(diagnostic) => match diagnostic.severity() {
-                    Severity::Warning => (SdlEventWarning, diagnostic.to_string(), Value::None),
-                    Severity::Failure => (SdlEventFailure, diagnostic.to_string(), Value::None),
-                    _ => (SdlEventError, diagnostic.to_string(), Value::None),
-                },
-                Event::Created { object, type_name, .. } => (SdlEventCreated, type_name.into(), object.into()),
-                Event::Destroyed(object) => (SdlEventDestroyed, world.name(object), object.into()),
-                Event::Happened { kind, objects, .. } => (SdlEventHappened, kind.into(), objects.to_vec().into()),
-                Event::Sampled { record, value, .. } => (SdlEventSampled, record.into(), value.into()),
-                Event::Advancing { to, .. } => (SdlEventAdvancing, String::new(), to.into()),
-                _ => return,
-            };
-            let (lent, user) = (&mut Lent::default(), user);
-            let (text, value) = (SdlText::lend(&text, lent), SdlValue::lend(&value, lent));
-            // SAFETY: it gets what its type promises.
-            unsafe {
-                subscriber(
-                    user.0,
-                    &SdlEvent { size: size_of::<SdlEvent>(), kind: kind as u32, time: world.time(), text, value },
-                )
+            let mut lent = Lent::default();
+            if let Some(event) = lend_event(world, event, &mut lent) {
+                // SAFETY: the arguments are as `SdlSubscriber` describes them, and `lent` outlives the call.
+                unsafe { subscriber(user.pointer(), &event) }
             }
         });
         Ok(())
+    })
+}
+
+/// The event as C gets it, unless it is of a kind that the header does not have.
+fn lend_event(world: &View, event: &Event, lent: &mut Lent) -> Option<SdlEvent> {
+    use SdlEventKind::*;
+    let mut lend = |kind: SdlEventKind, text: &str, value: Value| SdlEvent {
+        size: size_of::<SdlEvent>(),
+        kind: kind as u32,
+        time: world.time(),
+        text: SdlText::lend(text, lent),
+        value: SdlValue::lend(&value, lent),
+    };
+    Some(match *event {
+        Event::Printed { line, .. } => lend(SdlEventPrinted, line, Value::None),
+        Event::Logged { table, row, .. } => lend(SdlEventLogged, table, row.clone()),
+        Event::Reported(diagnostic) => {
+            let kind = match diagnostic.severity() {
+                Severity::Warning => SdlEventWarning,
+                Severity::Failure => SdlEventFailure,
+                _ => SdlEventError,
+            };
+            lend(kind, &diagnostic.to_string(), Value::None)
+        }
+        Event::Created { object, type_name, .. } => lend(SdlEventCreated, type_name, object.into()),
+        Event::Destroyed(object) => lend(SdlEventDestroyed, &world.name(object), object.into()),
+        Event::Happened { kind, objects, .. } => lend(SdlEventHappened, kind, objects.to_vec().into()),
+        Event::Sampled { record, value, .. } => lend(SdlEventSampled, record, value.into()),
+        Event::Advancing { to, .. } => lend(SdlEventAdvancing, "", to.into()),
+        _ => return None,
     })
 }
 
@@ -108,14 +120,14 @@ pub extern "C" fn sdl_run_subscribe(run: *mut SdlRun, subscriber: SdlSubscriber,
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sdl_run_take_output(run: *mut SdlRun, text: *mut SdlText) -> SdlCode {
     // SAFETY: the header's rule for pointers.
-    unsafe { ask(run, text, |run, lent| Ok(SdlText::lend(&run.take_output(), lent))) }
+    unsafe { with_run_into(run, text, |run, lent| Ok(SdlText::lend(&run.take_output(), lent))) }
 }
 
 /// The same for failed expectations, warnings and errors, up to 1,000, with their source lines.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sdl_run_take_diagnostics(run: *mut SdlRun, text: *mut SdlText) -> SdlCode {
     // SAFETY: the header's rule for pointers.
-    unsafe { ask(run, text, |run, lent| Ok(SdlText::lend(&rendered(&run.take_diagnostics()), lent))) }
+    unsafe { with_run_into(run, text, |run, lent| Ok(SdlText::lend(&rendered(&run.take_diagnostics()), lent))) }
 }
 
 pub fn rendered(diagnostics: &[Diagnostic]) -> String {
@@ -125,6 +137,16 @@ pub fn rendered(diagnostics: &[Diagnostic]) -> String {
 /// Writes a file about all that happens from now on. `format` is an SdlFormat. sdl_run_close_files completes it.
 #[unsafe(no_mangle)]
 pub extern "C" fn sdl_run_write(run: *mut SdlRun, format: u32, path: SdlText) -> SdlCode {
+    with_run(run, |run| {
+        let format = numbered_format(format).ok_or_else(|| invalid(format_args!("{format} is no format")))?;
+        let path = path.read("path")?;
+        let file = File::create(path).map_err(|error| refused(format_args!("cannot write `{path}`: {error}")))?;
+        run.write(format, file);
+        Ok(())
+    })
+}
+
+fn numbered_format(number: u32) -> Option<Format> {
     let formats = [
         (SdlFormat::SdlFormatTrace, Format::Trace),
         (SdlFormat::SdlFormatRecords, Format::Records),
@@ -132,19 +154,11 @@ pub extern "C" fn sdl_run_write(run: *mut SdlRun, format: u32, path: SdlText) ->
         (SdlFormat::SdlFormatJunit, Format::Junit),
         (SdlFormat::SdlFormatPage, Format::Page),
     ];
-    act(run, |run| {
-        let known = formats.into_iter().find_map(|(number, known)| (number as u32 == format).then_some(known));
-        let (format, path) = (known.ok_or_else(|| invalid(format_args!("{format} is no format")))?, path.read("path")?);
-        run.write(
-            format,
-            File::create(path).map_err(|error| Error::from(Fault::from(format!("cannot write `{path}`: {error}"))))?,
-        );
-        Ok(())
-    })
+    formats.into_iter().find_map(|(known, format)| (known as u32 == number).then_some(format))
 }
 
-/// Completes and closes the run's files, however it has gone.
+/// Completes and closes the run's files. Call it also after an error.
 #[unsafe(no_mangle)]
 pub extern "C" fn sdl_run_close_files(run: *mut SdlRun) -> SdlCode {
-    act(run, |run| Ok(run.close_files()?))
+    with_run(run, |run| Ok(run.close_files()?))
 }

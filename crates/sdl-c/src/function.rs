@@ -5,13 +5,13 @@ use std::ffi::c_void;
 use sdl::{Arguments, Fault, Function, Value};
 
 use crate::engine::{SdlEngine, with_engine};
-use crate::guard::{Failure, Lent, SdlCode, SdlText, guard, invalid};
+use crate::guard::{Lent, SdlCode, SdlText, guard, invalid};
 use crate::value::SdlValue;
 
 /// A function for scripts. It gets an argument for each parameter, checked, and with the defaults filled in.
 ///
-/// It writes `result`, which is SDL_VALUE_NONE at first, and returns NULL; or it returns a message, which becomes a
-/// run-time error. What those point to must outlast its return, until its next call on this thread.
+/// On success it writes `result`, which is SDL_VALUE_NONE at first, and returns NULL. On failure it returns a message,
+/// which becomes a run-time error. The memory behind either must stay valid until its next call on this thread.
 pub type SdlFunction = Option<
     unsafe extern "C" fn(user: *mut c_void, arguments: *const SdlValue, count: usize, result: *mut SdlValue) -> SdlText,
 >;
@@ -25,14 +25,25 @@ pub enum SdlEffect {
     SdlQuery = 1,
 }
 
-/// A host's pointer, which the header allows on any thread.
+/// The `user` pointer of a callback. The header tells the host that any thread may get it.
 #[derive(Clone, Copy)]
-pub struct User(pub *mut c_void);
+pub struct UserData(*mut c_void);
 
 // SAFETY: it is only ever handed back to the host.
-unsafe impl Send for User {}
+unsafe impl Send for UserData {}
 // SAFETY: the same.
-unsafe impl Sync for User {}
+unsafe impl Sync for UserData {}
+
+impl UserData {
+    pub fn new(pointer: *mut c_void) -> Self {
+        Self(pointer)
+    }
+
+    /// A closure that named the field would capture only the bare pointer, which is not `Send`.
+    pub fn pointer(self) -> *mut c_void {
+        self.0
+    }
+}
 
 /// Adds a function, declared as a script would without the `fn`: "drag(v: m/s, area: m^2 = 2 m^2) -> N".
 ///
@@ -46,28 +57,30 @@ pub extern "C" fn sdl_engine_register_function(
     user: *mut c_void,
 ) -> SdlCode {
     guard(|_| {
-        let (function, user) = (function.ok_or_else(|| invalid("`function` is null"))?, User(user));
-        let call = move |arguments: &Arguments| -> Result<Value, Fault> {
-            let (mut lent, mut result, user) = (Lent::default(), SdlValue::NONE, user);
-            let values: Vec<_> = arguments.values().iter().map(|value| SdlValue::lend(value, &mut lent)).collect();
-            // SAFETY: it gets what its type promises.
-            let message = unsafe { function(user.0, values.as_ptr(), values.len(), &mut result) };
-            let outcome = if message.is_null() {
-                result.read().map(Ok)
-            } else {
-                message.read("message").map(|text| Err(text.into()))
-            };
-            outcome.unwrap_or_else(|Failure(_, text)| Err(text.trim_start_matches("error: ").into()))
-        };
-        let make = |name: &str| match effect {
-            effect if effect == SdlEffect::SdlQuery as u32 => {
-                Function::query(name, move |_, arguments| call(arguments))
-            }
-            _ => Function::command(name, move |_, arguments| call(arguments)),
-        };
-        if effect != SdlEffect::SdlCommand as u32 && effect != SdlEffect::SdlQuery as u32 {
+        let function = function.ok_or_else(|| invalid("`function` is null"))?;
+        let is_query = effect == SdlEffect::SdlQuery as u32;
+        if !is_query && effect != SdlEffect::SdlCommand as u32 {
             return Err(invalid(format_args!("{effect} is no effect")));
         }
+        let user = UserData::new(user);
+        let call = move |arguments: &Arguments| -> Result<Value, Fault> {
+            let mut lent = Lent::default();
+            let values: Vec<_> = arguments.values().iter().map(|value| SdlValue::lend(value, &mut lent)).collect();
+            let mut result = SdlValue::NONE;
+            // SAFETY: the arguments are as `SdlFunction` describes them, and `lent` outlives the call.
+            let message = unsafe { function(user.pointer(), values.as_ptr(), values.len(), &mut result) };
+            if !message.is_null() {
+                return Err(message.read("message").map_err(|failure| failure.message)?.into());
+            }
+            Ok(result.read().map_err(|failure| failure.message)?)
+        };
+        let make = |name: &str| {
+            if is_query {
+                Function::query(name, move |_, arguments| call(arguments))
+            } else {
+                Function::command(name, move |_, arguments| call(arguments))
+            }
+        };
         with_engine(engine, |engine| Ok(engine.register_declared(signature.read("signature")?, make)?))
     })
 }

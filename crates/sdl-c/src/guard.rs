@@ -3,9 +3,10 @@
 use std::any::Any;
 use std::cell::RefCell;
 use std::ffi::{CStr, CString, c_char};
+use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-/// What came of a call.
+/// The result of a call.
 #[repr(C)]
 #[derive(Clone, Copy, PartialEq)]
 #[expect(clippy::enum_variant_names, reason = "C has one namespace")]
@@ -20,26 +21,42 @@ pub enum SdlCode {
     SdlInvalid = 3,
     /// The engine or the run is in another call.
     SdlBusy = 4,
-    /// A fault in the library. The engine or the run that it happened in can only be freed.
+    /// A bug in the library. The engine or the run that it happened in can only be freed.
     SdlPanic = 5,
 }
 
-pub struct Failure(pub SdlCode, pub String);
+/// Why a call has failed.
+pub struct Failure {
+    code: SdlCode,
+    /// What `sdl_error` gives.
+    text: String,
+    /// The reason alone, without `error:` or a source line.
+    pub message: String,
+}
 
-impl From<sdl::Error> for Failure {
-    fn from(error: sdl::Error) -> Self {
-        Self(
-            if error.kind() == sdl::ErrorKind::RunTime { SdlCode::SdlRunTime } else { SdlCode::SdlRefused },
-            error.to_string(),
-        )
+impl Failure {
+    pub fn new(code: SdlCode, reason: impl Display) -> Self {
+        Self { code, text: format!("error: {reason}"), message: reason.to_string() }
     }
 }
 
-pub fn invalid(reason: impl std::fmt::Display) -> Failure {
-    Failure(SdlCode::SdlInvalid, format!("error: {reason}"))
+impl From<sdl::Error> for Failure {
+    fn from(error: sdl::Error) -> Self {
+        let code = if error.kind() == sdl::ErrorKind::RunTime { SdlCode::SdlRunTime } else { SdlCode::SdlRefused };
+        let message = error.diagnostics().first().map_or("", sdl::Diagnostic::message).into();
+        Self { code, text: error.to_string(), message }
+    }
 }
 
-/// Holds what C has pointers into.
+pub fn invalid(reason: impl Display) -> Failure {
+    Failure::new(SdlCode::SdlInvalid, reason)
+}
+
+pub fn refused(reason: impl Display) -> Failure {
+    sdl::Error::from(sdl::Fault::from(reason.to_string())).into()
+}
+
+/// Keeps alive the texts and arrays that C has been given pointers into.
 #[derive(Default)]
 pub struct Lent(Vec<Box<dyn Any>>);
 
@@ -49,12 +66,9 @@ impl Lent {
         self.0.push(Box::new(items));
         first
     }
-
-    pub fn text(&mut self, text: &str) -> *const c_char {
-        self.array(c_string(text).into_bytes_with_nul()).cast()
-    }
 }
 
+/// A zero would end the text early, so it becomes the replacement character.
 fn c_string(text: &str) -> CString {
     CString::new(text.replace('\0', "\u{fffd}")).unwrap_or_default()
 }
@@ -76,34 +90,40 @@ pub extern "C" fn sdl_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
 }
 
+/// Runs the body of a call, and keeps its error and what it has lent for this thread.
 pub fn guard(call: impl FnOnce(&mut Lent) -> Result<(), Failure>) -> SdlCode {
     let mut lent = Lent::default();
     let result = catch_unwind(AssertUnwindSafe(|| call(&mut lent))).unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-        Err(Failure(SdlCode::SdlPanic, format!("error: SDL has a fault of its own: {}", text.unwrap_or_default())))
+        let reason = format!("SDL has a fault of its own: {}", text.unwrap_or_default());
+        Err(Failure::new(SdlCode::SdlPanic, reason))
     });
-    // A static's destructor in C++ may call when this thread's storage is gone.
+    // The destructor of a C++ static may call after this thread's storage is gone, so `with` could panic here.
     _ = LENT.try_with(|last| last.replace(lent));
-    let Err(Failure(code, text)) = result else { return SdlCode::SdlOk };
-    _ = ERROR.try_with(|error| error.replace(c_string(&text)));
-    code
+    let Err(failure) = result else { return SdlCode::SdlOk };
+    _ = ERROR.try_with(|error| error.replace(c_string(&failure.text)));
+    failure.code
 }
 
-/// The same, for a call with a result. It is not made unless there is a place for that.
+/// The same, for a call that writes its result to `out`. If that is null, the call is not made.
 ///
 /// # Safety
 ///
 /// `out` is null, or can be written.
 pub unsafe fn guard_into<T>(out: *mut T, call: impl FnOnce(&mut Lent) -> Result<T, Failure>) -> SdlCode {
-    guard(|lent| match out.is_null() {
-        true => Err(invalid("the pointer for the result is null")),
+    guard(|lent| {
+        if out.is_null() {
+            return Err(invalid("the pointer for the result is null"));
+        }
+        let result = call(lent)?;
         // SAFETY: the caller's promise.
-        false => call(lent).map(|result| unsafe { out.write(result) }),
+        unsafe { out.write(result) };
+        Ok(())
     })
 }
 
 /// A text in UTF-8 that ends with a zero.
-// Only C and `lend` can make one, so reading it is safe.
+// The field is private, so each comes from C or from `lend`. Both promise such a text, which makes `read` safe.
 #[repr(transparent)]
 #[derive(Clone, Copy)]
 pub struct SdlText(*const c_char);
@@ -112,10 +132,10 @@ impl SdlText {
     pub const NULL: Self = Self(std::ptr::null());
 
     pub fn lend(text: &str, lent: &mut Lent) -> Self {
-        Self(lent.text(text))
+        Self(lent.array(c_string(text).into_bytes_with_nul()).cast())
     }
 
-    /// `what` names it in the error.
+    /// Reads the text. An error calls it `what`.
     pub fn read(&self, what: &str) -> Result<&str, Failure> {
         if self.0.is_null() {
             return Err(invalid(format_args!("`{what}` is null")));

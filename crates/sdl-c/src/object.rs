@@ -1,12 +1,12 @@
 //! Reading and changing a run's world, between steps.
 
-use sdl::{Error, Fault, Value};
+use sdl::{Run, Value};
 
-use crate::guard::{SdlCode, SdlText, invalid};
-use crate::run::{SdlRun, act, ask};
+use crate::guard::{Lent, SdlCode, SdlText, invalid, refused};
+use crate::run::{SdlRun, with_run, with_run_into};
 use crate::value::{SdlObject, SdlValue, params};
 
-/// Hands a type's name and a parameter list, each value with its `name`, to the factory. `object` may be NULL.
+/// Creates an object, as `create` does in a script. Each of the `count` values has its `name`. `object` may be NULL.
 ///
 /// An error leaves nothing behind, and does not end the run.
 #[unsafe(no_mangle)]
@@ -17,35 +17,41 @@ pub unsafe extern "C" fn sdl_run_create(
     count: usize,
     object: *mut SdlObject,
 ) -> SdlCode {
-    let mut dropped = SdlObject::default();
-    let object = if object.is_null() { &raw mut dropped } else { object };
+    let mut unwanted = SdlObject::default();
+    let object = if object.is_null() { &raw mut unwanted } else { object };
+    let create = |run: &mut Run, _: &mut Lent| {
+        let type_name = type_name.read("type_name")?;
+        // SAFETY: the header's rule for pointers.
+        let params = unsafe { params(values, count) }?;
+        Ok(run.create(type_name, params)?.into())
+    };
     // SAFETY: the header's rule for pointers.
-    unsafe { ask(run, object, |run, _| Ok(run.create(type_name.read("type_name")?, params(values, count)?)?.into())) }
+    unsafe { with_run_into(run, object, create) }
 }
 
 /// Removes an object, with its plans.
 #[unsafe(no_mangle)]
 pub extern "C" fn sdl_run_destroy(run: *mut SdlRun, object: SdlObject) -> SdlCode {
-    act(run, |run| Ok(run.destroy(object.into())?))
+    with_run(run, |run| Ok(run.destroy(object.into())?))
 }
 
 /// Finds the living object with this name. If there is none, that is SDL_REFUSED.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sdl_run_find(run: *mut SdlRun, name: SdlText, object: *mut SdlObject) -> SdlCode {
-    let missing = |name| Error::from(Fault::from(format!("there is no object {name:?}")));
+    let find = |run: &mut Run, _: &mut Lent| {
+        let name = name.read("name")?;
+        let found = run.find(name).ok_or_else(|| refused(format_args!("there is no object {name:?}")))?;
+        Ok(found.into())
+    };
     // SAFETY: the header's rule for pointers.
-    unsafe {
-        ask(run, object, |run, _| {
-            name.read("name").and_then(|name| Ok(run.find(name).ok_or_else(|| missing(name))?.into()))
-        })
-    }
+    unsafe { with_run_into(run, object, find) }
 }
 
 /// A list of the living objects, in id order.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sdl_run_objects(run: *mut SdlRun, list: *mut SdlValue) -> SdlCode {
     // SAFETY: the header's rule for pointers.
-    unsafe { ask(run, list, |run, lent| Ok(SdlValue::lend(&Value::from(run.objects()), lent))) }
+    unsafe { with_run_into(run, list, |run, lent| Ok(SdlValue::lend(&Value::from(run.objects()), lent))) }
 }
 
 /// Reads a field.
@@ -56,8 +62,12 @@ pub unsafe extern "C" fn sdl_run_get(
     field: SdlText,
     value: *mut SdlValue,
 ) -> SdlCode {
+    let get = |run: &mut Run, lent: &mut Lent| {
+        let value = run.value(object.into(), field.read("field")?)?;
+        Ok(SdlValue::lend(&value, lent))
+    };
     // SAFETY: the header's rule for pointers.
-    unsafe { ask(run, value, |run, lent| Ok(SdlValue::lend(&run.value(object.into(), field.read("field")?)?, lent))) }
+    unsafe { with_run_into(run, value, get) }
 }
 
 /// Writes a field. Queries see it at once, and monitors at the next instant.
@@ -68,9 +78,12 @@ pub unsafe extern "C" fn sdl_run_set(
     field: SdlText,
     value: *const SdlValue,
 ) -> SdlCode {
-    // SAFETY: the header's rule for pointers.
-    let value = unsafe { value.as_ref() }.ok_or_else(|| invalid("`value` is null"));
-    act(run, |run| Ok(run.set(object.into(), field.read("field")?, value?.read()?)?))
+    with_run(run, |run| {
+        let field = field.read("field")?;
+        // SAFETY: the header's rule for pointers.
+        let value = unsafe { value.as_ref() }.ok_or_else(|| invalid("`value` is null"))?;
+        Ok(run.set(object.into(), field, value.read()?)?)
+    })
 }
 
 /// Runs more text as a task, and gives the value of its last expression, or SDL_VALUE_NONE. `value` may be NULL.
@@ -78,12 +91,12 @@ pub unsafe extern "C" fn sdl_run_set(
 /// The text sees all earlier names. Time passes for as long as it waits. An error in it does not end the run.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sdl_run_eval(run: *mut SdlRun, text: SdlText, value: *mut SdlValue) -> SdlCode {
-    let mut dropped = SdlValue::NONE;
-    let value = if value.is_null() { &raw mut dropped } else { value };
+    let mut unwanted = SdlValue::NONE;
+    let value = if value.is_null() { &raw mut unwanted } else { value };
+    let evaluate = |run: &mut Run, lent: &mut Lent| {
+        let value = run.evaluate("<eval>", text.read("text")?)?;
+        Ok(SdlValue::lend(&value.unwrap_or_default(), lent))
+    };
     // SAFETY: the header's rule for pointers.
-    unsafe {
-        ask(run, value, |run, lent| {
-            Ok(SdlValue::lend(&run.evaluate("<eval>", text.read("text")?)?.unwrap_or_default(), lent))
-        })
-    }
+    unsafe { with_run_into(run, value, evaluate) }
 }

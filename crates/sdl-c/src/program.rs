@@ -2,7 +2,8 @@
 
 use sdl::{Program, Settings};
 
-use crate::guard::{Failure, SdlCode, SdlText, guard_into, invalid};
+use crate::event::rendered;
+use crate::guard::{Failure, Lent, SdlCode, SdlText, guard_into, invalid};
 use crate::handles::{find, free};
 use crate::run::SdlRun;
 use crate::value::{SdlValue, params};
@@ -16,14 +17,14 @@ pub struct SdlProgram(pub Program);
 pub struct SdlSettings {
     /// sizeof(SdlSettings)
     pub size: usize,
-    /// The length of a step, in seconds, unless it is 0.
+    /// The length of a step, in seconds. 0 leaves it to the script.
     pub step: f64,
-    /// The time of the last instant, in seconds, unless it is 0. INFINITY takes a script's duration away.
+    /// The time of the last instant, in seconds. 0 leaves it to the script, and INFINITY takes a script's away.
     pub duration: f64,
-    /// Whether `seed` counts.
+    /// Whether `seed` replaces the script's.
     pub has_seed: bool,
     pub seed: i64,
-    /// How many threads step the objects, unless it is 0. It changes no result.
+    /// How many threads step the objects. 0 means one. It changes no result.
     pub threads: usize,
     /// Whether to compute sdl_run_digest.
     pub digest: bool,
@@ -35,29 +36,33 @@ pub struct SdlSettings {
 /// # Safety
 ///
 /// `given` is null, or as the header says.
-unsafe fn settings(given: *const SdlSettings) -> Result<Settings, Failure> {
+unsafe fn read_settings(given: *const SdlSettings) -> Result<Settings, Failure> {
+    if given.is_null() {
+        return Ok(Settings::default());
+    }
     // SAFETY: the caller's promise. The size is read alone first, since the struct may be too short for more.
-    let (given, params) = unsafe {
-        match given.cast::<usize>().as_ref() {
-            None => return Ok(Settings::default()),
-            Some(&size) if size < size_of::<SdlSettings>() => {
-                return Err(invalid("the `size` of the settings must be their `sizeof`"));
-            }
-            Some(_) => (*given, params((*given).params, (*given).param_count)?),
-        }
-    };
-    let settings =
-        params.iter().fold(Settings::default(), |settings, (name, value)| settings.param(name, value.clone()));
-    let settings = Some(given.step).filter(|&step| step != 0.0).into_iter().fold(settings, Settings::step);
-    let settings =
-        Some(given.duration).filter(|&duration| duration != 0.0).into_iter().fold(settings, Settings::duration);
-    Ok(given
-        .has_seed
-        .then_some(given.seed)
-        .into_iter()
-        .fold(settings, Settings::seed)
-        .threads(given.threads.max(1))
-        .digest(given.digest))
+    if unsafe { given.cast::<usize>().read() } < size_of::<SdlSettings>() {
+        return Err(invalid("the `size` of the settings must be their `sizeof`"));
+    }
+    // SAFETY: the caller's promise, and the size that has just been tested.
+    let given = unsafe { given.read() };
+    // SAFETY: the caller's promise.
+    let params = unsafe { params(given.params, given.param_count) }?;
+
+    let mut settings = Settings::default().threads(given.threads.max(1)).digest(given.digest);
+    for (name, value) in params.iter() {
+        settings = settings.param(name, value.clone());
+    }
+    if given.step != 0.0 {
+        settings = settings.step(given.step);
+    }
+    if given.duration != 0.0 {
+        settings = settings.duration(given.duration);
+    }
+    if given.has_seed {
+        settings = settings.seed(given.seed);
+    }
+    Ok(settings)
 }
 
 /// Frees a program. Its runs live on.
@@ -69,10 +74,13 @@ pub extern "C" fn sdl_program_free(program: *mut SdlProgram) -> SdlCode {
 /// What the checker warns of, with the source lines. It is empty if there is nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sdl_program_warnings(program: *const SdlProgram, text: *mut SdlText) -> SdlCode {
-    // A host decides for itself when a run ends.
-    let warnings = || find(program).map(|program| program.0.warnings(&Settings::default().duration(f64::INFINITY)));
+    let warnings = |lent: &mut Lent| {
+        // A host decides for itself when a run ends, so it is not warned of one that may never end.
+        let settings = Settings::default().duration(f64::INFINITY);
+        Ok(SdlText::lend(&rendered(&find(program)?.0.warnings(&settings)), lent))
+    };
     // SAFETY: the header's rule for pointers.
-    unsafe { guard_into(text, |lent| Ok(SdlText::lend(&crate::event::rendered(&warnings()?), lent))) }
+    unsafe { guard_into(text, warnings) }
 }
 
 /// Starts a run, and takes it through the instant at 0 s. `settings` may be NULL. You own the run.
@@ -83,10 +91,11 @@ pub unsafe extern "C" fn sdl_program_start(
     run: *mut *mut SdlRun,
 ) -> SdlCode {
     // SAFETY: the header's rule for pointers.
-    unsafe { guard_into(run, |_| Ok(SdlRun::issue(find(program)?.0.start(self::settings(settings)?)?))) }
+    unsafe { guard_into(run, |_| Ok(SdlRun::new_handle(find(program)?.0.start(read_settings(settings)?)?))) }
 }
 
-/// The same, but nothing happens until the first call that advances, writes or evaluates. So you can listen to it all.
+/// The same, but nothing happens until the first call that advances, writes or evaluates. A subscriber or a file that
+/// is added before then gets every event.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sdl_program_prepare(
     program: *const SdlProgram,
@@ -94,5 +103,5 @@ pub unsafe extern "C" fn sdl_program_prepare(
     run: *mut *mut SdlRun,
 ) -> SdlCode {
     // SAFETY: the header's rule for pointers.
-    unsafe { guard_into(run, |_| Ok(SdlRun::issue(find(program)?.0.prepare(self::settings(settings)?)?))) }
+    unsafe { guard_into(run, |_| Ok(SdlRun::new_handle(find(program)?.0.prepare(read_settings(settings)?)?))) }
 }
