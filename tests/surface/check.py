@@ -16,24 +16,31 @@ HERE = Path(__file__).resolve().parent
 CRATES = HERE.parents[1] / "crates"
 
 
-def plain(text: str) -> str:
+def on_one_line(text: str) -> str:
     return " ".join(text.split()).replace("( ", "(").replace(", )", ")")
 
 
 def rust(target: Path) -> Iterator[str]:
     """What rustdoc shows: each declaration, variant, field, method and implemented trait, automatic ones too."""
-    for page in (page for crate in ("sdl", "sdl_plugin") for page in (target / "doc" / crate).rglob("*.*.html")):
-        text = page.read_text().partition('id="blanket-implementations"')[0]
-        own, _, implemented = text.partition('id="trait-implementations"')
-        parts = re.findall(r'<(?:h[34]) class="code-header">(.*?)</h[34]>', own, re.DOTALL)
-        parts += re.findall(r'<h3 class="code-header">(.*?)</h3>', implemented, re.DOTALL)
-        parts += re.findall(r'class="structfield section-header">.*?<code>(.*?)</code>', own, re.DOTALL)
-        parts += [part.partition("{")[0] for part in re.findall(r'item-decl">(.*?)</pre>', own, re.DOTALL)]
-        name = page.relative_to(target / "doc").with_suffix("")
-        for part in parts:
-            line = plain(html.unescape(re.sub("<[^>]*>", "", part.replace("<div", " <div"))))
-            if not re.search("Freeze|Unpin|UnwindSafe|Structural|impl.* !", line):
-                yield f"{name}: {line}"
+    for crate in ("sdl", "sdl_plugin"):
+        for page in (target / "doc" / crate).rglob("*.*.html"):
+            name = page.relative_to(target / "doc").with_suffix("")
+            for declaration in rust_declarations(page.read_text()):
+                line = on_one_line(html.unescape(re.sub("<[^>]*>", "", declaration.replace("<div", " <div"))))
+                # These automatic traits follow from private fields, and are no promise.
+                if not re.search("Freeze|Unpin|UnwindSafe|Structural|impl.* !", line):
+                    yield f"{name}: {line}"
+
+
+def rust_declarations(page: str) -> Iterator[str]:
+    """The HTML of each declaration on a page of rustdoc. Of a trait's implementation, only the heading counts."""
+    text = page.partition('id="blanket-implementations"')[0]
+    own, _, implemented = text.partition('id="trait-implementations"')
+    yield from re.findall(r'<(?:h[34]) class="code-header">(.*?)</h[34]>', own, re.DOTALL)
+    yield from re.findall(r'<h3 class="code-header">(.*?)</h3>', implemented, re.DOTALL)
+    yield from re.findall(r'class="structfield section-header">.*?<code>(.*?)</code>', own, re.DOTALL)
+    for item in re.findall(r'item-decl">(.*?)</pre>', own, re.DOTALL):
+        yield item.partition("{")[0]
 
 
 def c(_: Path) -> Iterator[str]:
@@ -42,8 +49,9 @@ def c(_: Path) -> Iterator[str]:
         text = re.sub(r"//[^\n]*|/\*.*?\*/", "", (CRATES / header).read_text(), flags=re.DOTALL)
         yield from re.findall(r"SDL_\w+ = \d+|SDL_MODEL_ABI \d+", text)
         for name, body in re.findall(r"typedef struct (\w+) {(.*?)}", text, re.DOTALL):
-            yield from (f"{name} {index}: {plain(member)}" for index, member in enumerate(body.split(";")[:-1]))
-        yield from map(plain, re.findall(r"^\w[^\n;#(){}]*\([^;{}]*\);", text, re.MULTILINE))
+            for index, member in enumerate(body.split(";")[:-1]):
+                yield f"{name} {index}: {on_one_line(member)}"
+        yield from map(on_one_line, re.findall(r"^\w[^\n;#(){}]*\([^;{}]*\);", text, re.MULTILINE))
 
 
 def python(_: Path) -> Iterator[str]:
@@ -51,7 +59,8 @@ def python(_: Path) -> Iterator[str]:
 
     def members(owner: str, body: list[ast.stmt]) -> Iterator[str]:
         for node in body:
-            if isinstance(node, ast.ClassDef) and node.name != "Sweep":
+            # `Sweep` is only the native half of the function `sweep`.
+            if isinstance(node, ast.ClassDef) and node.name != "Sweep" and not node.name.startswith("_"):
                 yield f"class {node.name}({', '.join(map(ast.unparse, node.bases))})"
                 yield from members(f"{node.name}.", node.body)
             elif isinstance(node, ast.AnnAssign):
@@ -87,10 +96,13 @@ def types(target: Path) -> Iterator[str]:
 
 
 def main() -> int:
-    target, adds, status = Path(sys.argv[1]), sys.argv[2:] == ["--add"], 0
+    target = Path(sys.argv[1])
+    adds = sys.argv[2:] == ["--add"]
+    status = 0
     for surface in (rust, c, python, command, types):
         file = HERE / f"{surface.__name__}.txt"
-        promised, present = set(file.read_text().splitlines()), set(surface(target))
+        promised = set(file.read_text().splitlines())
+        present = set(surface(target))
         if adds:
             promised |= present
             file.write_text("".join(f"{line}\n" for line in sorted(promised)))

@@ -1,10 +1,9 @@
-//! Errors as exceptions, and exceptions on their way through a run.
-
-use std::cell::RefCell;
+//! Errors as exceptions.
 
 use pyo3::create_exception;
 use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
+use pyo3::types::{PyString, PyType};
 
 create_exception!(sdl_lang, Error, PyException, "Why a call failed. It is shown with its source lines.");
 create_exception!(sdl_lang, RefusedError, Error, "A script, a setting, a file or a call was not accepted.");
@@ -27,16 +26,16 @@ impl Diagnostic {
         &self.text
     }
 
-    /// As its text, so that an exception can cross to another process.
-    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, pyo3::types::PyType>, (&str,)) {
-        (py.get_type::<pyo3::types::PyString>(), (&self.text,))
+    /// It is pickled as its text, so that an exception that holds it can cross to another process.
+    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (&str,)) {
+        (py.get_type::<PyString>(), (&self.text,))
     }
 }
 
-pub fn diagnostics(all: &[sdl::Diagnostic]) -> Vec<Diagnostic> {
-    let convert = |diagnostic: &sdl::Diagnostic| {
+impl From<&sdl::Diagnostic> for Diagnostic {
+    fn from(diagnostic: &sdl::Diagnostic) -> Self {
         let (line, column) = diagnostic.place().map(sdl::Place::start).unzip();
-        Diagnostic {
+        Self {
             severity: diagnostic.severity().to_string(),
             message: diagnostic.message().into(),
             hints: diagnostic.hints().into(),
@@ -45,37 +44,11 @@ pub fn diagnostics(all: &[sdl::Diagnostic]) -> Vec<Diagnostic> {
             column,
             text: diagnostic.to_string(),
         }
-    };
-    all.iter().map(convert).collect()
-}
-
-/// What Python code has raised inside a call.
-pub enum Raised {
-    /// By a script's function, so it is the cause of the script's error.
-    Cause(PyErr),
-    /// Ctrl-C, or a subscriber's exception, which goes on as it is.
-    Stop(PyErr),
-}
-
-thread_local! {
-    static RAISED: RefCell<Option<Raised>> = const { RefCell::new(None) };
-}
-
-pub fn keep(raised: Raised) {
-    RAISED.with_borrow_mut(|kept| {
-        if !matches!(kept, Some(Raised::Stop(_))) {
-            *kept = Some(raised);
-        }
-    });
-}
-
-/// Ends a call in which Python code may have run.
-pub fn settled<T>(py: Python, result: Result<T, sdl::Error>) -> PyResult<T> {
-    match RAISED.take() {
-        Some(Raised::Stop(raised)) => Err(raised),
-        Some(Raised::Cause(cause)) => result.or_raise().inspect_err(|error| error.set_cause(py, Some(cause))),
-        None => result.or_raise(),
     }
+}
+
+pub fn diagnostics(all: &[sdl::Diagnostic]) -> Vec<Diagnostic> {
+    all.iter().map(Diagnostic::from).collect()
 }
 
 pub trait OrRaise<T> {

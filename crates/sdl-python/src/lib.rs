@@ -1,8 +1,11 @@
 //! The native half of the Python package, a thin client of `sdl-lang`. `_native.pyi` documents it.
 
+mod callback;
 mod engine;
 mod error;
 mod object;
+mod program;
+mod recording;
 mod run;
 mod sweep;
 mod value;
@@ -10,11 +13,13 @@ mod value;
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
-    use crate::engine::{Engine, Program};
+    use crate::engine::Engine;
     #[pymodule_export]
     use crate::error::{Diagnostic, Error, RefusedError, RunTimeError};
     #[pymodule_export]
     use crate::object::Object;
+    #[pymodule_export]
+    use crate::program::Program;
     #[pymodule_export]
     use crate::run::{Checkpoint, Run};
     #[pymodule_export]

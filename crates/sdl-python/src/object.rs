@@ -2,7 +2,8 @@
 
 use pyo3::exceptions::PyAttributeError;
 use pyo3::prelude::*;
-use sdl::Handle;
+use pyo3::types::PyFloat;
+use sdl::{Handle, Value};
 
 use crate::error::OrRaise;
 use crate::run::{Run, python_value};
@@ -16,18 +17,18 @@ pub struct Object {
 
 #[pymethods]
 impl Object {
-    /// Fields come first, since Python calls `__getattr__` only after it has made an exception.
+    /// Looks among the fields first. Python would call `__getattr__` only after making an exception, which is slow.
     fn __getattribute__<'py>(this: &Bound<'py, Self>, name: &str) -> PyResult<Bound<'py, PyAny>> {
-        match name.starts_with("__") {
-            true => this.py().get_type::<PyAny>().call_method1("__getattribute__", (this, name)),
-            false => this.get().__getattr__(this.py(), name),
+        if name.starts_with("__") {
+            return this.py().get_type::<PyAny>().call_method1("__getattribute__", (this, name));
         }
+        this.get().__getattr__(this.py(), name)
     }
 
     fn __getattr__<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
         let run = self.run.get().lock()?;
         match run.value(self.handle, name) {
-            // A notebook asks even a destroyed object for `_repr_html_`.
+            // A destroyed object raises `RefusedError`, but not for a name such as `_repr_html_`, which notebooks try.
             Err(error) if name.starts_with('_') || run.type_of(self.handle).is_ok() => {
                 Err(PyAttributeError::new_err(error.to_string()))
             }
@@ -36,35 +37,13 @@ impl Object {
     }
 
     fn __setattr__(&self, py: Python, name: &str, value: &Bound<PyAny>) -> PyResult<()> {
-        let value = match value.cast::<pyo3::types::PyFloat>() {
-            Ok(number) => number.value().into(),
-            Err(_) => {
-                let (fields, program) = self
-                    .run
-                    .get()
-                    .lock()
-                    .and_then(|run| Ok((run.type_of(self.handle).or_raise()?.fields(), run.program())))?;
-                Wanted {
-                    ty: fields.iter().find(|field| field.name() == name).map(sdl::Field::ty),
-                    program: Some(&program),
-                }
-                .read(name, value)?
-            }
-        };
-        self.run.get().work(py, |run| run.set(self.handle, name, value))
+        let value = self.value_for_field(name, value)?;
+        self.run.get().without_gil(py, |run| run.set(self.handle, name, value))
     }
 
     fn __dir__(&self) -> PyResult<Vec<String>> {
-        Ok(self
-            .run
-            .get()
-            .lock()?
-            .type_of(self.handle)
-            .or_raise()?
-            .fields()
-            .iter()
-            .map(|field| field.name().into())
-            .collect())
+        let fields = self.run.get().lock()?.type_of(self.handle).or_raise()?.fields();
+        Ok(fields.iter().map(|field| field.name().into()).collect())
     }
 
     fn __eq__(&self, other: &Self) -> bool {
@@ -79,5 +58,21 @@ impl Object {
         let Ok(run) = self.run.get().lock() else { return format!("<object {}>", self.handle.number()) };
         let ty = run.type_of(self.handle).map_or("destroyed", |ty| ty.name());
         format!("<{ty} {:?}>", run.show(&self.handle.into()))
+    }
+}
+
+impl Object {
+    fn value_for_field(&self, name: &str, given: &Bound<PyAny>) -> PyResult<Value> {
+        // A controller writes a float at each step, and that needs no look-up of the field's type.
+        if let Ok(number) = given.cast::<PyFloat>() {
+            return Ok(number.value().into());
+        }
+        let run = self.run.get().lock()?;
+        let fields = run.type_of(self.handle).or_raise()?.fields();
+        let program = run.program();
+        // Reading the value can run Python code, which may use the run.
+        drop(run);
+        let ty = fields.iter().find(|field| field.name() == name).map(sdl::Field::ty);
+        Wanted { ty, program: Some(&program) }.read(name, given)
     }
 }

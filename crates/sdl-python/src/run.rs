@@ -1,116 +1,79 @@
-//! A run, with what it has recorded and logged.
+//! Runs and their checkpoints.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use sdl::{Event, Format, Params, Value};
+use sdl::{Event, Format, Value};
 
-use crate::engine::seconds;
-use crate::error::{Diagnostic, OrRaise, Raised, diagnostics, keep, refusal, settled};
+use crate::callback::{self, cancel_on_ctrl_c, with_pending_exception};
+use crate::error::{Diagnostic, OrRaise, diagnostics, refusal};
 use crate::object::Object;
+use crate::program::seconds;
+use crate::recording::Recording;
 use crate::value::{Wanted, plain, to_python};
-
-/// How often a long call lets Python look for Ctrl-C.
-pub const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 
 #[pyclass(frozen, module = "sdl_lang")]
 pub struct Run {
     run: Mutex<sdl::Run>,
+    /// It repeats the run for the viewer's page.
     engine: Arc<sdl::Engine>,
-    data: Arc<Mutex<Data>>,
+    /// It is shared with the subscriber that fills it.
+    recording: Arc<Mutex<Recording>>,
+    /// It is outside the lock, so that a run can be cancelled while it is in a call.
     canceller: sdl::Canceller,
-}
-
-#[derive(Clone, Default)]
-pub struct Data {
-    /// Each with its times and its samples.
-    records: BTreeMap<String, (Vec<f64>, Vec<f64>)>,
-    logs: BTreeMap<String, Vec<Value>>,
 }
 
 #[pyclass(frozen, module = "sdl_lang")]
 pub struct Checkpoint {
     checkpoint: sdl::Checkpoint,
     engine: Arc<sdl::Engine>,
-    data: Data,
+    recording: Recording,
 }
 
+/// A value for Python, in which each handle is an [`Object`] of this run.
 pub fn python_value<'py>(run: &Bound<'py, Run>, value: &Value) -> PyResult<Bound<'py, PyAny>> {
     to_python(run.py(), value, &|handle| {
         Ok(Bound::new(run.py(), Object { run: run.clone().unbind(), handle })?.into_any())
     })
 }
 
-impl Data {
-    fn hear(&mut self, world: &sdl::View, event: &Event) {
-        match *event {
-            Event::Sampled { record, value, .. } => {
-                let (times, samples) = self.records.entry(record.into()).or_default();
-                if times.pop_if(|last| *last == world.time()).is_some() {
-                    samples.pop();
-                }
-                times.push(world.time());
-                samples.push(value);
-            }
-            Event::Logged { table, row, .. } => {
-                let columns: Params =
-                    [("time".into(), world.time().into())].into_iter().chain(world.columns(row)).collect();
-                self.logs.entry(table.into()).or_default().push(columns.into());
-            }
-            _ => {}
-        }
-    }
-}
-
 impl Run {
-    pub fn new(mut run: sdl::Run, engine: Arc<sdl::Engine>, data: Data) -> Self {
-        let (data, canceller) = (Arc::new(Mutex::new(data)), run.canceller());
-        let own = data.clone();
+    pub fn new(mut run: sdl::Run, engine: Arc<sdl::Engine>, recording: Recording) -> Self {
+        let recording = Arc::new(Mutex::new(recording));
+        let shared = recording.clone();
         run.subscribe(move |world, event| {
+            // The other events are many, and need not take the lock.
             if matches!(event, Event::Sampled { .. } | Event::Logged { .. }) {
-                own.lock().unwrap_or_else(PoisonError::into_inner).hear(world, event);
+                shared.lock().unwrap_or_else(PoisonError::into_inner).add(world, event);
             }
         });
-        watch_signals(&mut run);
-        Self { run: Mutex::new(run), engine, data, canceller }
+        cancel_on_ctrl_c(&mut run);
+        Self { canceller: run.canceller(), run: Mutex::new(run), engine, recording }
     }
 
+    /// Fails in place of waiting, since a callback that used its own run would wait for ever.
     pub fn lock(&self) -> PyResult<MutexGuard<'_, sdl::Run>> {
         self.run
             .try_lock()
             .or_else(|_| refusal("this run is in another call, on another thread or further up this one"))
     }
 
-    /// Makes a call that can run the script, without the GIL.
-    pub fn work<T: Send>(
+    /// Makes a call that can run the script, and lets other Python threads run meanwhile.
+    pub fn without_gil<T: Send>(
         &self,
         py: Python,
         call: impl FnOnce(&mut sdl::Run) -> Result<T, sdl::Error> + Send,
     ) -> PyResult<T> {
         let run = &mut *self.lock()?;
-        settled(py, py.detach(|| call(run)))
+        with_pending_exception(py, py.detach(|| call(run)))
     }
 
-    fn data(&self) -> MutexGuard<'_, Data> {
-        self.data.lock().unwrap_or_else(PoisonError::into_inner)
+    fn recording(&self) -> MutexGuard<'_, Recording> {
+        self.recording.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-fn watch_signals(run: &mut sdl::Run) {
-    let (canceller, mut due) = (run.canceller(), Instant::now());
-    run.subscribe(move |_, event| {
-        if matches!(event, Event::Advancing { .. }) && Instant::now() > due {
-            due = Instant::now() + SIGNAL_INTERVAL;
-            if let Err(raised) = Python::attach(|py| py.check_signals()) {
-                keep(Raised::Stop(raised));
-                canceller.cancel();
-            }
-        }
-    });
 }
 
 #[pymethods]
@@ -118,22 +81,22 @@ impl Run {
     fn advance(&self, py: Python, time: &Bound<PyAny>) -> PyResult<String> {
         let program = self.lock()?.program();
         let time = Duration::try_from_secs_f64(seconds(&program, time)?).unwrap_or(Duration::MAX);
-        self.work(py, |run| run.advance(time)).map(|status| status.to_string())
+        self.without_gil(py, |run| run.advance(time)).map(|status| status.to_string())
     }
 
     fn advance_to(&self, py: Python, time: &Bound<PyAny>) -> PyResult<String> {
         let program = self.lock()?.program();
         let time = seconds(&program, time)?;
-        self.work(py, |run| run.advance_to(time)).map(|status| status.to_string())
+        self.without_gil(py, |run| run.advance_to(time)).map(|status| status.to_string())
     }
 
     #[pyo3(signature = (steps = 1))]
     pub fn advance_steps(&self, py: Python, steps: u64) -> PyResult<String> {
-        self.work(py, |run| run.advance_steps(steps)).map(|status| status.to_string())
+        self.without_gil(py, |run| run.advance_steps(steps)).map(|status| status.to_string())
     }
 
     fn finish(&self, py: Python) -> PyResult<String> {
-        self.work(py, sdl::Run::finish).map(|status| status.to_string())
+        self.without_gil(py, sdl::Run::finish).map(|status| status.to_string())
     }
 
     fn cancel(&self) {
@@ -168,16 +131,14 @@ impl Run {
     #[pyo3(signature = (type_name, /, **params))]
     fn create(this: &Bound<Self>, type_name: &str, params: Option<&Bound<PyDict>>) -> PyResult<Object> {
         let program = this.get().lock()?.program();
-        let params = Wanted { ty: None, program: Some(&program) }
-            .params(params, &program.object_type(type_name).or_raise()?.fields())?;
-        Ok(Object {
-            handle: this.get().work(this.py(), |run| run.create(type_name, params))?,
-            run: this.clone().unbind(),
-        })
+        let fields = program.object_type(type_name).or_raise()?.fields();
+        let params = Wanted { ty: None, program: Some(&program) }.params(params, &fields)?;
+        let handle = this.get().without_gil(this.py(), |run| run.create(type_name, params))?;
+        Ok(Object { handle, run: this.clone().unbind() })
     }
 
     fn destroy(&self, py: Python, object: &Object) -> PyResult<()> {
-        self.work(py, |run| run.destroy(object.handle))
+        self.without_gil(py, |run| run.destroy(object.handle))
     }
 
     fn find<'py>(this: &Bound<'py, Self>, name: &str) -> PyResult<Bound<'py, PyAny>> {
@@ -189,7 +150,8 @@ impl Run {
     }
 
     fn eval<'py>(this: &Bound<'py, Self>, text: &str) -> PyResult<Bound<'py, PyAny>> {
-        python_value(this, &this.get().work(this.py(), |run| run.evaluate("<eval>", text))?.unwrap_or_default())
+        let value = this.get().without_gil(this.py(), |run| run.evaluate("<eval>", text))?;
+        python_value(this, &value.unwrap_or_default())
     }
 
     fn take_output(&self) -> PyResult<String> {
@@ -200,68 +162,47 @@ impl Run {
         Ok(diagnostics(&self.lock()?.take_diagnostics()))
     }
 
-    /// An exception in the subscriber cancels the run.
     fn subscribe(&self, subscriber: Py<PyAny>) -> PyResult<()> {
-        let canceller = self.canceller.clone();
-        self.lock()?.subscribe(move |world, event| {
-            let (kind, text, value) = match *event {
-                Event::Printed { line, .. } => ("printed".into(), line.into(), Value::None),
-                Event::Logged { table, row, .. } => ("logged".into(), table.into(), row.clone()),
-                Event::Reported(diagnostic) => (diagnostic.severity().to_string(), diagnostic.to_string(), Value::None),
-                Event::Created { object, type_name, .. } => ("created".into(), type_name.into(), object.into()),
-                Event::Destroyed(object) => ("destroyed".into(), world.name(object), object.into()),
-                Event::Happened { kind, objects, .. } => ("happened".into(), kind.into(), objects.to_vec().into()),
-                _ => return,
-            };
-            let called = Python::attach(|py| {
-                let value = to_python(py, &value, &|object| plain(py, &world.name(object).into()))?;
-                let event = py.import("sdl_lang")?.getattr("Event")?.call1((kind, world.time(), text, value))?;
-                subscriber.call1(py, (event,)).map(drop)
-            });
-            if let Err(raised) = called {
-                keep(Raised::Stop(raised));
-                canceller.cancel();
-            }
-        });
+        callback::subscribe(&mut *self.lock()?, subscriber);
         Ok(())
     }
 
     fn checkpoint(&self) -> PyResult<Checkpoint> {
-        Ok(Checkpoint { checkpoint: self.lock()?.checkpoint(), engine: self.engine.clone(), data: self.data().clone() })
+        let checkpoint = self.lock()?.checkpoint();
+        Ok(Checkpoint { checkpoint, engine: self.engine.clone(), recording: self.recording().clone() })
     }
 
     fn fork(&self) -> PyResult<Self> {
-        Ok(Self::new(self.lock()?.fork(), self.engine.clone(), self.data().clone()))
+        Ok(Self::new(self.lock()?.fork(), self.engine.clone(), self.recording().clone()))
     }
 
     fn restore(&self, checkpoint: &Checkpoint) -> PyResult<()> {
         self.lock()?.restore(&checkpoint.checkpoint);
-        self.data().clone_from(&checkpoint.data);
+        self.recording().clone_from(&checkpoint.recording);
         Ok(())
     }
 
     #[getter]
     fn records<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        let (program, data) = (self.lock()?.program(), self.data().records.clone());
-        let series: Vec<_> =
-            program.records().map(|(name, _)| (name, data.get(name).cloned().unwrap_or_default())).collect();
+        let program = self.lock()?.program();
+        let series = self.recording().series(&program);
         py.import("sdl_lang._frames")?.call_method1("records", (series,))
     }
 
     #[getter]
     fn logs<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        let tables: Params =
-            self.data().logs.iter().map(|(name, rows)| (name.as_str(), Value::List(rows.clone()))).collect();
-        py.import("sdl_lang._frames")?.call_method1("logs", (plain(py, &tables.into())?,))
+        let tables = self.recording().tables();
+        py.import("sdl_lang._frames")?.call_method1("logs", (plain(py, &tables)?,))
     }
 
-    /// The run is repeated for it, so that it costs nothing until it is asked for.
+    /// The run is repeated for the page, which thus costs nothing until it is asked for.
     fn html(&self, py: Python) -> PyResult<String> {
+        // A run keeps the writer that it is given, so the page comes back through a pipe.
         let (reader, writer) = std::io::pipe()?;
         let page = std::thread::spawn(move || std::io::read_to_string(reader));
-        self.work(py, |run| {
+        self.without_gil(py, |run| {
             let listen = |repeated: &mut sdl::Run| {
-                watch_signals(repeated);
+                cancel_on_ctrl_c(repeated);
                 repeated.write(Format::Page, writer);
             };
             self.engine.replay(&run.journal()?, listen)?.close_files()
@@ -274,29 +215,27 @@ impl Run {
     }
 
     fn journal(&self, py: Python) -> PyResult<String> {
-        self.work(py, sdl::Run::journal).map(|journal| journal.to_string())
+        self.without_gil(py, sdl::Run::journal).map(|journal| journal.to_string())
     }
 
     fn _repr_html_<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
-        let has_journal = self.work(py, sdl::Run::journal).is_ok();
-        has_journal.then(|| py.import("sdl_lang._frames")?.call_method1("inline_frame", (self.html(py)?,))).transpose()
+        // A run without a journal cannot be repeated, so a notebook shows its plain `repr`.
+        if self.without_gil(py, sdl::Run::journal).is_err() {
+            return Ok(None);
+        }
+        Ok(Some(py.import("sdl_lang._frames")?.call_method1("inline_frame", (self.html(py)?,))?))
     }
 
     fn __repr__(&self) -> PyResult<String> {
         let run = self.lock()?;
-        Ok(format!(
-            "<sdl_lang.Run {:?} at {} s: {}, {}>",
-            run.program().name(),
-            run.time(),
-            run.status(),
-            run.verdict()
-        ))
+        let name = run.program().name().to_owned();
+        Ok(format!("<sdl_lang.Run {name:?} at {} s: {}, {}>", run.time(), run.status(), run.verdict()))
     }
 }
 
 #[pymethods]
 impl Checkpoint {
     fn fork(&self) -> Run {
-        Run::new(self.checkpoint.fork(), self.engine.clone(), self.data.clone())
+        Run::new(self.checkpoint.fork(), self.engine.clone(), self.recording.clone())
     }
 }

@@ -64,7 +64,8 @@ def test_workers_get_the_sources_the_data_and_the_functions(client, tmp_path):
 
 
 def test_a_worker_may_stop_half_way(client, tmp_path):
-    reached, go_on = tmp_path / "reached", tmp_path / "go_on"
+    reached = tmp_path / "reached"
+    go_on = tmp_path / "go_on"
 
     def pause(row):
         if row == 32 and not go_on.exists():

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 
-def records(series: list[tuple[str, tuple[list[float], list[float]]]]) -> pd.DataFrame:
-    columns = {name: pd.Series(samples, index=times, dtype=float) for name, (times, samples) in series}
+def records(all_series: list[dict[str, Any]]) -> pd.DataFrame:
+    columns = {each["name"]: pd.Series(each["samples"], index=each["times"], dtype=float) for each in all_series}
     frame = pd.DataFrame(columns).sort_index()
     return frame.rename_axis("time").reset_index(allow_duplicates=True)
 
@@ -17,6 +17,6 @@ def logs(tables: dict[str, list[dict[str, Any]]]) -> dict[str, pd.DataFrame]:
 
 
 def inline_frame(page: str) -> str:
-    """In a frame of its own, so that the page and the notebook cannot touch each other."""
+    """Puts the page in a frame of its own, so that it and the notebook cannot touch each other."""
     style = "width: 100%; height: 640px; border: 1px solid #ccc"
     return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(page)}"></iframe>'

@@ -108,7 +108,7 @@ class Program:
     ) -> Run:
         """The same, but nothing happens until the run is first advanced, so that a subscriber hears it all."""
 
-    def _recipe(self) -> tuple[bool, list[tuple[str, Callable[..., Any], bool]]]: ...
+    def _engine_setup(self) -> dict[str, Any]: ...
 
 @final
 class Object:

@@ -7,7 +7,7 @@ import os
 import pickle
 import uuid
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ._native import Engine, Program, Sweep
 
@@ -20,6 +20,24 @@ CHUNKS_PER_THREAD = 8
 LARGEST_CHUNK = 1000
 
 Rows = list[list[Any]]
+
+
+class _Plan(NamedTuple):
+    """The arguments of the native `Sweep`, after the program."""
+
+    vary: dict[str, list[Any]]
+    samples: int | None
+    seeds: int
+    boundary: str | None
+    settings: dict[str, Any]
+
+
+class _Shipment(NamedTuple):
+    """All that a worker needs to make the same sweep."""
+
+    bundle: bytes
+    engine_setup: dict[str, Any]
+    plan: _Plan
 
 
 def sweep(
@@ -47,19 +65,22 @@ def sweep(
     """
     import pandas as pd
 
-    if text := next((name for name, values in (vary or {}).items() if isinstance(values, str)), None):
-        raise TypeError(f"`vary` takes a list of values for `{text}`, and not one text")
-    grid = {name: list(values) for name, values in (vary or {}).items()}
+    grid = {}
+    for name, values in (vary or {}).items():
+        if isinstance(values, str):
+            raise TypeError(f"`vary` takes a list of values for `{name}`, and not one text")
+        grid[name] = list(values)
     settings = {"params": dict(params or {}), "step": step, "duration": duration, "seed": seed}
-    plan = (grid, samples, seeds, boundary, settings)
+    plan = _Plan(grid, samples, seeds, boundary, settings)
     local = Sweep(program, *plan)
     if client is None:
         rows = local.rows(0, local.count, jobs or os.cpu_count() or 1)
     else:
         import cloudpickle
 
-        shipment = cloudpickle.dumps((local.pack([os.fspath(file) for file in files]), program._recipe(), plan))
-        rows = _on_a_cluster(client, shipment, local.count)
+        bundle = local.pack([os.fspath(file) for file in files])
+        shipment = _Shipment(bundle, program._engine_setup(), plan)
+        rows = _on_a_cluster(client, cloudpickle.dumps(shipment), local.count)
     # As in a CSV file, an empty text is missing, and a column with nothing in it is one of numbers.
     frame = pd.DataFrame([[None if cell == "" else cell for cell in row] for row in rows], columns=local.headings)
     return frame.astype({heading: float for heading, is_empty in frame.isna().all().items() if is_empty})
@@ -68,8 +89,8 @@ def sweep(
 def _on_a_cluster(client: Client, shipment: bytes, count: int) -> Rows:
     threads = max(1, sum(client.nthreads().values()))
     size = max(1, min(LARGEST_CHUNK, count // (CHUNKS_PER_THREAD * threads)))
-    # A task, and not scattered data, so that the scheduler can make it again when a worker is lost.
     name = f"sdl-{uuid.uuid4().hex}"
+    # The shipment is a task's result, and not scattered, so that the scheduler can make it again if a worker is lost.
     held = client.submit(bytes, shipment, key=f"{name}-shipment")
     chunks = [client.submit(_chunk, held, start, size, key=(name, start)) for start in range(0, count, size)]
     try:
@@ -83,10 +104,10 @@ def _chunk(shipment: bytes, start: int, size: int) -> Rows:
 
 
 @functools.lru_cache(maxsize=2)
-def _unpacked(shipment: bytes) -> Sweep:
-    """A worker compiles once, however many chunks it gets."""
-    bundle, (allow_libraries, functions), plan = pickle.loads(shipment)
-    engine = Engine(allow_libraries=allow_libraries)
-    for signature, function, query in functions:
-        engine.register_function(signature, function, query=query)
-    return Sweep(engine._unpack(bundle), *plan)
+def _unpacked(pickled: bytes) -> Sweep:
+    """The result is cached, so a worker compiles once, however many chunks it gets."""
+    shipment: _Shipment = pickle.loads(pickled)
+    engine = Engine(allow_libraries=shipment.engine_setup["allows_libraries"])
+    for each in shipment.engine_setup["functions"]:
+        engine.register_function(each["signature"], each["function"], query=each["is_query"])
+    return Sweep(engine._unpack(shipment.bundle), *shipment.plan)
