@@ -35,18 +35,18 @@ type Lamp {
 """
 
 
-def units(text: str) -> int:
+def utf16_length(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
 
 
 def end_of(text: str) -> lsp.Position:
-    return lsp.Position(text.count("\n"), units(text.rpartition("\n")[2]))
+    return lsp.Position(text.count("\n"), utf16_length(text.rpartition("\n")[2]))
 
 
 def index(text: str, position: lsp.Position) -> int:
     lines = text.split("\n")
     line = lines[position.line]
-    assert position.character <= units(line)
+    assert position.character <= utf16_length(line)
     before = line.encode("utf-16-le")[: 2 * position.character].decode("utf-16-le")
     return sum(len(line) + 1 for line in lines[: position.line]) + len(before)
 
@@ -61,7 +61,8 @@ def edited(text: str, edit: lsp.TextEdit) -> str:
 
 class Editor:
     def __init__(self, client: LanguageClient, folder: Path) -> None:
-        self.client, self.folder = client, folder
+        self.client = client
+        self.folder = folder
         self.texts: dict[str, str] = {}
         self.version = 0
         self.cursor = lsp.Position(0, 0)
@@ -70,7 +71,8 @@ class Editor:
         return (self.folder / name).as_uri()
 
     def write(self, marked: str, name: str = "a.sdl") -> None:
-        text, uri = marked.replace("¦", ""), self.uri(name)
+        text = marked.replace("¦", "")
+        uri = self.uri(name)
         self.cursor = end_of(marked.partition("¦")[0])
         self.version += 1
         self.client.diagnostics.clear()
@@ -101,7 +103,8 @@ class Editor:
     async def ask(self, method: str, text: str | None = None, **more: Any) -> Any:
         if text is not None:
             self.write(text)
-        method, document = f"textDocument/{method}", lsp.TextDocumentIdentifier(self.uri())
+        method = f"textDocument/{method}"
+        document = lsp.TextDocumentIdentifier(self.uri())
         if method == lsp.TEXT_DOCUMENT_CODE_ACTION:
             more |= {"range": lsp.Range(self.cursor, self.cursor), "context": lsp.CodeActionContext([])}
         elif method != lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL:
@@ -343,6 +346,16 @@ async def test_definition_crosses_a_use(editor: Editor) -> None:
     assert (await editor.ask("definition", 'use "bl¦å del.sdl";')).uri == place.uri
 
 
+async def test_the_definition_of_an_imported_param_is_in_the_imported_file(editor: Editor) -> None:
+    text = (ROOT / "examples/mass_spring.xml").read_text(encoding="utf-8")
+    (editor.folder / "model.xml").write_text(text, encoding="utf-8")
+    error = (await editor.errors('use "model.xml";\nprint(nothing);'))[0]
+    assert covered(editor.texts["a.sdl"], error.range) == "nothing"
+    place = await editor.ask("definition", 'use "model.xml";\nprint(Str¦etch);')
+    assert place.uri == editor.uri("model.xml")
+    assert covered(text, place.range).startswith("Stretch")
+
+
 @pytest.mark.parametrize("is_on_disk", [True, False])
 async def test_the_unsaved_text_of_a_used_file_counts(editor: Editor, is_on_disk: bool) -> None:
     if is_on_disk:
@@ -386,8 +399,9 @@ async def test_it_runs_no_script(editor: Editor) -> None:
 
 
 @pytest.mark.parametrize("is_allowed", [False, True])
-async def test_native_code_needs_leave(tmp_path: Path, is_allowed: bool) -> None:
-    library, trace = tmp_path / "libdevices.so", tmp_path / "loaded"
+async def test_a_library_is_loaded_only_if_that_is_allowed(tmp_path: Path, is_allowed: bool) -> None:
+    library = tmp_path / "libdevices.so"
+    trace = tmp_path / "loaded"
     witness = f'#include <stdio.h>\n__attribute__((constructor)) static void f(void) {{ fopen("{trace}", "w"); }}'
     (tmp_path / "witness.c").write_text(witness)
     sources = [ROOT / "examples/libraries/devices/devices.c", tmp_path / "witness.c"]
@@ -411,7 +425,8 @@ async def test_a_place_past_the_end_means_the_end(editor: Editor) -> None:
 
 @pytest.mark.parametrize("example", sorted((ROOT / "examples").glob("*.sdl")), ids=lambda path: path.name)
 async def test_every_request_is_answered_in_a_cut_example(editor: Editor, example: Path) -> None:
-    editor.folder, whole = example.parent, example.read_text(encoding="utf-8")
+    editor.folder = example.parent
+    whole = example.read_text(encoding="utf-8")
     assert await editor.errors(whole) == []
     code = re.sub("//.*", "", whole)
     chance = random.Random(example.name)
@@ -432,8 +447,8 @@ async def test_every_request_is_answered_in_a_cut_example(editor: Editor, exampl
                 assert symbol.name and covered(text, symbol.range).startswith(covered(text, symbol.selection_range))
 
 
-def converse(*messages: dict[str, Any] | bytes) -> tuple[subprocess.CompletedProcess[bytes], dict[int, Any]]:
-    """Sends what no client would, and gives the answers by their ids."""
+def send_raw(*messages: dict[str, Any] | bytes) -> tuple[subprocess.CompletedProcess[bytes], dict[int, Any]]:
+    """Sends messages without a client, which would refuse malformed ones, and gives the answers by their ids."""
     opening: list[dict[str, Any]] = [
         {"id": 0, "method": "initialize", "params": {"capabilities": {}}},
         {"method": "initialized"},
@@ -449,10 +464,14 @@ def converse(*messages: dict[str, Any] | bytes) -> tuple[subprocess.CompletedPro
 
 
 def test_malformed_requests_are_refused_and_the_server_goes_on() -> None:
-    document, start = {"uri": "untitled:a"}, {"line": 0, "character": 0}
-    done, answers = converse(
-        {"method": "textDocument/didOpen", "params": {"textDocument": {**document, "text": "time;"}}},
+    document = {"uri": "untitled:a", "version": 1}
+    start = {"line": 0, "character": 0}
+    opened = {**document, "languageId": "sdl", "text": "dt;"}
+    edit = {"range": {"start": start, "end": {"line": 0, "character": 2}}, "text": "time"}
+    done, answers = send_raw(
+        {"method": "textDocument/didOpen", "params": {"textDocument": opened}},
         {"method": "textDocument/didChange", "params": {"textDocument": document, "contentChanges": []}},
+        {"method": "textDocument/didChange", "params": {"textDocument": document, "contentChanges": [edit]}},
         {"method": "textDocument/didOpen", "params": [1]},
         {"id": 1, "method": "textDocument/rename"},
         {"id": 2, "method": "textDocument/hover"},
@@ -468,11 +487,12 @@ def test_malformed_requests_are_refused_and_the_server_goes_on() -> None:
     assert refusals == {1: -32601, 2: -32602, 3: -32602, 4: -32602, 8: -32600}
     assert answers[5]["result"] is None and answers[7]["result"] is None
     assert "time: s" in answers[6]["result"]["contents"]["value"]
+    assert b"a malformed `textDocument/didOpen` is ignored" in done.stdout
     assert (done.returncode, done.stderr) == (0, b"")
 
 
 def test_an_end_without_a_shutdown_is_a_failure() -> None:
-    assert converse({"method": "exit"})[0].returncode == 1
-    assert converse()[0].returncode == 1
-    done, _ = converse(b"{not json")
+    assert send_raw({"method": "exit"})[0].returncode == 1
+    assert send_raw()[0].returncode == 1
+    done, _ = send_raw(b"{not json")
     assert done.returncode == 2 and b"broke the protocol" in done.stderr

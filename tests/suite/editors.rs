@@ -1,11 +1,12 @@
 //! `sdl lsp` and the TextMate grammar. `tests/editors/run` tests both further, through the libraries of editors.
 
-use sdl::analysis::Unit;
 use sdl::syntax::RESERVED_WORDS;
+use sdl_sim::engine::Unit;
 use sdl_tests::folder::Folder;
 use sdl_tests::repository;
 use serde_json::{Value, json};
 
+/// A rule of the TextMate grammar.
 fn rule(name: &str) -> Value {
     let text = repository::read(&repository::root().join("grammar/sdl.tmLanguage.json"));
     serde_json::from_str::<Value>(&text).unwrap()["repository"][name].take()
@@ -32,13 +33,15 @@ fn the_grammar_has_the_keywords_and_the_units_of_the_language() {
 
 #[test]
 fn the_server_offers_a_fix_and_shuts_down() {
-    let document = json!({"uri": "untitled:a", "version": 1, "text": "/* 🐂 */ create MechanicalBul();"});
+    let text = "/* 🐂 */ create MechanicalBul();";
+    let document = json!({"uri": "untitled:a", "languageId": "sdl", "version": 1, "text": text});
     let range = json!({"start": {"line": 0, "character": 16}, "end": {"line": 0, "character": 29}});
+    let selection = json!({"textDocument": document, "range": range, "context": {"diagnostics": []}});
     let messages = [
         json!({"id": 1, "method": "initialize", "params": {"capabilities": {}}}),
         json!({"method": "initialized", "params": {}}),
         json!({"method": "textDocument/didOpen", "params": {"textDocument": document}}),
-        json!({"id": 2, "method": "textDocument/codeAction", "params": {"textDocument": document, "range": range}}),
+        json!({"id": 2, "method": "textDocument/codeAction", "params": selection}),
         json!({"id": 3, "method": "shutdown"}),
         json!({"method": "exit"}),
     ];

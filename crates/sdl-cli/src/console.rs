@@ -11,7 +11,7 @@ use crate::Exit;
 struct Output {
     buffer: BufWriter<Stdout>,
     is_terminal: bool,
-    /// After one, nothing more is written.
+    /// The first error in writing. Nothing is written after it.
     failure: Option<io::Error>,
 }
 
@@ -32,13 +32,13 @@ pub fn write(bytes: &[u8]) -> bool {
     if !output.is_terminal {
         return output.attempt(|buffer| buffer.write_all(bytes));
     }
-    aside(|| output.attempt(|buffer| buffer.write_all(bytes).and_then(|()| buffer.flush())))
+    without_progress(|| output.attempt(|buffer| buffer.write_all(bytes).and_then(|()| buffer.flush())))
 }
 
 /// Writes a line to standard error, after all that was printed before it.
 pub fn tell(line: impl Display) {
     flush();
-    aside(|| _ = writeln!(io::stderr().lock(), "{line}"));
+    without_progress(|| _ = writeln!(io::stderr().lock(), "{line}"));
 }
 
 pub fn warn(message: impl Display) {
@@ -47,19 +47,24 @@ pub fn warn(message: impl Display) {
 
 /// Starts the command's one progress bar, if standard error is a terminal. It shows once it is first moved.
 pub fn progress(length: Option<u64>, template: &str) -> Option<&'static ProgressBar> {
-    let style = ProgressStyle::with_template(template).ok().filter(|_| io::stderr().is_terminal())?;
+    if !io::stderr().is_terminal() {
+        return None;
+    }
+    let style = ProgressStyle::with_template(template).ok()?;
     Some(PROGRESS.get_or_init(|| ProgressBar::with_draw_target(length, ProgressDrawTarget::stderr()).with_style(style)))
 }
 
 pub fn end_progress() {
-    PROGRESS.get().into_iter().for_each(ProgressBar::finish_and_clear);
+    if let Some(bar) = PROGRESS.get() {
+        bar.finish_and_clear();
+    }
 }
 
-/// Takes the progress bar away meanwhile.
-fn aside<R>(write: impl FnOnce() -> R) -> R {
-    match PROGRESS.get().filter(|bar| bar.position() > 0 && !bar.is_finished()) {
-        Some(bar) => bar.suspend(write),
-        None => write(),
+/// Hides the progress bar while something is written, so that the two do not mix on the screen.
+fn without_progress<R>(write: impl FnOnce() -> R) -> R {
+    match PROGRESS.get() {
+        Some(bar) if bar.position() > 0 && !bar.is_finished() => bar.suspend(write),
+        _ => write(),
     }
 }
 
@@ -67,22 +72,26 @@ pub fn report(diagnostic: &sdl::Diagnostic) {
     tell(format_args!("{}\n", if is_coloured() { diagnostic.coloured() } else { diagnostic.to_string() }));
 }
 
-pub fn report_all(error: &sdl::Error) {
-    for diagnostic in error.diagnostics() {
+pub fn report_each(diagnostics: &[sdl::Diagnostic]) {
+    for diagnostic in diagnostics {
         report(diagnostic);
     }
+}
+
+pub fn report_all(error: &sdl::Error) {
+    report_each(error.diagnostics());
 }
 
 pub fn is_coloured() -> bool {
     io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
-/// Says whether standard output still takes lines.
+/// Flushes standard output, and says whether it still takes lines.
 pub fn flush() -> bool {
     output().attempt(BufWriter::flush)
 }
 
-/// Gives the final exit status. A reader that has had enough, as `head` has, is no failure, and hides none.
+/// Gives the final exit status, which a failure to write makes an error. A pipe that `head` has closed changes nothing.
 pub fn close(exit: Exit) -> Exit {
     flush();
     match output().failure.take() {

@@ -1,11 +1,9 @@
-//! The `sdl` command. It is a client of `sdl-lang`, and uses nothing that a host could not.
+//! The `sdl` command. It runs scenarios through `sdl-lang`, as any host does, and has its editor features from `sdl-ide`.
 
 mod check;
 mod console;
 mod inputs;
 mod lsp;
-mod network;
-
 mod outputs;
 mod repl;
 mod replay;
@@ -14,12 +12,16 @@ mod session;
 mod signals;
 mod summary;
 mod sweep;
+mod trust;
 mod types;
 
 use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+
+use outputs::StreamedFile;
+use trust::{Caution, Trust};
 
 /// Checks and runs scenarios that are written in SDL. With no command, it starts the REPL.
 #[derive(Parser)]
@@ -51,40 +53,6 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-#[derive(clap::Args, Clone, Copy, Default)]
-struct Trust {
-    /// Let the scenario read no file and load no library
-    #[arg(long)]
-    sandbox: bool,
-}
-
-impl Trust {
-    fn engine(self) -> sdl::Engine {
-        let mut engine = sdl::Engine::new();
-        engine.allow_files(!self.sandbox);
-        engine.allow_libraries(!self.sandbox);
-        engine
-    }
-}
-
-/// For the commands that only look at a scenario, and so should run none of its code unasked.
-#[derive(clap::Args, Clone, Copy)]
-struct Caution {
-    /// Load the model libraries that the scenario names, which runs their native code
-    #[arg(long, conflicts_with = "sandbox")]
-    allow_libraries: bool,
-    #[command(flatten)]
-    trust: Trust,
-}
-
-impl Caution {
-    fn engine(self) -> sdl::Engine {
-        let mut engine = self.trust.engine();
-        engine.allow_libraries(self.allow_libraries);
-        engine
-    }
-}
-
 /// The exit statuses.
 #[derive(Clone, Copy, PartialEq)]
 enum Exit {
@@ -100,7 +68,7 @@ enum Exit {
 fn main() -> ExitCode {
     let Arguments { command, trust } = Arguments::parse();
     let result = match command.unwrap_or(Command::Repl(repl::Options { file: None, trust })) {
-        Command::Run(options) => run::run(&options),
+        Command::Run(options) => Ok(run::run(&options)),
         Command::Check(options) => Ok(check::check(&options)),
         Command::Types(options) => types::types(&options),
         Command::Repl(options) => repl::repl(&options),
@@ -108,7 +76,7 @@ fn main() -> ExitCode {
         Command::Sweep(options) => sweep::sweep(&options),
         Command::Lsp(options) => lsp::serve(&options),
         Command::Completions { shell } => {
-            clap_complete::generate(shell, &mut Arguments::command(), "sdl", &mut outputs::Stream::standard_output());
+            clap_complete::generate(shell, &mut Arguments::command(), "sdl", &mut StreamedFile::standard_output());
             Ok(Exit::Passed)
         }
     };

@@ -25,26 +25,24 @@ pub struct Options {
 pub fn replay(options: &Options) -> Result<Exit, Error> {
     let journal = Journal::read(&options.journal)?;
     let run = options.trust.engine().replay(&journal, |run| {
-        // Status 0 says that the run is verified, so a reader that has had enough must not cut it short.
+        // Status 0 says that the run is verified, so a closed pipe must not cut it short.
         session::connect(run, Signals::All, WithNoReader::GoOn, &Reports::default());
     })?;
     if run.status() == Status::Ended(Ending::Interrupted) {
         console::tell("interrupted before the run was verified");
         return Ok(Exit::Interrupted);
     }
-    let digest = run.digest().unwrap_or_default();
+    let digest_line = summary::digest_line(&run);
     if options.digest {
-        console::print(format_args!("digest {digest:032x}"));
+        console::print(&digest_line);
     }
     if let Err(difference) = run.verify(&journal) {
-        difference.diagnostics().iter().for_each(console::report);
+        console::report_all(&difference);
         return Ok(Exit::Failed);
     }
     if !options.quiet {
-        console::tell(format_args!(
-            "{}\nverified: this is the recorded run, with the digest {digest:032x}",
-            summary::describe(&run, &run.summary())
-        ));
+        console::tell(summary::describe(&run, &run.summary()));
+        console::tell(format_args!("verified: this is the recorded run, with the {digest_line}"));
     }
     Ok(Exit::Passed)
 }

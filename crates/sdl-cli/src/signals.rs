@@ -17,7 +17,7 @@ pub enum Signals {
     All,
 }
 
-/// The first call settles which signals are caught.
+/// Makes a signal cancel this run, in place of any earlier one. The first call settles which signals are caught.
 pub fn cancel_on(signals: Signals, canceller: Canceller) {
     static LISTENING: Once = Once::new();
     *FOREGROUND.lock().unwrap_or_else(PoisonError::into_inner) = Some(canceller);
@@ -57,10 +57,13 @@ fn listen(_: Signals) -> std::io::Result<()> {
     Ok(())
 }
 
-/// `nohup` asks for SIGHUP to be ignored, and a handler would undo that. Only Linux tells it with no unsafe code.
+/// Whether the parent has asked for a signal to be ignored, as `nohup` does. A handler would undo that.
+///
+/// Without unsafe code this can be read only from Linux's `/proc`, so it is false on other systems.
 #[cfg(unix)]
 fn is_ignored(signal: i32) -> bool {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let mask = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-    mask.is_some_and(|mask| mask >> (signal - 1) & 1 == 1)
+    let Some(digits) = status.lines().find_map(|line| line.strip_prefix("SigIgn:")) else { return false };
+    let mask = u64::from_str_radix(digits.trim(), 16).unwrap_or(0);
+    mask & (1 << (signal - 1)) != 0
 }

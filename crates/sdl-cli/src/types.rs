@@ -17,68 +17,95 @@ pub struct Options {
     caution: Caution,
 }
 
+/// A declaration that is longer than this does not push the column of documentation along.
+const WIDEST_DECLARATION: usize = 60;
+
+/// One line of a section.
+struct Row {
+    declaration: String,
+    doc: String,
+}
+
 pub fn types(options: &Options) -> Result<Exit, Error> {
     let engine = options.caution.engine();
-    let program = options.from.as_ref().map_or_else(|| engine.compile("", ""), |file| crate::compile(&engine, file))?;
+    let program = match &options.from {
+        Some(file) => crate::compile(&engine, file)?,
+        None => engine.compile("", "")?,
+    };
     console::print(describe(&program, options.name.as_deref())?);
     Ok(Exit::Passed)
 }
 
+/// Describes the type with this name, or else lists all types and functions.
 pub fn describe(program: &Program, name: Option<&str>) -> Result<String, Error> {
-    let Some(name) = name else {
-        let types = program.types().map(|ty| (heading(ty), first_line(ty.doc())));
-        return Ok([section("Types", types), section("Functions", program.functions().map(signature))]
-            .concat()
-            .trim()
-            .into());
+    let text = match name {
+        Some(name) => describe_type(program.object_type(name)?),
+        None => {
+            let types = section("Types", program.types().map(type_row));
+            types + &section("Functions", program.functions().map(function_row))
+        }
     };
-    let ty = program.object_type(name)?;
-    let (parameters, fields): (Vec<_>, Vec<_>) = ty.fields().into_iter().partition(Field::is_param);
-    let sections = [
-        [heading(ty)].into_iter().chain(ty.doc().lines().map(sdl::printable)).map(|line| line + "\n").collect(),
-        section("Parameters", parameters.iter().map(field)),
-        section("Fields", fields.iter().map(field)),
-        section("Methods", ty.methods().into_iter().map(signature)),
-    ];
-    Ok(sections.concat().trim().into())
+    Ok(text.trim().into())
+}
+
+fn describe_type(ty: TypeInfo) -> String {
+    let mut text = format!("{}\n", heading(ty));
+    for line in ty.doc().lines() {
+        text += &format!("{}\n", sdl::printable(line));
+    }
+    let fields = ty.fields();
+    text += &section("Parameters", fields.iter().filter(|field| field.is_param()).map(field_row));
+    text += &section("Fields", fields.iter().filter(|field| !field.is_param()).map(field_row));
+    text += &section("Methods", ty.methods().into_iter().map(function_row));
+    text
 }
 
 fn heading(ty: TypeInfo) -> String {
-    match ty.base().filter(|base| base.base().is_some()) {
-        Some(base) => format!("{} : {}", ty.name(), base.name()),
-        None => ty.name().to_owned(),
+    match ty.base() {
+        // Every type derives from `Object`, which is the one with no base, so that goes unsaid.
+        Some(base) if base.base().is_some() => format!("{} : {}", ty.name(), base.name()),
+        _ => ty.name().to_owned(),
     }
 }
 
-fn field(field: &Field) -> (String, String) {
-    let marks = [
-        (field.is_required(), " (required)"),
-        (field.role() == Some(Role::State), " (state, output)"),
-        (field.role() == Some(Role::Input), " (input)"),
-        (field.role() == Some(Role::Output), " (output)"),
-        (!field.is_writable(), " (read-only)"),
-    ];
-    let marks: String = marks.into_iter().filter_map(|(holds, mark)| holds.then_some(mark)).collect();
-    (format!("{field}{marks}"), field.description().replace('\n', " "))
+fn type_row(ty: TypeInfo) -> Row {
+    Row { declaration: heading(ty), doc: ty.doc().lines().next().unwrap_or_default().into() }
 }
 
-fn signature(signature: Signature) -> (String, String) {
-    (signature.text + if signature.is_action { " (waits)" } else { "" }, signature.doc.replace('\n', " "))
+fn field_row(field: &Field) -> Row {
+    let mut declaration = field.to_string();
+    if field.is_required() {
+        declaration += " (required)";
+    }
+    declaration += match field.role() {
+        Some(Role::State) => " (state, output)",
+        Some(Role::Input) => " (input)",
+        Some(Role::Output) => " (output)",
+        _ => "",
+    };
+    if !field.is_writable() {
+        declaration += " (read-only)";
+    }
+    Row { declaration, doc: field.description().replace('\n', " ") }
 }
 
-fn first_line(doc: &str) -> String {
-    doc.lines().next().unwrap_or_default().to_owned()
+fn function_row(signature: Signature) -> Row {
+    let mark = if signature.is_action { " (waits)" } else { "" };
+    Row { declaration: signature.text + mark, doc: signature.doc.replace('\n', " ") }
 }
 
 /// Two columns under a title, or nothing if there are no rows.
-fn section(title: &str, rows: impl Iterator<Item = (String, String)>) -> String {
-    /// A longer first column does not push the others along.
-    const WIDEST: usize = 60;
+fn section(title: &str, rows: impl Iterator<Item = Row>) -> String {
     let rows: Vec<_> = rows.collect();
-    let width = rows.iter().map(|(left, _)| left.chars().count()).filter(|&width| width <= WIDEST).max().unwrap_or(0);
-    let lines: String = rows
-        .iter()
-        .map(|(left, right)| sdl::printable(format!("  {left:width$}  {right}").trim_end()) + "\n")
-        .collect();
-    if lines.is_empty() { lines } else { format!("\n{title}\n{lines}") }
+    if rows.is_empty() {
+        return String::new();
+    }
+    let widths = rows.iter().map(|row| row.declaration.chars().count());
+    let width = widths.filter(|&width| width <= WIDEST_DECLARATION).max().unwrap_or(0);
+    let mut text = format!("\n{title}\n");
+    for Row { declaration, doc } in rows {
+        text += &sdl::printable(format!("  {declaration:width$}  {doc}").trim_end());
+        text += "\n";
+    }
+    text
 }

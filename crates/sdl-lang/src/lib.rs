@@ -1,8 +1,6 @@
 #![doc = include_str!("tutorial.md")]
 #![warn(missing_docs)]
 
-#[doc(hidden)]
-pub mod analysis;
 mod ancestry;
 #[cfg(feature = "sweep")]
 mod bundle;
@@ -38,6 +36,7 @@ pub mod sweep;
 pub mod syntax;
 mod table;
 mod type_info;
+mod unsaved;
 mod variants;
 
 pub use diagnostic::{Diagnostic, Place, Severity};
@@ -47,7 +46,7 @@ pub use event::{Canceller, Event};
 pub use input_files::{InputFile, InputFileKind};
 pub use journal::Journal;
 pub use output::{Format, Verdict};
-pub use paths::path_from;
+pub use paths::{full_path, path_from};
 pub use program::Program;
 pub use rewind::Checkpoint;
 pub use run::{Run, Status, Task};

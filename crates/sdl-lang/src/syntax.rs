@@ -1,4 +1,4 @@
-//! What a REPL or an editor needs to know about text that has not been checked.
+//! What a host's own prompt or editor needs to know about text that has not been checked.
 
 use std::ops::Range;
 
@@ -28,6 +28,7 @@ pub enum TokenClass {
 
 /// The tokens and comments of any text, in order, with their bytes. The code in a string's holes is classed as code.
 pub fn tokens(text: &str) -> impl Iterator<Item = (TokenClass, Range<usize>)> + use<> {
+    // The lexer's own enum is not re-exported, so that it stays free to change.
     use sdl_syntax::TokenClass as Inner;
     sdl_syntax::tokens(text).map(|(class, bytes)| {
         let class = match class {

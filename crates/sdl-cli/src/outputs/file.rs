@@ -7,94 +7,117 @@ use tempfile::NamedTempFile;
 
 use crate::console;
 
-/// A place that is known to take a file. What is there stays until [`write`](Self::write) has succeeded.
+/// A place where a file is known to be writable. What is there stays until [`write`](Self::write) has succeeded.
 #[derive(Clone)]
 pub struct OutputFile {
-    shown: PathBuf,
-    /// Behind any links, so that a link stays a link.
+    /// As the user has written it.
+    path: PathBuf,
+    /// The file behind any links. It is the one that is replaced, so that a link stays a link.
     target: PathBuf,
+}
+
+/// Whether an output goes elsewhere than to standard output.
+pub fn names_a_file(path: &Path) -> bool {
+    path != "/dev/stdout"
 }
 
 impl OutputFile {
     /// Fails now, and not after a long run, if the file cannot be written.
     pub fn new(path: &Path) -> Result<Self, sdl::Error> {
-        let file = Self { shown: path.into(), target: resolve(path) };
-        let probe = match file.target.metadata() {
-            _ if file.is_standard_output() => Ok(()),
-            Ok(metadata) if metadata.is_dir() => Err(io::Error::other("it is a folder")),
-            Ok(metadata) if !metadata.is_file() => Ok(()),
-            Ok(metadata) if metadata.permissions().readonly() => Err(io::Error::other("it is read-only")),
-            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
-            Err(_) if path.to_string_lossy().ends_with(is_separator) => Err(io::Error::other("it names a folder")),
-            _ => file.temporary().map(drop),
-        };
-        probe.map_err(|error| file.failure(&error)).map(|()| file)
+        let file = Self { path: path.into(), target: resolve(path) };
+        file.check_writable().map_err(|error| file.failure(&error))?;
+        Ok(file)
     }
 
-    pub fn folder(&self) -> &Path {
-        folder_of(&self.target)
-    }
-
-    pub fn is_at(&self, path: &Path) -> bool {
-        #[cfg(unix)]
-        if let (Ok(own), Ok(other)) = (self.target.metadata(), path.metadata()) {
-            // Two names for one file: a hard link, or another letter case where that counts for nothing.
-            use std::os::unix::fs::MetadataExt;
-            return (own.dev(), own.ino()) == (other.dev(), other.ino());
-        }
-        self.target == resolve(path)
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     pub fn target(&self) -> &Path {
         &self.target
     }
 
-    pub fn write(&self, contents: &str) -> Result<(), sdl::Error> {
-        // Where that is redirected to a file, replacing the file would lose what the script printed.
-        if self.is_standard_output() {
-            console::print(contents.trim_end_matches('\n'));
-            return Ok(());
-        }
-        let existing = self.target.metadata().ok();
-        // A device or a pipe cannot be replaced, and has no old contents to keep.
-        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-            return std::fs::write(&self.shown, contents).map_err(|error| self.failure(&error));
-        }
-        let written = self.temporary().and_then(|mut temporary| {
-            temporary.write_all(contents.as_bytes())?;
-            existing.map_or(Ok(()), |metadata| temporary.as_file().set_permissions(metadata.permissions()))?;
-            temporary.as_file().sync_all()?;
-            Ok(temporary.persist(&self.target).map(drop)?)
-        });
-        written.map_err(|error| self.failure(&error))
+    pub fn folder(&self) -> &Path {
+        folder_of(&self.target)
     }
 
-    pub fn path(&self) -> &Path {
-        &self.shown
+    /// Whether the path is another name for this file.
+    pub fn is_at(&self, path: &Path) -> bool {
+        // Only the inode shows a hard link, or another letter case on a file system that ignores it.
+        #[cfg(unix)]
+        if let Ok(own) = self.target.metadata()
+            && let Ok(other) = path.metadata()
+        {
+            use std::os::unix::fs::MetadataExt;
+            return own.dev() == other.dev() && own.ino() == other.ino();
+        }
+        self.target == resolve(path)
     }
 
+    /// Whether it is a device or a pipe, which cannot be replaced and has no old contents to keep.
     pub fn is_a_device(&self) -> bool {
         self.is_standard_output() || self.target.metadata().is_ok_and(|metadata| !metadata.is_file())
     }
 
     pub fn is_standard_output(&self) -> bool {
-        self.shown == Path::new("/dev/stdout")
+        !names_a_file(&self.path)
     }
 
-    /// In the same folder, since only there a rename is atomic. It is made as any new file is, and not as a secret.
+    pub fn write(&self, contents: &str) -> Result<(), sdl::Error> {
+        // Standard output may be redirected to a file, and replacing that would lose what the script has printed.
+        if self.is_standard_output() {
+            console::print(contents.trim_end_matches('\n'));
+            return Ok(());
+        }
+        let written = if self.is_a_device() { std::fs::write(&self.path, contents) } else { self.replace(contents) };
+        written.map_err(|error| self.failure(&error))
+    }
+
+    /// A new file in the same folder, since only there a rename is atomic.
     pub fn temporary(&self) -> io::Result<NamedTempFile> {
+        // The library's own way to make one would let only its owner read it.
         tempfile::Builder::new().prefix(".sdl-").make_in(self.folder(), |path| std::fs::File::create_new(path))
     }
 
     pub fn failure(&self, error: &io::Error) -> sdl::Error {
-        sdl::Fault::from(format!("cannot write `{}`: {error}", self.shown.display())).into()
+        sdl::Fault::from(format!("cannot write `{}`: {error}", self.path.display())).into()
+    }
+
+    fn check_writable(&self) -> io::Result<()> {
+        if self.is_standard_output() {
+            return Ok(());
+        }
+        match self.target.metadata() {
+            Ok(metadata) if metadata.is_dir() => Err(io::Error::other("it is a folder")),
+            Ok(metadata) if !metadata.is_file() => Ok(()),
+            Ok(metadata) if metadata.permissions().readonly() => Err(io::Error::other("it is read-only")),
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+            Err(_) if self.path.to_string_lossy().ends_with(is_separator) => Err(io::Error::other("it names a folder")),
+            _ => self.temporary().map(drop),
+        }
+    }
+
+    fn replace(&self, contents: &str) -> io::Result<()> {
+        let mut temporary = self.temporary()?;
+        temporary.write_all(contents.as_bytes())?;
+        if let Ok(old) = self.target.metadata() {
+            temporary.as_file().set_permissions(old.permissions())?;
+        }
+        temporary.as_file().sync_all()?;
+        temporary.persist(&self.target)?;
+        Ok(())
     }
 }
 
 /// One spelling for each file, also for one that does not exist yet.
 fn resolve(path: &Path) -> PathBuf {
-    let in_its_folder = || Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?));
-    path.canonicalize().ok().or_else(in_its_folder).unwrap_or_else(|| path.into())
+    if let Ok(existing) = path.canonicalize() {
+        return existing;
+    }
+    match (folder_of(path).canonicalize(), path.file_name()) {
+        (Ok(folder), Some(name)) => folder.join(name),
+        _ => path.into(),
+    }
 }
 
 fn folder_of(path: &Path) -> &Path {

@@ -1,19 +1,19 @@
-//! The file of one `log` table. The script picks its name and not the user, so it replaces nothing but an earlier log.
+//! The file of one `log` table. Its name comes from the script and not the user, so it replaces only an earlier log.
 
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use super::file::OutputFile;
-use super::stream::plainly;
-use super::{Kind, Outputs, Stream};
+use super::writers::to_io_error;
+use super::{Kind, Outputs, StreamedFile};
 use crate::console;
 
 pub struct LogFile {
     outputs: Outputs,
     wanted: PathBuf,
-    /// It is chosen at the first write, which starts with the headings.
-    stream: Option<Stream>,
+    /// The file is chosen at the first write, since that starts with the table's headings.
+    stream: Option<StreamedFile>,
 }
 
 impl LogFile {
@@ -21,34 +21,30 @@ impl LogFile {
         Self { outputs, wanted, stream: None }
     }
 
-    /// The first of `NAME.csv`, `NAME-2.csv` and so on that is free, or holds a table with these headings and may go.
-    fn choose(&self, headings: &[u8]) -> io::Result<Stream> {
-        let stem = self.wanted.file_stem().unwrap_or_default().display().to_string();
+    /// Takes the first of `NAME.csv`, `NAME-2.csv` and so on that is free, or holds an earlier log with these headings.
+    fn choose(&self, headings: &[u8]) -> io::Result<StreamedFile> {
+        let stem = self.wanted.file_stem().unwrap_or_default().display();
         let mut path = self.wanted.clone();
-        for number in 2.. {
-            let exists = path.symlink_metadata().is_ok();
-            if !exists || (!path.is_symlink() && starts_with(&path, headings)) {
-                match self.outputs.claim(&path, Kind::Other) {
-                    Ok(claim) => {
-                        self.tell_of_another_name(&path);
-                        return Ok(Stream::new(claim));
-                    }
-                    // It may be an input or another output. If no file at all can be made here, this says why.
-                    Err(_) if !exists => _ = OutputFile::new(&path).map_err(plainly)?,
-                    Err(_) => {}
-                }
+        let mut number = 1;
+        loop {
+            let is_free = path.symlink_metadata().is_err();
+            if is_free {
+                // If no file at all can be made here, another name will not help.
+                OutputFile::new(&path).map_err(to_io_error)?;
             }
+            let is_an_earlier_log = !path.is_symlink() && starts_with(&path, headings);
+            // The claim fails if this is an input or another output.
+            if (is_free || is_an_earlier_log)
+                && let Ok(claim) = self.outputs.claim(&path, Kind::Other)
+            {
+                if path != self.wanted {
+                    let reason = format!("`{}` is not an earlier log of this table", self.wanted.display());
+                    console::warn(format_args!("{reason}, so it is kept, and the log goes to `{}`", path.display()));
+                }
+                return Ok(StreamedFile::new(claim));
+            }
+            number += 1;
             path.set_file_name(format!("{stem}-{number}.csv"));
-        }
-        unreachable!("a folder holds fewer files than there are numbers")
-    }
-
-    fn tell_of_another_name(&self, path: &Path) {
-        if path != self.wanted {
-            let (wanted, path) = (self.wanted.display(), path.display());
-            console::warn(format_args!(
-                "`{wanted}` is not an earlier log of this table, so it is kept, and the log goes to `{path}`"
-            ));
         }
     }
 }

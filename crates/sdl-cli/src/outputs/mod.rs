@@ -1,22 +1,24 @@
-//! Decides whether a file may be written, for `run`, `sweep` and the REPL alike.
+//! Decides whether a file may be written, for every command alike.
 //!
 //! No output may take the place of a file that the run reads, or of another output. That is tested before the run, and
-//! again after it, because a script may compute the path of a map. So nothing old is given up before [`Outputs::finish`].
+//! again after it, because a script may compute the path of a map. So no old file is deleted before [`Outputs::finish`].
 
 mod file;
 mod log_file;
-mod stream;
+mod refusal;
+mod writers;
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use sdl::{Error, Fault, Format, InputFile, InputFileKind};
+use sdl::{Error, Fault, InputFile, InputFileKind, Run};
 
+use crate::console;
 use file::OutputFile;
-pub use log_file::LogFile;
-use stream::SetAside;
-pub use stream::{Stream, Whole};
+pub use file::names_a_file;
+use log_file::LogFile;
+use writers::Backup;
+pub use writers::{StreamedFile, WholeFile};
 
 /// The files of one command. Its clones share them.
 #[derive(Clone, Default)]
@@ -24,12 +26,24 @@ pub struct Outputs(Arc<Mutex<Files>>);
 
 #[derive(Default)]
 struct Files {
-    /// What the command itself reads, each with what it is to the user.
-    read: Vec<(PathBuf, &'static str)>,
+    read_by_the_command: Vec<ProtectedFile>,
     read_by_the_run: Vec<InputFile>,
     resumed_journal: Option<PathBuf>,
     claimed: Vec<PathBuf>,
-    set_aside: Vec<SetAside>,
+    backups: Vec<Backup>,
+}
+
+struct ProtectedFile {
+    path: PathBuf,
+    /// What a refusal calls it, such as "a table that it reads".
+    description: &'static str,
+}
+
+/// When an output is tested against the inputs.
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Claiming,
+    Writing,
 }
 
 /// What an output is, as far as that lets it replace an input.
@@ -50,15 +64,15 @@ pub struct Claim {
 }
 
 impl Outputs {
-    pub fn protect(&self, path: impl Into<PathBuf>, what: &'static str) {
-        self.files().read.push((path.into(), what));
+    pub fn protect(&self, path: impl Into<PathBuf>, description: &'static str) {
+        self.files().read_by_the_command.push(ProtectedFile { path: path.into(), description });
     }
 
     pub fn protect_resumed_journal(&self, path: &Path) {
         self.files().resumed_journal = Some(path.into());
     }
 
-    /// Replaces what an earlier call has given, since a run comes to read more.
+    /// Protects the files that a run reads. A later call replaces the list, since a run reads more as it goes.
     pub fn protect_inputs(&self, inputs: Vec<InputFile>) {
         self.files().read_by_the_run = inputs;
     }
@@ -67,7 +81,7 @@ impl Outputs {
     pub fn claim(&self, path: &Path, kind: Kind) -> Result<Claim, Error> {
         let file = OutputFile::new(path)?;
         let mut files = self.files();
-        files.refuse_an_input(&file, kind, false)?;
+        files.refuse_an_input(&file, kind, Stage::Claiming)?;
         if !file.is_a_device() && files.claimed.iter().any(|other| file.is_at(other)) {
             return Err(clash(&file, "another output"));
         }
@@ -75,35 +89,36 @@ impl Outputs {
         Ok(Claim { file, kind, outputs: self.clone() })
     }
 
-    pub fn claim_if_given(&self, path: Option<&PathBuf>, kind: Kind) -> Result<Option<Claim>, Error> {
+    pub fn claim_if_given(&self, path: Option<&Path>, kind: Kind) -> Result<Option<Claim>, Error> {
         path.map(|path| self.claim(path, kind)).transpose()
     }
 
-    /// Makes a folder for logs, and gives what opens a file in it.
+    /// Makes a folder for logs, and gives the function that opens a file in it.
     pub fn log_folder(&self, folder: &Path) -> Result<impl FnMut(&str) -> std::io::Result<LogFile> + use<>, Error> {
         let probe = std::fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
         probe.map_err(|error| Fault::from(format!("cannot write in `{}`: {error}", folder.display())))?;
-        let (outputs, folder) = (self.clone(), folder.to_owned());
+        let outputs = self.clone();
+        let folder = folder.to_owned();
         Ok(move |name: &str| Ok(LogFile::new(outputs.clone(), folder.join(name))))
     }
 
-    /// Gives up the old contents of the streamed files, but puts back each that has turned out to be an input.
+    /// Deletes the backups of the streamed files, but restores each file that has turned out to be an input.
     pub fn finish(&self) -> Vec<Error> {
         let mut files = self.files();
         let mut errors = Vec::new();
-        for old in std::mem::take(&mut files.set_aside) {
-            if let Err(error) = files.refuse_an_input(&old.file, Kind::Other, true) {
+        for backup in std::mem::take(&mut files.backups) {
+            if let Err(error) = files.refuse_an_input(&backup.file, Kind::Other, Stage::Writing) {
                 errors.push(error);
-                errors.extend(old.put_back().err());
+                errors.extend(backup.restore().err());
             }
         }
         errors
     }
 
-    /// Puts back the old contents of all streamed files, for a run that is refused after all.
+    /// Restores all streamed files, for a run that is refused after all.
     pub fn abandon(&self) -> Vec<Error> {
-        let set_aside = std::mem::take(&mut self.files().set_aside);
-        set_aside.into_iter().filter_map(|old| old.put_back().err()).collect()
+        let backups = std::mem::take(&mut self.files().backups);
+        backups.into_iter().filter_map(|backup| backup.restore().err()).collect()
     }
 
     fn files(&self) -> MutexGuard<'_, Files> {
@@ -112,13 +127,12 @@ impl Outputs {
 }
 
 impl Files {
-    /// Before the run has ended, an order of battle may yet be loaded whole.
-    fn refuse_an_input(&self, file: &OutputFile, kind: Kind, has_run: bool) -> Result<(), Error> {
+    fn refuse_an_input(&self, file: &OutputFile, kind: Kind, stage: Stage) -> Result<(), Error> {
         if file.is_a_device() {
             return Ok(());
         }
-        if let Some((_, what)) = self.read.iter().find(|(path, _)| file.is_at(path)) {
-            return Err(clash(file, what));
+        if let Some(input) = self.read_by_the_command.iter().find(|input| file.is_at(&input.path)) {
+            return Err(clash(file, input.description));
         }
         if kind != Kind::Journal && self.resumed_journal.as_ref().is_some_and(|path| file.is_at(path)) {
             return Err(clash(file, "the journal"));
@@ -127,7 +141,8 @@ impl Files {
             let is_saved_again = kind == Kind::OrderOfBattle;
             let what = match input.kind {
                 InputFileKind::OrderOfBattle if is_saved_again => continue,
-                InputFileKind::UnloadedOrderOfBattle if is_saved_again && !has_run => continue,
+                // Before the run has ended, it may yet be loaded whole.
+                InputFileKind::UnloadedOrderOfBattle if is_saved_again && stage == Stage::Claiming => continue,
                 InputFileKind::UnloadedOrderOfBattle if is_saved_again => {
                     "an order of battle that has not loaded whole"
                 }
@@ -146,41 +161,27 @@ impl Files {
 }
 
 impl Claim {
+    /// The folder from which the output names other files. What goes to a pipe is most likely kept in the working one.
     pub fn folder(&self) -> &Path {
-        self.file.folder()
-    }
-
-    pub fn is_a_device(&self) -> bool {
-        self.file.is_a_device()
+        if self.file.is_a_device() { Path::new(".") } else { self.file.folder() }
     }
 
     /// Writes the file whole, or leaves the old one. Call [`Outputs::protect_inputs`] before it.
     pub fn write(&self, contents: &str) -> Result<(), Error> {
-        self.outputs.files().refuse_an_input(&self.file, self.kind, true)?;
+        self.outputs.files().refuse_an_input(&self.file, self.kind, Stage::Writing)?;
         self.file.write(contents)
     }
-}
 
-impl Outputs {
-    /// Writes why a scenario was refused to its report or its JUnit file, which would else still tell of an earlier run.
-    ///
-    /// What the scenario would have read may be unknown, so this replaces nothing but an earlier file of the same format.
-    pub fn record_refusal(&self, path: &Path, format: Format, script: &str, refusal: &Error) {
-        let Ok(file) = OutputFile::new(path) else { return };
-        if self.files().refuse_an_input(&file, Kind::Other, false).is_err() {
-            return;
-        }
-        let mark = if format == Format::Junit { "<testsuite" } else { "\"sdl-report\"" };
-        let mut start = Vec::new();
-        if path.is_file() && std::fs::File::open(path).and_then(|old| old.take(200).read_to_end(&mut start)).is_err() {
-            return;
-        }
-        if (start.is_empty() || String::from_utf8_lossy(&start).contains(mark))
-            && let Some(contents) = refusal.as_file(format, script)
-            && let Err(error) = file.write(&contents)
-        {
-            crate::console::report_all(&error);
-        }
+    pub fn write_order_of_battle(&self, run: &Run) -> Result<(), Error> {
+        let (script, warnings) = run.order_of_battle(self.folder());
+        console::report_each(&warnings);
+        self.write(&script)
+    }
+
+    pub fn write_journal(&self, run: &mut Run) -> Result<(), Error> {
+        let journal = run.journal()?;
+        // Where a piped journal will be kept is unknown, so it says that its paths start from the working directory.
+        self.write(&if self.file.is_a_device() { journal.to_string() } else { journal.to_json_in(self.folder()) })
     }
 }
 

@@ -1,107 +1,58 @@
-//! What may come next in an input.
+//! What Tab offers, and the hint after the cursor. `sdl-ide` knows the language, and this adds the commands.
 
-use sdl::syntax::{RESERVED_WORDS, TokenClass, tokens};
-use sdl::{Field, Program, Type, TypeInfo};
+use sdl::{Field, Program};
+use sdl_ide::{CompletionKind, Trigger};
 
 use super::command::COMMANDS;
 
+/// Every object has these parameters, so a hint would only be the longer for them.
+const COMMON_PARAMETERS: [&str; 3] = ["name", "label", "uuid"];
+
+/// The word before the cursor, and all that it may become.
+pub struct Offer {
+    pub start: usize,
+    pub words: Vec<String>,
+}
+
 pub fn wants_a_file(before: &str) -> bool {
-    COMMANDS.iter().any(|(name, argument, _)| {
-        *argument == "FILE" && before.strip_prefix(name).is_some_and(|rest| rest.starts_with(' '))
-    })
+    let Some((name, _)) = before.split_once(' ') else { return false };
+    COMMANDS.iter().any(|command| command.name == name && command.argument == "FILE")
 }
 
-/// Where the word before the cursor starts, and all that it may become.
-pub fn complete(program: &Program, before: &str) -> (usize, Vec<String>) {
-    let is_command = before.starts_with(':') && !before.contains(' ');
-    let start =
-        if is_command { 0 } else { before.trim_end_matches(|last: char| last.is_alphanumeric() || last == '_').len() };
-    let (context, word) = (code(&before[..start]), &before[start..]);
-    let types = || program.types().map(|ty| ty.name().to_owned());
-    let mut words: Vec<String> = match (&context[..], open_create(program, &context)) {
-        _ if is_command => COMMANDS.iter().map(|(name, ..)| (*name).to_owned()).collect(),
-        ([.., "create"] | [":", "types"], _) => types().collect(),
-        ([":", ..], _) => Vec::new(),
-        ([path @ .., "."], _) => type_of(program, path)
-            .map(|ty| members(program, &ty).into_iter().map(|(name, _)| name).collect())
-            .unwrap_or_default(),
-        ([.., "(" | ","], Some(parameters)) => parameters.iter().map(|field| format!("{} = ", field.name())).collect(),
-        _ => {
-            let variables = program.variables().map(|(name, _)| name.to_owned());
-            let keywords = RESERVED_WORDS.iter().map(|&word| word.to_owned());
-            variables.chain(program.function_names().map(str::to_owned)).chain(types()).chain(keywords).collect()
-        }
-    };
-    words.retain(|candidate| candidate.starts_with(word));
-    words.sort();
-    words.dedup();
-    (start, words)
+/// Completes the text that stands before the cursor.
+pub fn complete(program: &Program, before: &str) -> Offer {
+    let mut offer = if before.starts_with(':') { in_a_command(program, before) } else { in_code(program, before) };
+    offer.words.retain(|word| word.starts_with(&before[offer.start..]));
+    offer.words.sort();
+    offer.words.dedup();
+    offer
 }
 
-/// Where a `create` is ready for an argument, the parameters that it has not had.
+/// Where a `create` is ready for an argument, the parameters that it has not been given.
 pub fn hint(program: &Program, line: &str) -> Option<String> {
-    let context = code(line);
-    let parameters = open_create(program, &context).filter(|_| matches!(context.last(), Some(&("(" | ","))))?;
-    let own = parameters.iter().filter(|field| !["name", "label", "uuid"].contains(&field.name()));
-    Some(own.map(Field::to_string).collect::<Vec<_>>().join(", "))
+    let mut parameters = sdl_ide::parameters_left_to_create(program, line)?;
+    parameters.retain(|field| !COMMON_PARAMETERS.contains(&field.name()));
+    Some(parameters.iter().map(Field::to_string).collect::<Vec<_>>().join(", "))
 }
 
-fn code(text: &str) -> Vec<&str> {
-    tokens(text).filter(|(class, _)| *class != TokenClass::Comment).map(|(_, token)| &text[token]).collect()
-}
-
-/// If the innermost open bracket is that of a `create`, the parameters that it has not had.
-fn open_create(program: &Program, context: &[&str]) -> Option<Vec<Field>> {
-    let (head, arguments) = context.split_at(opening(context)?);
-    let name = head[head.iter().rposition(|&token| token == "create")? + 1..].concat();
-    let is_given = |field: &Field| arguments.windows(2).any(|pair| pair == [field.name(), "="]);
-    Some(
-        program
-            .object_type(&name)
-            .ok()?
-            .fields()
-            .into_iter()
-            .filter(|field| field.is_param() && !is_given(field))
-            .collect(),
-    )
-}
-
-/// The place of the innermost bracket that is not closed.
-fn opening(context: &[&str]) -> Option<usize> {
-    let mut depth = 0;
-    context.iter().rposition(|&token| {
-        depth += i32::from(matches!(token, ")" | "]" | "}")) - i32::from(matches!(token, "(" | "[" | "{"));
-        depth < 0
-    })
-}
-
-/// Of the chain of names, fields and indices at the end of the context.
-fn type_of(program: &Program, context: &[&str]) -> Option<Type> {
-    match context {
-        [inner @ .., "]"] => match type_of(program, &inner[..opening(inner)?])? {
-            Type::List(element) => Some((*element).clone()),
-            _ => None,
-        },
-        [owner @ .., ".", member] => {
-            members(program, &type_of(program, owner)?).into_iter().find(|(name, _)| name == member).map(|(_, ty)| ty)
-        }
-        [.., variable] => program.variables().find(|(name, _)| name == variable).map(|(_, ty)| ty.clone()),
-        [] => None,
-    }
-}
-
-fn members(program: &Program, ty: &Type) -> Vec<(String, Type)> {
-    let field = |field: &Field| (field.name().to_owned(), field.ty().clone());
-    let method = |name: &str| (format!("{name}("), Type::Nothing);
-    let of_object =
-        |ty: TypeInfo| ty.fields().iter().map(field).chain(ty.methods().iter().map(|m| method(&m.name))).collect();
-    match ty {
-        Type::Object(name) => program.object_type(name.as_str()).map(of_object).unwrap_or_default(),
-        Type::Record(fields) => fields.iter().map(field).collect(),
-        Type::Vector(dimension) => ["x", "y", "z"].map(|axis| (axis.to_owned(), Type::Number(*dimension))).into(),
-        Type::List(_) => ["push", "pop", "remove"].map(method).into(),
+fn in_a_command(program: &Program, before: &str) -> Offer {
+    let start = before.rfind(' ').map_or(0, |space| space + 1);
+    let words = match before[..start].trim_end() {
+        "" => COMMANDS.iter().map(|command| command.name.to_owned()).collect(),
+        ":types" => program.types().map(|ty| ty.name().to_owned()).collect(),
         _ => Vec::new(),
-    }
+    };
+    Offer { start, words }
+}
+
+fn in_code(program: &Program, before: &str) -> Offer {
+    let completions = sdl_ide::completions(program, before, before.len(), Trigger::User);
+    // A terminal shows no icons, so the bracket is what tells a method from a field.
+    let words = completions.items.iter().map(|item| match item.kind {
+        CompletionKind::Method => item.text() + "(",
+        _ => item.text(),
+    });
+    Offer { start: completions.replaced.start, words: words.collect() }
 }
 
 #[cfg(test)]
@@ -126,8 +77,15 @@ mod tests {
             ("herd.pu", &["push("]),
             ("é + sta", &["stampede"]),
             ("nothing.", &[]),
+            ("create Body.Ma", &["Mass"]),
+            (":types Body.Ma", &["Body.Mass"]),
+            ("create MechanicalBull(meanness = \"h", &["\"high\""]),
+            ("bull.meanness == \"l", &["\"low\""]),
+            ("create Vehicle(location = {lane = 1, ro", &["road = "]),
+            ("wait 3 mi", &["mi", "min"]),
+            ("// sta", &[]),
         ] {
-            assert_eq!(complete(&program(), before).1, expected, "{before}");
+            assert_eq!(complete(&program(), before).words, expected, "{before}");
         }
     }
 

@@ -1,21 +1,24 @@
 //! The REPL.
 
+mod clock;
 mod command;
 mod complete;
-mod editor;
 mod lines;
 mod piped;
 mod script;
+mod terminal;
 
 use std::io::IsTerminal;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use sdl::{Engine, Error, ErrorKind, Run, Settings, Value};
+use sdl::{Engine, Error, ErrorKind, Fault, Run, Settings, Value};
 
+use crate::outputs::{Claim, Kind, Outputs};
 use crate::session::{self, Reports, WithNoReader};
 use crate::signals::{self, Signals};
-use crate::{Exit, Trust, console, summary};
-use script::{Accepted, Entered};
+use crate::summary::{self, Detail};
+use crate::{Exit, Trust, console};
+use script::Accepted;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -30,36 +33,49 @@ struct Repl {
     file: Option<PathBuf>,
     run: Run,
     reports: Reports,
+    /// What `:script` is made from.
     accepted: Vec<Accepted>,
     /// The files that were read for an input which was refused. The run does not know of them.
     refused_files: Vec<PathBuf>,
     has_refused_an_input: bool,
-    inputs: usize,
+    input_count: usize,
     has_quit: bool,
 }
 
+/// Code for the run: typed, or from `:load`.
+#[derive(Clone, Copy)]
+enum Input<'a> {
+    Text(&'a str),
+    File(&'a Path),
+}
+
 pub fn repl(options: &Options) -> Result<Exit, Error> {
-    let engine = options.trust.engine();
-    let mut repl = Repl::start(engine, options.file.clone(), Reports::default())?;
-    let unreadable = |reason| sdl::Fault::from(format!("cannot read standard input: {reason}"));
+    let mut repl = Repl::start(options.trust.engine(), options.file.clone(), Reports::default())?;
+    let unreadable = |reason: String| Fault::from(format!("cannot read standard input: {reason}"));
     if std::io::stdin().is_terminal() {
-        editor::converse(&mut repl).map_err(unreadable)?;
+        terminal::read(&mut repl).map_err(|error| unreadable(error.to_string()))?;
         return Ok(Exit::Passed);
     }
-    piped::read(&mut repl).map_err(unreadable)?;
-    Ok(repl.verdict())
+    piped::read(&mut repl).map_err(|error| unreadable(error.to_string()))?;
+    Ok(repl.conclude())
 }
 
 impl Repl {
     fn start(engine: Engine, file: Option<PathBuf>, reports: Reports) -> Result<Self, Error> {
-        let program = file.as_ref().map_or_else(|| engine.compile("<repl>", ""), |file| engine.compile_file(file))?;
+        let program = match &file {
+            Some(file) => engine.compile_file(file)?,
+            None => engine.compile("<repl>", "")?,
+        };
         let settings = Settings::default().interactive(true);
-        program.warnings(&settings).iter().for_each(console::report);
+        console::report_each(&program.warnings(&settings));
         let mut run = program.prepare(settings)?;
         session::connect(&mut run, Signals::OnlyCtrlC, WithNoReader::Stop, &reports);
-        // An error in the first instant is reported, and the prompt is the place to look into it.
+        // An error in the first instant is reported as it happens, and the prompt is the place to look into it.
         _ = run.advance_steps(0);
-        let accepted = file.iter().map(|file| Accepted::scenario(file, &run)).collect();
+        let mut accepted = Vec::new();
+        if let Some(file) = &file {
+            accepted.push(Accepted::scenario(file, &run));
+        }
         Ok(Self {
             engine,
             file,
@@ -68,17 +84,17 @@ impl Repl {
             accepted,
             refused_files: Vec::new(),
             has_refused_an_input: false,
-            inputs: 0,
+            input_count: 0,
             has_quit: false,
         })
     }
 
-    /// The exit status for piped input. An error that a later input has rewound still counts.
-    fn verdict(&mut self) -> Exit {
+    /// Ends the run, and gives the exit status for piped input. An error that a later input has rewound still counts.
+    fn conclude(&mut self) -> Exit {
         if !console::flush() {
             return Exit::NoReader;
         }
-        // What this finds is reported as it happens.
+        // This settles the expectations that are still open. They are reported and counted as any others.
         _ = self.run.conclude();
         if signals::is_interrupted() {
             Exit::Interrupted
@@ -93,23 +109,22 @@ impl Repl {
         }
     }
 
-    /// Acts on one whole input.
-    fn take(&mut self, input: &str) {
-        self.reports.reset();
-        let result = match input.trim() {
-            "" => Ok(()),
-            line if line.starts_with(':') => self.command(line),
-            // A comment alone is no input, so `scenario` may still follow it.
-            _ if lines::first_word(input).is_none() && sdl::syntax::parses(input) => Ok(()),
-            _ => {
-                self.inputs += 1;
-                let (name, text) = (format!("<input {}>", self.inputs), input.trim_end());
-                self.evaluate(Entered::Text(text), |run| run.evaluate(&name, text))
-            }
+    /// Acts on one whole input or command, and reports its errors.
+    fn enter(&mut self, text: &str) {
+        self.reports.reset_limit();
+        let line = text.trim();
+        // A comment alone does not count as an input, so `scenario` may still follow it.
+        let is_blank = line.is_empty() || (lines::first_word(text).is_none() && sdl::syntax::parses(text));
+        let result = if is_blank {
+            Ok(())
+        } else if line.starts_with(':') {
+            command::run(self, line)
+        } else {
+            self.evaluate(Input::Text(text.trim_end()))
         };
         if let Err(error) = result {
             let is_refused = error.kind() == ErrorKind::Refused;
-            // A run-time error was shown when it happened.
+            // A run-time error was shown when it happened, unless too many had come before it.
             if is_refused || !self.reports.were_all_shown() {
                 console::report_all(&error);
             }
@@ -118,31 +133,51 @@ impl Repl {
         self.has_quit |= !console::flush();
     }
 
-    /// Runs an input and shows its value. `text` is what stands for it in `:script`.
-    fn evaluate(
-        &mut self,
-        text: Entered,
-        evaluate: impl FnOnce(&mut Run) -> Result<Option<Value>, Error>,
-    ) -> Result<(), Error> {
+    /// Runs an input, and shows its value.
+    fn evaluate(&mut self, input: Input) -> Result<(), Error> {
         let began = self.run.time();
-        let result = evaluate(&mut self.run);
+        let result = match input {
+            Input::Text(text) => {
+                self.input_count += 1;
+                self.run.evaluate(&format!("<input {}>", self.input_count), text)
+            }
+            Input::File(path) => self.run.evaluate_file(path),
+        };
         match &result {
-            Err(error) if error.kind() == ErrorKind::Refused => {
-                let places = error.diagnostics().iter().filter_map(|diagnostic| diagnostic.place());
-                self.refused_files.extend(places.map(|place| PathBuf::from(place.file())));
-                if let Entered::File(path) = text {
-                    self.refused_files.push(path.into());
-                }
-            }
-            _ => self.accepted.push(Accepted::new(text, began..self.run.time(), &result)),
+            Err(error) if error.kind() == ErrorKind::Refused => self.remember_refused_files(input, error),
+            _ => self.accepted.push(Accepted::new(input, began..self.run.time(), &result)),
         }
-        match result? {
-            Some(Value::Handle(object)) if self.run.type_of(object).is_ok() => {
-                _ = console::print(summary::describe_object(&self.run, object, true)?)
+        let Some(value) = result? else { return Ok(()) };
+        console::print(match value {
+            Value::Handle(object) if self.run.type_of(object).is_ok() => {
+                summary::describe_object(&self.run, object, Detail::AllFields)?
             }
-            Some(value) => _ = console::print(self.run.show(&value)),
-            None => {}
-        }
+            _ => self.run.show(&value),
+        });
         Ok(())
+    }
+
+    fn remember_refused_files(&mut self, input: Input, error: &Error) {
+        for place in error.diagnostics().iter().filter_map(|diagnostic| diagnostic.place()) {
+            self.refused_files.push(place.file().into());
+        }
+        if let Input::File(path) = input {
+            self.refused_files.push(path.into());
+        }
+    }
+
+    /// Claims a place for an output, unless it holds a file that this session has read.
+    fn claim(&self, path: &Path, kind: Kind) -> Result<Claim, Error> {
+        let outputs = Outputs::default();
+        let inputs = self.run.input_files();
+        for file in &self.refused_files {
+            let full_path = sdl::full_path(file);
+            let has_loaded_since = inputs.iter().any(|input| input.path == full_path);
+            if !has_loaded_since {
+                outputs.protect(file, "a script that could not be loaded");
+            }
+        }
+        outputs.protect_inputs(inputs);
+        outputs.claim(path, kind)
     }
 }

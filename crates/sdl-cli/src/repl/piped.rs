@@ -1,49 +1,61 @@
 //! Reads inputs from a pipe or a file, where nobody sees an error before the next line comes.
 
-use std::io::BufRead;
+use std::io::{self, BufRead};
 
 use super::Repl;
-use super::lines::{Lines, belongs_to_a_broken_block, first_word};
+use super::lines::{Lines, first_word};
 
-pub fn read(repl: &mut Repl) -> Result<(), String> {
+enum State {
+    /// The lines of an input are being gathered.
+    Gathering,
+    /// The input is whole, but goes on if the next line starts with `else`.
+    AwaitingElse,
+    /// The last input had a syntax error, which may have hidden the brace of a block. These lines have been skipped,
+    /// since the body of that block must not run on its own.
+    Skipping(Lines),
+}
+
+pub fn read(repl: &mut Repl) -> io::Result<()> {
     let mut input = Lines::default();
-    let mut waits_for_an_else = false;
-    // The lines that are skipped because they follow a syntax error, with the brackets that they have opened.
-    let mut skipped: Option<Lines> = None;
-    for line in std::io::stdin().lock().lines() {
-        let line = line.map_err(|error| error.to_string())?;
+    let mut state = State::Gathering;
+    for line in io::stdin().lock().lines() {
+        let line = line?;
         let line = line.trim_start_matches('\u{feff}');
-        if waits_for_an_else && first_word(line).is_some_and(|word| word != "else") {
-            skipped = run(repl, &mut input);
+        if matches!(state, State::AwaitingElse) && first_word(line).is_some_and(|word| word != "else") {
+            state = enter(repl, &mut input);
+            if repl.has_quit {
+                return Ok(());
+            }
         }
-        if repl.has_quit {
-            return Ok(());
-        }
-        if let Some(lines) =
-            skipped.as_mut().filter(|lines| lines.has_open_brackets() || belongs_to_a_broken_block(line))
+        if let State::Skipping(skipped) = &mut state
+            && (skipped.has_open_brackets() || looks_like_part_of_a_block(line))
         {
-            lines.push(line);
-            waits_for_an_else = false;
+            skipped.push(line);
             continue;
         }
-        skipped = None;
         input.push(line);
-        let is_open = input.are_open();
-        waits_for_an_else = !is_open && input.may_take_an_else();
-        if !is_open && !waits_for_an_else {
-            skipped = run(repl, &mut input);
-        }
+        state = if input.are_unfinished() {
+            State::Gathering
+        } else if input.may_take_an_else() {
+            State::AwaitingElse
+        } else {
+            enter(repl, &mut input)
+        };
         if repl.has_quit {
             return Ok(());
         }
     }
-    repl.take(&input.take());
+    repl.enter(&input.take());
     Ok(())
 }
 
-/// Runs an input. After a syntax error it gives a place for the lines to skip.
-fn run(repl: &mut Repl, input: &mut Lines) -> Option<Lines> {
-    let is_broken = input.may_hide_a_block() && input.have_a_syntax_error();
-    repl.take(&input.take());
-    is_broken.then(Lines::default)
+/// Runs the input, and gives the state after it.
+fn enter(repl: &mut Repl, input: &mut Lines) -> State {
+    let may_hide_a_block = !input.end_in_a_semicolon() && input.have_a_syntax_error();
+    repl.enter(&input.take());
+    if may_hide_a_block { State::Skipping(Lines::default()) } else { State::Gathering }
+}
+
+fn looks_like_part_of_a_block(line: &str) -> bool {
+    line.starts_with([' ', '\t', '{', '}', ')', ']']) || matches!(first_word(line), Some("else") | None)
 }

@@ -6,62 +6,52 @@ use std::path::{Path, PathBuf};
 use sdl::syntax::{TokenClass, parses, tokens};
 use sdl::{Error, Run, Severity, Value};
 
-use super::Repl;
-use super::command::time;
-use super::lines::first_word;
+use super::lines::{code_tokens, first_word};
+use super::{Input, Repl};
 use crate::console;
 use crate::outputs::Kind;
+use crate::summary::time;
 
-/// What the user has entered.
-#[derive(Clone, Copy)]
-pub enum Entered<'a> {
-    Text(&'a str),
-    File(&'a Path),
-}
-
-enum Code {
-    /// As whole statements.
-    Statements(String),
-    /// A `use`, whose path depends on where the script is written.
-    Use(PathBuf),
-}
-
-/// An input that passed the checker.
+/// An input that has passed the checker.
 pub struct Accepted {
     code: Code,
     /// The simulated time that it took.
     time: Range<f64>,
     /// Why it will not do in a script what it did here.
-    concern: Option<&'static str>,
+    warning: Option<&'static str>,
+}
+
+enum Code {
+    Statements(String),
+    /// A `use`, whose path depends on where the script is written.
+    Use(PathBuf),
 }
 
 impl Accepted {
-    pub fn new(entered: Entered, time: Range<f64>, result: &Result<Option<Value>, Error>) -> Self {
-        let failure = result.is_err().then_some("this input did not run to its end");
-        let text = match entered {
-            Entered::Text(text) => text,
-            Entered::File(path) => return Self { code: Code::Use(path.into()), time, concern: failure },
+    pub fn new(input: Input, time: Range<f64>, result: &Result<Option<Value>, Error>) -> Self {
+        let warning = match input {
+            _ if result.is_err() => Some("this input did not run to its end"),
+            Input::Text(text) if has_a_stop(text) => Some("in a script, `stop` ends the whole run"),
+            _ => None,
         };
-        let code = tokens(text).filter(|(class, _)| *class != TokenClass::Comment);
-        let (code, rest) = text.split_at(code.last().map_or(0, |(_, last)| last.end));
-        let printed = matches!(result, Ok(Some(_))).then(|| printing_its_value(code)).flatten();
-        let code = printed.as_deref().unwrap_or(code);
-        let needs_end = !parses(&format!("{code}\nstop;"));
-        let stops = tokens(text).any(|(class, token)| class == TokenClass::Keyword && &text[token] == "stop");
-        let concern = failure.or(stops.then_some("in a script, `stop` ends the whole run"));
-        Self { code: Code::Statements([code, if needs_end { ";" } else { "" }, rest].concat()), time, concern }
+        let code = match input {
+            Input::Text(text) => Code::Statements(as_statements(text, matches!(result, Ok(Some(_))))),
+            Input::File(path) => Code::Use(path.into()),
+        };
+        Self { code, time, warning }
     }
 
     /// The file of `sdl repl FILE`, once its first instant has run.
     pub fn scenario(file: &Path, run: &Run) -> Self {
+        // The top level of the scenario is task 0.
         let is_waiting = run.tasks().iter().any(|task| task.number == 0);
-        let concern = is_waiting.then_some("this scenario waits, so the lines below start only when it has ended");
-        Self { code: Code::Use(file.into()), time: 0.0..0.0, concern }
+        let warning = is_waiting.then_some("this scenario waits, so the lines below start only when it has ended");
+        Self { code: Code::Use(file.into()), time: 0.0..0.0, warning }
     }
 
     pub fn cancellation(task: u64, now: f64) -> Self {
-        let concern = Some("a script cancels by a handle: keep one with `let`, and `cancel` it here");
-        Self { code: Code::Statements(format!("// :cancel {task}")), time: now..now, concern }
+        let warning = Some("a script cancels by a handle: keep one with `let`, and `cancel` it here");
+        Self { code: Code::Statements(format!("// :cancel {task}")), time: now..now, warning }
     }
 
     pub fn began(&self) -> f64 {
@@ -71,81 +61,107 @@ impl Accepted {
     pub fn rewind_to(&mut self, now: f64) {
         if self.time.end > now {
             self.time.end = now;
-            self.concern = Some("a rewind went back into this input, so the lines below came before its end");
+            self.warning = Some("a rewind went back into this input, so the lines below came before its end");
         }
     }
-}
-
-/// The code with `print` around its last statement, unless that is there to create or start something.
-fn printing_its_value(code: &str) -> Option<String> {
-    let code = code.trim_end_matches(';');
-    let (mut starts, mut is_after_an_end) = (Vec::new(), true);
-    for (_, token) in tokens(code).filter(|(class, _)| *class != TokenClass::Comment) {
-        starts.extend(is_after_an_end.then_some(token.start));
-        is_after_an_end = matches!(&code[token], ";" | "}");
-    }
-    starts.into_iter().map(|start| code.split_at(start)).find_map(|(earlier, last)| {
-        let printed = format!("{earlier}print({last})");
-        (!matches!(first_word(last), Some("create" | "spawn")) && parses(&printed)).then_some(printed)
-    })
 }
 
 impl Repl {
     pub(super) fn write_script(&self, path: &Path) -> Result<(), Error> {
-        let output = self.claim(path, Kind::Other)?;
-        let folder = if output.is_a_device() { Path::new(".") } else { output.folder() };
-        let (mut lines, mut clock, mut warnings) = (Vec::<String>::new(), 0.0, Vec::new());
-        let wait = |from: f64, to: f64| (to > from).then(|| self.wait_line(to - from));
-        for Accepted { code, time, concern } in &self.accepted {
-            let text = &match code {
-                Code::Statements(text) => with_uses_from(folder, text),
-                Code::Use(file) => format!("use {};", path_literal(folder, file)),
+        let claim = self.claim(path, Kind::Other)?;
+        let mut pieces = Vec::<String>::new();
+        let mut warnings = Vec::new();
+        let mut clock = 0.0;
+        for input in &self.accepted {
+            pieces.extend(self.wait_statement(clock..input.time.start));
+            clock = input.time.end;
+            let text = match &input.code {
+                Code::Statements(text) => with_uses_from(claim.folder(), text),
+                Code::Use(file) => format!("use {};", path_literal(claim.folder(), file)),
             };
-            lines.extend(wait(clock, time.start));
-            let is_used_again = first_word(text) == Some("use") && lines.contains(text);
-            if let Some(concern) = concern.or(is_used_again.then_some("in a script, `use` runs a file only once")) {
-                let line = 1 + lines.iter().map(|line| line.lines().count()).sum::<usize>();
-                warnings.push(format!("{}:{line}: {concern}", path.display()));
+            let is_used_again = first_word(&text) == Some("use") && pieces.contains(&text);
+            let repeated_use = is_used_again.then_some("in a script, `use` runs a file only once");
+            if let Some(warning) = input.warning.or(repeated_use) {
+                let line = 1 + pieces.iter().map(|piece| piece.lines().count()).sum::<usize>();
+                warnings.push(format!("{}:{line}: {warning}", path.display()));
             }
-            lines.push(text.clone());
-            clock = time.end;
+            pieces.push(text);
         }
-        lines.extend(wait(clock, self.run.time()));
-        // Else a repeating monitor would keep the script going.
-        lines.push("stop;\n".into());
-        let script = lines.join("\n");
-        output.write(&script)?;
+        pieces.extend(self.wait_statement(clock..self.run.time()));
+        // Without this, a repeating monitor would keep the script going.
+        pieces.push("stop;\n".into());
+        let script = pieces.join("\n");
+        claim.write(&script)?;
 
-        warnings.iter().for_each(|warning| console::tell(format_args!("{}: {warning}", Severity::Warning)));
-        if let Err(errors) = self.engine.compile(&path.display().to_string(), &script) {
-            console::tell(format_args!(
-                "{}: the script is written, but needs mending before it will run:\n",
-                Severity::Warning
-            ));
-            errors.diagnostics().iter().for_each(console::report);
+        for warning in warnings {
+            console::tell(format_args!("{}: {warning}", Severity::Warning));
+        }
+        if let Err(error) = self.engine.compile(&path.display().to_string(), &script) {
+            console::warn("the script is written, but needs mending before it will run:");
+            console::report_all(&error);
         }
         Ok(())
     }
 
-    fn wait_line(&self, seconds: f64) -> String {
-        let steps = (seconds / self.run.dt()).round();
-        let shown = time(steps * self.run.dt()).to_string();
-        // Twelve digits may not name the step exactly enough, in a long run with a step such as 1 s / 60.
+    /// The `wait` that lets this stretch of time pass, unless it is empty.
+    fn wait_statement(&self, stretch: Range<f64>) -> Option<String> {
+        if stretch.is_empty() {
+            return None;
+        }
+        let dt = self.run.dt();
+        let steps = ((stretch.end - stretch.start) / dt).round();
+        let shown = time(steps * dt).to_string();
+        // A time is shown with twelve digits, which may miss the step in a long run with a step such as 1 s / 60.
         let is_exact =
-            shown.trim_end_matches(" s").parse().is_ok_and(|time: f64| (time / self.run.dt() - steps).abs() < 1e-7);
-        if is_exact { format!("wait {shown};") } else { format!("wait {steps} * dt;") }
+            shown.trim_end_matches(" s").parse().is_ok_and(|seconds: f64| (seconds / dt - steps).abs() < 1e-7);
+        Some(if is_exact { format!("wait {shown};") } else { format!("wait {steps} * dt;") })
     }
+}
+
+fn has_a_stop(text: &str) -> bool {
+    tokens(text).any(|(class, bytes)| class == TokenClass::Keyword && &text[bytes] == "stop")
+}
+
+/// An input as a script must have it: with its last `;`, and with a `print` if it has shown a value.
+fn as_statements(text: &str, has_shown_a_value: bool) -> String {
+    let end_of_code = code_tokens(text).last().map_or(0, |last| last.end);
+    let (code, comment) = text.split_at(end_of_code);
+    let mut statements = code.to_owned();
+    if has_shown_a_value && let Some(printing) = with_print(code) {
+        statements = printing;
+    }
+    // The parser lets the last `;` of a text be missing, so the test needs a statement after it.
+    if !parses(&format!("{statements}\nstop;")) {
+        statements.push(';');
+    }
+    statements + comment
+}
+
+/// The code with `print` around its last statement, unless that is there to create or start something.
+fn with_print(code: &str) -> Option<String> {
+    let code = code.trim_end_matches(';');
+    let mut may_start_a_statement = true;
+    // The last statement starts at the first such place from which all the rest is one expression.
+    for token in code_tokens(code) {
+        if may_start_a_statement && !matches!(&code[token.clone()], "create" | "spawn") {
+            let (earlier, last) = code.split_at(token.start);
+            let printing = format!("{earlier}print({last})");
+            if parses(&printing) {
+                return Some(printing);
+            }
+        }
+        may_start_a_statement = matches!(&code[token], ";" | "}");
+    }
+    None
 }
 
 /// An input names a file from the working directory, and a script from its own folder.
 fn with_uses_from(folder: &Path, text: &str) -> String {
-    let code: Vec<_> = tokens(text).filter(|(class, _)| *class != TokenClass::Comment).collect();
     let mut changed = text.to_owned();
-    for pair in code.windows(2).rev() {
-        let [(_, keyword), (TokenClass::String, literal)] = pair else { continue };
-        let written = text[literal.clone()].trim_matches('"');
-        if &text[keyword.clone()] == "use" && Path::new(written).is_file() {
-            changed.replace_range(literal.clone(), &path_literal(folder, written.as_ref()));
+    // Going backwards leaves the bytes of the earlier paths where they are.
+    for used in sdl_ide::used_paths(text).into_iter().rev() {
+        if Path::new(used.path).is_file() {
+            changed.replace_range(used.bytes, &path_literal(folder, used.path.as_ref()));
         }
     }
     changed

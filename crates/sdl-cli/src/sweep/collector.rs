@@ -1,0 +1,157 @@
+//! Takes the rows of a sweep as they come: into the files, and onto the console.
+
+use std::io;
+
+use sdl::sweep::{Row, Sweep, Table};
+use sdl::{Diagnostic, Error, Fault, InputFile, Program, Verdict};
+
+use super::Options;
+use crate::outputs::{Kind, Outputs, StreamedFile, WholeFile};
+use crate::{Exit, console, signals};
+
+/// At most this many different warnings are shown. Most rows only repeat those of the first.
+const MOST_WARNINGS: usize = 10;
+
+pub struct Collector<'a> {
+    options: &'a Options,
+    outputs: &'a Outputs,
+    table: Table<'a>,
+    tally: Tally,
+    /// The files that any row has read so far.
+    inputs: Vec<InputFile>,
+    shown_warnings: Vec<Diagnostic>,
+    write_error: Option<io::Error>,
+}
+
+#[derive(Default)]
+struct Tally {
+    passed: u64,
+    failed: u64,
+    errors: u64,
+}
+
+impl<'a> Collector<'a> {
+    /// Fails if an output cannot be written, or would replace an input.
+    pub fn new(options: &'a Options, outputs: &'a Outputs, program: &Program, sweep: &'a Sweep) -> Result<Self, Error> {
+        let inputs = program.input_files();
+        outputs.protect_inputs(inputs.clone());
+        options.inputs.params.protect_tables(outputs);
+        let table = open_table(options, outputs, sweep)?;
+        let tally = Tally::default();
+        Ok(Self { options, outputs, table, tally, inputs, shown_warnings: Vec::new(), write_error: None })
+    }
+
+    pub fn add(&mut self, row: &Row) {
+        for file in &row.data_files {
+            if !self.inputs.contains(file) {
+                self.inputs.push(file.clone());
+                self.outputs.protect_inputs(self.inputs.clone());
+            }
+        }
+        self.tally.add(row.verdict);
+        let has_passed = row.verdict == Verdict::Pass;
+        // Only the page shows the command of a row that has passed.
+        let command = (!has_passed || self.options.html.is_some()).then(|| self.options.command_for(row));
+        self.write_error = self.table.add(row, command.as_deref()).err();
+        for warning in &row.warnings {
+            self.warn_once(warning);
+        }
+        if !has_passed
+            && !self.options.quiet
+            && let Some(command) = command
+        {
+            let message = sdl::printable(&row.message);
+            console::tell(format_args!("{} in row {}: {message}\n  {command}", row.verdict, row.index + 1));
+        }
+    }
+
+    /// Whether more rows could be written, and would reach anyone.
+    pub fn wants_more(&self) -> bool {
+        self.write_error.is_none() && (console::flush() || self.options.writes_files())
+    }
+
+    /// Completes the files, and shows the summary. `row_count` is how many rows were to run.
+    pub fn finish(mut self, row_count: u64) -> Exit {
+        let Tally { passed, failed, errors } = self.tally;
+        let done = passed + failed + errors;
+        let is_cut_short = done < row_count;
+        if is_cut_short {
+            self.table.note_missing_rows(row_count - done);
+        }
+        let close_error = self.table.close().err();
+        let mut write_errors = Vec::new();
+        if let Some(error) = self.write_error.or(close_error) {
+            write_errors.push(from_io_error(error));
+        }
+        write_errors.extend(self.outputs.finish());
+        for error in &write_errors {
+            console::report_all(error);
+        }
+
+        if !self.options.quiet && console::flush() {
+            let start = if is_cut_short { format!("interrupted after {done} of ") } else { String::new() };
+            let rows = if row_count == 1 { "row" } else { "rows" };
+            let verdicts = format!("{passed} passed, {failed} failed, {errors} with an error");
+            console::tell(format_args!("{start}{row_count} {rows}: {verdicts}"));
+        }
+        if is_cut_short && signals::is_interrupted() {
+            Exit::Interrupted
+        } else if errors > 0 || !write_errors.is_empty() {
+            Exit::RunTimeError
+        } else if failed > 0 && self.options.boundary.is_none() {
+            Exit::Failed
+        } else if is_cut_short {
+            Exit::NoReader
+        } else {
+            Exit::Passed
+        }
+    }
+
+    fn warn_once(&mut self, warning: &Diagnostic) {
+        // The message of a warning holds its row's values, so one with a place is known by that place alone.
+        let key = |warning: &Diagnostic| match warning.place() {
+            Some(place) => place.to_string(),
+            None => warning.message().to_owned(),
+        };
+        let shown = &mut self.shown_warnings;
+        if shown.len() < MOST_WARNINGS && shown.iter().all(|earlier| key(earlier) != key(warning)) {
+            console::report(warning);
+            shown.push(warning.clone());
+        }
+    }
+}
+
+impl Tally {
+    fn add(&mut self, verdict: Verdict) {
+        match verdict {
+            Verdict::Pass => self.passed += 1,
+            Verdict::Fail => self.failed += 1,
+            _ => self.errors += 1,
+        }
+    }
+}
+
+/// Every output is claimed before the table writes its headings, so that a refusal touches no file.
+fn open_table<'a>(options: &Options, outputs: &Outputs, sweep: &'a Sweep) -> Result<Table<'a>, Error> {
+    let csv = outputs.claim_if_given(options.csv.as_deref(), Kind::Other)?;
+    let junit = outputs.claim_if_given(options.junit.as_deref(), Kind::Other)?;
+    let html = outputs.claim_if_given(options.html.as_deref(), Kind::Other)?;
+    let logs = options.log.as_deref().map(|folder| outputs.log_folder(folder)).transpose()?;
+
+    let rows = csv.map_or(StreamedFile::standard_output(), StreamedFile::new);
+    let mut table = Table::new(sweep, rows).map_err(from_io_error)?;
+    if let Some(claim) = junit {
+        table.write_junit(WholeFile::new(claim));
+    }
+    if let Some(claim) = html {
+        table.write_page(WholeFile::new(claim));
+    }
+    if let Some(open) = logs {
+        table.write_logs(open);
+    }
+    Ok(table)
+}
+
+fn from_io_error(error: io::Error) -> Error {
+    Fault::from(error.to_string()).into()
+}

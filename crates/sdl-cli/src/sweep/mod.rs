@@ -1,0 +1,71 @@
+//! `sdl sweep`.
+
+mod collector;
+mod options;
+mod vary;
+
+use std::ops::ControlFlow;
+
+use sdl::sweep::Sweep;
+use sdl::{Error, Format, Program};
+
+use crate::outputs::Outputs;
+use crate::signals::{self, Signals};
+use crate::{Exit, console};
+use collector::Collector;
+pub use options::Options;
+use options::Shard;
+
+pub fn sweep(options: &Options) -> Result<Exit, Error> {
+    let outputs = Outputs::default();
+    let result = check_and_run(options, &outputs);
+    if let Err(refusal) = &result
+        && let Some(path) = &options.junit
+    {
+        outputs.record_refusal(path, Format::Junit, &options.file.to_string_lossy(), refusal);
+    }
+    result
+}
+
+fn check_and_run(options: &Options, outputs: &Outputs) -> Result<Exit, Error> {
+    let program = crate::compile(&options.trust.engine(), &options.file)?;
+    let sweep = plan(options, &program)?;
+    signals::cancel_on(Signals::All, sweep.canceller());
+    let mut collector = Collector::new(options, outputs, &program, &sweep)?;
+
+    let Shard { first_row, stride } = options.shard;
+    let row_count = sweep.count().saturating_sub(first_row).div_ceil(stride as u64);
+    let template = "{wide_bar} {pos}/{len} rows, {eta} left";
+    let progress = if options.quiet { None } else { console::progress(Some(row_count), template) };
+    sweep.run((first_row..sweep.count()).step_by(stride), options.job_count(), |row| {
+        collector.add(&row);
+        if let Some(progress) = progress {
+            progress.inc(1);
+        }
+        if collector.wants_more() {
+            return ControlFlow::Continue(());
+        }
+        sweep.canceller().cancel();
+        ControlFlow::Break(())
+    })?;
+    console::end_progress();
+    Ok(collector.finish(row_count))
+}
+
+fn plan(options: &Options, program: &Program) -> Result<Sweep, Error> {
+    let settings = options.inputs.settings(program)?;
+    console::report_each(&program.warnings(&settings));
+    let mut sweep = Sweep::new(program, settings);
+    for axis in &options.vary {
+        sweep = vary::add_axis(sweep, program, axis)?;
+    }
+    if let Some(name) = &options.boundary {
+        sweep = sweep.boundary(name)?;
+    }
+    if let Some(count) = options.samples {
+        sweep = sweep.samples(count)?;
+    }
+    sweep = sweep.seeds(options.seeds)?;
+    sweep.check()?;
+    Ok(if options.log.is_some() { sweep.keep_logs() } else { sweep })
+}
