@@ -4,6 +4,7 @@ mod any_text;
 mod batches;
 mod c_api;
 mod cli_check;
+mod cli_convert;
 mod cli_journal;
 mod cli_process;
 mod cli_realtime;

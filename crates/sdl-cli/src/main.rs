@@ -2,6 +2,7 @@
 
 mod check;
 mod console;
+mod convert;
 mod inputs;
 mod lsp;
 mod outputs;
@@ -39,6 +40,8 @@ enum Command {
     Run(Box<run::Options>),
     /// Check scenarios, and report every error
     Check(check::Options),
+    /// Print a file of another format as a script that gives the same run
+    Convert(convert::Options),
     /// List the object types, or describe one
     Types(types::Options),
     /// Try statements one at a time, and rewind
@@ -70,6 +73,7 @@ fn main() -> ExitCode {
     let result = match command.unwrap_or(Command::Repl(repl::Options { file: None, trust })) {
         Command::Run(options) => Ok(run::run(&options)),
         Command::Check(options) => Ok(check::check(&options)),
+        Command::Convert(options) => convert::convert(&options),
         Command::Types(options) => types::types(&options),
         Command::Repl(options) => repl::repl(&options),
         Command::Replay(options) => replay::replay(&options),

@@ -4,6 +4,7 @@
 mod ancestry;
 #[cfg(feature = "sweep")]
 mod bundle;
+mod convert;
 mod diagnostic;
 #[cfg(feature = "forces")]
 mod dis;
@@ -39,6 +40,7 @@ mod type_info;
 mod unsaved;
 mod variants;
 
+pub use convert::Conversion;
 pub use diagnostic::{Diagnostic, Place, Severity};
 pub use engine::Engine;
 pub use error::{Error, ErrorKind};

@@ -1,6 +1,7 @@
 //! The API as a host uses it.
 
 mod battle;
+mod convert;
 mod copies;
 mod eval;
 mod events;
