@@ -145,7 +145,7 @@ typedef enum SdlFormat {
 typedef enum SdlEffect {
   // Anything. Only tasks may call it, on the thread that advances their run.
   SDL_COMMAND = 0,
-  // It gives the same result for the same arguments. Conditions and `on step` may call it, on several threads at once.
+  // Equal arguments give equal results. Conditions and `on step` may call it, on several threads at once.
   SDL_QUERY = 1,
 } SdlEffect;
 

@@ -21,7 +21,7 @@ pub type SdlFunction = Option<
 pub enum SdlEffect {
     /// Anything. Only tasks may call it, on the thread that advances their run.
     SdlCommand = 0,
-    /// It gives the same result for the same arguments. Conditions and `on step` may call it, on several threads at once.
+    /// Equal arguments give equal results. Conditions and `on step` may call it, on several threads at once.
     SdlQuery = 1,
 }
 

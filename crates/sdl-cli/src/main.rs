@@ -1,4 +1,4 @@
-//! The `sdl` command. It runs scenarios through `sdl-lang`, as any host does, and has its editor features from `sdl-ide`.
+//! The `sdl` command. It runs scenarios through `sdl-lang`, as any host does, and has `sdl-ide` for editors.
 
 mod check;
 mod console;

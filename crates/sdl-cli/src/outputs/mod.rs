@@ -1,7 +1,7 @@
 //! Decides whether a file may be written, for every command alike.
 //!
 //! No output may take the place of a file that the run reads, or of another output. That is tested before the run, and
-//! again after it, because a script may compute the path of a map. So no old file is deleted before [`Outputs::finish`].
+//! again after it, because a script may compute the path of a map. So old files are kept until [`Outputs::finish`].
 
 mod file;
 mod log_file;
