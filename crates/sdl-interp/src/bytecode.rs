@@ -27,6 +27,12 @@ pub const REGISTERS: usize = 1 << Register::BITS;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct FunctionId(pub u32);
+impl FunctionId {
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 /// All the code of a program. It is only ever appended to, so a suspended task's addresses stay true.
 #[derive(Clone, Default)]
@@ -44,7 +50,7 @@ pub struct Code {
     pub classes: Vec<Class>,
     pub constants: Vec<Datum>,
     pub builtins: Vec<Builtin>,
-    pub effects: Vec<Site>,
+    pub driver_calls: Vec<Site>,
     pub edits: Vec<Edit>,
     pub global_names: Vec<EcoString>,
     /// The most data registers that any frame uses.
@@ -76,7 +82,7 @@ pub enum Op {
     /// The task, condition or step is over.
     End,
     /// Pays for the ops before it, so that the budget also bounds a loop or a function that is long.
-    Toll,
+    ChargeBudget,
     Constant { to: Register, word: u64 },
     Move { to: Register, from: Register },
     MoveVector { to: Register, from: Register },
@@ -183,7 +189,7 @@ pub enum Op {
     /// Leaves the machine to sleep for so many seconds. `words` and `data` are the tops of the frame.
     Wait { seconds: Register, words: Register, data: Register },
     /// Leaves the machine, for what only its driver can do. The operands lie as those of a call.
-    Perform { site: u32, words: Register, data: Register },
+    CallDriver { site: u32, words: Register, data: Register },
 }
 
 const _: () = assert!(size_of::<Op>() == 16);
@@ -326,14 +332,14 @@ pub struct Native {
 /// One `Perform`, and how many registers its operands take.
 #[derive(Clone)]
 pub struct Site {
-    pub effect: Effect,
+    pub call: DriverCall,
     pub words: Register,
     pub data: Register,
 }
 
 /// What code asks of its driver. Where an effect names a block, the last operands are the block's captures.
 #[derive(Clone)]
-pub enum Effect {
+pub enum DriverCall {
     Print,
     /// The table's name, and a row of this type.
     Log(Type),
@@ -343,7 +349,7 @@ pub enum Effect {
     /// A native command or action.
     Native(Native),
     /// Nothing but what a native type has asked for, on hearing of a write.
-    Serve,
+    HandleRequests,
     /// The value of an input's last expression.
     Answer(Type),
 
@@ -371,9 +377,15 @@ pub enum Effect {
     /// The operand lists the objects that each `on init` has made.
     EndRestoring,
 
-    // The stages of a constructor.
-    /// Whether the creation under way has a value for this field.
+    Construct(Stage),
+}
+
+/// What a constructor asks of the driver, in this order.
+#[derive(Clone, Copy, Debug)]
+pub enum Stage {
+    /// Gives whether the creation under way has a value for this field.
     IsGiven(FieldId),
+    /// Takes the operand as the value of this field.
     Preset(FieldId),
     Allocate,
     JoinWorld,
@@ -419,17 +431,17 @@ impl Op {
     }
 }
 
-impl Effect {
+impl DriverCall {
     /// Whether all operands go through data registers, as those of a built-in do. So does a native call's result.
     pub fn takes_data(&self) -> bool {
-        matches!(self, Self::Create(..) | Self::Native(_) | Self::Preset(_) | Self::Answer(_))
+        matches!(self, Self::Create(..) | Self::Native(_) | Self::Construct(Stage::Preset(_)) | Self::Answer(_))
     }
 }
 
 impl Code {
     #[inline]
     pub fn address(&self, function: FunctionId) -> u32 {
-        self.functions[function.0 as usize].address
+        self.functions[function.index()].address
     }
 
     /// The address of the method in a slot of the receiver's own type. `name` is a constant, for the error.

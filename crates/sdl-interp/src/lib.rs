@@ -23,10 +23,13 @@ pub use check::symbols::{Input, Setting};
 pub use limits::Limits;
 pub use load::{Files, SAVED_HEADER};
 pub use program::{Declaration, InputKind, Program, Refusal, analyse};
-pub use run::{Ending, Event, Host, Machine, Moment, Series, Tally};
+pub use run::{
+    BatchCounts, Ending, Event, Host, LivingTask, Machine, Moment, Options, Results, Series, Statistics, Tally,
+};
 pub use source::{Source, Sources, relative_path};
 
-/// Runs one level of a recursion over a tree, on a new piece of stack if the host's is nearly used up.
-fn deeper<R>(level: impl FnOnce() -> R) -> R {
+/// Runs one level of a recursion over a tree. If the host's stack is nearly used up, it goes on in a new piece of
+/// stack.
+fn with_stack_room<R>(level: impl FnOnce() -> R) -> R {
     stacker::maybe_grow(256 << 10, 4 << 20, level)
 }

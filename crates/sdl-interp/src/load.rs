@@ -111,7 +111,7 @@ impl Loader<'_> {
                 }
                 Item::Use { path, span, .. } => match self.resolve(&path, chain) {
                     Ok(used) if self.symbols.files.contains(&used.identity) => {}
-                    Ok(used) => crate::deeper(|| self.include(used, Some(span), chain, loaded)),
+                    Ok(used) => crate::with_stack_room(|| self.include(used, Some(span), chain, loaded)),
                     Err(message) => loaded.refuse(Diagnostic::error(span, message)),
                 },
                 Item::Scenario { settings, span } => match &scenario {

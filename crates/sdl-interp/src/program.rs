@@ -152,7 +152,7 @@ impl Program {
     /// The top-level variables and `param`s.
     pub fn variables(&self) -> impl Iterator<Item = (&str, &Type)> {
         let named = self.symbols.names.globals.iter().filter(|(name, _)| !name.contains(' '));
-        named.map(|(name, id)| (name.as_str(), &self.symbols.globals[id.0 as usize].ty))
+        named.map(|(name, id)| (name.as_str(), &self.symbols.globals[id.index()].ty))
     }
 
     /// The newest top-level declaration of each name.

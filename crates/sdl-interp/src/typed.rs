@@ -6,7 +6,7 @@ use sdl_sim::engine::{Datum, FieldId};
 use sdl_syntax::Span;
 
 use crate::arithmetic::{Binary, Draw, OfTimes, Unary};
-use crate::bytecode::{Builtin, Change, Effect, FunctionId};
+use crate::bytecode::{Builtin, Change, DriverCall, FunctionId};
 
 /// What one text adds to a program.
 #[derive(Default)]
@@ -21,6 +21,17 @@ pub struct LocalId(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct GlobalId(pub u32);
+impl LocalId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl GlobalId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 pub struct Local {
     pub ty: Type,
@@ -138,7 +149,7 @@ pub enum Kind {
         arguments: Vec<Expr>,
     },
     Builtin(Builtin, Vec<Expr>),
-    Perform(Effect, Vec<Expr>),
+    CallDriver(DriverCall, Vec<Expr>),
 }
 
 impl Expr {
@@ -257,14 +268,16 @@ impl Expr {
                 Kind::List(operands) | Kind::Call(_, operands) | Kind::CallMethod { arguments: operands, .. } => {
                     all(operands)
                 }
-                Kind::Builtin(_, operands) | Kind::Perform(_, operands) => all(operands),
+                Kind::Builtin(_, operands) | Kind::CallDriver(_, operands) => all(operands),
             }
     }
 
     /// Whether evaluating it changes nothing, so that it may be moved past the reading of a variable.
     pub fn is_pure(&self) -> bool {
         self.all(&|kind| match kind {
-            Kind::Change(..) | Kind::Draw(..) | Kind::Call(..) | Kind::CallMethod { .. } | Kind::Perform(..) => false,
+            Kind::Change(..) | Kind::Draw(..) | Kind::Call(..) | Kind::CallMethod { .. } | Kind::CallDriver(..) => {
+                false
+            }
             Kind::Builtin(builtin, _) => !matches!(builtin, Builtin::Choose | Builtin::Shuffled),
             _ => true,
         })

@@ -1,7 +1,7 @@
 //! DIS for a host that carries the packets itself. No socket is opened here.
 
 use crate::history::Input;
-use crate::{Context, Error, Random, Run, Ticket};
+use crate::{Error, Run};
 
 impl Run {
     /// Takes in a datagram of one or more PDUs, at the present instant. It goes into the journal.
@@ -25,6 +25,6 @@ impl Run {
     /// No result depends on whether it is called.
     pub fn take_dis(&mut self) -> Result<Vec<Vec<u8>>, Error> {
         self.begin();
-        Ok(sdl_forces::dis::publish(&mut Context::new(&mut self.machine.world, None, Ticket(0), &mut Random::new(0)))?)
+        Ok(self.machine.publish(sdl_forces::dis::publish)?)
     }
 }

@@ -134,12 +134,13 @@ pub(crate) struct Listener {
 }
 
 impl Host for Listener {
-    fn hear(&mut self, event: sdl_interp::Event<'_>, run: &Machine) {
+    fn on_event(&mut self, event: sdl_interp::Event<'_>, machine: &Machine) {
         use sdl_interp::Event as Inner;
         if let (Inner::Advancing(_), Some(history)) = (&event, &mut self.history) {
-            history.checkpoint_if_due(run);
+            history.checkpoint_if_due(machine);
         }
-        let (world, sources) = (&run.world, &run.program.sources);
+        let world = machine.world();
+        let sources = &machine.program().sources;
         let view = &world.view();
         match event {
             _ if self.audience == Audience::Nobody => {}
@@ -174,11 +175,11 @@ impl Host for Listener {
         if self.audience == Audience::Nobody { &NEVER } else { &self.canceller.0 }
     }
 
-    fn interrupts(&mut self, moment: Moment, run: &Machine) -> bool {
+    fn interrupts(&mut self, moment: Moment, machine: &Machine) -> bool {
         let is_cancelled = self.is_cancelled();
         match &mut self.history {
             Some(history) if self.is_replaying && history.interruptions.contains(&moment) => true,
-            Some(history) if is_cancelled && run.is_interactive && !self.is_replaying => {
+            Some(history) if is_cancelled && machine.is_interactive() && !self.is_replaying => {
                 history.interruptions.push(moment);
                 self.canceller.reset()
             }

@@ -76,12 +76,12 @@ impl History {
     }
 
     pub fn add(&mut self, machine: &Machine, input: Input) {
-        let (step, is_after_end) = (machine.world.clock.count(), machine.ending.is_some());
+        let (step, is_after_end) = (machine.world().clock.count(), machine.ending().is_some());
         self.entries.push(Arc::new(Entry { step, input, is_after_end }));
     }
 
     pub fn began_interactive(&self) -> bool {
-        self.checkpoints[0].0.is_interactive
+        self.checkpoints[0].0.is_interactive()
     }
 
     /// `machine` has had all the inputs so far, and is about to leave its instant.
@@ -91,7 +91,7 @@ impl History {
             return;
         }
         if self.checkpoints.len() == MOST_CHECKPOINTS {
-            self.thin_out(machine.world.clock.count());
+            self.thin_out(machine.world().clock.count());
         }
         self.checkpoints.push((Arc::new(machine.clone()), self.entries.len()));
         self.next_checkpoint = Instant::now() + SHORTEST_GAP.max(started.elapsed() * WORK_PER_COPY);
@@ -99,7 +99,7 @@ impl History {
 
     /// Drops the one that leaves the smallest gap for its age, so that gaps grow with age.
     fn thin_out(&mut self, now: u64) {
-        let count = |index: usize| self.checkpoints[index].0.world.clock.count();
+        let count = |index: usize| self.checkpoints[index].0.world().clock.count();
         let loss = |index: usize| (count(index + 1) - count(index - 1)) as f64 / (now - count(index) + 1) as f64;
         if let Some(least) = (1..self.checkpoints.len() - 1).min_by(|&a, &b| loss(a).total_cmp(&loss(b))) {
             self.checkpoints.remove(least);
@@ -110,7 +110,7 @@ impl History {
     pub fn cut_after(&mut self, step: u64) -> (Machine, Vec<Arc<Entry>>) {
         self.entries.truncate(self.entries.partition_point(|entry| entry.step <= step));
         self.interruptions.retain(|moment| moment.0 <= step);
-        self.checkpoints.retain(|(machine, _)| machine.world.clock.count() <= step);
+        self.checkpoints.retain(|(machine, _)| machine.world().clock.count() <= step);
         let (machine, had) = self.checkpoints.last().expect("the first checkpoint is at 0 s");
         (Machine::clone(machine), self.entries.split_off(*had))
     }
@@ -129,7 +129,7 @@ mod tests {
             history.next_checkpoint = Instant::now();
             history.checkpoint_if_due(&run.machine);
         }
-        let counts: Vec<_> = history.checkpoints.iter().map(|(machine, _)| machine.world.clock.count()).collect();
+        let counts: Vec<_> = history.checkpoints.iter().map(|(machine, _)| machine.world().clock.count()).collect();
         assert_eq!((counts.len(), counts[0], counts[MOST_CHECKPOINTS - 1]), (MOST_CHECKPOINTS, 0, 2000));
         assert!(counts.iter().filter(|&&count| count > 1900).count() >= 5, "{counts:?}");
         assert!(counts.iter().any(|count| (500..1700).contains(count)), "{counts:?}");

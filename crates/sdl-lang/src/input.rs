@@ -15,12 +15,13 @@ impl Run {
     /// An error, also one in the object's `init`, leaves nothing behind and does not end the run.
     pub fn create(&mut self, type_name: &str, params: Params) -> Result<Handle, Error> {
         self.begin();
-        let ty = self.machine.world.registry().require(type_name)?;
+        let ty = self.machine.world().registry().require(type_name)?;
         let params = params.iter().map(|(name, value)| Ok((name, self.admit(value.clone())?)));
         let params: Params = params.collect::<Result<_, Error>>()?;
         self.record(|| Input::Create { type_name: type_name.into(), params: Stored::fields(&params) });
         let created = self.machine.create(ty, params, &mut self.listener);
-        let object = created.map_err(|error| Error::new(ErrorKind::Refused, [error], &self.machine.program.sources))?;
+        let object =
+            created.map_err(|error| Error::new(ErrorKind::Refused, [error], &self.machine.program().sources))?;
         self.outcome().map(|_| self.listener.ancestry.stamp(object))
     }
 
@@ -89,14 +90,13 @@ impl Run {
     fn evaluate_source(&mut self, source: Source) -> Result<Option<Value>, Error> {
         self.begin();
         let mut files = Recorder::new(self.program.disk);
-        let kind = if self.machine.is_interactive { InputKind::Line } else { InputKind::Separate };
-        let program = self.machine.program.extended(source.clone(), &mut files, kind, self.machine.is_untouched());
+        let kind = if self.machine.is_interactive() { InputKind::Line } else { InputKind::Separate };
+        let program = self.machine.program().extended(source.clone(), &mut files, kind, self.machine.is_untouched());
         let program = program.map_err(Error::refusal)?;
         let sources = program.sources.clone();
-        program
-            .warnings
-            .iter()
-            .for_each(|warning| self.listener.report(&self.machine.world.view(), warning.clone(), &sources));
+        for warning in &program.warnings {
+            self.listener.report(&self.machine.world().view(), warning.clone(), &sources);
+        }
         if program.is_query {
             let answer = self.machine.query(program, &mut self.listener);
             return answer
@@ -113,13 +113,15 @@ impl Run {
         let has_ended = self.machine.wait_for(task, &mut self.listener);
         let outcome = self.outcome();
         if !has_ended {
-            // By its number, since an interruption may have rebuilt the run.
-            self.machine.task(task.number()).into_iter().for_each(|task| self.cancel(task));
-            self.machine.error = None;
+            // The task is looked up by its number, since an interruption may have rebuilt the run.
+            if let Some(task) = self.machine.task(task.number()) {
+                self.cancel(task);
+            }
+            self.machine.take_error();
             outcome?;
             return Err(Error::plain("the run has ended, so this input cannot wait"));
         }
-        let answer = self.machine.answer.take();
+        let answer = self.machine.take_answer();
         outcome.map(|_| self.stamped(answer))
     }
 
@@ -131,25 +133,25 @@ impl Run {
         if holds_task(&value) {
             return Err(Error::plain("only a script can pass a task on"));
         }
-        Ok(self.listener.ancestry.admit_all(value, &self.machine.world)?)
+        Ok(self.listener.ancestry.admit_all(value, self.machine.world())?)
     }
 
     pub(crate) fn set_interactive(&mut self, is_on: bool) {
-        if self.machine.is_interactive != is_on {
+        if self.machine.is_interactive() != is_on {
             self.record(|| Input::Interactive(is_on));
             self.machine.set_interactive(is_on);
             self.machine.end_if_due(&mut self.listener);
         }
     }
 
-    /// For one that was refused, and has changed nothing.
+    /// Takes the newest input out of the journal, because it was refused and has changed nothing.
     fn forget_input(&mut self) {
         if let Some(history) = &mut self.listener.history {
             history.entries.pop();
         }
     }
 
-    /// Comes before the input takes effect, since that may end the run.
+    /// Adds an input to the journal. This must come before the input takes effect, since that may end the run.
     pub(crate) fn record(&mut self, input: impl FnOnce() -> Input) {
         if let Some(history) = &mut self.listener.history {
             history.add(&self.machine, input());

@@ -3,15 +3,13 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use sdl_interp::{Machine, Setting, Source};
+use sdl_interp::{Machine, Options, Setting, Source};
 
 use crate::event::Listener;
 use crate::files::{DataFiles, Disk, Text};
 use crate::history::History;
 use crate::variants::Variants;
-use crate::{
-    Diagnostic, Dimension, Error, ErrorKind, Fault, Field, Random, Run, Settings, Signature, Type, TypeInfo, Value,
-};
+use crate::{Diagnostic, Dimension, Error, ErrorKind, Fault, Field, Run, Settings, Signature, Type, TypeInfo, Value};
 
 /// A script that has passed the checker. It can start any number of runs, on any thread.
 #[derive(Clone)]
@@ -69,13 +67,16 @@ impl Program {
 
         let files = self.data_files();
         let mut listener = Listener::new(settings.clone(), files.clone());
-        let machine = Machine::new(self.compiled.clone(), &given, settings.digest, &mut listener);
+        let options = Options {
+            computes_digest: settings.digest,
+            is_interactive: settings.interactive,
+            threads: settings.threads.unwrap_or(1),
+            uses_batches: !settings.is_scalar,
+            shuffle_seed: settings.disorder,
+        };
+        let machine = Machine::new(self.compiled.clone(), &given, &options, &mut listener);
         let mut machine = machine.map_err(|errors| Error::new(ErrorKind::Refused, errors, &self.compiled.sources))?;
-        machine.world.read_file = Some(Arc::new(move |path| files.read(path)));
-        machine.disorder = settings.disorder.map(Random::new);
-        machine.uses_batches = !settings.is_scalar;
-        machine.set_threads(settings.threads.unwrap_or(1))?;
-        machine.is_interactive = settings.interactive;
+        machine.read_files_with(move |path| files.read(path));
         listener.history = (settings.journal || settings.interactive).then(|| History::new(&machine));
         Ok(Run { machine, listener, program: self.clone() })
     }

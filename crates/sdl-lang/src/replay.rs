@@ -21,9 +21,9 @@ impl Run {
         self.machine.begin(&mut self.listener);
         let history = self.listener.history.as_ref().ok_or_else(|| Error::plain("this run keeps no journal"))?;
         let (machine, settings) = (&self.machine, &self.listener.settings);
-        let is_interrupted = machine.ending == Some(Ending::Interrupted);
-        let step = if is_interrupted { machine.last_whole_instant } else { Some(machine.world.clock.count()) };
-        let libraries = machine.world.registry().libraries.loaded.iter().map(|library| RecordedLibrary {
+        let is_interrupted = machine.ending() == Some(Ending::Interrupted);
+        let step = machine.last_whole_instant();
+        let libraries = machine.world().registry().libraries.loaded.iter().map(|library| RecordedLibrary {
             name: library.name.clone(),
             path: library.file.path.display().to_string(),
             hash: library.file.hash.clone(),
@@ -44,9 +44,9 @@ impl Run {
             interruptions: history.interruptions.clone(),
             end: End {
                 step: step.unwrap_or(0),
-                is_over: machine.ending.is_some() && !is_interrupted,
+                is_over: machine.ending().is_some() && !is_interrupted,
                 digest: step.and(machine.digest()).map(hex),
-                state: (!is_interrupted).then(|| hex(state_of(&machine.world))),
+                state: (!is_interrupted).then(|| hex(state_of(machine.world()))),
             },
         };
         Ok(Journal { release: RELEASE.into(), run })
@@ -58,9 +58,9 @@ impl Run {
         let differs = |recorded: &Option<String>, own: Option<u128>| {
             recorded.as_ref().zip(own).is_some_and(|(a, b)| *a != hex(b))
         };
-        let what = if machine.world.clock.count() != end.step {
+        let what = if machine.world().clock.count() != end.step {
             "it ends at another time"
-        } else if differs(&end.digest, machine.digest()) || differs(&end.state, Some(state_of(&machine.world))) {
+        } else if differs(&end.digest, machine.digest()) || differs(&end.state, Some(state_of(machine.world()))) {
             "its digest differs"
         } else {
             return Ok(());
@@ -125,7 +125,7 @@ impl Engine {
         run.listener.audience = Audience::Files;
         let own_duration = run.go_through(&journal.run.inputs, journal.run.end.step)?;
         run.listener.audience = Audience::Everyone;
-        if run.machine.ending == Some(Ending::Interrupted) {
+        if run.machine.ending() == Some(Ending::Interrupted) {
             return Err(Error::plain("interrupted before the run had caught up with its journal"));
         }
         match run.verify(journal) {
@@ -134,7 +134,7 @@ impl Engine {
             }
             verdict => verdict?,
         }
-        let (clock, last) = (&run.machine.world.clock, journal.run.end.step);
+        let (clock, last) = (&run.machine.world().clock, journal.run.end.step);
         if settings.duration.is_some_and(|until| clock.steps_in(until) < last) {
             let time = Value::Quantity(run.time(), Dimension::TIME);
             return Err(Error::plain(format!(
@@ -168,7 +168,9 @@ impl Engine {
             ..own
         })?;
         run.listener.settings.duration = recorded.duration.as_deref().map(read_float).transpose()?;
-        run.listener.history.iter_mut().for_each(|history| history.interruptions.clone_from(interruptions));
+        if let Some(history) = &mut run.listener.history {
+            history.interruptions.clone_from(interruptions);
+        }
         run.listener.data_files.verify(data_files)?;
         run.listener.later_records = records_in(inputs);
         Ok(run)
@@ -178,15 +180,15 @@ impl Engine {
 impl Run {
     /// Replays with no duration, since reaching one would close the verdicts. Gives the script's own.
     fn go_through(&mut self, inputs: &[Arc<Entry>], until: u64) -> Result<Option<u64>, Error> {
-        let duration = self.machine.duration.take();
+        let duration = self.machine.replace_duration(None);
         self.replay(inputs, until)?;
         // A first input may have brought a `scenario`.
-        Ok(self.machine.duration.or(duration))
+        Ok(self.machine.duration().or(duration))
     }
 
     fn set_duration(&mut self, given: Option<f64>, own: Option<u64>) {
         self.listener.settings.duration = given;
-        self.machine.duration = given.map_or(own, |seconds| self.machine.steps_of_duration(seconds));
+        self.machine.replace_duration(given.map_or(own, |seconds| self.machine.steps_of_duration(seconds)));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sdl_interp::{Host, InputKind, Machine};
+use sdl_interp::{InputKind, Machine};
 use sdl_sim::engine::{Map, TypeId};
 
 use crate::ancestry::Ancestry;
@@ -31,7 +31,7 @@ impl Checkpoint {
 
     fn into_run(self) -> Run {
         let Self { machine, program, history, ancestry, settings, data_files } = self;
-        let ancestry = ancestry.branch(machine.world.numbered());
+        let ancestry = ancestry.branch(machine.world().numbered());
         Run { machine, program, listener: Listener { history, ancestry, ..Listener::new(settings, data_files) } }
     }
 }
@@ -58,9 +58,12 @@ impl Run {
     /// Puts the run back to a checkpoint, and keeps its sink, its subscribers and its canceller.
     pub fn restore(&mut self, checkpoint: &Checkpoint) {
         let Run { machine, program, listener } = checkpoint.fork();
-        (self.machine, self.program) = (machine, program);
-        (self.listener.history, self.listener.ancestry) = (listener.history, listener.ancestry);
-        (self.listener.settings, self.listener.data_files) = (listener.settings, listener.data_files);
+        self.machine = machine;
+        self.program = program;
+        self.listener.history = listener.history;
+        self.listener.ancestry = listener.ancestry;
+        self.listener.settings = listener.settings;
+        self.listener.data_files = listener.data_files;
         self.listener.canceller.reset();
     }
 
@@ -70,7 +73,7 @@ impl Run {
     /// checkpoint, so the host's own functions and types are called again.
     pub fn rewind_to(&mut self, seconds: f64) -> Result<usize, Error> {
         self.begin();
-        let clock = &self.machine.world.clock;
+        let clock = &self.machine.world().clock;
         if seconds.is_nan() || clock.steps_in(-seconds) > 0 || clock.steps_in(seconds) > clock.count() {
             let [time, now] = [seconds, clock.time()].map(|time| Value::Quantity(time, Dimension::TIME));
             return Err(Error::plain(format!("cannot rewind to {time}: the run has gone from 0 s to {now}")));
@@ -86,12 +89,13 @@ impl Run {
             self.listener.history.as_mut().ok_or_else(|| Error::plain("only a run with a journal can be rewound"))?;
         let (machine, entries) = history.cut_after(step);
         // A resumed run has another duration than its first checkpoints.
-        let duration = std::mem::replace(&mut self.machine, machine).duration;
-        self.machine.duration = duration;
+        let duration = self.machine.duration();
+        self.machine = machine;
+        self.machine.replace_duration(duration);
         self.listener.audience = Audience::Nobody;
         let replayed = self.replay(&entries, step);
         self.listener.audience = Audience::Everyone;
-        self.listener.ancestry = self.listener.ancestry.branch(self.machine.world.numbered());
+        self.listener.ancestry = self.listener.ancestry.branch(self.machine.world().numbered());
         self.listener.canceller.reset();
         replayed
     }
@@ -100,57 +104,43 @@ impl Run {
     pub(crate) fn replay(&mut self, entries: &[Arc<Entry>], until: u64) -> Result<(), Error> {
         self.listener.is_replaying = true;
         self.machine.begin(&mut self.listener);
-        let mut objects = Map::default();
-        let replayed = entries.iter().try_for_each(|entry| {
-            self.catch_up(entry.step);
-            if self.machine.ending == Some(Ending::Interrupted) {
-                return Ok(());
-            }
-            // A replay leaves the run open, but nothing may go on from what came after its end.
-            let is_held = entry.is_after_end && self.machine.ending.is_none();
-            if is_held {
-                self.machine.ending = Some(Ending::Duration);
-            }
-            self.apply(&entry.input, &mut objects)?;
-            if is_held {
-                self.machine.ending = None;
-            }
-            self.listener.history.iter_mut().for_each(|history| history.entries.push(entry.clone()));
-            Ok(())
-        });
+        let replayed = self.apply_all(entries);
         if replayed.is_ok() {
-            self.catch_up(until);
+            self.machine.catch_up(until, &mut self.listener);
         }
         self.listener.is_replaying = false;
         replayed
     }
 
-    /// Goes through the errors that made the run pause the first time.
-    fn catch_up(&mut self, step: u64) {
-        while self.machine.ending.is_none() {
-            if self.listener.is_cancelled() {
-                return self.machine.ending = Some(Ending::Interrupted);
-            }
-            self.machine.error = None;
-            if self.machine.world.clock.count() >= step {
+    /// Gives the run each input at its instant, unless the host cancels.
+    fn apply_all(&mut self, entries: &[Arc<Entry>]) -> Result<(), Error> {
+        let mut objects = Map::default();
+        for entry in entries {
+            self.machine.catch_up(entry.step, &mut self.listener);
+            if self.machine.ending() == Some(Ending::Interrupted) {
                 break;
             }
-            self.machine.advance(step, &mut self.listener);
+            if entry.is_after_end {
+                self.machine.freeze();
+            }
+            let applied = self.apply(&entry.input, &mut objects);
+            self.machine.thaw();
+            applied?;
+            if let Some(history) = &mut self.listener.history {
+                history.entries.push(entry.clone());
+            }
         }
+        Ok(())
     }
 
     /// `objects` remembers the handles for the numbers that inputs have used.
     fn apply(&mut self, input: &Input, objects: &mut Map<u64, Handle>) -> Result<(), Error> {
-        let (machine, host) = (&mut self.machine, &mut self.listener);
+        let machine = &mut self.machine;
+        let host = &mut self.listener;
         let mut object = |number: u64| {
             if !objects.contains_key(&number) {
-                *objects = machine
-                    .world
-                    .all(TypeId::OBJECT)
-                    .into_iter()
-                    .map(Handle::from_bits)
-                    .map(|o| (o.number(), o))
-                    .collect();
+                let all = machine.world().all(TypeId::OBJECT).into_iter().map(Handle::from_bits);
+                *objects = all.map(|object| (object.number(), object)).collect();
             }
             objects
                 .get(&number)
@@ -166,13 +156,13 @@ impl Run {
             Input::Text(text) | Input::Line(text) => {
                 let kind = if let Input::Line(_) = input { InputKind::Line } else { InputKind::Separate };
                 let program =
-                    machine.program.extended(text.source(), &mut Recorded(text), kind, machine.is_untouched());
+                    machine.program().extended(text.source(), &mut Recorded(text), kind, machine.is_untouched());
                 _ = machine.submit(program.map_err(Error::refusal)?, host);
             }
             Input::Create { type_name, params } => {
                 let params = Stored::params(params, &mut object)?;
                 // One that failed the first time is repeated too, since it used up an id.
-                let created = machine.create(machine.world.registry().require(type_name)?, params, host);
+                let created = machine.create(machine.world().registry().require(type_name)?, params, host);
                 objects.extend(created.map(|created| (created.number(), created)));
             }
             Input::Set { object: number, field, value } => {
@@ -202,6 +192,6 @@ impl Run {
 
 impl std::fmt::Debug for Checkpoint {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Checkpoint").field("time", &self.machine.world.clock.time()).finish_non_exhaustive()
+        f.debug_struct("Checkpoint").field("time", &self.machine.world().clock.time()).finish_non_exhaustive()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use sdl_interp::Machine;
+use sdl_interp::{BatchCounts, LivingTask, Machine};
 use sdl_sim::engine::{Style, TypeId, show};
 
 use crate::event::Listener;
@@ -60,19 +60,19 @@ impl Run {
     ///
     /// It goes on also when no task is left. The error that ends a run is returned once; after that the status tells.
     pub fn advance(&mut self, time: Duration) -> Result<Status, Error> {
-        self.advance_steps(self.machine.world.clock.steps_in(time.as_secs_f64()))
+        self.advance_steps(self.machine.world().clock.steps_in(time.as_secs_f64()))
     }
 
     /// The same, up to a simulated time in seconds. It does nothing if that has passed.
     pub fn advance_to(&mut self, seconds: f64) -> Result<Status, Error> {
-        let clock = &self.machine.world.clock;
+        let clock = &self.machine.world().clock;
         self.advance_steps(clock.steps_in(seconds).saturating_sub(clock.count()))
     }
 
     /// The same, for a number of steps.
     pub fn advance_steps(&mut self, steps: u64) -> Result<Status, Error> {
         self.begin();
-        let until = self.machine.world.clock.count().saturating_add(steps).min(u64::MAX - 1);
+        let until = self.machine.world().clock.count().saturating_add(steps);
         self.machine.advance(until, &mut self.listener);
         self.outcome()
     }
@@ -98,56 +98,56 @@ impl Run {
     /// Ends the run at the present instant, as its duration would. An `expect eventually` that is still open fails.
     pub fn conclude(&mut self) -> Result<Status, Error> {
         self.begin();
-        self.machine.duration = Some(self.machine.world.clock.count());
+        self.machine.replace_duration(Some(self.machine.world().clock.count()));
         self.finish()
     }
 
-    /// Starts each call that can run the script.
+    /// Must come first in each call that can run the script.
     pub(crate) fn begin(&mut self) {
-        if self.machine.is_interactive {
-            // What was meant for an earlier call.
+        if self.machine.is_interactive() {
+            // A cancellation that is still set was meant for an earlier call.
             self.listener.canceller.reset();
         }
         self.machine.begin(&mut self.listener);
     }
 
-    /// Ends each such call.
+    /// Must come last in each such call. It turns the error that has ended or paused the run into the call's result.
     pub(crate) fn outcome(&mut self) -> Result<Status, Error> {
-        if self.machine.is_interactive && self.machine.ending == Some(Ending::Interrupted) {
+        if self.machine.is_interactive() && self.machine.ending() == Some(Ending::Interrupted) {
             // Half a step has run, which only going back can undo.
-            self.go_back_to(self.machine.world.clock.count())?;
+            self.go_back_to(self.machine.world().clock.count())?;
             return Err(Error::plain("interrupted in the middle of a step, which is undone"));
         }
-        match self.machine.error.take() {
-            Some(error) => Err(Error::new(ErrorKind::RunTime, [error], &self.machine.program.sources)),
+        match self.machine.take_error() {
+            Some(error) => Err(Error::new(ErrorKind::RunTime, [error], &self.machine.program().sources)),
             None => Ok(self.status()),
         }
     }
 
     /// Whether the run can go on.
     pub fn status(&self) -> Status {
-        self.machine.ending.map_or(Status::Running, Status::Ended)
+        self.machine.ending().map_or(Status::Running, Status::Ended)
     }
 
     /// The simulated time, in seconds.
     pub fn time(&self) -> f64 {
-        self.machine.world.clock.time()
+        self.machine.world().clock.time()
     }
 
     /// The length of a step, in seconds.
     pub fn dt(&self) -> f64 {
-        self.machine.world.clock.dt()
+        self.machine.world().clock.dt()
     }
 
     /// The time of its last instant, if that is settled.
     pub fn duration(&self) -> Option<f64> {
-        self.machine.duration.map(|count| self.machine.world.clock.time_at(count))
+        self.machine.duration().map(|count| self.machine.world().clock.time_at(count))
     }
 
     /// The values of the script's `param`s.
     pub fn params(&self) -> Params {
         let mut params = self.machine.params();
-        for field in self.machine.program.fixed_params() {
+        for field in self.machine.program().fixed_params() {
             params.insert(field.name(), field.default_value().cloned().unwrap_or_default());
         }
         params
@@ -155,12 +155,12 @@ impl Run {
 
     /// Reads the world as a subscriber does. Unlike [`get`](Self::get), it does not check that a handle is this run's.
     pub fn world(&self) -> View<'_> {
-        self.machine.world.view()
+        self.machine.world().view()
     }
 
     /// The program, with all the text that the run has been given since.
     pub fn program(&self) -> Program {
-        Program { compiled: self.machine.program.clone(), is_extended: true, ..self.program.clone() }
+        Program { compiled: self.machine.program().clone(), is_extended: true, ..self.program.clone() }
     }
 
     /// The verdicts, the records and the objects so far.
@@ -175,10 +175,16 @@ impl Run {
         self.machine.digest()
     }
 
+    /// For the project's own tests: how much has run in batches.
+    #[doc(hidden)]
+    pub fn batch_counts(&self) -> BatchCounts {
+        self.machine.batch_counts()
+    }
+
     /// The living tasks and monitors, oldest first.
     pub fn tasks(&self) -> Vec<Task> {
-        let tasks = self.machine.tasks().into_iter().map(|(ticket, is_monitor, span)| {
-            let place = span.map(|span| Place::new(span, &self.machine.program.sources));
+        let tasks = self.machine.tasks().into_iter().map(|LivingTask { ticket, is_monitor, place }| {
+            let place = place.map(|span| Place::new(span, &self.machine.program().sources));
             Task { number: ticket.number(), is_monitor, place }
         });
         tasks.collect()
@@ -186,19 +192,19 @@ impl Run {
 
     /// The living objects, in id order.
     pub fn objects(&self) -> Vec<Handle> {
-        let all = self.machine.world.all(TypeId::OBJECT);
+        let all = self.machine.world().all(TypeId::OBJECT);
         all.into_iter().map(|bits| self.listener.ancestry.stamp(Handle::from_bits(bits))).collect()
     }
 
     /// The living object with this name.
     pub fn find(&self, name: &str) -> Option<Handle> {
-        self.machine.world.find(name).map(|object| self.listener.ancestry.stamp(object))
+        self.machine.world().find(name).map(|object| self.listener.ancestry.stamp(object))
     }
 
     /// An object's type.
     pub fn type_of(&self, object: Handle) -> Result<TypeInfo<'_>, Error> {
-        let id = self.machine.world.living_type(self.own(object)?, "the type")?;
-        Ok(TypeInfo { program: &self.machine.program, id })
+        let id = self.machine.world().living_type(self.own(object)?, "the type")?;
+        Ok(TypeInfo { program: self.machine.program(), id })
     }
 
     /// A field of an object. Numbers are in SI.
@@ -208,13 +214,13 @@ impl Run {
 
     /// The same, whatever its type.
     pub fn value(&self, object: Handle, field: &str) -> Result<Value, Error> {
-        Ok(self.listener.ancestry.stamp_all(self.machine.world.view().value(self.own(object)?, field)?))
+        Ok(self.listener.ancestry.stamp_all(self.machine.world().view().value(self.own(object)?, field)?))
     }
 
     /// A value as a script prints it inside a list: objects by their names, and strings in quotes.
     pub fn show(&self, value: &Value) -> String {
         let mut text = String::new();
-        show(&mut text, value, Style::Quoted, &|object| self.machine.world.name(self.own(object).unwrap_or(object)));
+        show(&mut text, value, Style::Quoted, &|object| self.machine.world().name(self.own(object).unwrap_or(object)));
         text
     }
 
@@ -250,7 +256,7 @@ impl Run {
 
     /// A host's handle as the machine knows it.
     pub(crate) fn own(&self, object: Handle) -> Result<Handle, Error> {
-        Ok(self.listener.ancestry.admit(object, &self.machine.world)?)
+        Ok(self.listener.ancestry.admit(object, self.machine.world())?)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use sdl_interp::Machine;
 
+use sdl_interp::Statistics;
 pub use sdl_interp::Tally;
 
 use crate::Dimension;
@@ -44,18 +45,20 @@ pub struct Record {
 
 impl Summary {
     pub(crate) fn of(machine: &Machine) -> Self {
-        let records = machine.series.iter().filter_map(|(name, series)| {
-            let [min, max, mean, last] = series.statistics()?;
+        let results = machine.results();
+        let records = results.series.iter().filter_map(|(name, series)| {
+            let Statistics { min, max, mean, last } = series.statistics()?;
             Some(Record { name: name.to_string(), dimension: series.dimension, min, max, mean, last })
         });
-        let (world, registry) = (&machine.world, machine.world.registry());
+        let world = machine.world();
+        let registry = world.registry();
         let objects =
             registry.types().map(|ty| (registry.schema(ty).name.as_str().to_owned(), world.count_exactly(ty)));
         Self {
-            passed: machine.expectations_passed,
-            failed: machine.expectations_failed,
-            errors: machine.errors,
-            events: machine.tallies.values().cloned().collect(),
+            passed: results.expectations_passed,
+            failed: results.expectations_failed,
+            errors: results.errors,
+            events: results.tallies.values().cloned().collect(),
             records: records.collect(),
             objects: objects.filter(|(_, count)| *count > 0).collect(),
         }

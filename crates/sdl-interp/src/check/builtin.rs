@@ -7,10 +7,10 @@ use sdl_syntax::tree::{self, Argument, BinaryOperator, ExprKind, Name};
 use sdl_syntax::{Diagnostic, Span};
 
 use super::Checker;
-use super::effects::Deed;
+use super::effects::Effect;
 use super::text::formatted;
 use crate::arithmetic::{Binary, Draw, Unary};
-use crate::bytecode::{Builtin, Effect, Piece};
+use crate::bytecode::{Builtin, DriverCall, Piece};
 use crate::typed::{Expr, Kind};
 
 pub const BUILT_IN_FUNCTIONS: [&str; 42] = [
@@ -112,15 +112,15 @@ impl Checker<'_> {
             }
             "print" => self.print(call),
             "begin_restoring" => {
-                self.note(Deed::Directs, span, "restore objects");
+                self.note(Effect::Directs, span, "restore objects");
                 let [] = self.operands(call)?;
-                call.gives(Kind::Perform(Effect::BeginRestoring, Vec::new()), Type::Nothing)
+                call.gives(Kind::CallDriver(DriverCall::BeginRestoring, Vec::new()), Type::Nothing)
             }
             "end_restoring" => {
-                self.note(Deed::Directs, span, "restore objects");
+                self.note(Effect::Directs, span, "restore objects");
                 let written = self.positional(name, arguments, 1)?;
                 let parts = self.value_of_type(written[0], &Type::list(Type::list(Type::object("Object"))));
-                call.gives(Kind::Perform(Effect::EndRestoring, vec![parts]), Type::Nothing)
+                call.gives(Kind::CallDriver(DriverCall::EndRestoring, vec![parts]), Type::Nothing)
             }
             _ => self.log(call),
         }
@@ -307,7 +307,7 @@ impl Checker<'_> {
     }
 
     fn note_draw(&mut self, call: Call) {
-        self.note(Deed::Draws, call.span, format!("draw random numbers, as `{}` does", call.name.text));
+        self.note(Effect::Draws, call.span, format!("draw random numbers, as `{}` does", call.name.text));
     }
 
     /// The functions whose first argument is a type.
@@ -347,7 +347,7 @@ impl Checker<'_> {
     }
 
     fn print(&mut self, call: Call) -> Option<Expr> {
-        self.note(Deed::Prints, call.span, "`print`");
+        self.note(Effect::Prints, call.span, "`print`");
         let written = self.positional(call.name, call.arguments, call.arguments.len())?;
         let mut values: Vec<_> = written.into_iter().map(|value| self.value(value)).collect();
         let line = match &values[..] {
@@ -357,7 +357,7 @@ impl Checker<'_> {
                 formatted(pieces.skip(1).collect(), values, call.span)
             }
         };
-        call.gives(Kind::Perform(Effect::Print, vec![line]), Type::Nothing)
+        call.gives(Kind::CallDriver(DriverCall::Print, vec![line]), Type::Nothing)
     }
 
     fn log(&mut self, call: Call) -> Option<Expr> {
@@ -370,13 +370,13 @@ impl Checker<'_> {
                 )),
             ));
         }
-        self.note(Deed::Prints, call.span, "`log`");
+        self.note(Effect::Prints, call.span, "`log`");
         let [table, row] = self.operands(call)?;
         if !matches!(row.ty, Type::Record(_)) {
             return self.refuse(call, &row, "a record as its row, such as `{gap = g}`");
         }
-        let effect = Effect::Log(row.ty.clone());
-        call.gives(Kind::Perform(effect, vec![self.coerce(table, &Type::String), row]), Type::Nothing)
+        let effect = DriverCall::Log(row.ty.clone());
+        call.gives(Kind::CallDriver(effect, vec![self.coerce(table, &Type::String), row]), Type::Nothing)
     }
 }
 

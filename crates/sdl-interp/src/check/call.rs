@@ -7,9 +7,9 @@ use sdl_syntax::{Diagnostic, Span};
 
 use super::Checker;
 use super::builtin::BUILT_IN_FUNCTIONS;
-use super::effects::{Callee, Deed};
+use super::effects::{Callee, Effect};
 use super::input::default_of;
-use crate::bytecode::{Builtin, Effect, FunctionId, Native};
+use crate::bytecode::{Builtin, DriverCall, FunctionId, Native};
 use crate::typed::{Expr, Kind, Statement};
 
 #[derive(Clone, Copy)]
@@ -191,11 +191,11 @@ impl Checker<'_> {
                 return Kind::Builtin(Builtin::Query(native), operands);
             }
             Body::Command(_) => {
-                self.note(Deed::WritesOther, name.span, format!("call `{}`, which changes the world", name.text))
+                self.note(Effect::WritesOther, name.span, format!("call `{}`, which changes the world", name.text))
             }
-            Body::Action(_) => self.note(Deed::Acts, name.span, format!("call `{}`, which waits", name.text)),
+            Body::Action(_) => self.note(Effect::Acts, name.span, format!("call `{}`, which waits", name.text)),
         }
-        Kind::Perform(Effect::Native(native), operands)
+        Kind::CallDriver(DriverCall::Native(native), operands)
     }
 
     fn signature_of(&self, target: Target) -> (Vec<Field>, Type) {

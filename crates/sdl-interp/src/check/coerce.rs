@@ -19,7 +19,7 @@ impl Checker<'_> {
             // The elements of a literal need only fit the list, and not each other.
             (tree::ExprKind::List(items), Type::List(element)) => {
                 let items: Vec<_> =
-                    items.iter().map(|item| crate::deeper(|| self.value_of_type(item, element))).collect();
+                    items.iter().map(|item| crate::with_stack_room(|| self.value_of_type(item, element))).collect();
                 let ty = if items.iter().any(Expr::is_broken) { Type::Unknown } else { ty.clone() };
                 Expr::new(Kind::List(items), ty, written.span)
             }
@@ -101,7 +101,8 @@ impl Checker<'_> {
         fits
     }
 
-    /// Whether a value of one type is, bit for bit, a value of the other. Lists are values, so they follow their elements.
+    /// Whether a value of one type is, bit for bit, a value of the other. Lists are values, so they follow their
+    /// elements.
     fn is_subtype(&self, from: &Type, to: &Type) -> bool {
         match (from, to) {
             (Type::None, Type::Object(_) | Type::Task) => true,

@@ -7,13 +7,13 @@ use sdl_syntax::tree::{Name, NamedArgument};
 use sdl_syntax::{Diagnostic, Span};
 
 use super::Checker;
-use super::effects::Deed;
-use crate::bytecode::Effect;
+use super::effects::Effect;
+use crate::bytecode::DriverCall;
 use crate::typed::{Expr, Kind};
 
 impl Checker<'_> {
     pub(super) fn create(&mut self, type_name: &Name, arguments: &[NamedArgument], span: Span) -> Expr {
-        self.note(Deed::Creates, span, "create an object");
+        self.note(Effect::Creates, span, "create an object");
         let Some(ty) = self.object_type(type_name) else {
             arguments.iter().for_each(|argument| _ = self.value(&argument.value));
             return Expr::broken(span);
@@ -33,7 +33,7 @@ impl Checker<'_> {
             }
         }
         self.require_parameters(ty, &given, type_name);
-        Expr::new(Kind::Perform(Effect::Create(ty, names), values), self.registry.type_of(ty), span)
+        Expr::new(Kind::CallDriver(DriverCall::Create(ty, names), values), self.registry.type_of(ty), span)
     }
 
     /// Checks one argument of a `create`, or one preset.

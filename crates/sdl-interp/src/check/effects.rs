@@ -13,7 +13,7 @@ use super::Checker;
 use crate::bytecode::FunctionId;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Deed {
+pub enum Effect {
     Waits,
     /// Calls a native action, which waits.
     Acts,
@@ -51,7 +51,7 @@ pub struct Summary {
     pub rule: Option<Rule>,
     pub span: Span,
     /// Each with words that follow "cannot".
-    deeds: Vec<(Deed, Span, EcoString)>,
+    effects: Vec<(Effect, Span, EcoString)>,
     calls: Vec<Call>,
     /// The first read of each field, through `self` (true) and through another handle (false).
     reads: Map<(FieldId, bool), Span>,
@@ -95,7 +95,7 @@ impl Summary {
 
     pub fn append(&mut self, other: Summary) {
         self.is_busy |= other.is_busy;
-        self.deeds.extend(other.deeds);
+        self.effects.extend(other.effects);
         self.calls.extend(other.calls);
     }
 
@@ -106,15 +106,15 @@ impl Summary {
 
 impl Rule {
     /// `is_foreign` if `self` is another object than the one that the rule is about.
-    fn forbids(self, deed: Deed, is_foreign: bool) -> bool {
+    fn forbids(self, deed: Effect, is_foreign: bool) -> bool {
         match (self, deed) {
-            (_, Deed::Waits | Deed::Acts) => true,
+            (_, Effect::Waits | Effect::Acts) => true,
             (Self::Init | Self::Default(_), _) => false,
-            (Self::Condition { may_draw }, Deed::Draws) => !may_draw,
-            (Self::Condition { .. }, _) => deed != Deed::UsesCreated,
-            (Self::Step, Deed::WritesOwn) => is_foreign,
-            (Self::Step, Deed::Prints | Deed::Sends | Deed::Creates | Deed::Draws) => false,
-            (Self::Step, _) => !matches!(deed, Deed::DestroysOwn | Deed::DestroysOther),
+            (Self::Condition { may_draw }, Effect::Draws) => !may_draw,
+            (Self::Condition { .. }, _) => deed != Effect::UsesCreated,
+            (Self::Step, Effect::WritesOwn) => is_foreign,
+            (Self::Step, Effect::Prints | Effect::Sends | Effect::Creates | Effect::Draws) => false,
+            (Self::Step, _) => !matches!(deed, Effect::DestroysOwn | Effect::DestroysOther),
         }
     }
 
@@ -127,16 +127,16 @@ impl Rule {
         }
     }
 
-    fn advice(self, deed: Deed) -> &'static str {
+    fn advice(self, deed: Effect) -> &'static str {
         match (self, deed) {
-            (Self::Step, Deed::UsesCreated) => {
+            (Self::Step, Effect::UsesCreated) => {
                 "a step's `create` is queued, so give the object all that it needs as parameters"
             }
-            (Self::Step, Deed::Waits) => "keep the progress in a field, or wait in a task that `on init` starts",
+            (Self::Step, Effect::Waits) => "keep the progress in a field, or wait in a task that `on init` starts",
             (Self::Step, _) => {
                 "a step writes only its own fields; `send object.method(…)` has the rest done at the next instant"
             }
-            (Self::Condition { .. }, Deed::Draws) => {
+            (Self::Condition { .. }, Effect::Draws) => {
                 "draw into a variable first; only `when`, `whenever` and `aslongas` may draw"
             }
             (Self::Condition { .. }, _) => "it may be evaluated any number of times, so it may only read",
@@ -152,16 +152,16 @@ type Visit = (FunctionId, bool);
 type Callers = Map<Visit, Option<(Visit, Name)>>;
 
 impl Checker<'_> {
-    pub(super) fn note(&mut self, deed: Deed, span: Span, what: impl Into<EcoString>) {
+    pub(super) fn note(&mut self, deed: Effect, span: Span, what: impl Into<EcoString>) {
         let summary = &mut self.scope.frame().summary;
-        summary.is_busy |= !matches!(deed, Deed::Prints | Deed::Draws | Deed::WritesShared);
-        summary.deeds.push((deed, span, what.into()));
+        summary.is_busy |= !matches!(deed, Effect::Prints | Effect::Draws | Effect::WritesShared);
+        summary.effects.push((deed, span, what.into()));
     }
 
     pub(super) fn note_watcher(&mut self, span: Span) {
         if self.scope.is_top_level && !self.scope.is_in_block() {
             let summary = &self.scope.frame().summary;
-            let watcher = (span, summary.deeds.len(), summary.calls.len());
+            let watcher = (span, summary.effects.len(), summary.calls.len());
             self.notes.watchers.push(watcher);
         }
     }
@@ -184,7 +184,7 @@ impl Checker<'_> {
                     }
                 }
                 if rule == Rule::Step {
-                    let reads = self.symbols.summaries[visit.0.0 as usize].reads.keys();
+                    let reads = self.symbols.summaries[visit.0.index()].reads.keys();
                     for &(field, _) in reads.filter(|(_, is_own)| visit.1 || !is_own) {
                         self.registry.placed_mut(field).watched = true;
                     }
@@ -195,8 +195,8 @@ impl Checker<'_> {
     }
 
     pub(super) fn may_start_tasks(&self, functions: &[FunctionId]) -> bool {
-        let starts = |(deed, ..): &(Deed, Span, EcoString)| matches!(deed, Deed::Starts | Deed::Sends);
-        self.reach(functions).keys().any(|&(function, _)| self.summary(function).deeds.iter().any(starts))
+        let starts = |(deed, ..): &(Effect, Span, EcoString)| matches!(deed, Effect::Starts | Effect::Sends);
+        self.reach(functions).keys().any(|&(function, _)| self.summary(function).effects.iter().any(starts))
     }
 
     /// Whether a function or a type calls this function. The statements of earlier inputs will not run again.
@@ -236,16 +236,16 @@ impl Checker<'_> {
     fn offences(&self, rule: Rule, visit @ (function, is_foreign): Visit, callers: &Callers) -> Vec<Diagnostic> {
         let summary = self.summary(function);
         let errors =
-            summary.deeds.iter().filter(|(deed, ..)| rule.forbids(*deed, is_foreign)).map(|(deed, span, what)| {
-                let whose = if *deed == Deed::WritesOwn && is_foreign { " of another object" } else { "" };
+            summary.effects.iter().filter(|(deed, ..)| rule.forbids(*deed, is_foreign)).map(|(deed, span, what)| {
+                let whose = if *deed == Effect::WritesOwn && is_foreign { " of another object" } else { "" };
                 Diagnostic::error(*span, format!("{} cannot {what}{whose}", rule.subject())).hint(rule.advice(*deed))
             });
         // Where the mistake is to call a function at all, its first offence is enough.
         let mut offences: Vec<_> = errors.take(if callers[&visit].is_some() { 1 } else { usize::MAX }).collect();
         match rule {
             Rule::Step => {
-                let takes_another = |deed| deed == Deed::DestroysOther || (deed == Deed::DestroysOwn && is_foreign);
-                offences.extend(summary.deeds.iter().filter(|(deed, ..)| takes_another(*deed)).map(|(_, span, _)| {
+                let takes_another = |deed| deed == Effect::DestroysOther || (deed == Effect::DestroysOwn && is_foreign);
+                offences.extend(summary.effects.iter().filter(|(deed, ..)| takes_another(*deed)).map(|(_, span, _)| {
                     Diagnostic::warning(*span, "`on step` destroys another object, which a second object may claim in the same step")
                         .hint("`send` a message to it instead: of two such calls, the second is dropped once the object is gone")
                 }));
@@ -280,7 +280,7 @@ impl Checker<'_> {
     }
 
     fn summary(&self, function: FunctionId) -> &Summary {
-        &self.symbols.summaries[function.0 as usize]
+        &self.symbols.summaries[function.index()]
     }
 
     fn warn_of_timing(&mut self, main: FunctionId) {
@@ -296,14 +296,14 @@ impl Checker<'_> {
             warnings.push(warning.hint("each statement of a `race` is a branch; group several with `{ … }`"));
         }
         let main = self.summary(main);
-        let action = main.deeds.iter().enumerate().find(|(_, (deed, ..))| *deed == Deed::Acts);
+        let action = main.effects.iter().enumerate().find(|(_, (deed, ..))| *deed == Effect::Acts);
         let call = main
             .calls
             .iter()
             .enumerate()
             .find(|(_, call)| self.callees(call.callee).any(|callee| waiting.contains(&callee)));
-        for &(span, deeds, calls) in &self.notes.watchers {
-            let action = action.filter(|(index, _)| *index < deeds).map(|(_, (_, span, _))| *span);
+        for &(span, effects, calls) in &self.notes.watchers {
+            let action = action.filter(|(index, _)| *index < effects).map(|(_, (_, span, _))| *span);
             if let Some(cause) = action.or(call.filter(|(index, _)| *index < calls).map(|(_, call)| call.name.span)) {
                 let warning = Diagnostic::warning(span, "this starts late, because a call before it waits");
                 warnings.push(
@@ -321,7 +321,7 @@ impl Checker<'_> {
         let (mut waiting, mut callers) = (Set::default(), Map::<_, Vec<_>>::default());
         for (index, summary) in self.symbols.summaries.iter().enumerate() {
             let function = FunctionId(index as u32);
-            if summary.deeds.iter().any(|(deed, ..)| matches!(deed, Deed::Waits | Deed::Acts)) {
+            if summary.effects.iter().any(|(deed, ..)| matches!(deed, Effect::Waits | Effect::Acts)) {
                 waiting.insert(function);
             }
             for callee in summary.calls.iter().flat_map(|call| self.callees(call.callee)) {

@@ -6,7 +6,7 @@ use sdl_syntax::tree::{self, ExprKind, LoopSource, Name, NamedArgument};
 use sdl_syntax::{Diagnostic, Span};
 
 use super::Checker;
-use super::effects::Deed;
+use super::effects::Effect;
 use super::global::Pending;
 use crate::bytecode::Change;
 use crate::typed::{Expr, Kind, Statement};
@@ -18,7 +18,7 @@ impl Checker<'_> {
     pub(super) fn value(&mut self, written: &tree::Expr) -> Expr {
         let value = self.expr(written);
         match (&written.kind, &value.ty) {
-            (ExprKind::Create { .. }, _) => self.note(Deed::UsesCreated, value.span, "use the value of a `create`"),
+            (ExprKind::Create { .. }, _) => self.note(Effect::UsesCreated, value.span, "use the value of a `create`"),
             (_, Type::Nothing) => {
                 let error = Diagnostic::error(value.span, "this gives no value");
                 return self.fail(error.hint("a function declares its result as in `fn gap() -> m`"));
@@ -30,7 +30,7 @@ impl Checker<'_> {
 
     pub(super) fn expr(&mut self, written: &tree::Expr) -> Expr {
         let span = written.span;
-        crate::deeper(|| match &written.kind {
+        crate::with_stack_room(|| match &written.kind {
             ExprKind::Int(0) => Expr::new(Kind::Zero, Type::Int, span),
             ExprKind::Int(number) => Expr::word(*number as u64, Type::Int, span),
             ExprKind::Float(number) => Expr::word(number.to_bits(), Type::FLOAT, span),
@@ -182,7 +182,7 @@ impl Checker<'_> {
                 Some(ty) => checker.value_of_type(element, ty),
                 None => checker.value(element),
             };
-            checker.unit.locals[result.0 as usize].ty = Type::list(element.ty.clone());
+            checker.unit.locals[result.index()].ty = Type::list(element.ty.clone());
             let push = Kind::Change(Box::new(checker.read_local(result, span)), Change::Push, Some(Box::new(element)));
             let push = vec![Statement::Expr(Expr::new(push, Type::Nothing, span))];
             match filter {

@@ -9,7 +9,7 @@ use super::moments::Variable;
 use super::scope::Role;
 use super::symbols::{Certainty, Global};
 use super::{Checker, Mode};
-use crate::bytecode::{Effect, FunctionId};
+use crate::bytecode::{DriverCall, FunctionId};
 use crate::typed::{Expr, GlobalId, Kind, Statement};
 
 /// A global whose `let` the checker has not reached.
@@ -34,7 +34,7 @@ impl<'a> Checker<'a> {
         let ty = written.map(|ty| self.type_expr(ty)).or_else(|| self.evident_type(value?));
         let id = self.add_global(&name.text, ty.clone().unwrap_or(Type::Unknown), matches!(item, Item::Param(_)));
         let shadowed = self.symbols.names_in_mut(name.span.file).globals.insert(name.text.clone(), id);
-        self.symbols.globals[id.0 as usize].shadows = shadowed;
+        self.symbols.globals[id.index()].shadows = shadowed;
         let untyped = value.filter(|_| ty.is_none()).map(|value| Pending::Untyped(name, value, domain));
         self.pending_globals.insert(id, untyped.unwrap_or(Pending::Typed));
         Some(id)
@@ -66,7 +66,7 @@ impl<'a> Checker<'a> {
         items: &'a [Item],
         globals: &[Option<GlobalId>],
     ) -> (FunctionId, Vec<Statement>) {
-        let earlier = globals.iter().flatten().next().map_or(self.symbols.globals.len(), |first| first.0 as usize);
+        let earlier = globals.iter().flatten().next().map_or(self.symbols.globals.len(), |first| first.index());
         for global in &mut self.symbols.globals[..earlier] {
             // An earlier input may have failed half-way, or may still be waiting.
             global.certainty = Certainty::None;
@@ -88,7 +88,7 @@ impl<'a> Checker<'a> {
                 {
                     let answer = self.expr(value);
                     self.notes.answers_purely = answer.is_pure();
-                    let effect = Kind::Perform(Effect::Answer(answer.ty.clone()), vec![answer]);
+                    let effect = Kind::CallDriver(DriverCall::Answer(answer.ty.clone()), vec![answer]);
                     body.push(Statement::Expr(Expr::new(effect, Type::Nothing, *span)));
                 }
                 (Item::Statement(statement), _) => self.statement(statement, &mut body),
@@ -107,12 +107,12 @@ impl<'a> Checker<'a> {
                 self.scope.frame().summary.append(summary);
                 value
             }
-            _ => self.value_of_type(value, &self.symbols.globals[id.0 as usize].ty.clone()),
+            _ => self.value_of_type(value, &self.symbols.globals[id.index()].ty.clone()),
         };
         self.pending_globals.swap_remove(&id);
         self.note_first_time(Variable::Global(id), &value);
         let is_alone = self.mode == Mode::File && self.scope.frame().summary.runs_no_other_code();
-        self.symbols.globals[id.0 as usize].certainty = if is_alone { Certainty::Everywhere } else { Certainty::Below };
+        self.symbols.globals[id.index()].certainty = if is_alone { Certainty::Everywhere } else { Certainty::Below };
         value
     }
 
@@ -123,11 +123,11 @@ impl<'a> Checker<'a> {
                 let (value, summary) = self.apart(Role::TopLevel, |checker| {
                     (checker.first_value(name, value, domain), std::mem::take(&mut checker.scope.frame().summary))
                 });
-                self.symbols.globals[id.0 as usize].ty = value.ty.clone();
+                self.symbols.globals[id.index()].ty = value.ty.clone();
                 self.pending_globals[&id] = Pending::Inferred(Box::new((value, summary)));
             }
             Some(Pending::Inferring) => {
-                let name = self.symbols.globals[id.0 as usize].name.clone();
+                let name = self.symbols.globals[id.index()].name.clone();
                 self.report(circular(&name, needed_at));
             }
             _ => {}
@@ -137,10 +137,10 @@ impl<'a> Checker<'a> {
     pub(super) fn read_global(&mut self, mut id: GlobalId, span: Span) -> Expr {
         // In `let x = x + 1`, as a later input, the right side means the earlier `x`.
         if self.scope.is_top_level && !self.scope.is_in_block() && self.pending_globals.contains_key(&id) {
-            id = self.symbols.globals[id.0 as usize].shadows.unwrap_or(id);
+            id = self.symbols.globals[id.index()].shadows.unwrap_or(id);
         }
         self.infer_global(id, span);
-        let global = &self.symbols.globals[id.0 as usize];
+        let global = &self.symbols.globals[id.index()];
         let needed = if self.scope.is_top_level { Certainty::Below } else { Certainty::Everywhere };
         Expr::new(Kind::Global { id, unsure: global.certainty < needed }, global.ty.clone(), span)
     }

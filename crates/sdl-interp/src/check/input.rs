@@ -24,11 +24,12 @@ pub struct OwnSettings {
 }
 
 impl Checker<'_> {
-    /// Gives the statement that sets a top-level `param` to its default, and whether it can run before the clock exists.
+    /// Gives the statement that sets a top-level `param` to its default, and whether it can run before the clock
+    /// exists.
     pub(super) fn param(&mut self, id: GlobalId, param: &Variable) -> (Option<Statement>, bool) {
         let default = param.default.as_ref().map(|default| self.global_value(id, default));
         self.pending_globals.swap_remove(&id);
-        let ty = self.symbols.globals[id.0 as usize].ty.clone();
+        let ty = self.symbols.globals[id.index()].ty.clone();
         let name = self.name_from_outside(&param.name, id);
         let field = self.describe(Field::param(&name, ty), param, default.as_ref());
         if default.is_none() && self.mode != Mode::File {
@@ -36,7 +37,7 @@ impl Checker<'_> {
         }
         let is_early = default.as_ref().is_none_or(|default| self.is_known_before_the_run(default));
         if is_early && self.mode == Mode::File {
-            self.symbols.globals[id.0 as usize].certainty = Certainty::BeforeTheRun;
+            self.symbols.globals[id.index()].certainty = Certainty::BeforeTheRun;
         }
         let statement = default.map(|default| set_unless_given(id, &field, default));
         self.symbols.params.insert(name, Input { field, span: Some(param.name.span), global: id });
@@ -135,7 +136,7 @@ impl Checker<'_> {
     pub(super) fn is_known_before_the_run(&self, value: &Expr) -> bool {
         value.is_pure()
             && value.all(&|kind| match kind {
-                Kind::Global { id, .. } => self.symbols.globals[id.0 as usize].certainty == Certainty::BeforeTheRun,
+                Kind::Global { id, .. } => self.symbols.globals[id.index()].certainty == Certainty::BeforeTheRun,
                 Kind::Time | Kind::Dt | Kind::Field(..) | Kind::Assigned(..) | Kind::Exists(_) => false,
                 Kind::Local(_) | Kind::Capture(_) => false,
                 Kind::Builtin(builtin, _) => {

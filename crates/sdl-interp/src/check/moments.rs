@@ -74,7 +74,7 @@ impl Moments {
 
 impl Checker<'_> {
     pub(super) fn note_first_time(&mut self, variable: Variable, value: &Expr) {
-        let is_param = matches!(variable, Variable::Global(id) if self.symbols.globals[id.0 as usize].is_param);
+        let is_param = matches!(variable, Variable::Global(id) if self.symbols.globals[id.index()].is_param);
         if value.ty == TIME && !is_param && matches!(value.kind, Kind::Time | Kind::Constant(_)) {
             self.equalities.first_values.insert(variable, value.clone());
         }

@@ -11,7 +11,7 @@ use super::effects::Rule;
 use super::global::circular;
 use super::scope::Role;
 use super::symbols::{Method, ScriptType};
-use crate::bytecode::{Effect, FunctionId};
+use crate::bytecode::{DriverCall, FunctionId, Stage};
 use crate::typed::{Expr, Kind, Statement};
 
 impl<'a> Checker<'a> {
@@ -184,7 +184,8 @@ impl<'a> Checker<'a> {
                 return Some((id, None));
             }
             let (name, span) = (format!("the preset of `{}`", preset.name.text), preset.name.span);
-            let body = vec![Statement::Expr(perform(Effect::Preset(id), vec![value], Type::Nothing))];
+            let body =
+                vec![Statement::Expr(perform(DriverCall::Construct(Stage::Preset(id)), vec![value], Type::Nothing))];
             Some((id, Some(checker.unnamed_function(&name, span, body, Some(Rule::Default(None))))))
         })
     }
@@ -207,7 +208,8 @@ impl<'a> Checker<'a> {
         })
     }
 
-    /// Presets, the factory, defaults, the world, and then each `on init`. It has no spans, so its errors are its caller's.
+    /// Presets, the factory, defaults, the world, and then each `on init`. It has no spans, so its errors are its
+    /// caller's.
     fn constructor(&mut self, ty: TypeId, script: &ScriptType) -> Option<FunctionId> {
         let presets: Vec<_> =
             script.presets.iter().filter_map(|(&field, &function)| Some((field, function?))).collect();
@@ -222,18 +224,21 @@ impl<'a> Checker<'a> {
         };
         let unless_given = |field, statement| {
             Statement::If(
-                vec![(perform(Effect::IsGiven(field), Vec::new(), Type::Bool).not(), vec![statement])],
+                vec![(
+                    perform(DriverCall::Construct(Stage::IsGiven(field)), Vec::new(), Type::Bool).not(),
+                    vec![statement],
+                )],
                 Vec::new(),
             )
         };
         let receiver = std::slice::from_ref(&this);
         let mut body: Vec<_> =
             presets.iter().map(|&(field, function)| unless_given(field, call(function, &[]))).collect();
-        body.push(Statement::Let(local, perform(Effect::Allocate, Vec::new(), this.ty.clone())));
+        body.push(Statement::Let(local, perform(DriverCall::Construct(Stage::Allocate), Vec::new(), this.ty.clone())));
         body.extend(script.defaults.iter().map(|&(field, function)| unless_given(field, call(function, receiver))));
-        body.push(run(Effect::JoinWorld));
+        body.push(run(DriverCall::Construct(Stage::JoinWorld)));
         body.extend(script.inits.iter().map(|&function| call(function, receiver)));
-        body.extend([run(Effect::Finish), Statement::Return(Some(this))]);
+        body.extend([run(DriverCall::Construct(Stage::Finish)), Statement::Return(Some(this))]);
         Some(self.unnamed_function("a creation", Span::default(), body, None))
     }
 
@@ -252,6 +257,6 @@ impl<'a> Checker<'a> {
     }
 }
 
-fn perform(effect: Effect, operands: Vec<Expr>, ty: Type) -> Expr {
-    Expr::new(Kind::Perform(effect, operands), ty, Span::default())
+fn perform(effect: DriverCall, operands: Vec<Expr>, ty: Type) -> Expr {
+    Expr::new(Kind::CallDriver(effect, operands), ty, Span::default())
 }

@@ -6,7 +6,7 @@ use sdl_syntax::tree::{self, Argument, BinaryOperator, ExprKind, Name};
 use sdl_syntax::{Diagnostic, Span};
 
 use super::Checker;
-use super::effects::Deed;
+use super::effects::Effect;
 use crate::arithmetic::Binary;
 use crate::bytecode::Change;
 use crate::typed::{Expr, Kind, Statement};
@@ -139,22 +139,22 @@ impl Checker<'_> {
         let error = match root.kind {
             _ if target.is_broken() => return Expr::broken(target.span),
             Kind::Local(local) if !self.is_self(root) => {
-                self.unit.locals[local.0 as usize].assigned = true;
+                self.unit.locals[local.index()].assigned = true;
                 if let Some(statement) = statement {
                     self.note_change_of_copy(local, span, statement);
                 }
                 if self.scope.is_outer(local) {
-                    self.note(Deed::WritesShared, span, format!("write `{text}`"));
+                    self.note(Effect::WritesShared, span, format!("write `{text}`"));
                 }
                 return target;
             }
-            Kind::Global { id, .. } if self.symbols.globals[id.0 as usize].is_param => {
+            Kind::Global { id, .. } if self.symbols.globals[id.index()].is_param => {
                 Diagnostic::error(span, format!("`{text}` is a `param`, which is read-only"))
                     .hint("copy it into a `let` to change it")
             }
             Kind::Global { id, .. } => {
                 self.equalities.assigned_globals.insert(id);
-                self.note(Deed::WritesShared, span, format!("write the global `{text}`"));
+                self.note(Effect::WritesShared, span, format!("write the global `{text}`"));
                 return target;
             }
             Kind::Field(ref object, id) => {
@@ -162,9 +162,9 @@ impl Checker<'_> {
                 let (name, is_writable) = (field.name().to_owned(), field.is_writable());
                 if is_writable {
                     match id {
-                        FieldId::NAME => self.note(Deed::WritesName, span, "write `name`"),
-                        _ if self.is_self(object) => self.note(Deed::WritesOwn, span, format!("write `{name}`")),
-                        _ => self.note(Deed::WritesOther, span, format!("write `{name}` of another object")),
+                        FieldId::NAME => self.note(Effect::WritesName, span, "write `name`"),
+                        _ if self.is_self(object) => self.note(Effect::WritesOwn, span, format!("write `{name}`")),
+                        _ => self.note(Effect::WritesOther, span, format!("write `{name}` of another object")),
                     }
                     return target;
                 }

@@ -129,7 +129,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn global_meaning(&self, id: GlobalId) -> Meaning {
-        let global = &self.symbols.globals[id.0 as usize];
+        let global = &self.symbols.globals[id.index()];
         let field = self
             .symbols
             .params

@@ -92,7 +92,7 @@ impl Checker<'_> {
     /// Checks code that sees nothing of what is being checked now.
     pub(super) fn apart<R>(&mut self, role: Role, check: impl FnOnce(&mut Self) -> R) -> R {
         let outer = std::mem::replace(&mut self.scope, Scope::new(role));
-        let result = crate::deeper(|| check(self));
+        let result = crate::with_stack_room(|| check(self));
         self.scope = outer;
         result
     }
@@ -100,7 +100,7 @@ impl Checker<'_> {
     /// Checks code whose variables end with it.
     pub(super) fn nested<R>(&mut self, check: impl FnOnce(&mut Self) -> R) -> R {
         let outer = self.scope.declared.len();
-        let result = crate::deeper(|| check(self));
+        let result = crate::with_stack_room(|| check(self));
         for name in self.scope.declared.drain(outer..) {
             self.scope.names[&name].pop();
         }
@@ -136,7 +136,7 @@ impl Checker<'_> {
     pub(super) fn finish_function(&mut self, function: Function, rule: Option<Rule>) -> FunctionId {
         let (id, mut summary) = (function.id, std::mem::take(&mut self.scope.frame().summary));
         (summary.rule, summary.span) = (rule, function.span);
-        self.symbols.summaries[id.0 as usize] = summary;
+        self.symbols.summaries[id.index()] = summary;
         self.unit.functions.push(function);
         id
     }
@@ -189,13 +189,13 @@ impl Checker<'_> {
     pub(super) fn read_local(&mut self, local: LocalId, span: Span) -> Expr {
         for frame in self.scope.frames.iter_mut().rev().take_while(|frame| local < frame.first_local) {
             frame.captures.insert(local);
-            self.unit.locals[local.0 as usize].shared |= frame.role != Role::Test;
+            self.unit.locals[local.index()].shared |= frame.role != Role::Test;
         }
         Expr::new(Kind::Local(local), self.local(local).ty.clone(), span)
     }
 
     pub(super) fn local(&self, local: LocalId) -> &Local {
-        &self.unit.locals[local.0 as usize]
+        &self.unit.locals[local.index()]
     }
 
     pub(super) fn is_self(&self, expr: &Expr) -> bool {

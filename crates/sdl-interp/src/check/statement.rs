@@ -6,10 +6,10 @@ use sdl_syntax::{Diagnostic, Span};
 
 use super::Checker;
 use super::copies::CopyKind;
-use super::effects::Deed;
+use super::effects::Effect;
 use super::moments::Variable;
 use super::scope::Role;
-use crate::bytecode::Effect;
+use crate::bytecode::DriverCall;
 use crate::typed::{Expr, Kind, Statement};
 
 impl Checker<'_> {
@@ -45,7 +45,7 @@ impl Checker<'_> {
             StatementKind::Return(value) => self.return_statement(value.as_ref(), span),
             StatementKind::Wait(time) => {
                 let time = self.value_of_type(time, &Type::Number(Dimension::TIME));
-                self.note(Deed::Waits, span, "wait");
+                self.note(Effect::Waits, span, "wait");
                 Statement::Wait(time, span)
             }
             StatementKind::WaitUntil(condition) => self.wait_until(condition, span),
@@ -53,22 +53,22 @@ impl Checker<'_> {
             StatementKind::Race(branches) => self.branches(branches, true, span),
             StatementKind::Send { receiver, method, arguments } => self.send(receiver, method, arguments, span),
             StatementKind::Cancel(task) => {
-                self.note(Deed::Directs, span, "`cancel`");
-                perform(Effect::Cancel, vec![self.value_of_type(task, &Type::Task)], span)
+                self.note(Effect::Directs, span, "`cancel`");
+                perform(DriverCall::Cancel, vec![self.value_of_type(task, &Type::Task)], span)
             }
             StatementKind::Destroy(object) => {
                 let object = self.any_object(object);
                 self.note(
-                    if self.is_self(&object) { Deed::DestroysOwn } else { Deed::DestroysOther },
+                    if self.is_self(&object) { Effect::DestroysOwn } else { Effect::DestroysOther },
                     span,
                     "destroy an object",
                 );
-                perform(Effect::Destroy, vec![object], span)
+                perform(DriverCall::Destroy, vec![object], span)
             }
             StatementKind::Stop => {
-                self.note(Deed::Directs, span, "`stop`");
+                self.note(Effect::Directs, span, "`stop`");
                 self.notes.stops = true;
-                perform(Effect::Stop, Vec::new(), span)
+                perform(DriverCall::Stop, Vec::new(), span)
             }
             StatementKind::Expect { condition, message } => self.expect(condition, message.as_ref(), span),
             StatementKind::Broken(names) => {
@@ -113,7 +113,7 @@ impl Checker<'_> {
         if let (ExprKind::Start(start), None | Some(Type::Task)) = (&value.kind, &ty) {
             // The body sees the variable, so that exists before the task does.
             let local = self.new_local(Type::Task);
-            self.unit.locals[local.0 as usize].assigned = true;
+            self.unit.locals[local.index()].assigned = true;
             out.push(Statement::Let(local, Expr::word(0, Type::Task, name.span)));
             let task = self.start(start, Some((name, local)), value.span);
             self.name_local(name, local);
@@ -191,8 +191,8 @@ impl Checker<'_> {
     }
 }
 
-pub fn perform(effect: Effect, operands: Vec<Expr>, span: Span) -> Statement {
-    Statement::Expr(Expr::new(Kind::Perform(effect, operands), Type::Nothing, span))
+pub fn perform(effect: DriverCall, operands: Vec<Expr>, span: Span) -> Statement {
+    Statement::Expr(Expr::new(Kind::CallDriver(effect, operands), Type::Nothing, span))
 }
 
 fn cannot_leave(keyword: &str, block: &str, span: Span) -> Diagnostic {

@@ -5,10 +5,10 @@ use sdl_syntax::tree::{self, Argument, Block, ExprKind, Name, Start, StatementKi
 use sdl_syntax::{Diagnostic, Span};
 
 use super::Checker;
-use super::effects::{Deed, Rule};
+use super::effects::{Effect, Rule};
 use super::scope::Role;
 use super::statement::perform;
-use crate::bytecode::{Effect, FunctionId, Watch, WatchKind};
+use crate::bytecode::{DriverCall, FunctionId, Watch, WatchKind};
 use crate::typed::{Expr, Kind, LocalId, Statement};
 
 /// The variable that a `let` is about to give a task, which the task's own body sees.
@@ -18,22 +18,22 @@ impl Checker<'_> {
     pub(super) fn start(&mut self, start: &Start, binding: Binding, span: Span) -> Expr {
         let (effect, operands) = match start {
             Start::Spawn(body) => {
-                self.note(Deed::Starts, self.keyword(span), "start a task");
+                self.note(Effect::Starts, self.keyword(span), "start a task");
                 let ([body], captures) =
                     self.closure(Role::Task("spawn"), span, |checker| [checker.task_body(body, binding)]);
-                (Effect::Spawn(body), captures)
+                (DriverCall::Spawn(body), captures)
             }
             Start::Plan { object, body } => {
-                self.note(Deed::Starts, self.keyword(span), "start a task");
+                self.note(Effect::Starts, self.keyword(span), "start a task");
                 let object = self.any_object(object);
                 let ([body], captures) =
                     self.closure(Role::Task("plan"), span, |checker| [checker.task_body(body, binding)]);
-                (Effect::Plan(body), [vec![object], captures].concat())
+                (DriverCall::Plan(body), [vec![object], captures].concat())
             }
             Start::Monitor { trigger, head, body } => {
                 let span = span.to(head.span);
                 let (effect, operands) = self.monitor(*trigger, head, body, binding, span);
-                return Expr::new(Kind::Perform(effect, operands), Type::Task, span);
+                return Expr::new(Kind::CallDriver(effect, operands), Type::Task, span);
             }
             Start::Always { condition, message } => self.always(condition, message.as_ref(), span),
             Start::Eventually { condition, within, message } => {
@@ -42,7 +42,7 @@ impl Checker<'_> {
             Start::Record { name, value } => self.record_series(name, value, span),
         };
         let span = if let Start::Spawn(_) | Start::Plan { .. } = start { self.keyword(span) } else { span };
-        Expr::new(Kind::Perform(effect, operands), Type::Task, span)
+        Expr::new(Kind::CallDriver(effect, operands), Type::Task, span)
     }
 
     fn monitor(
@@ -52,8 +52,8 @@ impl Checker<'_> {
         body: &Block,
         binding: Binding,
         span: Span,
-    ) -> (Effect, Vec<Expr>) {
-        self.note(Deed::Starts, span, "start a monitor");
+    ) -> (DriverCall, Vec<Expr>) {
+        self.note(Effect::Starts, span, "start a monitor");
         let (keyword, kind) = match trigger {
             Trigger::At => ("at", None),
             Trigger::After => ("after", None),
@@ -69,7 +69,7 @@ impl Checker<'_> {
             let time = self.value_of_type(head, &Type::Number(Dimension::TIME));
             let ([body], captures) =
                 self.closure(Role::Task(keyword), span, |checker| [checker.task_body(body, binding)]);
-            return (Effect::Timer(trigger, body), [vec![time], captures].concat());
+            return (DriverCall::Timer(trigger, body), [vec![time], captures].concat());
         };
         let (functions, captures) = self.closure(Role::Task(keyword), span, |checker| {
             let condition = checker.condition(head);
@@ -90,7 +90,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn wait_until(&mut self, condition: &tree::Expr, span: Span) -> Statement {
-        self.note(Deed::Waits, span, "wait");
+        self.note(Effect::Waits, span, "wait");
         let ([test], captures) = self.closure(Role::Test, span, |checker| {
             let condition = checker.condition(condition);
             [checker.test(condition, Rule::Condition { may_draw: false })]
@@ -103,7 +103,7 @@ impl Checker<'_> {
 
     pub(super) fn branches(&mut self, block: &Block, race: bool, span: Span) -> Statement {
         let (keyword, span) = (if race { "race" } else { "parallel" }, self.keyword(span));
-        self.note(Deed::Waits, span, format!("wait, as `{keyword}` does"));
+        self.note(Effect::Waits, span, format!("wait, as `{keyword}` does"));
         let mut statements = Vec::new();
         for branch in &block.statements {
             if let StatementKind::Let { name, .. } = &branch.kind {
@@ -123,9 +123,11 @@ impl Checker<'_> {
             let ([function], captures) = self.closure(Role::Task(keyword), span, |checker| {
                 let mut body = Vec::new();
                 match monitor {
-                    Some(start) => {
-                        body.push(perform(Effect::EndWith, vec![checker.start(start, None, branch.span)], branch.span))
-                    }
+                    Some(start) => body.push(perform(
+                        DriverCall::EndWith,
+                        vec![checker.start(start, None, branch.span)],
+                        branch.span,
+                    )),
                     None => checker.statement(branch, &mut body),
                 }
                 [checker.unnamed_function("a task", branch.span, body, None)]
@@ -133,9 +135,9 @@ impl Checker<'_> {
             if race && monitor.is_none() && !matches!(branch.kind, StatementKind::Broken(_)) {
                 self.notes.race_branches.push(function);
             }
-            statements.push(perform(Effect::Branch(function), captures, span));
+            statements.push(perform(DriverCall::Branch(function), captures, span));
         }
-        statements.push(perform(Effect::Join { race }, Vec::new(), span));
+        statements.push(perform(DriverCall::Join { race }, Vec::new(), span));
         Statement::Block(statements)
     }
 
@@ -147,7 +149,7 @@ impl Checker<'_> {
         arguments: &[Argument],
         span: Span,
     ) -> Statement {
-        self.note(Deed::Sends, span, "`send`");
+        self.note(Effect::Sends, span, "`send`");
         let (receiver, mut statements) = (self.value(receiver), Vec::new());
         let Some(target) = self.method(&receiver, method, arguments) else { return Statement::Block(statements) };
         let Some(given) = self.bind(target, method, arguments) else { return Statement::Block(statements) };
@@ -161,7 +163,7 @@ impl Checker<'_> {
             let call = checker.apply(target, receiver.clone(), false, given, method, span);
             [checker.unnamed_function("a task", span, vec![Statement::Expr(call)], None)]
         });
-        statements.push(perform(Effect::Plan(call), receiver.into_iter().chain(captures).collect(), span));
+        statements.push(perform(DriverCall::Plan(call), receiver.into_iter().chain(captures).collect(), span));
         Statement::Block(statements)
     }
 
@@ -179,7 +181,7 @@ pub fn watch(
     within: Option<Expr>,
     captures: Vec<Expr>,
     span: Span,
-) -> (Effect, Vec<Expr>) {
+) -> (DriverCall, Vec<Expr>) {
     let within = within.unwrap_or_else(|| Expr::word(f64::INFINITY.to_bits(), Type::FLOAT, span));
-    (Effect::Watch(Watch { kind, test, then }), [vec![within], captures].concat())
+    (DriverCall::Watch(Watch { kind, test, then }), [vec![within], captures].concat())
 }

@@ -5,11 +5,11 @@ use sdl_syntax::tree::{self, BinaryOperator as Operator, ExprKind, Name};
 use sdl_syntax::{Diagnostic, Span};
 
 use super::Checker;
-use super::effects::{Deed, Rule};
+use super::effects::{Effect, Rule};
 use super::scope::Role;
 use super::statement::perform;
 use super::task::watch;
-use crate::bytecode::{Builtin, Effect, FunctionId, WatchKind};
+use crate::bytecode::{Builtin, DriverCall, FunctionId, WatchKind};
 use crate::typed::{Expr, Kind, Statement};
 
 const RULE: Rule = Rule::Condition { may_draw: false };
@@ -20,7 +20,7 @@ impl Checker<'_> {
         let holds = Expr::new(Kind::Call(test, captures.clone()), Type::Bool, Span::default());
         let explanation = Expr::new(Kind::Call(explain, captures), Type::list(Type::String), Span::default());
         let (pass, fail) =
-            (perform(Effect::Pass, Vec::new(), span), perform(Effect::Fail, vec![explanation], condition.span));
+            (perform(DriverCall::Pass, Vec::new(), span), perform(DriverCall::Fail, vec![explanation], condition.span));
         Statement::If(vec![(holds, vec![pass])], vec![fail])
     }
 
@@ -29,7 +29,7 @@ impl Checker<'_> {
         condition: &tree::Expr,
         message: Option<&tree::Expr>,
         span: Span,
-    ) -> (Effect, Vec<Expr>) {
+    ) -> (DriverCall, Vec<Expr>) {
         self.note_watcher(span);
         let (functions, captures) = self.expectation(Role::Task("expect"), condition, message, span);
         watch(WatchKind::Always, functions, None, captures, span)
@@ -41,7 +41,7 @@ impl Checker<'_> {
         within: Option<&tree::Expr>,
         message: Option<&tree::Expr>,
         span: Span,
-    ) -> (Effect, Vec<Expr>) {
+    ) -> (DriverCall, Vec<Expr>) {
         let within = within.map(|time| self.value_of_type(time, &Type::Number(Dimension::TIME)));
         let (functions, captures) = self.expectation(Role::Task("expect"), condition, message, span);
         watch(WatchKind::Eventually { has_deadline: within.is_some() }, functions, within, captures, span)
@@ -55,7 +55,7 @@ impl Checker<'_> {
         message: Option<&tree::Expr>,
         span: Span,
     ) -> ([FunctionId; 2], Vec<Expr>) {
-        self.note(Deed::Starts, span, "`expect`");
+        self.note(Effect::Starts, span, "`expect`");
         self.closure(role, span, |checker| {
             let reported = checker.diagnostics.len();
             let message = message.map_or(Expr::text("", span), |message| checker.value_of_type(message, &Type::String));
@@ -89,8 +89,8 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn record_series(&mut self, name: &Name, value: &tree::Expr, span: Span) -> (Effect, Vec<Expr>) {
-        self.note(Deed::Starts, span, "`record`");
+    pub(super) fn record_series(&mut self, name: &Name, value: &tree::Expr, span: Span) -> (DriverCall, Vec<Expr>) {
+        self.note(Effect::Starts, span, "`record`");
         self.note_watcher(span);
         let mut dimension = None;
         let ([sample], captures) = self.closure(Role::Task("record"), span, |checker| {

@@ -9,7 +9,7 @@ use crate::typed::{Expr, Kind};
 impl Compiler<'_> {
     /// The result replaces `link`, which is the top or just under it, or else lies in the first free data register.
     pub(super) fn call(&mut self, expr: &Expr, link: Register) {
-        let (Kind::Call(_, operands) | Kind::CallMethod { arguments: operands, .. } | Kind::Perform(_, operands)) =
+        let (Kind::Call(_, operands) | Kind::CallMethod { arguments: operands, .. } | Kind::CallDriver(_, operands)) =
             &expr.kind
         else {
             unreachable!("every other kind of expression has code of its own");
@@ -19,7 +19,7 @@ impl Compiler<'_> {
             let (words, data) = (compiler.words(1), compiler.top.data);
             for operand in operands {
                 match &expr.kind {
-                    Kind::Perform(effect, _) if effect.takes_data() => _ = compiler.fresh(operand),
+                    Kind::CallDriver(effect, _) if effect.takes_data() => _ = compiler.fresh(operand),
                     _ => _ = compiler.evaluate(operand),
                 }
             }
@@ -29,10 +29,10 @@ impl Compiler<'_> {
                     let name = intern(&mut compiler.code.constants, Datum::Text(name.clone()));
                     Op::CallMethod { slot: *slot, name, words, data }
                 }
-                Kind::Perform(effect, _) => {
+                Kind::CallDriver(effect, _) => {
                     let (effect, top) = (effect.clone(), compiler.top);
-                    let site = Site { effect, words: top.words.saturating_sub(words + 1), data: top.data - data };
-                    Op::Perform { site: intern(&mut compiler.code.effects, site), words, data }
+                    let site = Site { call: effect, words: top.words.saturating_sub(words + 1), data: top.data - data };
+                    Op::CallDriver { site: intern(&mut compiler.code.driver_calls, site), words, data }
                 }
                 _ => return,
             };

@@ -6,7 +6,7 @@ use sdl_syntax::Span;
 
 use super::{Compiler, Home, Shape, intern, shape};
 use crate::arithmetic::Binary;
-use crate::bytecode::{Bank, Builtin, Effect, Op, Register, Slot};
+use crate::bytecode::{Bank, Builtin, DriverCall, Op, Register, Slot};
 use crate::typed::{Expr, GlobalId, Kind};
 
 impl Compiler<'_> {
@@ -21,7 +21,7 @@ impl Compiler<'_> {
     /// The slot of a variable that is held as a datum.
     pub(super) fn variable(&mut self, expr: &Expr) -> Option<Slot> {
         match expr.kind {
-            Kind::Local(local) | Kind::Capture(local) => match self.homes[local.0 as usize] {
+            Kind::Local(local) | Kind::Capture(local) => match self.homes[local.index()] {
                 Home::Datum(register) => Some(Slot::new(Bank::Register, register)),
                 Home::Cell(register) => Some(Slot::new(Bank::Cell, register)),
                 _ => None,
@@ -43,11 +43,11 @@ impl Compiler<'_> {
     /// Whether a word or a vector first arrives as a datum.
     pub(super) fn is_wrapped(&self, expr: &Expr) -> bool {
         match &expr.kind {
-            Kind::Local(local) => matches!(self.homes[local.0 as usize], Home::Cell(_)),
+            Kind::Local(local) => matches!(self.homes[local.index()], Home::Cell(_)),
             Kind::Field(..) => self.column_of(expr).is_none(),
             Kind::Global { .. } | Kind::Index(_) | Kind::Member(..) | Kind::Change(..) | Kind::Builtin(..) => true,
             Kind::Assigned(..) => true,
-            Kind::Perform(effect, _) => matches!(effect, Effect::Native(_)),
+            Kind::CallDriver(effect, _) => matches!(effect, DriverCall::Native(_)),
             _ => false,
         }
     }

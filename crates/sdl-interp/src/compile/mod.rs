@@ -23,13 +23,21 @@ pub fn compile(unit: &Unit, registry: &Registry, symbols: &Symbols, code: &mut C
     let redefined = unit
         .functions
         .iter()
-        .filter_map(|function| Some((function.id, code.functions.get(function.id.0 as usize)?.clone())));
+        .filter_map(|function| Some((function.id, code.functions.get(function.id.index())?.clone())));
     let redefined: Vec<(FunctionId, Entry)> = redefined.collect();
     code.functions.resize(symbols.summaries.len(), Entry::default());
     let first = code.ops.len();
     let homes = vec![Home::Word(0); unit.locals.len()];
-    let mut compiler =
-        Compiler { code, unit, registry, homes, top: Top::default(), is_full: false, unpaid: 0, loops: Vec::new() };
+    let mut compiler = Compiler {
+        code,
+        unit,
+        registry,
+        homes,
+        top: Top::default(),
+        is_full: false,
+        uncharged_ops: 0,
+        loops: Vec::new(),
+    };
     if first == 0 {
         compiler.emit(Op::End, Span::default());
     }
@@ -73,7 +81,7 @@ struct Compiler<'a> {
     /// Whether the function has run out of registers.
     is_full: bool,
     /// The ops since the last toll, or the start of a function or a loop.
-    unpaid: usize,
+    uncharged_ops: usize,
     loops: Vec<statement::Loop>,
 }
 
@@ -113,21 +121,21 @@ fn shape(ty: &Type) -> Shape {
 const USABLE_REGISTERS: Register = (REGISTERS - 8) as Register;
 
 /// A shorter loop or function pays only for its turn or its call.
-const OPS_PER_TOLL: usize = 32;
+const OPS_PER_CHARGE: usize = 32;
 
 impl Compiler<'_> {
     fn function(&mut self, function: &Function) -> Result<(), Diagnostic> {
-        self.code.functions[function.id.0 as usize] = Entry { address: self.here(), name: function.name.clone() };
-        (self.top, self.unpaid) = (Top { words: 1, data: 0 }, 0);
+        self.code.functions[function.id.index()] = Entry { address: self.here(), name: function.name.clone() };
+        (self.top, self.uncharged_ops) = (Top { words: 1, data: 0 }, 0);
         for &local in &function.captures {
-            let variable = &self.unit.locals[local.0 as usize];
-            self.homes[local.0 as usize] =
+            let variable = &self.unit.locals[local.index()];
+            self.homes[local.index()] =
                 if variable.needs_cell() { Home::Cell(self.words(1)) } else { self.home(&variable.ty) };
         }
         for &local in &function.parameters {
-            self.homes[local.0 as usize] = self.home(&self.unit.locals[local.0 as usize].ty);
+            self.homes[local.index()] = self.home(&self.unit.locals[local.index()].ty);
         }
-        for &local in function.parameters.iter().filter(|local| self.unit.locals[local.0 as usize].needs_cell()) {
+        for &local in function.parameters.iter().filter(|local| self.unit.locals[local.index()].needs_cell()) {
             self.rehouse(local, function.span);
         }
         function.body.iter().for_each(|statement| self.statement(statement));
@@ -152,7 +160,7 @@ impl Compiler<'_> {
 
     /// Gives a variable a home of its own, with its first value.
     fn bind(&mut self, local: LocalId, value: &Expr) {
-        self.homes[local.0 as usize] = if self.unit.locals[local.0 as usize].needs_cell() {
+        self.homes[local.index()] = if self.unit.locals[local.index()].needs_cell() {
             let to = self.words(1);
             let from = self.fresh(value);
             self.emit(Op::NewCell { to, from }, value.span);
@@ -165,13 +173,13 @@ impl Compiler<'_> {
 
     /// Moves a variable out of the register that it arrived in.
     fn rehouse(&mut self, local: LocalId, span: Span) {
-        self.bind(local, &Expr::new(Kind::Local(local), self.unit.locals[local.0 as usize].ty.clone(), span));
+        self.bind(local, &Expr::new(Kind::Local(local), self.unit.locals[local.index()].ty.clone(), span));
     }
 
     /// Evaluates into the first free registers of the value's row.
     fn evaluate(&mut self, value: &Expr) -> Home {
         let shape = match value.kind {
-            Kind::Capture(local) if matches!(self.homes[local.0 as usize], Home::Cell(_)) => Shape::Word,
+            Kind::Capture(local) if matches!(self.homes[local.index()], Home::Cell(_)) => Shape::Word,
             _ => shape(&value.ty),
         };
         match shape {
@@ -199,7 +207,7 @@ impl Compiler<'_> {
     /// Compiles something whose temporaries end with it.
     fn briefly<R>(&mut self, compile: impl FnOnce(&mut Self) -> R) -> R {
         let top = self.top;
-        let result = crate::deeper(|| compile(self));
+        let result = crate::with_stack_room(|| compile(self));
         self.top = top;
         result
     }
@@ -215,9 +223,9 @@ impl Compiler<'_> {
         self.code.ops.push(op);
         self.code.spans.push(span);
         self.code.live.push(self.top.words);
-        self.unpaid = (self.unpaid + 1) % OPS_PER_TOLL;
-        if self.unpaid == 0 {
-            self.emit(Op::Toll, span);
+        self.uncharged_ops = (self.uncharged_ops + 1) % OPS_PER_CHARGE;
+        if self.uncharged_ops == 0 {
+            self.emit(Op::ChargeBudget, span);
         }
     }
 

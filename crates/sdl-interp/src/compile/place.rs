@@ -7,7 +7,7 @@ use sdl_syntax::Span;
 use super::datum::container_of;
 use super::{Compiler, Shape, intern, shape};
 use crate::arithmetic::Binary;
-use crate::bytecode::{Bank, Change, Edit, Effect, Guard, Op, Part, Root, Slot};
+use crate::bytecode::{Bank, Change, DriverCall, Edit, Guard, Op, Part, Root, Slot};
 use crate::typed::{Expr, GlobalId, Kind};
 
 impl Compiler<'_> {
@@ -71,7 +71,10 @@ impl Compiler<'_> {
         if let Kind::Field(_, field) = target.kind
             && let Storage::Native(_) = self.registry.placed(field).storage
         {
-            self.call(&Expr::new(Kind::Perform(Effect::Serve, Vec::new()), Type::Nothing, span), self.top.words);
+            self.call(
+                &Expr::new(Kind::CallDriver(DriverCall::HandleRequests, Vec::new()), Type::Nothing, span),
+                self.top.words,
+            );
         }
     }
 

@@ -53,8 +53,8 @@ impl Compiler<'_> {
                 let counter = compiler.fresh_word(start);
                 compiler.fresh_word(end);
                 compiler.count(counter, *inclusive, start.span.to(end.span), |compiler| {
-                    compiler.homes[variable.0 as usize] = Home::Word(counter);
-                    compiler.turn(*variable, compiler.unit.locals[variable.0 as usize].assigned, body, start.span);
+                    compiler.homes[variable.index()] = Home::Word(counter);
+                    compiler.turn(*variable, compiler.unit.locals[variable.index()].assigned, body, start.span);
                 });
             }),
             Statement::Each { variable, list, body } => self.briefly(|compiler| compiler.each(*variable, list, body)),
@@ -85,7 +85,7 @@ impl Compiler<'_> {
             Kind::Change(target, change, operand) if value.ty == Type::Nothing => {
                 self.change(target, *change, operand.as_deref(), value.span);
             }
-            Kind::Call(..) | Kind::CallMethod { .. } | Kind::Perform(..) if shape(&value.ty) == Shape::Word => {
+            Kind::Call(..) | Kind::CallMethod { .. } | Kind::CallDriver(..) if shape(&value.ty) == Shape::Word => {
                 self.call(value, self.top.words);
             }
             _ => {
@@ -121,7 +121,7 @@ impl Compiler<'_> {
         self.emit(Op::Length { to: index + 1, of }, span);
         self.count(index, false, span, |compiler| {
             let first = compiler.top.data;
-            let local = &compiler.unit.locals[variable.0 as usize];
+            let local = &compiler.unit.locals[variable.index()];
             let home = compiler.home(&local.ty);
             match home {
                 Home::Datum(to) => compiler.emit(Op::Item { to, of, index }, span),
@@ -132,7 +132,7 @@ impl Compiler<'_> {
                 }),
                 Home::Word(to) | Home::Cell(to) => compiler.emit(Op::ItemWord { to, of, index, offset: 0 }, span),
             }
-            compiler.homes[variable.0 as usize] = home;
+            compiler.homes[variable.index()] = home;
             compiler.turn(variable, local.needs_cell(), body, span);
             compiler.clear_from(first);
         });
@@ -160,7 +160,7 @@ impl Compiler<'_> {
 
     fn repeat(&mut self, exits: Jumps, again: Op, span: Span, body: impl FnOnce(&mut Self)) {
         self.loops.push(Loop { breaks: exits, continues: Jumps::default(), data: self.top.data });
-        self.unpaid = 0;
+        self.uncharged_ops = 0;
         self.briefly(body);
         let Some(Loop { breaks, continues, .. }) = self.loops.pop() else { return };
         self.land(continues);

@@ -25,7 +25,7 @@ impl Compiler<'_> {
     /// The register of a variable, or of a component of one.
     pub(super) fn resting_place(&self, expr: &Expr) -> Option<Register> {
         match &expr.kind {
-            Kind::Local(local) | Kind::Capture(local) => match self.homes[local.0 as usize] {
+            Kind::Local(local) | Kind::Capture(local) => match self.homes[local.index()] {
                 Home::Word(register) | Home::Vector(register) => Some(register),
                 Home::Cell(register) if matches!(expr.kind, Kind::Capture(_)) => Some(register),
                 _ => None,

@@ -1,19 +1,30 @@
-//! Creation and destruction, and the requests that native code and steps leave for a safe point.
+//! Creating and destroying objects.
 
 use std::mem::take;
 
 use ecow::EcoString;
-use sdl_sim::engine::{Datum, FieldId, Request, RequestKind, TypeId};
+use sdl_sim::engine::{Datum, FieldId, Map, TypeId};
 use sdl_sim::{Fault, Handle, Params, Random, Type, Value};
-use sdl_syntax::{Diagnostic, Severity, Span};
+use sdl_syntax::Span;
 
-use super::effect::Operands;
-use super::tree::TaskId;
-use super::trouble::Trouble;
-use super::{Driver, Ended, Event};
-use crate::bytecode::{Effect, Register};
-use crate::vm::stack::{Cursor, Fiber};
-use crate::vm::{BYTES_PER_FUEL, Reach, SLOW, weigh};
+use super::driver_call::Operands;
+use super::restore::Restoration;
+use super::run_time_error::RunTimeError;
+use super::{Driver, Event};
+use crate::bytecode::{Register, Stage};
+use crate::vm::stack::{Cursor, FrameShift};
+use crate::vm::{ALLOCATION_COST, BYTES_PER_COST_UNIT, Environment, cost_to_read};
+
+#[derive(Clone, Default)]
+pub struct Creations {
+    /// The objects that are being made, innermost last.
+    pub under_way: Vec<Creation>,
+    /// For each object that a native `init` has made, the object whose `init` that was.
+    pub makers: Map<Handle, Handle>,
+    /// Whether the requests of a step are being carried out. Their parameter lists hold handles that no register does.
+    pub has_step_requests: bool,
+    pub restoration: Restoration,
+}
 
 /// An object whose constructor is running. It cannot wait, so none is left when a task is suspended.
 #[derive(Clone)]
@@ -21,9 +32,9 @@ pub struct Creation {
     ty: TypeId,
     params: Box<Params>,
     presets: Vec<(FieldId, Datum)>,
-    /// The object's stream, until there is an object to hold it.
+    /// The object's random stream, until there is an object to hold it.
     pub random: Random,
-    /// `NONE` until it is allocated.
+    /// This is `NONE` until the object is allocated.
     pub object: Handle,
     has_joined: bool,
     span: Option<Span>,
@@ -34,25 +45,26 @@ impl Creation {
         Self { ty, params, presets: Vec::new(), random, object: Handle::NONE, has_joined: false, span }
     }
 
-    /// For an `on init` that runs again, on an object that is already in the world.
+    /// The creation of a restored object, which is already in the world, while its `on init` runs again.
     pub fn again(ty: TypeId, object: Handle) -> Self {
         Self { object, has_joined: true, ..Self::new(ty, Box::default(), Random::new(0), None) }
     }
 }
 
-/// Fills a parameter list from the operands of a `create`, and gives the cost in fuel.
-pub fn fill(
+/// Fills a parameter list from the operands of a `create`, which it empties. Gives the cost to the budget.
+pub fn fill_params(
     params: &mut Params,
     names: &[(EcoString, Type)],
     values: &mut [Datum],
     most_bytes: usize,
 ) -> Result<i64, Fault> {
-    let is_flat = values.iter().all(|datum| !matches!(datum, Datum::Words(_) | Datum::Items(_)));
-    let cost = if is_flat { 0 } else { weigh(values, most_bytes)? };
+    let has_lists = values.iter().any(Datum::is_container);
+    let cost = if has_lists { cost_to_read(values, most_bytes)? } else { 0 };
     // A loop creates with the same names again and again, and then only the values need to change.
     if params.iter().map(|(name, _)| name).eq(names.iter().map(|(name, _)| name.as_str())) {
         for ((value, (_, ty)), datum) in params.values_mut().zip(names).zip(&mut *values) {
-            // The commonest are changed in place: copying a value that was just built stalls the processor.
+            // The commonest kinds are changed in place, because copying a value that was just built stalls the
+            // processor.
             match (value, ty, datum) {
                 (Value::Int(old), Type::Int, Datum::Word(new)) => *old = *new as i64,
                 (Value::String(old), Type::String, Datum::Text(new)) => std::mem::swap(old, new),
@@ -61,115 +73,123 @@ pub fn fill(
         }
     } else {
         params.clear();
-        names.iter().zip(&*values).for_each(|((name, ty), datum)| params.insert(name.clone(), datum.to_value(ty)));
+        for ((name, ty), datum) in names.iter().zip(&*values) {
+            params.insert(name.clone(), datum.to_value(ty));
+        }
     }
     values.fill_with(Datum::default);
-    Ok(cost + 4 * SLOW)
+    Ok(cost + 4 * ALLOCATION_COST)
 }
 
 impl Driver<'_> {
-    /// Runs a script's `create`. A constructor is called like any function, and this then gives its link.
+    /// Runs a script's `create`, and gives the word for the result's register.
+    ///
+    /// That is the new handle, unless the type has a constructor. Then `cursor` enters the constructor as a call would,
+    /// and the word is the new frame's link.
     pub(super) fn create_at(
         &mut self,
         ty: TypeId,
         names: &[(EcoString, Type)],
         operands: Operands,
         cursor: &mut Cursor,
-    ) -> Result<u64, Trouble> {
+    ) -> Result<u64, RunTimeError> {
         let mut params = self.spare_params.take().unwrap_or_default();
-        self.run.meter.fuel -= fill(&mut params, names, operands.data(&mut self.stack), self.run.memory.most_bytes)?;
-        let (random, span) = (self.run.random().start(), self.code.span(cursor.next - 1));
-        if let Some(saved) = self.run.saved_part(ty) {
+        let values = operands.data(&mut self.stack);
+        self.machine.budget.allowance -= fill_params(&mut params, names, values, self.machine.memory.most_bytes)?;
+        let random = self.machine.random().start();
+        let span = self.code.span(cursor.next - 1);
+        if let Some(saved) = self.machine.saved_part(ty) {
             return Ok(saved.bits());
         }
-        if self.run.is_restoring() {
-            let object = self.create_plainly(Creation::new(ty, params, random, span))?;
-            self.run.note_restored(object);
+        if self.machine.is_restoring() {
+            let object = self.create_without_constructor(Creation::new(ty, params, random, span))?;
+            self.machine.note_restored(object);
             return Ok(object.bits());
         }
         let Some(constructor) = self.code.classes[ty.0 as usize].constructor else {
-            return self.create_plainly(Creation::new(ty, params, random, span)).map(Handle::bits);
+            return self.create_without_constructor(Creation::new(ty, params, random, span)).map(Handle::bits);
         };
-        let shift = (
-            (operands.link - cursor.words as usize) as Register,
-            (operands.first_datum - cursor.data as usize) as Register,
-        );
-        self.stack.call(self.code, cursor, self.code.address(constructor), shift, self.run.memory.most_calls)?;
-        self.run.creations.push(Creation::new(ty, params, random, span));
-        Ok(self.stack.words[operands.link])
+        let shift = FrameShift {
+            words: (operands.start.words - cursor.words as usize) as Register,
+            data: (operands.start.data - cursor.data as usize) as Register,
+        };
+        self.stack.call(self.code, cursor, self.code.address(constructor), shift, self.machine.memory.most_calls)?;
+        self.machine.creations.under_way.push(Creation::new(ty, params, random, span));
+        Ok(self.stack.words[operands.start.words])
     }
 
-    /// Creates an object for anyone but a script's task.
+    /// Creates an object for the host, a step or native code, and runs any constructor to its end.
     pub(super) fn create(
         &mut self,
         ty: TypeId,
         params: Params,
         random: Random,
         span: Option<Span>,
-    ) -> Result<Handle, Trouble> {
+    ) -> Result<Handle, RunTimeError> {
         let creation = Creation::new(ty, Box::new(params), random, span);
         let Some(constructor) = self.code.classes[ty.0 as usize].constructor else {
-            return self.create_plainly(creation);
+            return self.create_without_constructor(creation);
         };
-        let depth = self.run.creations.len();
-        self.run.creations.push(creation);
+        let depth = self.machine.creations.under_way.len();
+        self.machine.creations.under_way.push(creation);
         let created = self.evaluate(constructor);
-        // Only `stop` or an error leaves it unfinished.
+        // A constructor cannot wait, so the creation is left on the stack only after `stop` or an error.
         self.abandon_creations(depth, created.is_err());
         created.map(Handle::from_bits)
     }
 
     #[inline(always)]
-    fn create_plainly(&mut self, mut creation: Creation) -> Result<Handle, Trouble> {
-        let created = self.allocate(&mut creation).and_then(|()| self.join_world(&mut creation));
-        if created.is_err() {
+    fn create_without_constructor(&mut self, mut creation: Creation) -> Result<Handle, RunTimeError> {
+        if let Err(fault) = self.allocate(&mut creation).and_then(|()| self.join_world(&mut creation)) {
             self.undo(&creation);
+            return Err(fault.into());
         }
-        Ok(created.map(|()| self.finish_creation(creation))?)
+        Ok(self.finish_creation(creation))
     }
 
     /// Runs one stage of a constructor.
-    pub(super) fn construct(&mut self, operands: Operands) -> Result<u64, Fault> {
-        let Some(mut creation) = self.run.creations.pop() else { return Ok(0) };
-        let result = match operands.site.effect {
-            Effect::IsGiven(field) => {
-                let registry = self.run.world.registry();
+    pub(super) fn construct(&mut self, stage: Stage, operands: Operands) -> Result<u64, Fault> {
+        let Some(mut creation) = self.machine.creations.under_way.pop() else { return Ok(0) };
+        let result = match stage {
+            Stage::IsGiven(field) => {
+                let registry = self.machine.world.registry();
                 let name = registry.placed(field).field.name();
-                Ok(u64::from(
-                    creation.params.get(name).is_some() && registry.schema(creation.ty).visible[name] == field,
-                ))
+                let is_given =
+                    creation.params.get(name).is_some() && registry.schema(creation.ty).visible[name] == field;
+                Ok(u64::from(is_given))
             }
-            Effect::Preset(field) => {
-                creation.presets.push((field, take(&mut self.stack.data[operands.first_datum])));
+            Stage::Preset(field) => {
+                creation.presets.push((field, take(&mut self.stack.data[operands.start.data])));
                 Ok(0)
             }
-            Effect::Allocate => self.allocate(&mut creation).map(|()| creation.object.bits()),
-            Effect::JoinWorld => self.join_world(&mut creation).map(|()| 0),
-            _ => return Ok(self.finish_creation(creation).bits()),
+            Stage::Allocate => self.allocate(&mut creation).map(|()| creation.object.bits()),
+            Stage::JoinWorld => self.join_world(&mut creation).map(|()| 0),
+            Stage::Finish => return Ok(self.finish_creation(creation).bits()),
         };
-        self.run.creations.push(creation);
+        self.machine.creations.under_way.push(creation);
         result
     }
 
     fn allocate(&mut self, creation: &mut Creation) -> Result<(), Fault> {
-        self.run.meter.fuel -= (self.run.world.object_bytes(creation.ty) / BYTES_PER_FUEL) as i64;
+        self.machine.budget.allowance -= (self.machine.world.object_bytes(creation.ty) / BYTES_PER_COST_UNIT) as i64;
         creation.object =
-            self.run.world.allocate(creation.ty, &creation.params, &creation.presets, creation.random.clone())?;
+            self.machine.world.allocate(creation.ty, &creation.params, &creation.presets, creation.random.clone())?;
         Ok(())
     }
 
     fn join_world(&mut self, creation: &mut Creation) -> Result<(), Fault> {
         let Creation { ty, object, span, .. } = *creation;
-        self.run.world.join(object, &creation.params, &creation.presets)?;
+        self.machine.world.join(object, &creation.params, &creation.presets)?;
         creation.has_joined = true;
-        if let Some(maker) = self.run.creations.last()
+        // An order of battle must know what an `on init` has made, if that `on init` will run again when it is loaded.
+        if let Some(maker) = self.machine.creations.under_way.last()
             && maker.has_joined
-            && !self.is_serving
+            && !self.is_handling_requests
             && !self.code.classes[maker.ty.0 as usize].restarts.is_empty()
         {
-            self.run.restoration.parts.entry(maker.object).or_default().push(object);
+            self.machine.creations.restoration.parts.entry(maker.object).or_default().push(object);
         }
-        self.tell(Event::Created { object, ty, params: &creation.params, span });
+        self.notify(Event::Created { object, ty, params: &creation.params, span });
         Ok(())
     }
 
@@ -181,8 +201,8 @@ impl Driver<'_> {
 
     /// Drops the creations above `depth`. After `stop`, those that have joined the world stay in it.
     pub(super) fn abandon_creations(&mut self, depth: usize, has_failed: bool) {
-        while self.run.creations.len() > depth
-            && let Some(creation) = self.run.creations.pop()
+        while self.machine.creations.under_way.len() > depth
+            && let Some(creation) = self.machine.creations.under_way.pop()
         {
             if has_failed || !creation.has_joined {
                 self.undo(&creation);
@@ -192,7 +212,7 @@ impl Driver<'_> {
 
     fn undo(&mut self, creation: &Creation) {
         if creation.object != Handle::NONE {
-            self.run.world.requests.retain(|request| request.by != creation.object);
+            self.machine.world.requests.retain(|request| request.by != creation.object);
             self.remove(creation.object, creation.has_joined);
         }
     }
@@ -202,99 +222,25 @@ impl Driver<'_> {
     }
 
     fn remove(&mut self, object: Handle, is_known_to_the_host: bool) {
-        if !self.run.world.destroy(object) {
+        if !self.machine.world.destroy(object) {
             return;
         }
-        if !self.run.roots.is_empty()
-            && let Some(root) = self.run.roots.swap_remove(&object)
+        // Most runs use none of these maps, and testing for that is much cheaper than hashing.
+        if !self.machine.tasks.roots.is_empty()
+            && let Some(root) = self.machine.tasks.roots.swap_remove(&object)
         {
-            self.run.plans.swap_remove(&object);
-            self.run.cancel(root);
+            self.machine.tasks.plans.swap_remove(&object);
+            self.machine.cancel(root);
         }
-        if !self.run.parts.is_empty() {
-            self.run.parts.swap_remove(&object);
+        if !self.machine.creations.makers.is_empty() {
+            self.machine.creations.makers.swap_remove(&object);
         }
-        if !self.run.restoration.parts.is_empty() {
-            self.run.restoration.parts.swap_remove(&object);
+        if !self.machine.creations.restoration.parts.is_empty() {
+            self.machine.creations.restoration.parts.swap_remove(&object);
         }
-        self.run.end_actions_of(object);
+        self.machine.end_actions_of(object);
         if is_known_to_the_host {
-            self.tell(Event::Destroyed(object));
+            self.notify(Event::Destroyed(object));
         }
-    }
-
-    /// Carries out what native code has just asked for, using the stack above these places.
-    #[inline]
-    pub(super) fn serve_above(&mut self, words: usize, data: usize) -> Result<(), Trouble> {
-        // What a request's own creation asks for joins the same queue, so that a chain of them needs no deep stack.
-        if self.run.world.requests.is_empty() || self.is_serving {
-            return Ok(());
-        }
-        let floor = std::mem::replace(&mut self.floor, (words, data));
-        self.is_serving = true;
-        let mut served = Ok(());
-        while served.is_ok()
-            && let Some(request) = self.run.world.requests.pop_front()
-        {
-            served = self.carry_out(request);
-        }
-        (self.floor, self.is_serving) = (floor, false);
-        served
-    }
-
-    #[inline]
-    pub(super) fn serve_between_tasks(&mut self) -> Result<(), Ended> {
-        while let Err(trouble) = self.serve_above(0, 0) {
-            self.report(trouble)?;
-        }
-        Ok(())
-    }
-
-    pub(super) fn carry_out(&mut self, Request { by, origin, is_from_init, kind }: Request) -> Result<(), Trouble> {
-        let span = origin.and_then(|address| self.code.span(address));
-        let carried_out = match kind {
-            RequestKind::Create(ty, params, random) => self
-                .charge(4 * SLOW)
-                .and_then(|()| self.create(ty, params, random, span))
-                .map(|object| self.run.parts.extend(is_from_init.then_some((object, by)))),
-            RequestKind::Destroy(object) => {
-                self.destroy(object);
-                Ok(())
-            }
-            RequestKind::EndPlans => {
-                self.run.end_plans(by);
-                Ok(())
-            }
-            RequestKind::Print(line) => {
-                self.tell(Event::Print(&line, span));
-                Ok(())
-            }
-            RequestKind::Log(table, row) => {
-                self.tell(Event::Log(&table, &row));
-                Ok(())
-            }
-            RequestKind::Finish(ticket, result) => {
-                self.run.finish_action(TaskId(ticket.0), Some(&result)).map_err(Trouble::from)
-            }
-            RequestKind::Fail(ticket, fault) => self.run.fail_action(TaskId(ticket.0), fault),
-            RequestKind::Warn(fault) => {
-                let fault = if by == Handle::NONE { fault } else { self.run.world.concerning(by, &fault) };
-                let warning = Diagnostic { severity: Severity::Warning, ..*Trouble::from(fault).0 };
-                self.announce(warning);
-                Ok(())
-            }
-            RequestKind::Announce(kind, objects) => {
-                self.run.tally(kind, &objects);
-                self.host.hear(Event::Happened(kind, &objects), self.run);
-                Ok(())
-            }
-            RequestKind::Send { receiver, call, words, data, random } => {
-                self.run.start_plan(receiver, random, Fiber::new(call, words, data)).map(drop).map_err(Trouble::from)
-            }
-        };
-        carried_out.map_err(|trouble| match by {
-            _ if by == Handle::NONE => trouble,
-            _ => trouble.asked_at(span).within(format_args!("for {}", self.run.world.name(by))),
-        })
     }
 }

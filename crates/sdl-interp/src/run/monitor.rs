@@ -1,17 +1,32 @@
 //! The life of a monitor: starting, firing and ending.
 
+use sdl_sim::engine::{Set, Timers};
 use sdl_sim::{Dimension, Fault, Value};
 use sdl_syntax::Diagnostic;
 use sdl_syntax::tree::Trigger;
 
-use super::effect::Operands;
-use super::series::Series;
+use super::driver_call::Operands;
+use super::results::Series;
 use super::tree::{Armed, Monitor, Role, State, TaskId};
+use super::watches::Watches;
 use super::{Driver, Machine};
 use crate::bytecode::{FunctionId, Watch, WatchKind};
 use crate::vm::stack::Fiber;
 
+/// What makes monitors fire. The monitors themselves are nodes of the tree of tasks.
+#[derive(Clone, Default)]
+pub struct Monitors {
+    /// When each `at`, `after` and `every` is next due.
+    pub timers: Timers,
+    /// Those that are due in this instant, and have not fired yet.
+    pub due: Vec<TaskId>,
+    pub watches: Watches,
+    /// The addresses of the timers that were given a past moment. Each gets only one warning.
+    warned: Set<u32>,
+}
+
 impl Driver<'_> {
+    /// Starts an `at`, `after` or `every`, whose op is at `address`.
     pub(super) fn start_timer(
         &mut self,
         trigger: Trigger,
@@ -20,76 +35,80 @@ impl Driver<'_> {
         address: u32,
     ) -> Result<TaskId, Fault> {
         let seconds = f64::from_bits(operands.words(&self.stack)[0]);
-        let (time, clock) = (Value::Quantity(seconds, Dimension::TIME), &self.run.world.clock);
-        let (now, steps) = (clock.count(), clock.steps_in(seconds));
+        if seconds.is_nan() {
+            return Err("a monitor's time cannot be NaN".into());
+        }
+        let time = Value::Quantity(seconds, Dimension::TIME);
+        let clock = &self.machine.world.clock;
+        if trigger == Trigger::Every && clock.is_under_a_step(seconds) {
+            let step = Value::Quantity(clock.dt(), Dimension::TIME);
+            let fault = Fault::from(format!("a period of {time} is under one step, which is {step}"));
+            return Err(fault.hint("`every dt` fires at each step"));
+        }
+        let now = clock.count();
+        let steps = clock.steps_in(seconds);
         let (armed, due) = match trigger {
-            _ if seconds.is_nan() => return Err("a monitor's time cannot be NaN".into()),
-            Trigger::Every if clock.is_under_a_step(seconds) => {
-                let fault = Fault::from(format!(
-                    "a period of {time} is under one step, which is {}",
-                    Value::Quantity(clock.dt(), Dimension::TIME)
-                ));
-                return Err(fault.hint("`every dt` fires at each step"));
-            }
             Trigger::Every => (Armed::Every { start: now, period: seconds, fired: 0 }, now),
             Trigger::At => (Armed::Once, steps),
             _ => (Armed::Once, now.saturating_add(steps)),
         };
-        if trigger == Trigger::After && seconds > 0.0 && due <= self.run.last_count() {
-            self.run.rounding.asked += seconds;
-            if clock.excess(seconds, steps) > 0.0 {
-                self.run.rounding.note(self.code.span(address), clock.excess(seconds, steps));
-            }
+        if trigger == Trigger::After && seconds > 0.0 && due <= self.machine.progress.last_count() {
+            self.machine.rounding.note_wait(seconds, clock.excess(seconds, steps), || self.code.span(address));
         }
-        if (due < now || clock.steps_in(-seconds) > 0) && self.run.warned.insert(address) {
+        let has_passed = due < now || clock.steps_in(-seconds) > 0;
+        if has_passed && self.machine.monitors.warned.insert(address) {
             let warning =
                 Diagnostic::warning(self.code.span(address), "this moment has passed, so the monitor fires at once");
-            self.announce(warning.label(format!("it is given {time}")));
+            self.send_diagnostic(warning.label(format!("it is given {time}")));
         }
         let fiber = operands.fiber(self.code, &mut self.stack, body, 1);
-        let monitor = self.run.add_monitor(armed, address, true, fiber)?;
-        self.run.set_alarm(monitor, due);
+        let monitor = self.machine.add_monitor(armed, address, true, fiber)?;
+        self.machine.set_timer(monitor, due);
         Ok(monitor)
     }
 
-    /// Gives the owner of the new row: the running task itself for a `wait until`.
+    /// Starts testing a condition at every instant. Gives the new monitor, or for a `wait until` the running task.
     pub(super) fn start_watch(&mut self, watch: &Watch, operands: Operands, address: u32) -> Result<TaskId, Fault> {
-        let (run, data) = (&mut *self.run, operands.take_data(&mut self.stack));
-        let (within, captures) = operands.words(&self.stack).split_at(1);
-        let (within, mut note) = (f64::from_bits(within[0]), 0);
+        let machine = &mut *self.machine;
+        let data = operands.take_data(&mut self.stack);
+        let words = operands.words(&self.stack);
+        let mut deadline = 0;
         let is_busy = match &watch.kind {
-            WatchKind::Eventually { .. } if within < 0.0 || within.is_nan() => {
-                return Err(format!("`within` cannot be {}", Value::Quantity(within, Dimension::TIME)).into());
-            }
             WatchKind::Eventually { has_deadline } => {
-                note = run.world.clock.count().saturating_add(run.world.clock.steps_in(within));
+                let within = f64::from_bits(words[0]);
+                if within < 0.0 || within.is_nan() {
+                    return Err(format!("`within` cannot be {}", Value::Quantity(within, Dimension::TIME)).into());
+                }
+                deadline = machine.world.clock.count().saturating_add(machine.world.clock.steps_in(within));
                 *has_deadline
             }
-            WatchKind::Record(name, _)
-                if run.series.get(name).is_some_and(|series| run.tree.exists(series.recorder)) =>
-            {
-                return Err(Fault::from(format!("`{name}` is already being recorded"))
-                    .hint("cancel that `record` first, or use another name"));
-            }
-            kind => !matches!(kind, WatchKind::Always | WatchKind::Record(..)),
-        };
-        let owner = match watch.kind {
-            WatchKind::Until => {
-                run.tree.get_mut(run.current).into_iter().for_each(|node| node.state = State::Until(watch.test));
-                run.current
-            }
-            _ => run.add_monitor(Armed::Watch(watch.test), address, is_busy, Fiber::default())?,
-        };
-        if owner != TaskId::NONE {
-            run.watches.add(watch, address, owner, note, captures, data);
-            match &watch.kind {
-                WatchKind::Record(name, dimension) => {
-                    run.series.entry(name.clone()).or_insert(Series::new(*dimension)).recorder = owner
+            WatchKind::Record(name, _) => {
+                if machine.results.series.get(name).is_some_and(|series| machine.tasks.tree.exists(series.recorder)) {
+                    let fault = Fault::from(format!("`{name}` is already being recorded"));
+                    return Err(fault.hint("cancel that `record` first, or use another name"));
                 }
-                // It has held until a test finds otherwise.
-                WatchKind::Always => run.expectations_passed += 1,
-                _ => {}
+                false
             }
+            WatchKind::Always => false,
+            WatchKind::Until | WatchKind::When | WatchKind::Whenever | WatchKind::Aslongas => true,
+        };
+        let owner = if watch.kind == WatchKind::Until {
+            machine.tasks.tree.set_state(machine.tasks.current, State::Until(watch.test));
+            machine.tasks.current
+        } else {
+            machine.add_monitor(Armed::Watch(watch.test), address, is_busy, Fiber::default())?
+        };
+        if owner == TaskId::NONE {
+            return Ok(owner);
+        }
+        machine.monitors.watches.add(watch, address, owner, deadline, &words[1..], data);
+        match &watch.kind {
+            WatchKind::Record(name, dimension) => {
+                machine.results.series.entry(name.clone()).or_insert(Series::new(*dimension)).recorder = owner;
+            }
+            // An `expect always` counts as passed until a test finds otherwise.
+            WatchKind::Always => machine.results.expectations_passed += 1,
+            _ => {}
         }
         Ok(owner)
     }
@@ -97,48 +116,57 @@ impl Driver<'_> {
 
 impl Machine {
     fn add_monitor(&mut self, armed: Armed, address: u32, is_busy: bool, fiber: Fiber) -> Result<TaskId, Fault> {
-        let Some((owner, random)) = self.next_start()? else { return Ok(TaskId::NONE) };
+        let Some((owner, random)) = self.next_owner_and_stream()? else { return Ok(TaskId::NONE) };
         let monitor = Monitor { trigger: Some(armed), bodies: 0, address };
-        self.tree.add(Some(owner), State::Monitor(Box::new(monitor)), is_busy, random, fiber)
+        self.tasks.tree.add(Some(owner), State::Monitor(Box::new(monitor)), is_busy, random, fiber)
     }
 
-    fn set_alarm(&mut self, monitor: TaskId, due: u64) {
-        match self.world.clock.count() {
-            now if due <= now => self.ringing.push(monitor),
-            now if due < u64::MAX => self.alarms.add(now, due, monitor.0),
-            _ => {}
+    fn set_timer(&mut self, monitor: TaskId, due: u64) {
+        let now = self.world.clock.count();
+        if due <= now {
+            self.monitors.due.push(monitor);
+        } else if due < u64::MAX {
+            self.monitors.timers.add(now, due, monitor.0);
         }
     }
 
-    pub(super) fn ring(&mut self, id: TaskId) -> Result<(), Fault> {
-        let body = self.tree.fiber(id).cloned().unwrap_or_default();
+    pub(super) fn fire_timer(&mut self, id: TaskId) -> Result<(), Fault> {
+        let body = self.tasks.tree.fiber(id).cloned().unwrap_or_default();
         self.fire(id, body)?;
-        let Some(Monitor { trigger: Some(Armed::Every { start, period, fired }), .. }) = self.tree.monitor_mut(id)
+        let Some(Monitor { trigger: Some(Armed::Every { start, period, fired }), .. }) =
+            self.tasks.tree.monitor_mut(id)
         else {
             self.disarm(id);
             return Ok(());
         };
-        // From the start and not from the last firing, so that rounding does not add up.
+        // The next firing is counted from the start and not from this one, so that rounding does not add up.
         *fired += 1;
         let due = start.saturating_add(self.world.clock.steps_in(*period * *fired as f64));
-        self.set_alarm(id, due.max(self.world.clock.count() + 1));
+        self.set_timer(id, due.max(self.world.clock.count() + 1));
         Ok(())
     }
 
+    /// Starts a monitor's body as a task.
     pub(super) fn fire(&mut self, id: TaskId, body: Fiber) -> Result<(), Fault> {
-        let Some(random) = self.tree.get_mut(id).map(|node| node.random.start()) else { return Ok(()) };
+        let Some(node) = self.tasks.tree.get_mut(id) else { return Ok(()) };
+        let random = node.random.start();
         let task = self.start_task(Some(id), random, body)?;
-        self.tree.get_mut(task).into_iter().for_each(|node| node.role = Role::Body);
-        self.tree.monitor_mut(id).into_iter().for_each(|monitor| monitor.bodies += 1);
+        self.tasks.tree.set_role(task, Role::Body);
+        if let Some(monitor) = self.tasks.tree.monitor_mut(id) {
+            monitor.bodies += 1;
+        }
         Ok(())
     }
 
-    /// A monitor that will fire no more ends with its last body. A task whose condition has failed just ends.
+    /// Stops a monitor from firing again. It ends once its last body has. A task in a `wait until` ends at once.
     pub(super) fn disarm(&mut self, id: TaskId) {
-        match self.tree.monitor_mut(id).filter(|monitor| monitor.bodies > 0).map(|monitor| monitor.trigger.take()) {
-            Some(Some(Armed::Watch(test))) => self.watches.note_leaver(test),
-            Some(_) => self.tree.fiber_mut(id).into_iter().for_each(|fiber| *fiber = Fiber::default()),
-            None => self.end(id),
+        let Some(monitor) = self.tasks.tree.monitor_mut(id).filter(|monitor| monitor.bodies > 0) else {
+            return self.end(id);
+        };
+        if let Some(Armed::Watch(test)) = monitor.trigger.take() {
+            self.monitors.watches.mark_stale(test);
+        } else if let Some(body) = self.tasks.tree.fiber_mut(id) {
+            *body = Fiber::default();
         }
     }
 }

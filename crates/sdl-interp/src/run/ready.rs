@@ -7,18 +7,19 @@ use sdl_sim::engine::Timers;
 
 use super::tree::TaskId;
 
-/// Sleepers arrive sorted and new tasks have the highest numbers, so only the few others need a heap.
+/// A priority queue. Sleepers wake in order and new tasks have the highest numbers, so nearly all tasks go through a
+/// sorted list, and only the few others need a heap.
 #[derive(Clone, Default)]
 pub struct Ready {
     sorted: Vec<u64>,
     next: usize,
     others: BinaryHeap<Reverse<u64>>,
-    /// Woken after their instant's tasks had run.
+    /// The tasks that were woken too late for their instant, and run in the next.
     held: Vec<TaskId>,
 }
 
 impl Ready {
-    /// Starts an instant.
+    /// Starts an instant, with the sleepers that are due and the tasks that were held over.
     pub fn wake(&mut self, sleepers: &mut Timers, now: u64) {
         sleepers.take_due(now, &mut self.sorted);
         self.next = 0;
@@ -48,7 +49,7 @@ impl Ready {
         }
     }
 
-    /// Keeps those that are ready now for the next instant.
+    /// Holds the tasks that are still ready over to the next instant.
     pub fn hold(&mut self) {
         while let Some(task) = self.pop() {
             self.held.push(task);

@@ -12,7 +12,7 @@ const NOTICEABLE_SHARE: f64 = 0.01;
 #[derive(Clone, Default)]
 pub struct Rounding {
     /// The seconds of all waits, as the script gave them.
-    pub asked: f64,
+    asked: f64,
     /// The seconds that rounding has added, by the place of the wait.
     added: Map<Option<Span>, f64>,
     rounded_waits: u64,
@@ -20,15 +20,20 @@ pub struct Rounding {
 }
 
 impl Rounding {
-    pub fn note(&mut self, place: Option<Span>, added_seconds: f64) {
-        *self.added.entry(place).or_default() += added_seconds;
-        self.rounded_waits += 1;
+    /// `place` is looked up only if rounding has added something, since that is slow.
+    #[inline]
+    pub fn note_wait(&mut self, asked_seconds: f64, added_seconds: f64, place: impl FnOnce() -> Option<Span>) {
+        self.asked += asked_seconds;
+        if added_seconds > 0.0 {
+            *self.added.entry(place()).or_default() += added_seconds;
+            self.rounded_waits += 1;
+        }
     }
 
     fn warning(&self, step: f64) -> Option<Diagnostic> {
-        let share = self.added.values().sum::<f64>() / self.asked;
+        let result = self.added.values().sum::<f64>() / self.asked;
         let (&worst_place, _) = self.added.iter().max_by(|a, b| a.1.total_cmp(b.1))?;
-        if share <= NOTICEABLE_SHARE {
+        if result <= NOTICEABLE_SHARE {
             return None;
         }
         // Rounding adds less than a step to each wait, so this step is small enough in any case.
@@ -36,7 +41,7 @@ impl Rounding {
         let better = libm::pow(10.0, libm::log10(enough.min(step / 2.0)).floor()).max(1e-9);
         let [step, better] = [step, better].map(|seconds| Value::Quantity(seconds, Dimension::TIME));
         let message =
-            format!("rounding up to the step of {step} has lengthened this run's waits by {:.1}%", 100.0 * share);
+            format!("rounding up to the step of {step} has lengthened this run's waits by {:.1}%", 100.0 * result);
         let warning = Diagnostic::warning(worst_place, message).label("most of that is from here");
         Some(warning.hint(format!("with `scenario(step = {better})` it would be under 1%")))
     }
@@ -44,11 +49,11 @@ impl Rounding {
 
 impl Driver<'_> {
     pub(super) fn warn_of_rounding(&mut self) {
-        if !self.run.rounding.has_warned
-            && let Some(warning) = self.run.rounding.warning(self.run.world.clock.dt())
+        if !self.machine.rounding.has_warned
+            && let Some(warning) = self.machine.rounding.warning(self.machine.world.clock.dt())
         {
-            self.run.rounding.has_warned = true;
-            self.announce(warning);
+            self.machine.rounding.has_warned = true;
+            self.send_diagnostic(warning);
         }
     }
 }

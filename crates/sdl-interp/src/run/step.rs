@@ -1,14 +1,15 @@
 //! The step: every object moves on its own, on any thread, and whatever else it asks for is queued.
 
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use rayon::ThreadPool;
-use sdl_sim::engine::{Chunk, Outcome, Phase, Write};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use sdl_sim::engine::{Chunk, Outcome, Phase};
+use sdl_sim::{Fault, Random};
 
-use super::meter::SECOND_CHANCES;
-use super::stepper::{Share, Shared, Stepper};
-use super::{Driver, Ended, Ending};
+use super::budget::{Budget, TOLERATED_OVERRUNS};
+use super::stepper::{Shared, Stepper, ThreadResult};
+use super::{Driver, Ended, Ending, Machine, Options};
 use crate::vm::batch::LANES;
 use crate::vm::stack::Stack;
 
@@ -20,93 +21,175 @@ const SMALLEST_CHUNK: usize = 256;
 /// Each thread gets at least this many chunks, so that one that is done early can take over from another.
 const CHUNKS_PER_THREAD: usize = 4;
 
-/// A smaller world has stepped before another thread has woken up.
+/// A world with fewer objects has finished its step before another thread has woken up.
 const FEWEST_OBJECTS_FOR_THREADS: usize = 2000;
 
-/// How often a thread with nothing left looks for the others before it sleeps, which would cost more than a chunk.
+/// How often the calling thread polls for the others to finish before it sleeps. Waking up costs more than a chunk.
 const SPINS: usize = 2000;
 
+/// More threads than any one computer can use on a step, and still few enough to start.
+const MOST_THREADS: usize = 1024;
+
+/// How objects and conditions are run. No result depends on any of it.
+#[derive(Clone)]
+pub struct Execution {
+    /// The threads that step objects beside the caller's. Forks of a run share them.
+    pool: Option<Arc<ThreadPool>>,
+    shuffle: Option<Random>,
+    pub uses_batches: bool,
+    pub batch_counts: BatchCounts,
+}
+
+/// How much has run in batches, so that a test can tell that they were used.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct BatchCounts {
+    /// The steps of single objects.
+    pub steps: u64,
+    /// The tests of single conditions.
+    pub conditions: u64,
+}
+
+impl Execution {
+    pub fn new(options: &Options) -> Result<Self, Fault> {
+        let threads = options.threads;
+        if !(1..=MOST_THREADS).contains(&threads) {
+            return Err(format!("the number of threads must be from 1 to {MOST_THREADS}, but is {threads}").into());
+        }
+        let mut pool = None;
+        if threads > 1 {
+            let started = ThreadPoolBuilder::new().num_threads(threads - 1).build();
+            pool = Some(Arc::new(started.map_err(|error| format!("cannot start {threads} threads: {error}"))?));
+        }
+        let shuffle = options.shuffle_seed.map(Random::new);
+        Ok(Self { pool, shuffle, uses_batches: options.uses_batches, batch_counts: BatchCounts::default() })
+    }
+
+    fn pool_for(&self, objects: usize) -> Option<&ThreadPool> {
+        self.pool.as_deref().filter(|_| objects >= FEWEST_OBJECTS_FOR_THREADS || self.shuffle.is_some())
+    }
+
+    fn chunk_size(&mut self, objects: usize) -> usize {
+        if let Some(random) = &mut self.shuffle {
+            return 1 << random.index(7);
+        }
+        let Some(pool) = self.pool_for(objects) else { return LARGEST_CHUNK };
+        let even_share = objects / (CHUNKS_PER_THREAD * (pool.current_num_threads() + 1));
+        even_share.next_multiple_of(SMALLEST_CHUNK).clamp(SMALLEST_CHUNK, LARGEST_CHUNK)
+    }
+}
+
+impl Machine {
+    /// How many objects may use up their budget in one step without ending the run.
+    fn tolerated_overruns(&self) -> usize {
+        if self.progress.is_interactive {
+            usize::MAX
+        } else if self.progress.goes_on_after_errors {
+            TOLERATED_OVERRUNS as usize
+        } else {
+            0
+        }
+    }
+}
+
 impl Driver<'_> {
-    /// Gives the requests and the writes, in the order in which they are to be dealt with.
+    /// Steps all objects. Gives their requests and writes, in the order in which they are to be dealt with.
     pub(super) fn step(&mut self) -> Result<Outcome, Ended> {
         self.run_systems(Phase::BeforeStep)?;
-        let run = &mut *self.run;
-        let mut moving = run.world.begin_step();
-        let pool =
-            run.helpers.as_deref().filter(|_| moving.count() >= FEWEST_OBJECTS_FOR_THREADS || run.disorder.is_some());
-        let even_share = |pool: &ThreadPool| moving.count() / (CHUNKS_PER_THREAD * (pool.current_num_threads() + 1));
-        let size = pool.map_or(LARGEST_CHUNK, |pool| {
-            even_share(pool).next_multiple_of(SMALLEST_CHUNK).clamp(SMALLEST_CHUNK, LARGEST_CHUNK)
-        });
-        let mut chunks = moving.chunks(&run.world, run.disorder.as_mut().map_or(size, |random| 1 << random.index(7)));
-        if let Some(random) = &mut run.disorder {
-            (1..chunks.len()).rev().for_each(|last| chunks.swap(last, random.index(last + 1)));
+        let machine = &mut *self.machine;
+        let mut moving = machine.world.begin_step();
+        let objects = moving.count();
+        let mut chunks = moving.chunks(&machine.world, machine.execution.chunk_size(objects));
+        if let Some(random) = &mut machine.execution.shuffle {
+            for last in (1..chunks.len()).rev() {
+                chunks.swap(last, random.index(last + 1));
+            }
         }
         let shared = Shared {
             code: self.code,
-            memory: &run.memory,
-            tree: &run.tree,
+            memory: &machine.memory,
+            tree: &machine.tasks.tree,
             is_cancelled: self.host.cancellation(),
-            meter: run.meter.fresh(),
-            uses_batches: run.uses_batches,
-            chances: match run.is_interactive {
-                true => usize::MAX,
-                false => usize::from(run.goes_on_after_errors) * SECOND_CHANCES as usize,
-            },
-            runaways: Mutex::default(),
+            budget: Budget::new(&machine.program.limits),
+            uses_batches: machine.execution.uses_batches,
+            tolerated_overruns: machine.tolerated_overruns(),
+            overruns: Mutex::default(),
             skips_above: AtomicU64::new(u64::MAX),
             held_bytes: AtomicUsize::new(0),
         };
-        let Share { mut outcome, mut troubles, fuel_spent } = match pool {
+        let ThreadResult { mut outcome, mut errors, cost, batched_steps } = match machine.execution.pool_for(objects) {
             Some(pool) => step_together(pool, &shared, &mut self.stack, chunks),
             None => step_alone(&shared, &mut self.stack, chunks.into_iter()),
         };
-        let last = shared.runaways.into_inner().unwrap_or_else(PoisonError::into_inner).get(shared.chances).copied();
-        run.is_torn = shared.skips_above.into_inner() < u64::MAX;
-        run.world.commit(moving, &mut outcome);
-        run.meter.note_spent(fuel_spent);
+        let overruns = shared.overruns.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let fatal_overrun = overruns.get(shared.tolerated_overruns).copied();
+        machine.progress.has_partial_step = shared.skips_above.into_inner() < u64::MAX;
+        machine.world.commit(moving, &mut outcome);
+        machine.budget.note_cost_of_step(cost);
+        machine.execution.batch_counts.steps += batched_steps;
 
-        if !troubles.is_empty() && self.host.is_cancelled() {
-            run.ending = Some(Ending::Interrupted);
+        if !errors.is_empty() && self.host.is_cancelled() {
+            machine.progress.ending = Some(Ending::Interrupted);
         }
-        troubles.extend(outcome.faults.drain(..).map(|(object, fault)| (object, fault.into())));
-        troubles.sort_by_key(|(object, _)| *object);
-        for (object, trouble) in troubles {
-            self.run.goes_on_after_errors &= last != Some(object.bits());
-            self.report(trouble.within(format_args!("in the step of {}", self.run.world.name(object))))?;
+        errors.extend(outcome.faults.drain(..).map(|(object, fault)| (object, fault.into())));
+        // Errors are reported in the order of the objects, so that thread timing cannot reorder them.
+        errors.sort_by_key(|(object, _)| *object);
+        for (object, error) in errors {
+            if fatal_overrun == Some(object.bits()) {
+                self.machine.progress.goes_on_after_errors = false;
+            }
+            self.report(error.within(format_args!("in the step of {}", self.machine.world.name(object))))?;
         }
         Ok(outcome)
     }
 
-    /// Native code catches up with the step, once the clock has moved.
-    pub(super) fn conclude_step(&mut self, writes: Vec<Write>) -> Result<(), Ended> {
+    /// Once the clock has moved, tells native code of the step's writes, and carries out the step's requests.
+    pub(super) fn conclude_step(&mut self, Outcome { writes, requests, .. }: Outcome) -> Result<(), Ended> {
         for write in writes {
-            self.run.world.tell(write).or_else(|fault| self.report(fault.into()))?;
+            if let Err(fault) = self.machine.world.tell(write) {
+                self.report(fault.into())?;
+            }
         }
-        self.run_systems(Phase::AfterStep)
+        self.run_systems(Phase::AfterStep)?;
+        self.machine.creations.has_step_requests = true;
+        self.handle_requests_between_tasks()?;
+        for request in requests {
+            if let Err(error) = self.handle_request(request) {
+                self.report(error)?;
+            }
+            self.handle_requests_between_tasks()?;
+        }
+        self.machine.creations.has_step_requests = false;
+        Ok(())
     }
 
     fn run_systems(&mut self, phase: Phase) -> Result<(), Ended> {
-        self.run.world.run_systems(phase).into_iter().try_for_each(|fault| self.report(fault.into()))
+        for fault in self.machine.world.run_systems(phase) {
+            self.report(fault.into())?;
+        }
+        Ok(())
     }
 }
 
-fn step_alone<'a>(shared: &Shared, stack: &mut Stack, chunks: impl Iterator<Item = Chunk<'a>>) -> Share {
+fn step_alone<'a>(shared: &Shared, stack: &mut Stack, chunks: impl Iterator<Item = Chunk<'a>>) -> ThreadResult {
     let mut stepper = Stepper::new(shared, stack);
-    chunks.for_each(|chunk| stepper.step_chunk(chunk));
+    for chunk in chunks {
+        stepper.step_chunk(chunk);
+    }
     stepper.finish()
 }
 
 /// The calling thread works beside those of the pool.
-fn step_together(pool: &ThreadPool, shared: &Shared, stack: &mut Stack, chunks: Vec<Chunk>) -> Share {
+fn step_together(pool: &ThreadPool, shared: &Shared, stack: &mut Stack, chunks: Vec<Chunk>) -> ThreadResult {
     let threads = pool.current_num_threads() + 1;
     let chunks: Vec<_> = chunks.into_iter().map(|chunk| Mutex::new(Some(chunk))).collect();
-    let (shares, finished) = (Mutex::new(Vec::new()), AtomicUsize::new(0));
+    let whole = Mutex::new(ThreadResult::default());
+    let finished = AtomicUsize::new(0);
     let work = |thread: usize, stack: &mut Stack| {
-        // Its own chunks first, which are still in its cache from the last step. Then what others have not reached.
+        // A thread starts with the chunks that it had in the last step, which are still in its cache. Then it takes
+        // those that the others have not reached, from the end.
         let order = chunks.iter().skip(thread).step_by(threads).chain(chunks.iter().rev());
-        let share = step_alone(shared, stack, order.filter_map(|chunk| chunk.try_lock().ok()?.take()));
-        shares.lock().unwrap_or_else(PoisonError::into_inner).push(share);
+        let result = step_alone(shared, stack, order.filter_map(|chunk| chunk.try_lock().ok()?.take()));
+        whole.lock().unwrap_or_else(PoisonError::into_inner).add(result);
         finished.fetch_add(1, Ordering::Relaxed);
     };
     pool.in_place_scope(|scope| {
@@ -116,15 +199,12 @@ fn step_together(pool: &ThreadPool, shared: &Shared, stack: &mut Stack, chunks: 
             stack.give_back();
         });
         work(0, stack);
-        (0..SPINS).take_while(|_| finished.load(Ordering::Relaxed) < threads).for_each(|_| std::hint::spin_loop());
+        for _ in 0..SPINS {
+            if finished.load(Ordering::Relaxed) == threads {
+                break;
+            }
+            std::hint::spin_loop();
+        }
     });
-    let mut whole = Share::default();
-    for share in shares.into_inner().unwrap_or_else(PoisonError::into_inner) {
-        whole.outcome.requests.extend(share.outcome.requests);
-        whole.outcome.writes.extend(share.outcome.writes);
-        whole.outcome.faults.extend(share.outcome.faults);
-        whole.troubles.extend(share.troubles);
-        whole.fuel_spent += share.fuel_spent;
-    }
-    whole
+    whole.into_inner().unwrap_or_else(PoisonError::into_inner)
 }

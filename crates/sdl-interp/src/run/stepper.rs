@@ -1,24 +1,26 @@
 //! Steps chunks of objects on one thread: in batches as far as those go, and the rest one by one.
 
 use std::mem::take;
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Mutex, PoisonError};
 
-use sdl_sim::engine::{Chunk, Datum, FieldId, Halt, Outcome, Request, RequestKind, World, read_vector};
-use sdl_sim::{Fault, Handle, Params, Random, View};
+use sdl_sim::engine::{Chunk, Datum, Halt, Outcome, Request, RequestKind};
+use sdl_sim::{Fault, Handle, Params};
 
-use super::census::Census;
-use super::creation::fill;
-use super::effect::Operands;
-use super::meter::Meter;
-use super::tree::{TaskId, Tree};
-use super::trouble::Trouble;
-use crate::bytecode::{Code, Effect, FunctionId};
+use super::budget::Budget;
+use super::collect_garbage::MemoryCounter;
+use super::creation::fill_params;
+use super::driver_call::Operands;
+use super::environment::StepEnvironment;
+use super::run_time_error::RunTimeError;
+use super::tree::Tree;
+use crate::bytecode::{Code, DriverCall, FunctionId};
 use crate::vm::batch::{Batch, FEWEST_LANES, LANES, Lanes, Mask, Path, Stepping};
-use crate::vm::memory::{Memory, allow};
-use crate::vm::stack::Stack;
-use crate::vm::{BYTES_PER_FUEL, Exit, Reach, SLOW, execute, weigh};
+use crate::vm::memory::{Memory, check_memory_limit};
+use crate::vm::stack::{Cursor, Stack, StackPosition};
+use crate::vm::{ALLOCATION_COST, BYTES_PER_COST_UNIT, Environment, Exit, cost_to_read, execute};
 
 /// What all the threads of a step have in common.
 pub struct Shared<'a> {
@@ -26,51 +28,64 @@ pub struct Shared<'a> {
     pub memory: &'a Memory,
     pub tree: &'a Tree,
     pub is_cancelled: &'a AtomicBool,
-    pub meter: Meter,
+    /// An unused budget, which each thread copies.
+    pub budget: Budget,
     pub uses_batches: bool,
-    /// How many objects may use up their budget, and not end the run.
-    pub chances: usize,
-    /// Those that have, sorted.
-    pub runaways: Mutex<Vec<u64>>,
-    /// Once one object has passed a limit, those whose errors would not be reported need not each pass it too.
+    /// How many objects may use up their budget without ending the run.
+    pub tolerated_overruns: usize,
+    /// The handles of the objects that have used up their budget, sorted.
+    pub overruns: Mutex<Vec<u64>>,
+    /// The objects after this handle are not stepped. The run ends at an earlier error, and each could take seconds.
     pub skips_above: AtomicU64,
-    /// In the requests, and in the chunks that have been measured.
+    /// The memory in the queued requests, and in the chunks that have been measured.
     pub held_bytes: AtomicUsize,
 }
 
 /// What one thread's share of a step gave, apart from the objects' new state.
 #[derive(Default)]
-pub struct Share {
+pub struct ThreadResult {
     pub outcome: Outcome,
-    pub troubles: Vec<(Handle, Trouble)>,
-    pub fuel_spent: u64,
+    pub errors: Vec<(Handle, RunTimeError)>,
+    pub cost: u64,
+    pub batched_steps: u64,
+}
+
+impl ThreadResult {
+    pub fn add(&mut self, other: Self) {
+        self.outcome.requests.extend(other.outcome.requests);
+        self.outcome.writes.extend(other.outcome.writes);
+        self.outcome.faults.extend(other.outcome.faults);
+        self.errors.extend(other.errors);
+        self.cost += other.cost;
+        self.batched_steps += other.batched_steps;
+    }
 }
 
 pub struct Stepper<'a> {
     shared: &'a Shared<'a>,
     stack: &'a mut Stack,
-    meter: Meter,
-    share: Share,
-    /// Whether so much has been done in this step that memory must be watched.
+    budget: Budget,
+    result: ThreadResult,
+    /// Whether this step has done so much that it might pass the memory limit.
     is_measuring: bool,
 }
 
 impl<'a> Stepper<'a> {
     pub fn new(shared: &'a Shared<'a>, stack: &'a mut Stack) -> Self {
-        Self { shared, stack, meter: shared.meter.clone(), share: Share::default(), is_measuring: false }
+        Self { shared, stack, budget: shared.budget.clone(), result: ThreadResult::default(), is_measuring: false }
     }
 
-    pub fn finish(self) -> Share {
-        Share { fuel_spent: self.meter.total(), ..self.share }
+    pub fn finish(self) -> ThreadResult {
+        ThreadResult { cost: self.budget.into_total(), ..self.result }
     }
 
     pub fn step_chunk(&mut self, mut chunk: Chunk) {
-        chunk.step_native(&mut self.share.outcome);
+        chunk.step_native(&mut self.result.outcome);
         let steps = &self.shared.code.classes[chunk.ty.0 as usize].steps;
         if steps.is_empty() {
             return;
         }
-        let mut batches_pay = self.shared.uses_batches;
+        let mut is_worth_batching = self.shared.uses_batches;
         for first in (0..chunk.handles.len()).step_by(LANES) {
             let rows = first..chunk.handles.len().min(first + LANES);
             if rows.len() < FEWEST_LANES {
@@ -81,50 +96,48 @@ impl<'a> Stepper<'a> {
                 }
                 continue;
             }
-            let halted = &chunk.halted[rows];
-            let (count, any_halted) = (halted.len(), halted.iter().fold(false, |any, &halt| any | (halt != Halt::No)));
-            let mut left = if any_halted { Mask::of(halted, |halt| halt == Halt::No) } else { Mask::first(count) };
-            if batches_pay && left.count() >= FEWEST_LANES {
-                let done = self.step_batch(steps, &mut chunk, first..first + count, left);
+            let mut left = lanes_to_step(&chunk.halted[rows.clone()]);
+            if is_worth_batching && left.count() >= FEWEST_LANES {
+                let done = self.step_batch(steps, &mut chunk, rows, left);
+                self.result.batched_steps += done.count() as u64;
                 left = left.without(done);
-                batches_pay = done.count() >= left.count();
+                is_worth_batching = done.count() >= left.count();
             }
             left.for_each(|lane| self.step_object(steps, &mut chunk, first + lane));
         }
-        self.share.outcome.writes.append(&mut chunk.writes);
+        self.result.outcome.writes.append(&mut chunk.writes);
         if self.is_measuring {
             self.shared.held_bytes.fetch_add(bytes_in(chunk.data.iter().flat_map(|column| column.iter())), Relaxed);
         }
     }
 
     /// Gives the lanes that it has stepped. The others are as they were.
-    fn step_batch(
-        &mut self,
-        steps: &[FunctionId],
-        chunk: &mut Chunk,
-        rows: std::ops::Range<usize>,
-        mask: Mask,
-    ) -> Mask {
-        let (code, columns) = (self.shared.code, chunk.words.len());
+    fn step_batch(&mut self, steps: &[FunctionId], chunk: &mut Chunk, rows: Range<usize>, mask: Mask) -> Mask {
+        let code = self.shared.code;
+        let columns = chunk.words.len();
         let inputs = chunk.words.iter().map(|column| &**column).chain([chunk.handles]);
         let inputs: Vec<_> = inputs.map(|column| &column[rows.clone()]).collect();
         let mut batch = Batch::new(code, chunk.world, self.shared.memory, &mut self.stack.buffers, &inputs, rows.len());
         batch.stepping = Some(Stepping { ty: chunk.ty, streams: &chunk.streams[rows.clone()], drawn: Vec::new() });
         let mut path = Path::new(mask, (0..columns).map(Lanes::Input));
         for &step in steps {
+            // The frame lies after the columns. Its first argument is `self`, which is the last input.
             path.set(columns + 1, Lanes::Input(columns));
             path = batch.call(path, code.address(step), columns, 0);
         }
-
-        let (done, drawn) = (path.mask, batch.stepping.map(|stepping| stepping.drawn).unwrap_or_default());
-        for (column, value) in
-            chunk.words.iter_mut().zip(&path.registers).filter(|(_, value)| !matches!(value, Lanes::Input(_)))
-        {
-            let (column, value) = (&mut column[rows.clone()], value.source(&[], rows.len()));
+        let done = path.mask;
+        let drawn = batch.stepping.map(|stepping| stepping.drawn).unwrap_or_default();
+        for (column, value) in chunk.words.iter_mut().zip(&path.registers) {
+            let is_unchanged = matches!(value, Lanes::Input(_));
+            if is_unchanged {
+                continue;
+            }
+            let column = &mut column[rows.clone()];
+            let value = value.source(&[], rows.len());
             if done == Mask::first(rows.len()) {
-                value.copy_to(column)
+                value.copy_to(column);
             } else {
-                done.for_each(|lane| column[lane] = value.at(lane))
+                done.for_each(|lane| column[lane] = value.at(lane));
             }
         }
         if !drawn.is_empty() {
@@ -138,190 +151,126 @@ impl<'a> Stepper<'a> {
         if object.bits() > self.shared.skips_above.load(Relaxed) {
             return;
         }
-        self.meter.start_instant();
-        let mut turn = Turn { chunk, row, object, memory: self.shared.memory, tree: self.shared.tree };
-        let code = self.shared.code;
-        let place = || code.span(code.address(steps[0]));
-        let stepped = self.watch_memory(&turn).map_err(|fault| Trouble::from(fault).asked_at(place()));
-        if let Err(trouble) = stepped.and_then(|()| steps.iter().try_for_each(|&step| self.run_step(step, &mut turn))) {
+        self.budget.reset();
+        let mut env = StepEnvironment { chunk, row, object, memory: self.shared.memory, tree: self.shared.tree };
+        if let Err(error) = self.run_steps(steps, &mut env) {
             chunk.halted[row] = Halt::Driven;
-            self.share.troubles.push((object, trouble));
+            self.result.errors.push((object, error));
         }
     }
 
     #[inline]
-    fn run_step(&mut self, step: FunctionId, turn: &mut Turn) -> Result<(), Trouble> {
-        let mut cursor = self.stack.enter(self.shared.code.address(step), 0, 0);
-        self.stack.words[1] = turn.object.bits();
-        let fault = loop {
-            let result = match execute(self.shared.code, self.stack, &mut cursor, &mut self.meter.fuel, turn) {
-                Exit::End => return Ok(()),
-                Exit::Perform { site, words, data } => self.request(
-                    Operands {
-                        site: &self.shared.code.effects[site as usize],
-                        link: words as usize,
-                        first_datum: data as usize,
-                    },
-                    cursor.next - 1,
-                    turn,
-                ),
-                Exit::Wait { .. } => unreachable!("the checker lets no step wait"),
-                Exit::OutOfFuel => self.refuel(turn).map(|()| cursor.next -= 1),
-                Exit::Fault(fault) => Err(fault),
-            };
-            if let Err(fault) = result {
-                break fault;
+    fn run_steps(&mut self, steps: &[FunctionId], env: &mut StepEnvironment) -> Result<(), RunTimeError> {
+        let code = self.shared.code;
+        if let Err(fault) = self.check_memory_if_due(env) {
+            return Err(RunTimeError::from(fault).caused_at(code.span(code.address(steps[0]))));
+        }
+        for &step in steps {
+            let mut cursor = self.stack.enter(code.address(step), StackPosition::BOTTOM);
+            self.stack.words[1] = env.object.bits();
+            if let Err(fault) = self.run_to_the_end(&mut cursor, env) {
+                let error = RunTimeError::from(fault).with_call_trace(code, cursor, &self.stack.words);
+                self.stack.abandon(code, 0, cursor);
+                return Err(error);
             }
-        };
-        let trouble = Trouble::from(fault).at(self.shared.code, cursor, &self.stack.words);
-        self.stack.abandon(self.shared.code, 0, cursor);
-        Err(trouble)
+        }
+        Ok(())
     }
 
-    fn request(&mut self, operands: Operands, address: u32, turn: &mut Turn) -> Result<(), Fault> {
-        let first_object = Handle::from_bits(self.stack.words[operands.link + 1]);
-        let cost = 4 * SLOW + weigh(operands.data(self.stack), self.shared.memory.most_bytes)?;
-        let kind = match &operands.site.effect {
-            Effect::Print => RequestKind::Print(take(&mut operands.data(self.stack)[0]).text().into()),
-            Effect::Log(ty) => {
+    #[inline]
+    fn run_to_the_end(&mut self, cursor: &mut Cursor, env: &mut StepEnvironment) -> Result<(), Fault> {
+        let code = self.shared.code;
+        loop {
+            match execute(code, self.stack, cursor, &mut self.budget.allowance, env) {
+                Exit::End => return Ok(()),
+                Exit::CallDriver { site, words, data } => {
+                    let operands =
+                        Operands { site: &code.driver_calls[site as usize], start: StackPosition::new(words, data) };
+                    self.queue_request(operands, cursor.next - 1, env)?;
+                }
+                Exit::Wait { .. } => unreachable!("the checker lets no step wait"),
+                Exit::BudgetCheckDue => {
+                    self.check_budget(env)?;
+                    cursor.next -= 1;
+                }
+                Exit::Fault(fault) => return Err(fault),
+            }
+        }
+    }
+
+    fn queue_request(&mut self, operands: Operands, address: u32, env: &mut StepEnvironment) -> Result<(), Fault> {
+        let first_object = Handle::from_bits(self.stack.words[operands.start.words + 1]);
+        let operands_cost = cost_to_read(operands.data(self.stack), self.shared.memory.most_bytes)?;
+        let kind = match &operands.site.call {
+            DriverCall::Print => RequestKind::Print(take(&mut operands.data(self.stack)[0]).text().into()),
+            DriverCall::Log(ty) => {
                 let data = operands.take_data(self.stack);
                 RequestKind::Log(data[0].text().into(), data[1].to_value(ty))
             }
-            Effect::Create(ty, names) => {
+            DriverCall::Create(ty, names) => {
                 let mut params = Params::default();
-                fill(&mut params, names, operands.data(self.stack), self.shared.memory.most_bytes)?;
-                RequestKind::Create(*ty, params, turn.random().start())
+                fill_params(&mut params, names, operands.data(self.stack), self.shared.memory.most_bytes)?;
+                RequestKind::Create(*ty, params, env.random().start())
             }
-            // The type hears of a step's writes afterwards.
-            Effect::Serve => return Ok(()),
-            Effect::Destroy => RequestKind::Destroy(first_object),
-            Effect::Plan(call) => RequestKind::Send {
+            // A native type is told of a step's writes only after the step, so it has asked for nothing yet.
+            DriverCall::HandleRequests => return Ok(()),
+            DriverCall::Destroy => RequestKind::Destroy(first_object),
+            DriverCall::Plan(call) => RequestKind::Send {
                 receiver: first_object,
                 call: self.shared.code.address(*call),
                 words: operands.words(self.stack)[1..].to_vec(),
                 data: operands.take_data(self.stack),
-                random: turn.random().start(),
+                random: env.random().start(),
             },
             _ => unreachable!("the checker refuses every other effect in a step"),
         };
-        self.meter.fuel -= cost;
-        self.shared.held_bytes.fetch_add(size_of::<Request>() + (cost - 4 * SLOW) as usize * BYTES_PER_FUEL, Relaxed);
-        self.share.outcome.requests.push(Request { by: turn.object, origin: Some(address), is_from_init: false, kind });
+        self.budget.allowance -= 4 * ALLOCATION_COST + operands_cost;
+        self.shared.held_bytes.fetch_add(size_of::<Request>() + operands_cost as usize * BYTES_PER_COST_UNIT, Relaxed);
+        self.result.outcome.requests.push(Request { by: env.object, origin: Some(address), is_from_init: false, kind });
         Ok(())
     }
 
-    fn refuel(&mut self, turn: &Turn) -> Result<(), Fault> {
+    /// The budget check of a step.
+    fn check_budget(&mut self, env: &StepEnvironment) -> Result<(), Fault> {
         if self.shared.is_cancelled.load(Relaxed) {
             self.shared.skips_above.store(0, Relaxed);
             return Err("interrupted".into());
         }
-        let refilled = self.meter.refill("it");
-        if refilled.is_err() {
-            let mut runaways = self.shared.runaways.lock().unwrap_or_else(PoisonError::into_inner);
-            runaways.push(turn.object.bits());
-            runaways.sort();
-            self.shared.skips_above.fetch_min(runaways.get(self.shared.chances).copied().unwrap_or(u64::MAX), Relaxed);
+        if let Err(fault) = self.budget.check("it") {
+            let mut overruns = self.shared.overruns.lock().unwrap_or_else(PoisonError::into_inner);
+            overruns.push(env.object.bits());
+            overruns.sort();
+            if let Some(&fatal) = overruns.get(self.shared.tolerated_overruns) {
+                self.shared.skips_above.fetch_min(fatal, Relaxed);
+            }
+            return Err(fault);
         }
-        refilled.and_then(|()| self.watch_memory(turn))
+        self.check_memory_if_due(env)
     }
 
     /// No other object steps once memory has run out.
     #[inline]
-    fn watch_memory(&mut self, turn: &Turn) -> Result<(), Fault> {
-        if !self.meter.take_measurement() {
+    fn check_memory_if_due(&mut self, env: &StepEnvironment) -> Result<(), Fault> {
+        if !self.budget.take_due_measurement() {
             return Ok(());
         }
         self.is_measuring = true;
-        let own = bytes_in(turn.chunk.data.iter().flat_map(|column| column.iter()).chain(&self.stack.data));
-        let allowed = allow(own + self.shared.held_bytes.load(Relaxed), self.shared.memory.most_bytes);
+        let own = bytes_in(env.chunk.data.iter().flat_map(|column| column.iter()).chain(&self.stack.data));
+        let allowed = check_memory_limit(own + self.shared.held_bytes.load(Relaxed), self.shared.memory.most_bytes);
         allowed.inspect_err(|_| self.shared.skips_above.store(0, Relaxed))
     }
 }
 
 fn bytes_in<'a>(data: impl Iterator<Item = &'a Datum>) -> usize {
-    let mut census = Census::default();
-    data.for_each(|datum| census.add(datum, &mut |_| ()));
-    census.bytes
+    let mut counter = MemoryCounter::default();
+    for datum in data {
+        counter.add(datum, &mut |_| ());
+    }
+    counter.bytes
 }
 
-/// What one object's step can reach.
-struct Turn<'a, 'w> {
-    chunk: &'a mut Chunk<'w>,
-    row: usize,
-    object: Handle,
-    memory: &'a Memory,
-    tree: &'a Tree,
-}
-
-impl Reach for Turn<'_, '_> {
-    fn view(&self) -> View<'_> {
-        self.chunk.view(self.row)
-    }
-
-    #[inline]
-    fn world(&self) -> &World {
-        self.chunk.world
-    }
-
-    #[inline]
-    fn memory(&self) -> &Memory {
-        self.memory
-    }
-
-    fn memory_mut(&mut self) -> Option<&mut Memory> {
-        None
-    }
-
-    #[inline]
-    fn random(&mut self) -> &mut Random {
-        &mut self.chunk.streams[self.row]
-    }
-
-    fn task_exists(&self, task: u64) -> bool {
-        self.tree.exists(TaskId(task))
-    }
-
-    #[inline]
-    fn word(&self, object: Handle, column: usize) -> Option<u64> {
-        if object == self.object {
-            Some(self.chunk.words[column][self.row])
-        } else {
-            self.chunk.world.word(object, column)
-        }
-    }
-
-    #[inline]
-    fn vector(&self, object: Handle, column: usize) -> Option<[f64; 3]> {
-        if object == self.object {
-            read_vector(&self.chunk.words, column, self.row)
-        } else {
-            self.chunk.world.vector(object, column)
-        }
-    }
-
-    fn datum(&self, object: Handle, column: usize) -> Option<&Datum> {
-        if object == self.object {
-            Some(&self.chunk.data[column][self.row])
-        } else {
-            self.chunk.world.datum(object, column)
-        }
-    }
-
-    // The checker has proved that the object is the one that is stepping.
-    #[inline]
-    fn word_mut(&mut self, _: Handle, column: usize) -> Option<&mut u64> {
-        Some(&mut self.chunk.words[column][self.row])
-    }
-
-    fn datum_mut(&mut self, _: Handle, column: usize) -> Option<&mut Datum> {
-        Some(&mut self.chunk.data[column][self.row])
-    }
-
-    fn write(&mut self, _: Handle, field: FieldId, datum: Datum) -> Result<(), Fault> {
-        self.chunk.write(self.row, field, datum)
-    }
-
-    fn concerning(&self, _: Handle, fault: Fault) -> Fault {
-        fault
-    }
+fn lanes_to_step(halted: &[Halt]) -> Mask {
+    // Nearly always no object has halted. `fold` finds that out faster than `any`, because it is vectorised.
+    let has_halted = halted.iter().fold(false, |found, &halt| found | (halt != Halt::No));
+    if has_halted { Mask::of(halted, |halt| halt == Halt::No) } else { Mask::first(halted.len()) }
 }

@@ -1,23 +1,74 @@
 //! The life of a task: starting, running, ending and being cancelled.
 
-use sdl_sim::engine::{Request, RequestKind};
+use sdl_sim::engine::{Map, Request, RequestKind, Timers};
 use sdl_sim::{Fault, Handle, Random};
 
-use super::tree::{Role, State, TaskId};
-use super::trouble::Trouble;
+use super::action::Actions;
+use super::driver_call::Operands;
+use super::ready::Ready;
+use super::run_time_error::RunTimeError;
+use super::tree::{Node, Role, State, TaskId, Tree};
 use super::{Driver, Ended, Machine};
 use crate::bytecode::FunctionId;
-use crate::vm::stack::{Cursor, Fiber};
-use crate::vm::{Exit, Reach, execute};
+use crate::vm::stack::{Cursor, Fiber, StackPosition};
+use crate::vm::{Environment, Exit, execute};
 
 /// Sleepers are queued in groups of this many, so that the processor can overlap their latencies.
 const SLEEPERS_AT_ONCE: usize = 32;
 
-/// What an effect means for the code that asked for it.
+/// Where each task is: running, ready, asleep or in an action.
+#[derive(Clone)]
+pub struct Tasks {
+    pub tree: Tree,
+    /// The task or monitor whose code is running.
+    pub current: TaskId,
+    pub ready: Ready,
+    pub sleepers: Timers,
+    /// The tasks that have begun a `wait` in this instant, with its seconds. Queuing them all at its end is much faster
+    /// than queuing each between two tasks.
+    pub falling_asleep: Vec<(TaskId, f64)>,
+    pub actions: Actions,
+    /// For each object, the node under which its plans and monitors hang.
+    pub roots: Map<Handle, TaskId>,
+    /// For an object with a native part, a node under that for the plans alone, since native code may end just those.
+    pub plans: Map<Handle, TaskId>,
+    pub top_level: TopLevel,
+}
+
+/// The script's top-level statements, and then each line of the REPL in turn, draw from one random stream.
+#[derive(Clone)]
+pub struct TopLevel {
+    pub task: TaskId,
+    /// The stream as that task has left it, once it has ended.
+    pub random: Option<Random>,
+}
+
+impl Tasks {
+    pub fn new(limit: usize) -> Self {
+        Self {
+            tree: Tree::new(limit),
+            current: TaskId::NONE,
+            ready: Ready::default(),
+            sleepers: Timers::default(),
+            falling_asleep: Vec::new(),
+            actions: Actions::default(),
+            roots: Map::default(),
+            plans: Map::default(),
+            top_level: TopLevel { task: TaskId::NONE, random: None },
+        }
+    }
+
+    #[inline]
+    pub fn current_mut(&mut self) -> Option<&mut Node> {
+        self.tree.get_mut(self.current)
+    }
+}
+
+/// What becomes of running code when the VM has returned to the driver.
 #[derive(PartialEq)]
 pub enum Flow {
     GoOn,
-    /// Its frames are saved.
+    /// It waits, and its frames are saved.
     Suspended,
     Returned,
     /// It ends here, with frames still on the stack.
@@ -26,7 +77,7 @@ pub enum Flow {
 
 impl Driver<'_> {
     pub(super) fn run_ready(&mut self) -> Result<(), Ended> {
-        while let Some(task) = self.run.ready.pop() {
+        while let Some(task) = self.machine.tasks.ready.pop() {
             self.run_task(task)?;
         }
         Ok(())
@@ -34,47 +85,51 @@ impl Driver<'_> {
 
     #[inline(always)]
     pub(super) fn run_task(&mut self, task: TaskId) -> Result<(), Ended> {
-        let Some(fiber) = self.run.tree.fiber_mut(task) else { return Ok(()) };
+        let Some(fiber) = self.machine.tasks.tree.fiber_mut(task) else { return Ok(()) };
         let mut cursor = self.stack.load(self.code, fiber);
-        self.run.current = task;
+        self.machine.tasks.current = task;
         let flow = self.resume(&mut cursor);
-        self.run.current = TaskId::NONE;
+        self.machine.tasks.current = TaskId::NONE;
         match flow {
             Ok(Flow::Suspended) => {}
-            Ok(_) => self.run.end(task),
-            Err(trouble) => {
-                let is_input = self.run.tree.get(task).is_some_and(|node| node.role == Role::Input);
-                self.run.drop_actions(task);
-                self.run.end(task);
-                if is_input { self.report_to_the_host(trouble)? } else { self.report(trouble)? }
+            Ok(_) => self.machine.end(task),
+            Err(error) => {
+                let is_input = self.machine.tasks.tree.get(task).is_some_and(|node| node.role == Role::Input);
+                self.machine.cancel_actions(task);
+                self.machine.end(task);
+                if is_input { self.report_to_the_host(error)? } else { self.report(error)? }
             }
         }
-        self.serve_between_tasks()
+        self.handle_requests_between_tasks()
     }
 
     /// Runs a function that cannot wait, above whatever is on the stack.
-    pub(super) fn evaluate(&mut self, function: FunctionId) -> Result<u64, Trouble> {
-        let (words, data) = self.floor;
-        self.stack.make_room(self.code, words, data)?;
-        let mut cursor = self.stack.enter(self.code.address(function), words, data);
-        self.resume(&mut cursor).map(|_| self.stack.words[words])
+    pub(super) fn evaluate(&mut self, function: FunctionId) -> Result<u64, RunTimeError> {
+        let start = self.free_stack;
+        self.stack.make_room(self.code, start)?;
+        let mut cursor = self.stack.enter(self.code.address(function), start);
+        self.resume(&mut cursor)?;
+        Ok(self.stack.words[start.words])
     }
 
     /// Runs until the code returns, waits or fails.
     #[inline(always)]
-    fn resume(&mut self, cursor: &mut Cursor) -> Result<Flow, Trouble> {
-        let (floor, creations) = (self.floor, self.run.creations.len());
+    fn resume(&mut self, cursor: &mut Cursor) -> Result<Flow, RunTimeError> {
+        let outer_creations = self.machine.creations.under_way.len();
         let result = loop {
-            let mut fuel = self.run.meter.fuel;
-            let exit = execute(self.code, &mut self.stack, cursor, &mut fuel, self.run);
-            self.run.meter.fuel = fuel;
+            let mut allowance = self.machine.budget.allowance;
+            let exit = execute(self.code, &mut self.stack, cursor, &mut allowance, self.machine);
+            self.machine.budget.allowance = allowance;
             let flow = match exit {
                 Exit::End => return Ok(Flow::Returned),
-                Exit::Perform { site, words, data } => self.perform(site, cursor, words as usize, data as usize),
-                Exit::Wait { seconds, words, data } => {
-                    self.wait(seconds, *cursor, words as usize, data as usize).map_err(Trouble::from)
+                Exit::CallDriver { site, words, data } => {
+                    let site = &self.code.driver_calls[site as usize];
+                    self.perform(Operands { site, start: StackPosition::new(words, data) }, cursor)
                 }
-                Exit::OutOfFuel => self.refuel(Some(*cursor)).map(|()| {
+                Exit::Wait { seconds, words, data } => {
+                    self.wait(seconds, *cursor, StackPosition::new(words, data)).map_err(RunTimeError::from)
+                }
+                Exit::BudgetCheckDue => self.check_budget(Some(*cursor)).map(|()| {
                     cursor.next -= 1;
                     Flow::GoOn
                 }),
@@ -84,83 +139,89 @@ impl Driver<'_> {
                 Ok(Flow::GoOn) => {}
                 Ok(Flow::Suspended) => return flow,
                 Ok(flow) => break Ok(flow),
-                Err(trouble) => break Err(trouble.at(self.code, *cursor, &self.stack.words)),
+                Err(error) => break Err(error.with_call_trace(self.code, *cursor, &self.stack.words)),
             }
         };
-        self.stack.abandon(self.code, floor.1, *cursor);
-        self.abandon_creations(creations, result.is_err());
+        self.stack.abandon(self.code, self.free_stack.data, *cursor);
+        self.abandon_creations(outer_creations, result.is_err());
         result
     }
 }
 
 impl Machine {
     pub(super) fn start_task(&mut self, parent: Option<TaskId>, random: Random, fiber: Fiber) -> Result<TaskId, Fault> {
-        let task = self.tree.add(parent, State::Task, true, random, fiber)?;
-        self.ready.push(task);
+        let task = self.tasks.tree.add(parent, State::Task, true, random, fiber)?;
+        self.tasks.ready.push(task);
         Ok(task)
     }
 
     pub(super) fn queue_sleepers(&mut self) {
-        let (clock, now, last) = (&self.world.clock, self.world.clock.count(), self.last_count());
-        for some in self.falling_asleep.chunks(SLEEPERS_AT_ONCE) {
+        let clock = &self.world.clock;
+        let now = clock.count();
+        let last = self.progress.last_count();
+        for group in self.tasks.falling_asleep.chunks(SLEEPERS_AT_ONCE) {
             let mut steps = [0; SLEEPERS_AT_ONCE];
-            for (steps, &(_, seconds)) in steps.iter_mut().zip(some) {
+            for (steps, &(_, seconds)) in steps.iter_mut().zip(group) {
                 *steps = clock.steps_in(seconds);
             }
-            for (&(task, seconds), steps) in some.iter().zip(steps) {
+            for (&(task, seconds), steps) in group.iter().zip(steps) {
                 let due = now.saturating_add(steps);
                 if due == u64::MAX {
                     continue;
                 }
-                self.sleepers.add(now, due, task.0);
+                self.tasks.sleepers.add(now, due, task.0);
                 if due <= last {
-                    self.rounding.asked += seconds;
-                    if clock.excess(seconds, steps) > 0.0 {
-                        let place = self.tree.get(task).and_then(|node| self.place_of(node));
-                        self.rounding.note(place, clock.excess(seconds, steps));
-                    }
+                    let place = || self.tasks.tree.place_of(task, &self.program.code);
+                    self.rounding.note_wait(seconds, clock.excess(seconds, steps), place);
                 }
             }
         }
-        self.falling_asleep.clear();
+        self.tasks.falling_asleep.clear();
     }
 
     /// Starts a task that belongs to an object, unless that is gone.
     pub(super) fn start_plan(&mut self, object: Handle, random: Random, fiber: Fiber) -> Result<TaskId, Fault> {
-        let admitted = self.world.admit_plan(object).transpose()?;
-        // Carried out first, or it would end the new plan too.
+        let native_consent = self.world.admit_plan(object).transpose()?;
+        // The native part may just have asked to end the old plans. Left in the queue, that would end the new one too.
         let is_end = |request: &Request| request.by == object && matches!(request.kind, RequestKind::EndPlans);
-        if self.world.requests.iter().position(is_end).and_then(|end| self.world.requests.remove(end)).is_some() {
+        if let Some(position) = self.world.requests.iter().position(is_end) {
+            self.world.requests.remove(position);
             self.end_plans(object);
         }
-        let parent = match admitted {
+        let parent = match native_consent {
             Some(false) => None,
             Some(true) => self.plans_of(object)?,
             None => self.root_of(object)?,
         };
-        parent.map_or(Ok(TaskId::NONE), |parent| self.start_task(Some(parent), random, fiber))
+        match parent {
+            Some(parent) => self.start_task(Some(parent), random, fiber),
+            None => Ok(TaskId::NONE),
+        }
     }
 
     pub(super) fn end_plans(&mut self, object: Handle) {
-        self.plans.swap_remove(&object).into_iter().for_each(|plans| self.cancel(plans));
+        if let Some(plans) = self.tasks.plans.swap_remove(&object) {
+            self.cancel(plans);
+        }
     }
 
     fn plans_of(&mut self, object: Handle) -> Result<Option<TaskId>, Fault> {
-        if let Some(&plans) = self.plans.get(&object).filter(|&&plans| self.tree.get(plans).is_some()) {
+        if let Some(&plans) = self.tasks.plans.get(&object).filter(|&&plans| self.tasks.tree.get(plans).is_some()) {
             return Ok(Some(plans));
         }
         let Some(root) = self.root_of(object)? else { return Ok(None) };
-        let plans = self.tree.add(Some(root), State::Ended, false, Random::new(0), Fiber::default())?;
-        self.plans.insert(object, plans);
+        let plans = self.tasks.tree.add(Some(root), State::Ended, false, Random::new(0), Fiber::default())?;
+        self.tasks.plans.insert(object, plans);
         Ok(Some(plans))
     }
 
-    /// The owner and the stream of the next thing that the running code starts. `None` if its owner is gone.
-    pub(super) fn next_start(&mut self) -> Result<Option<(TaskId, Random)>, Fault> {
+    /// The owner and the random stream of the next task or monitor that the running code starts, unless that owner is
+    /// gone.
+    pub(super) fn next_owner_and_stream(&mut self) -> Result<Option<(TaskId, Random)>, Fault> {
         let random = self.random().start();
-        let owner = match self.creations.iter().rfind(|creation| creation.object != Handle::NONE) {
+        let owner = match self.creations.under_way.iter().rfind(|creation| creation.object != Handle::NONE) {
             Some(creation) => self.root_of(creation.object)?,
-            None => Some(self.current).filter(|&task| task == TaskId::NONE || self.tree.exists(task)),
+            None => Some(self.tasks.current).filter(|&task| task == TaskId::NONE || self.tasks.tree.exists(task)),
         };
         Ok(owner.map(|owner| (owner, random)))
     }
@@ -169,11 +230,11 @@ impl Machine {
         if !self.world.exists(object) {
             return Ok(None);
         }
-        if let Some(&root) = self.roots.get(&object).filter(|&&root| self.tree.get(root).is_some()) {
+        if let Some(&root) = self.tasks.roots.get(&object).filter(|&&root| self.tasks.tree.get(root).is_some()) {
             return Ok(Some(root));
         }
-        let root = self.tree.add(None, State::Ended, false, Random::new(0), Fiber::default())?;
-        self.roots.insert(object, root);
+        let root = self.tasks.tree.add(None, State::Ended, false, Random::new(0), Fiber::default())?;
+        self.tasks.roots.insert(object, root);
         Ok(Some(root))
     }
 
@@ -182,21 +243,24 @@ impl Machine {
         self.end_by(task, Self::retire);
     }
 
-    /// Cancels any task. A script has no handle to a branch or a body, whose end means something to its parent.
+    /// Cancels a task for the host. Unlike a script, the host can name a branch or a monitor's body, so the parent is
+    /// told.
     pub(super) fn abort_task(&mut self, task: TaskId) {
         self.end_by(task, Self::cancel);
     }
 
     fn end_by(&mut self, task: TaskId, end: fn(&mut Self, TaskId)) {
-        let Some(role) = self.tree.get(task).filter(|node| node.is_living()).map(|node| node.role) else { return };
-        let parent = self.tree.parent(task).unwrap_or(TaskId::NONE);
+        let Some(role) = self.tasks.tree.get(task).filter(|node| node.is_living()).map(|node| node.role) else {
+            return;
+        };
+        let parent = self.tasks.tree.parent(task).unwrap_or(TaskId::NONE);
         end(self, task);
         match role {
             Role::Independent | Role::Input => {}
-            Role::Whole => self.end(parent),
+            Role::WholeBranch => self.end(parent),
             Role::Branch => self.end_branch(parent, task),
             Role::Body => {
-                let Some(monitor) = self.tree.monitor_mut(parent) else { return };
+                let Some(monitor) = self.tasks.tree.monitor_mut(parent) else { return };
                 monitor.bodies -= 1;
                 if monitor.bodies == 0 && monitor.trigger.is_none() {
                     self.end(parent);
@@ -206,41 +270,46 @@ impl Machine {
     }
 
     fn end_branch(&mut self, starter: TaskId, branch: TaskId) {
-        let Some(node) = self.tree.get_mut(starter) else { return };
+        let Some(node) = self.tasks.tree.get_mut(starter) else { return };
         let State::Joining(join) = &mut node.state else { return };
         join.ended += 1;
         if join.is_race || join.ended == join.branches.len() {
             let losers = if join.is_race { std::mem::take(&mut join.branches) } else { Vec::new() };
             node.state = State::Task;
-            self.ready.push(starter);
-            losers.into_iter().filter(|&loser| loser != branch).for_each(|loser| self.cancel(loser));
+            self.tasks.ready.push(starter);
+            for loser in losers {
+                if loser != branch {
+                    self.cancel(loser);
+                }
+            }
         }
     }
 
     /// Ends a task or a monitor with all that it started.
     pub(super) fn cancel(&mut self, task: TaskId) {
-        for member in self.tree.family(task) {
-            self.drop_actions(member);
+        for member in self.tasks.tree.family(task) {
+            self.cancel_actions(member);
             self.retire(member);
         }
     }
 
-    /// Ends all that is still to run in this instant, when its tasks keep starting each other and nothing else helps.
+    /// Cancels all that is still to run in this instant. It is the last resort against tasks that keep starting each
+    /// other.
     pub(super) fn clear_the_instant(&mut self) {
-        while let Some(task) = self.ready.pop().or_else(|| self.ringing.pop()) {
+        while let Some(task) = self.tasks.ready.pop().or_else(|| self.monitors.due.pop()) {
             self.abort_task(task);
         }
         self.world.requests.clear();
-        self.meter.start_instant();
+        self.budget.reset();
     }
 
     fn retire(&mut self, task: TaskId) {
         self.end_actions(task);
-        if task == self.top_level.task {
-            self.top_level.random = self.tree.get(task).map(|node| node.random.clone());
+        if task == self.tasks.top_level.task {
+            self.tasks.top_level.random = self.tasks.tree.get(task).map(|node| node.random.clone());
         }
-        if let Some(test) = self.tree.retire(task).watch() {
-            self.watches.note_leaver(test);
+        if let Some(test) = self.tasks.tree.retire(task).watch() {
+            self.monitors.watches.mark_stale(test);
         }
     }
 }

@@ -3,10 +3,11 @@
 use sdl_sim::engine::{SLOT_BITS, slot_of};
 use sdl_sim::{Fault, Random};
 
-use crate::bytecode::FunctionId;
+use crate::bytecode::{Code, FunctionId};
 use crate::vm::stack::Fiber;
+use sdl_syntax::Span;
 
-/// Made like an object's handle: a slot, and above it a number in the order of starting. So ids sort by age.
+/// Like an object's handle, it holds a slot, and above that a number in the order of starting. So ids sort by age.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TaskId(pub u64);
 
@@ -17,13 +18,13 @@ impl TaskId {
 #[derive(Clone)]
 pub struct Tree {
     nodes: Vec<Node>,
-    /// By the same slots.
+    /// The saved frames of each node, by the same slots.
     parked: Vec<Parked>,
     free: Vec<u32>,
     numbered: u64,
     most: usize,
     living: usize,
-    /// The living that keep a run with no duration going.
+    /// How many living nodes keep a run with no duration going. An `expect always` or a `record` does not.
     pub busy: usize,
 }
 
@@ -31,9 +32,9 @@ pub struct Tree {
 #[derive(Clone)]
 #[repr(align(64))]
 struct Parked {
-    /// `GONE` once the node has ended.
+    /// This is `GONE` once the node has ended.
     id: TaskId,
-    /// Of a timed monitor, the start of each body.
+    /// A task's saved frames, or what each body of a timed monitor starts from.
     fiber: Fiber,
 }
 
@@ -67,7 +68,7 @@ pub enum State {
     Until(FunctionId),
     Joining(Box<Join>),
     Monitor(Box<Monitor>),
-    /// Kept only for what is under it. An object's root is always in this state.
+    /// It is kept only so that `cancel` reaches the nodes under it. An object's root is always in this state.
     Ended,
     Free,
 }
@@ -78,10 +79,12 @@ pub enum Role {
     Independent,
     /// Text from the host. Its error is the host's own, and does not end the run.
     Input,
+    /// A branch of `race` or `parallel`.
     Branch,
+    /// One firing of a monitor.
     Body,
-    /// A monitor that is all of its parent, a branch.
-    Whole,
+    /// A monitor that stands alone as a branch of `race` or `parallel`. Its parent is that branch, and ends with it.
+    WholeBranch,
 }
 
 #[derive(Clone, Default)]
@@ -93,10 +96,11 @@ pub struct Join {
 
 #[derive(Clone)]
 pub struct Monitor {
-    /// `None` once it will fire no more.
+    /// This is `None` once the monitor will fire no more.
     pub trigger: Option<Armed>,
+    /// How many of its bodies are still running.
     pub bodies: usize,
-    /// Of the op that started it.
+    /// The address of the op that started it.
     pub address: u32,
 }
 
@@ -131,24 +135,35 @@ impl Tree {
         self.numbered += 1;
         self.living += usize::from(is_living);
         self.busy += usize::from(is_busy);
-        let (id, role) = (TaskId(self.numbered << SLOT_BITS | u64::from(slot)), Role::Independent);
-        let [parent_link, first_child, previous, next] = [NOWHERE; 4];
-        let node = Node { id, state, role, random, is_busy, parent: parent_link, first_child, previous, next };
+        let id = TaskId(self.numbered << SLOT_BITS | u64::from(slot));
+        let node = Node {
+            id,
+            state,
+            role: Role::Independent,
+            random,
+            is_busy,
+            parent: NOWHERE,
+            first_child: NOWHERE,
+            previous: NOWHERE,
+            next: NOWHERE,
+        };
         let parked = Parked { id: if is_living { id } else { GONE }, fiber };
         if slot as usize == self.nodes.len() {
             self.nodes.push(node);
             self.parked.push(parked);
         } else {
-            (self.nodes[slot as usize], self.parked[slot as usize]) = (node, parked);
+            self.nodes[slot as usize] = node;
+            self.parked[slot as usize] = parked;
         }
-        self.attach(
-            slot,
-            parent.filter(|&parent| self.get(parent).is_some()).map_or(NOWHERE, |parent| slot_of(parent.0) as Link),
-        );
+        if let Some(parent) = parent
+            && self.get(parent).is_some()
+        {
+            self.attach(slot, slot_of(parent.0) as Link);
+        }
         Ok(id)
     }
 
-    /// Also one that has ended, while something is under it.
+    /// Finds a node, also one that has ended and is kept for the nodes under it.
     #[inline]
     pub fn get(&self, id: TaskId) -> Option<&Node> {
         self.nodes.get(slot_of(id.0)).filter(|node| node.id == id)
@@ -164,7 +179,28 @@ impl Tree {
         self.get(id).is_some_and(Node::is_living)
     }
 
-    /// Of a living node.
+    /// Where a task waits, or where a monitor was started.
+    pub fn place_of(&self, id: TaskId, code: &Code) -> Option<Span> {
+        if let State::Monitor(monitor) = &self.get(id)?.state {
+            return code.span(monitor.address);
+        }
+        let fiber = self.fiber(id)?;
+        fiber.cursor.span(code, &fiber.words)
+    }
+
+    pub fn set_role(&mut self, id: TaskId, role: Role) {
+        if let Some(node) = self.get_mut(id) {
+            node.role = role;
+        }
+    }
+
+    pub fn set_state(&mut self, id: TaskId, state: State) {
+        if let Some(node) = self.get_mut(id) {
+            node.state = state;
+        }
+    }
+
+    /// The saved frames of a living node.
     pub fn fiber(&self, id: TaskId) -> Option<&Fiber> {
         self.parked.get(slot_of(id.0)).filter(|parked| parked.id == id).map(|parked| &parked.fiber)
     }
@@ -195,19 +231,30 @@ impl Tree {
         self.nodes.iter().filter(|node| node.is_living())
     }
 
-    /// How many nodes there are, and how many of them have ended.
-    pub fn sizes(&self) -> (usize, usize) {
-        (self.nodes.len(), self.nodes.len() - self.free.len() - self.living)
+    #[inline]
+    pub fn slot_count(&self) -> usize {
+        self.nodes.len()
     }
 
-    /// The living among a node and all under it, oldest first.
+    /// How many nodes have ended, and are still kept.
+    #[inline]
+    pub fn ended_count(&self) -> usize {
+        self.nodes.len() - self.free.len() - self.living
+    }
+
+    /// The living nodes among this one and all under it, oldest first.
     pub fn family(&self, id: TaskId) -> Vec<TaskId> {
         let mut family = Vec::new();
-        let mut waiting: Vec<_> = self.get(id).into_iter().collect();
-        while let Some(node) = waiting.pop() {
-            family.extend(node.is_living().then_some(node.id));
-            let first = self.nodes.get(node.first_child as usize);
-            waiting.extend(std::iter::successors(first, |child| self.nodes.get(child.next as usize)));
+        let mut to_visit = Vec::from_iter(self.get(id));
+        while let Some(node) = to_visit.pop() {
+            if node.is_living() {
+                family.push(node.id);
+            }
+            let mut slot = node.first_child;
+            while let Some(child) = self.nodes.get(slot as usize) {
+                to_visit.push(child);
+                slot = child.next;
+            }
         }
         family.sort_unstable();
         family
@@ -220,6 +267,7 @@ impl Tree {
         self.busy -= usize::from(node.is_busy);
         self.living -= 1;
         self.parked[slot_of(id.0)] = Parked { id: GONE, fiber: Fiber::default() };
+        // An ended node with nothing under it is of no more use, and that may then be true of its parent too.
         let mut slot = slot_of(id.0) as Link;
         while let Some(&Node { state: State::Ended, first_child: NOWHERE, parent, .. }) = self.nodes.get(slot as usize)
         {
@@ -234,7 +282,7 @@ impl Tree {
         let is_dropped = |nodes: &[Node], slot: Link| {
             nodes.get(slot as usize).is_some_and(|node| matches!(node.state, State::Ended) && !marked[slot as usize])
         };
-        // From the top of each chain down, so that no node moves twice.
+        // Each chain of dropped nodes is taken from its top down, so that no node moves twice.
         let is_top =
             |&slot: &Link| is_dropped(&self.nodes, slot) && !is_dropped(&self.nodes, self.nodes[slot as usize].parent);
         let mut waiting: Vec<_> = (0..self.nodes.len() as Link).filter(is_top).collect();
@@ -243,7 +291,9 @@ impl Tree {
                 let child = self.nodes[slot as usize].first_child;
                 self.detach(child);
                 self.attach(child, self.nodes[slot as usize].parent);
-                waiting.extend(is_dropped(&self.nodes, child).then_some(child));
+                if is_dropped(&self.nodes, child) {
+                    waiting.push(child);
+                }
             }
             self.release(slot);
         }
@@ -252,20 +302,23 @@ impl Tree {
     fn release(&mut self, slot: Link) {
         self.detach(slot);
         let node = &mut self.nodes[slot as usize];
-        (node.id, node.state) = (GONE, State::Free);
+        node.id = GONE;
+        node.state = State::Free;
         self.free.push(slot);
     }
 
     fn attach(&mut self, slot: Link, parent: Link) {
-        let next = self
-            .nodes
-            .get_mut(parent as usize)
-            .map_or(NOWHERE, |parent| std::mem::replace(&mut parent.first_child, slot));
+        let mut next = NOWHERE;
+        if let Some(parent) = self.nodes.get_mut(parent as usize) {
+            next = std::mem::replace(&mut parent.first_child, slot);
+        }
         if let Some(next) = self.nodes.get_mut(next as usize) {
             next.previous = slot;
         }
         let node = &mut self.nodes[slot as usize];
-        (node.parent, node.previous, node.next) = (parent, NOWHERE, next);
+        node.parent = parent;
+        node.previous = NOWHERE;
+        node.next = next;
     }
 
     fn detach(&mut self, slot: Link) {
@@ -297,13 +350,7 @@ impl State {
     pub fn watch(&self) -> Option<FunctionId> {
         match self {
             Self::Until(test) => Some(*test),
-            Self::Monitor(monitor) => {
-                if let Some(Armed::Watch(test)) = monitor.trigger {
-                    Some(test)
-                } else {
-                    None
-                }
-            }
+            Self::Monitor(monitor) if let Some(Armed::Watch(test)) = monitor.trigger => Some(test),
             _ => None,
         }
     }

@@ -8,67 +8,75 @@ use crate::vm::stack::{Fiber, Stack};
 
 #[derive(Clone, Default)]
 pub struct Watches {
-    /// By their tests, and in no order that matters: what they find is sorted by owner.
+    /// The groups by their test functions. Their order does not matter, since findings are sorted by owner.
     pub groups: Map<FunctionId, Group>,
     /// Groups with rows that were added since the last test.
-    pub fresh: Vec<FunctionId>,
-    has_leavers: bool,
+    pub untested: Vec<FunctionId>,
+    has_stale_rows: bool,
 }
 
 /// A row for each monitor or waiting task, and a column for each captured variable.
 #[derive(Clone)]
 pub struct Group {
     pub watch: Watch,
-    /// Of the op that starts these.
+    /// The address of the op that starts these watches.
     pub address: u32,
-    /// `NONE` in a row that has left.
+    /// The monitor or task of each row, or `NONE` once a task has stopped waiting.
     pub owners: Vec<TaskId>,
-    /// Of a `whenever`, what the last test found; of an `eventually`, the count of its deadline.
-    pub notes: Vec<u64>,
+    /// For a `whenever`, whether its condition held at the last test. For an `eventually`, the count of its deadline.
+    pub states: Vec<u64>,
     pub words: Vec<Vec<u64>>,
     pub data: Vec<Vec<Datum>>,
     /// The rows before this one have had their first test.
     pub tested: usize,
-    has_leavers: bool,
+    has_stale_rows: bool,
 }
 
 impl Watches {
-    pub fn add(&mut self, watch: &Watch, address: u32, owner: TaskId, note: u64, words: &[u64], data: Vec<Datum>) {
+    pub fn add(&mut self, watch: &Watch, address: u32, owner: TaskId, state: u64, words: &[u64], data: Vec<Datum>) {
         let group = self.groups.entry(watch.test).or_insert_with(|| Group {
             watch: watch.clone(),
             address,
             owners: Vec::new(),
-            notes: Vec::new(),
+            states: Vec::new(),
             words: vec![Vec::new(); words.len()],
             data: vec![Vec::new(); data.len()],
             tested: 0,
-            has_leavers: false,
+            has_stale_rows: false,
         });
         if group.tested == group.owners.len() {
-            self.fresh.push(watch.test);
+            self.untested.push(watch.test);
         }
         group.owners.push(owner);
-        group.notes.push(note);
-        group.words.iter_mut().zip(words).for_each(|(column, word)| column.push(*word));
-        group.data.iter_mut().zip(data).for_each(|(column, datum)| column.push(datum));
+        group.states.push(state);
+        for (column, &word) in group.words.iter_mut().zip(words) {
+            column.push(word);
+        }
+        for (column, datum) in group.data.iter_mut().zip(data) {
+            column.push(datum);
+        }
     }
 
-    /// Rows are removed only by [`tidy`](Self::tidy), so that their places hold during a round of tests.
-    pub fn note_leaver(&mut self, test: FunctionId) {
-        self.has_leavers = true;
-        self.groups.get_mut(&test).into_iter().for_each(|group| group.has_leavers = true);
+    /// Notes that a row of this group has ended. It is removed later, so that row numbers hold during a round of tests.
+    pub fn mark_stale(&mut self, test: FunctionId) {
+        self.has_stale_rows = true;
+        if let Some(group) = self.groups.get_mut(&test) {
+            group.has_stale_rows = true;
+        }
     }
 
-    pub fn tidy(&mut self, tree: &Tree) {
-        if std::mem::take(&mut self.has_leavers) {
-            self.groups.values_mut().filter(|group| group.has_leavers).for_each(|group| group.tidy(tree));
+    pub fn remove_stale_rows(&mut self, tree: &Tree) {
+        if std::mem::take(&mut self.has_stale_rows) {
+            for group in self.groups.values_mut().filter(|group| group.has_stale_rows) {
+                group.remove_stale_rows(tree);
+            }
             self.groups.retain(|_, group| !group.owners.is_empty());
         }
     }
 }
 
 impl Group {
-    fn tidy(&mut self, tree: &Tree) {
+    fn remove_stale_rows(&mut self, tree: &Tree) {
         fn keep<T>(column: &mut Vec<T>, stays: &[bool]) {
             let mut stays = stays.iter();
             column.retain(|_| stays.next() == Some(&true));
@@ -77,20 +85,28 @@ impl Group {
             self.owners.iter().map(|&owner| tree.get(owner).is_some_and(|node| node.state.watch().is_some())).collect();
         self.tested = stays[..self.tested].iter().filter(|&&stays| stays).count();
         keep(&mut self.owners, &stays);
-        keep(&mut self.notes, &stays);
-        self.words.iter_mut().for_each(|column| keep(column, &stays));
-        self.data.iter_mut().for_each(|column| keep(column, &stays));
-        self.has_leavers = false;
+        keep(&mut self.states, &stays);
+        for column in &mut self.words {
+            keep(column, &stays);
+        }
+        for column in &mut self.data {
+            keep(column, &stays);
+        }
+        self.has_stale_rows = false;
     }
 
     /// Puts a row's captures into the first frame.
     #[inline]
     pub fn load(&self, row: usize, stack: &mut Stack) {
-        stack.words[1..].iter_mut().zip(&self.words).for_each(|(register, column)| *register = column[row]);
-        stack.data.iter_mut().zip(&self.data).for_each(|(register, column)| *register = column[row].clone());
+        for (register, column) in stack.words[1..].iter_mut().zip(&self.words) {
+            *register = column[row];
+        }
+        for (register, column) in stack.data.iter_mut().zip(&self.data) {
+            *register = column[row].clone();
+        }
     }
 
-    /// The start of a block that has a row's captures.
+    /// Makes the fiber that starts the block at `address`, with a row's captures.
     pub fn fiber(&self, row: usize, address: u32) -> Fiber {
         Fiber::new(
             address,

@@ -3,23 +3,29 @@
 use std::cmp::Ordering;
 use std::mem::take;
 
-use sdl_sim::engine::{Body, Datum, World};
-use sdl_sim::{Dimension, Fault, Handle, Type, Value, Vec3};
+use sdl_sim::engine::{Body, Datum};
+use sdl_sim::{Dimension, Fault, Handle, Type, Vec3};
 
-use super::edit::{append, bytes_of, fuel_for};
-use super::memory::allow;
-use super::{BYTES_PER_FUEL, Reach, SLOW, format};
+use super::edit::append;
+use super::memory::check_memory_limit;
+use super::{ALLOCATION_COST, Environment, format};
+use super::{cost_to_copy, cost_to_read};
 use crate::arithmetic::Binary;
-use crate::bytecode::{Builtin, Native};
+use crate::bytecode::Builtin;
 
 /// The operands are the first `count` registers, and the result replaces them. Gives the cost in fuel.
-pub fn call(builtin: &Builtin, registers: &mut [Datum], count: usize, reach: &mut impl Reach) -> Result<i64, Fault> {
-    let most_bytes = reach.memory().most_bytes;
+pub fn call(
+    builtin: &Builtin,
+    registers: &mut [Datum],
+    count: usize,
+    env: &mut impl Environment,
+) -> Result<i64, Fault> {
+    let most_bytes = env.memory().most_bytes;
     let operands = &mut registers[..count];
     let (result, cost) = match builtin {
         Builtin::Format(pieces) => {
-            let cost = weigh(operands, most_bytes)?;
-            (Datum::Text(format::format(pieces, operands, reach.world())), cost)
+            let cost = cost_to_read(operands, most_bytes)?;
+            (Datum::Text(format::format(pieces, operands, env.world())), cost)
         }
         Builtin::List => (operands.iter_mut().map(take).collect(), 0),
         Builtin::Record(order) => {
@@ -31,12 +37,12 @@ pub fn call(builtin: &Builtin, registers: &mut [Datum], count: usize, reach: &mu
             (head, cost)
         }
         Builtin::Choose => {
-            let chosen = operands[0].item(reach.random().index(operands[0].count()));
+            let chosen = operands[0].item(env.random().index(operands[0].count()));
             (chosen.ok_or("`choose` is given an empty list")?, 0)
         }
         Builtin::Shuffled => {
             let mut items: Vec<_> = operands[0].items().collect();
-            (1..items.len()).rev().for_each(|last| items.swap(last, reach.random().index(last + 1)));
+            (1..items.len()).rev().for_each(|last| items.swap(last, env.random().index(last + 1)));
             (items.into_iter().collect(), 4 * operands[0].count() as i64)
         }
         // These two often stop early, and pay only for what they compare.
@@ -51,27 +57,27 @@ pub fn call(builtin: &Builtin, registers: &mut [Datum], count: usize, reach: &mu
             (Datum::Word(found.into()), cost)
         }
         _ => {
-            let (cost, result) = (weigh(operands, most_bytes)?, read_only(builtin, operands, reach)?);
+            let (cost, result) = (cost_to_read(operands, most_bytes)?, read_only(builtin, operands, env)?);
             let work = match builtin {
                 // These sort what they give.
                 Builtin::Sorted(_) | Builtin::All(_) | Builtin::Nearby(_) => {
                     result.count() as i64 * i64::from((result.count() + 1).ilog2() / 2)
                 }
-                Builtin::Query(_) => SLOW,
+                Builtin::Query(_) => ALLOCATION_COST,
                 _ => 0,
             };
             (result, cost + work)
         }
     };
-    allow(bytes_of(&result), most_bytes)?;
-    let cost = cost + if let Datum::Word(_) = result { 1 } else { SLOW + fuel_for(&result) };
+    check_memory_limit(result.buffer_bytes(), most_bytes)?;
+    let cost = cost + if let Datum::Word(_) = result { 1 } else { ALLOCATION_COST + cost_to_copy(&result) };
     operands.fill_with(Datum::default);
     registers[0] = result;
     Ok(cost)
 }
 
-fn read_only(builtin: &Builtin, operands: &[Datum], reach: &impl Reach) -> Result<Datum, Fault> {
-    let world = reach.world();
+fn read_only(builtin: &Builtin, operands: &[Datum], env: &impl Environment) -> Result<Datum, Fault> {
+    let world = env.world();
     let handle_if_a = |object: Option<Handle>, ty| {
         Datum::Word(object.filter(|&object| world.is_a(object, ty)).map_or(0, Handle::bits))
     };
@@ -103,49 +109,18 @@ fn read_only(builtin: &Builtin, operands: &[Datum], reach: &impl Reach) -> Resul
         (Builtin::Cast(ty), [object]) => handle_if_a(Some(Handle::from_bits(object.word())), *ty),
         (Builtin::Query(native), _) => {
             let function = world.registry().function(native.function);
-            let (receiver, values) = native_arguments(*native, operands, world)?;
+            let super::NativeArguments { receiver, values } = super::NativeArguments::new(*native, operands, world)?;
             let Body::Query(body) = function.body() else {
                 unreachable!("the checker sends other bodies to the driver")
             };
-            result_of(native.function, &body(&reach.view(), &function.arguments(receiver, &values))?, world)?
+            super::result_of(
+                native.function,
+                &body(&env.view(), &function.arguments(receiver.into(), &values))?,
+                world,
+            )?
         }
         _ => unreachable!("the checker gives each built-in its operands"),
     })
-}
-
-/// The receiver and the arguments of a native call, each within its domain.
-pub fn native_arguments(native: Native, operands: &[Datum], world: &World) -> Result<(Value, Vec<Value>), Fault> {
-    let function = world.registry().function(native.function);
-    let (receiver, operands) = operands.split_at(usize::from(native.is_method));
-    let receiver = receiver.first().map(|receiver| Handle::from_bits(receiver.word()));
-    receiver.into_iter().try_for_each(|receiver| world.living_type(receiver, function.name()).map(drop))?;
-    let values = function
-        .parameters()
-        .iter()
-        .zip(operands)
-        .map(|(parameter, datum)| parameter.check_domain(datum).map(|()| datum.to_value(parameter.ty())));
-    Ok((receiver.into(), values.collect::<Result<_, _>>()?))
-}
-
-/// Holds what native code gave to the result that it declared.
-pub fn result_of(function: usize, value: &Value, world: &World) -> Result<Datum, Fault> {
-    let function = world.registry().function(function);
-    world
-        .admit(value, function.result())
-        .map_err(|fault| fault.within(format_args!("the result of `{}`", function.name())))
-}
-
-/// The fuel to go through values whole. Lists may share their parts, so this can be far more than they take up.
-pub fn weigh(data: &[Datum], most_bytes: usize) -> Result<i64, Fault> {
-    fn add(data: &[Datum], bytes: &mut usize, most_bytes: usize) -> Result<(), Fault> {
-        data.iter().try_for_each(|datum| {
-            *bytes += bytes_of(datum);
-            allow(*bytes, most_bytes)?;
-            if let Datum::Items(items) = datum { add(items, bytes, most_bytes) } else { Ok(()) }
-        })
-    }
-    let mut bytes = 0;
-    add(data, &mut bytes, most_bytes).map(|()| (bytes / BYTES_PER_FUEL) as i64)
 }
 
 /// With its cost in fuel.
@@ -153,7 +128,7 @@ pub fn weigh(data: &[Datum], most_bytes: usize) -> Result<i64, Fault> {
 pub fn length(datum: &Datum) -> (usize, i64) {
     match datum {
         // Counting is many times as fast as copying.
-        Datum::Text(text) => (text.chars().count(), fuel_for(datum) / 8),
+        Datum::Text(text) => (text.chars().count(), cost_to_copy(datum) / 8),
         _ => (datum.count(), 0),
     }
 }
@@ -168,7 +143,7 @@ fn compare(a: &Datum, b: &Datum, ty: &Type, most_bytes: usize) -> Result<(bool, 
     if a.count() != b.count() || a.text().len() != b.text().len() {
         return Ok((false, 0));
     }
-    weigh(std::slice::from_ref(a), most_bytes).map(|cost| (a.equals(b, ty), cost))
+    cost_to_read(std::slice::from_ref(a), most_bytes).map(|cost| (a.equals(b, ty), cost))
 }
 
 fn reduce(operation: Binary, name: Option<&str>, list: &Datum) -> Result<u64, Fault> {

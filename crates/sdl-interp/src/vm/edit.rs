@@ -1,12 +1,14 @@
-//! The parts of lists, records and vectors: reading them, and changing them in place. Each change gives its cost in fuel.
+//! The parts of lists, records and vectors: reading them, and changing them in place. Each change gives its cost in
+//! fuel.
 
 use std::mem::take;
 
 use sdl_sim::Fault;
 use sdl_sim::engine::{Datum, Storage, TypeId};
 
+use super::cost::{cost_to_copy, cost_to_unshare};
 use super::frame::{Frame, Words, absent};
-use super::{BYTES_PER_FUEL, Reach};
+use super::{BYTES_PER_COST_UNIT, Environment};
 use crate::bytecode::{Change, Edit, Part, Register, Root};
 
 #[inline]
@@ -26,7 +28,7 @@ pub fn item_word(list: &Datum, index: u64) -> Result<u64, Fault> {
 
 #[inline(always)]
 pub fn set_item_word(list: &mut Datum, index: u64, word: u64) -> Result<i64, Fault> {
-    let cost = cost_to_own(list);
+    let cost = cost_to_unshare(list);
     match list {
         Datum::Words(words) if (index as usize) < words.len() => words.make_mut()[index as usize] = word,
         _ => return Err(out_of_range(list, index)),
@@ -44,12 +46,12 @@ pub fn inner_word(list: &Datum, outer: u64, index: u64) -> Result<u64, Fault> {
 
 #[inline(never)]
 pub fn set_inner_word(list: &mut Datum, outer: u64, index: u64, word: u64) -> Result<i64, Fault> {
-    let cost = cost_to_own(list);
+    let cost = cost_to_unshare(list);
     let inner = match list {
         Datum::Items(items) if (outer as usize) < items.len() => &mut items.make_mut()[outer as usize],
         _ => return Err(out_of_range(list, outer)),
     };
-    let cost = cost + cost_to_own(inner);
+    let cost = cost + cost_to_unshare(inner);
     match inner {
         Datum::Items(fields) if (index as usize) < fields.len() => {
             fields.make_mut()[index as usize] = Datum::Word(word)
@@ -61,7 +63,7 @@ pub fn set_inner_word(list: &mut Datum, outer: u64, index: u64, word: u64) -> Re
 
 #[inline(never)]
 pub fn push_word(list: &mut Datum, word: u64) -> i64 {
-    let cost = 1 + cost_to_own(list);
+    let cost = 1 + cost_to_unshare(list);
     match list {
         Datum::Words(words) => words.push(word),
         _ => list.push(Datum::Word(word)),
@@ -71,15 +73,15 @@ pub fn push_word(list: &mut Datum, word: u64) -> i64 {
 
 #[inline]
 fn push(list: &mut Datum, element: Datum) -> i64 {
-    let cost = 1 + cost_to_own(list);
+    let cost = 1 + cost_to_unshare(list);
     list.push(element);
     cost
 }
 
 /// The operand is in the register `data`, and the result replaces it.
-pub fn apply(edit: &Edit, data: Register, frame: &mut Frame<'_, impl Reach>) -> Result<i64, Fault> {
+pub fn apply(edit: &Edit, data: Register, frame: &mut Frame<'_, impl Environment>) -> Result<i64, Fault> {
     let mut operand = take(&mut frame.data[usize::from(data)]);
-    let most_bytes = frame.reach.memory().most_bytes;
+    let most_bytes = frame.env.memory().most_bytes;
     let cost = match edit.root {
         Root::Variable(slot) => {
             // Taken out, because the indices are borrowed from the same frame.
@@ -89,11 +91,11 @@ pub fn apply(edit: &Edit, data: Register, frame: &mut Frame<'_, impl Reach>) -> 
             changed?
         }
         Root::Field(object, field) => {
-            let (object, reach) = (frame.object(object), &mut *frame.reach);
-            let placed = reach.world().registry().placed(field);
+            let (object, env) = (frame.object(object), &mut *frame.env);
+            let placed = env.world().registry().placed(field);
             match placed.storage {
                 _ if edit.path.is_empty() && edit.change == Change::Set => {
-                    reach.write(object, field, take(&mut operand)).map(|()| 1)?
+                    env.write(object, field, take(&mut operand)).map(|()| 1)?
                 }
                 // A native type must hear of a change to `label`.
                 Storage::Datum(column)
@@ -101,16 +103,16 @@ pub fn apply(edit: &Edit, data: Register, frame: &mut Frame<'_, impl Reach>) -> 
                         && placed.field.domain().is_none()
                         && !operand.holds_nan(&edit.ty) =>
                 {
-                    match reach.datum_mut(object, column as usize) {
+                    match env.datum_mut(object, column as usize) {
                         Some(whole) => change(edit, whole, &mut operand, frame.words, most_bytes)?,
-                        None => return Err(absent(reach, object, field)),
+                        None => return Err(absent(env, object, field)),
                     }
                 }
                 // The field judges the whole new value.
                 _ => {
-                    let mut whole = reach.view().read_assigned(object, field)?;
-                    let cost = change(edit, &mut whole, &mut operand, frame.words, most_bytes)? + fuel_for(&whole);
-                    reach.write(object, field, whole).map(|()| cost)?
+                    let mut whole = env.view().read_assigned(object, field)?;
+                    let cost = change(edit, &mut whole, &mut operand, frame.words, most_bytes)? + cost_to_copy(&whole);
+                    env.write(object, field, whole).map(|()| cost)?
                 }
             }
         }
@@ -128,7 +130,7 @@ fn change(
 ) -> Result<i64, Fault> {
     let mut cost = 1;
     for part in &edit.path {
-        cost += cost_to_own(target);
+        cost += cost_to_unshare(target);
         let index = match *part {
             Part::Index(register) => words[usize::from(register)],
             Part::Member(index) => index.into(),
@@ -153,7 +155,7 @@ fn change(
         Change::Pop | Change::Remove => {
             let last = target.count().checked_sub(1).ok_or("cannot take an element from an empty list")?;
             let index = if edit.change == Change::Pop { last as u64 } else { operand.word() };
-            cost += cost_to_own(target) + (last.saturating_sub(index as usize) / BYTES_PER_FUEL) as i64;
+            cost += cost_to_unshare(target) + (last.saturating_sub(index as usize) / BYTES_PER_COST_UNIT) as i64;
             *operand = target.remove(index as usize).ok_or_else(|| out_of_range(target, index))?;
         }
     }
@@ -161,14 +163,14 @@ fn change(
 }
 
 pub fn append(head: &mut Datum, tail: &Datum, most_bytes: usize) -> Result<i64, Fault> {
-    super::memory::allow(bytes_of(head) + bytes_of(tail), most_bytes)?;
-    let mut cost = 1 + fuel_for(tail) + cost_to_own(head);
+    super::memory::check_memory_limit(head.buffer_bytes() + tail.buffer_bytes(), most_bytes)?;
+    let mut cost = 1 + cost_to_copy(tail) + cost_to_unshare(head);
     match (&mut *head, tail) {
         (Datum::Text(head), Datum::Text(tail)) => {
             let before = head.as_ptr();
             head.push_str(tail);
             // A string does not say whether it is shared, but a copy shows.
-            cost += if head.as_ptr() == before { 0 } else { (head.len() / BYTES_PER_FUEL) as i64 };
+            cost += if head.as_ptr() == before { 0 } else { (head.len() / BYTES_PER_COST_UNIT) as i64 };
         }
         (Datum::Words(head), Datum::Words(tail)) => head.extend_from_slice(tail),
         (Datum::Items(head), Datum::Items(tail)) => head.extend_from_slice(tail),
@@ -176,33 +178,6 @@ pub fn append(head: &mut Datum, tail: &Datum, most_bytes: usize) -> Result<i64, 
         _ => {}
     }
     Ok(cost)
-}
-
-/// Of its own buffer, without what its elements hold.
-#[inline]
-pub fn bytes_of(datum: &Datum) -> usize {
-    match datum {
-        Datum::Text(text) => text.len(),
-        Datum::Words(words) => size_of_val(&**words),
-        Datum::Items(items) => size_of_val(&**items),
-        _ => 0,
-    }
-}
-
-#[inline]
-pub fn fuel_for(datum: &Datum) -> i64 {
-    (bytes_of(datum) / BYTES_PER_FUEL) as i64
-}
-
-/// A list that is shared is copied by the first change to it.
-#[inline(always)]
-fn cost_to_own(list: &mut Datum) -> i64 {
-    let is_own = match list {
-        Datum::Words(words) => words.is_unique(),
-        Datum::Items(items) => items.is_unique(),
-        _ => true,
-    };
-    if is_own { 0 } else { fuel_for(list) }
 }
 
 #[cold]

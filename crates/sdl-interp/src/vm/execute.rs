@@ -5,14 +5,20 @@ use sdl_sim::engine::Datum;
 use sdl_sim::{Handle, Vec3};
 
 use super::frame::{Frame, Words, absent, set_vector, set_words, vector};
-use super::stack::{Cursor, Stack};
-use super::{Exit, Reach, builtin, edit};
+use super::stack::{Cursor, FrameShift, Stack};
+use super::{Environment, Exit, builtin, edit};
 use crate::arithmetic::{Binary, Unary};
 use crate::bytecode::{Bank, Code, Op};
 
 /// Runs from `cursor` until there is a reason to stop, and leaves `cursor` after the op that gave it.
 #[inline(never)]
-pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, fuel: &mut i64, reach: &mut impl Reach) -> Exit {
+pub fn execute(
+    code: &Code,
+    stack: &mut Stack,
+    cursor: &mut Cursor,
+    allowance: &mut i64,
+    env: &mut impl Environment,
+) -> Exit {
     let mut next = cursor.next as usize;
     let exit = 'frame: loop {
         let words: &mut Words = stack.words[cursor.words as usize..].first_chunk_mut().expect("each call makes room");
@@ -46,7 +52,7 @@ pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, fuel: &mut i
         }
         macro_rules! accumulate {
             ($operation:expr, $global:expr, $addend:expr) => {
-                if let Some(total) = global_word(reach, $global) {
+                if let Some(total) = global_word(env, $global) {
                     *total = check!($operation.apply(*total, $addend).ok_or_else(|| $operation.fault(*total, $addend)));
                 }
             };
@@ -59,10 +65,10 @@ pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, fuel: &mut i
         // An op that finds no fuel runs again once there is some, and is the one to blame if there is not.
         macro_rules! spend {
             () => {
-                if *fuel <= 0 {
-                    break 'frame Exit::OutOfFuel;
+                if *allowance <= 0 {
+                    break 'frame Exit::BudgetCheckDue;
                 }
-                *fuel -= 1;
+                *allowance -= 1;
             };
         }
         macro_rules! jump {
@@ -81,14 +87,14 @@ pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, fuel: &mut i
         macro_rules! call {
             ($address:expr, $shift:expr) => {{
                 cursor.next = next as u32;
-                check!(stack.call(code, cursor, $address, $shift, reach.memory().most_calls));
+                check!(stack.call(code, cursor, $address, $shift, env.memory().most_calls));
                 go_to!($address);
                 continue 'frame;
             }};
         }
         macro_rules! frame {
             () => {
-                Frame { code, words: &mut *words, data: &mut stack.data[cursor.data as usize..], reach: &mut *reach }
+                Frame { code, words: &mut *words, data: &mut stack.data[cursor.data as usize..], env: &mut *env }
             };
         }
 
@@ -97,20 +103,20 @@ pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, fuel: &mut i
             next += 1;
             match *op {
                 Op::End => break 'frame Exit::End,
-                Op::Toll => {
+                Op::ChargeBudget => {
                     spend!();
-                    *fuel -= super::TOLL - 1;
+                    *allowance -= crate::vm::cost::LONG_CODE_COST - 1;
                 }
                 Op::Constant { to, word } => word!(to) = word,
                 Op::Move { to, from } => word!(to) = word!(from),
                 Op::MoveVector { to, from } => set_vector(words, to, vector(words, from)),
-                Op::Time { to } => word!(to) = reach.world().clock.time().to_bits(),
-                Op::Dt { to } => word!(to) = reach.world().clock.dt().to_bits(),
+                Op::Time { to } => word!(to) = env.world().clock.time().to_bits(),
+                Op::Dt { to } => word!(to) = env.world().clock.dt().to_bits(),
 
                 Op::Unary { operation, to, a } => word!(to) = check!(operation.compute(word!(a))),
                 Op::Binary { operation, to, a, b } => word!(to) = check!(operation.compute(word!(a), word!(b))),
                 Op::OfTimes { operation, to, a, b } => {
-                    word!(to) = operation.apply(&reach.world().clock, word!(a), word!(b))
+                    word!(to) = operation.apply(&env.world().clock, word!(a), word!(b))
                 }
                 Op::ToFloat { to, a } => word!(to) = Unary::ToFloat.apply(word!(a)).unwrap_or_default(),
                 Op::AddInt { to, a, b } => binary!(Binary::AddInt, to, a, word!(b)),
@@ -161,12 +167,12 @@ pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, fuel: &mut i
 
                 Op::Call { address, words, data } => {
                     spend!();
-                    call!(address, (words, data))
+                    call!(address, FrameShift { words, data })
                 }
                 Op::CallMethod { slot, name, words: shift, data } => {
                     spend!();
-                    let address = check!(code.method(reach.world(), word!(shift.wrapping_add(1)), slot, name));
-                    call!(address, (shift, data))
+                    let address = check!(code.method(env.world(), word!(shift.wrapping_add(1)), slot, name));
+                    call!(address, FrameShift { words: shift, data })
                 }
                 Op::Return { from } => {
                     cursor.leave(words[0]);
@@ -184,19 +190,19 @@ pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, fuel: &mut i
                     let (seconds, data) = (f64::from_bits(word!(seconds)), cursor.data + u32::from(data));
                     break 'frame Exit::Wait { seconds, words: cursor.words + u32::from(top), data };
                 }
-                Op::Perform { site, words, data } => {
+                Op::CallDriver { site, words, data } => {
                     let (words, data) = (cursor.words + u32::from(words), cursor.data + u32::from(data));
-                    break 'frame Exit::Perform { site, words, data };
+                    break 'frame Exit::CallDriver { site, words, data };
                 }
 
-                Op::GetGlobal { to, global } => word!(to) = reach.memory().globals[global as usize].word(),
+                Op::GetGlobal { to, global } => word!(to) = env.memory().globals[global as usize].word(),
                 Op::SetGlobal { global, from } => {
-                    global_word(reach, global).into_iter().for_each(|word| *word = word!(from))
+                    global_word(env, global).into_iter().for_each(|word| *word = word!(from))
                 }
                 Op::AddToGlobal { global, from } => accumulate!(Binary::Add, global, word!(from)),
                 Op::AddIntToGlobal { global, from } => accumulate!(Binary::AddInt, global, word!(from)),
                 Op::AddIntKToGlobal { global, k } => accumulate!(Binary::AddInt, global, k),
-                Op::Require { global } if reach.memory().defined[global as usize] => {}
+                Op::Require { global } if env.memory().defined[global as usize] => {}
                 Op::ItemWord { to, of, index, offset } if of.bank() != Bank::Temporary => {
                     let index = word!(index).wrapping_add_signed(offset.into());
                     word!(to) = check!(edit::item_word(frame!().peek(of), index));
@@ -207,20 +213,20 @@ pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, fuel: &mut i
                 }
                 Op::SetItemWordK { of, index, k } => {
                     let index = word!(index);
-                    *fuel -= check!(edit::set_item_word(frame!().place(of), index, k));
+                    *allowance -= check!(edit::set_item_word(frame!().place(of), index, k));
                 }
                 Op::SetInnerWord { of, outer, index, from } => {
                     let (outer, index, word) = (word!(outer), word!(index), word!(from));
-                    *fuel -= check!(edit::set_inner_word(frame!().place(of), outer, index, word));
+                    *allowance -= check!(edit::set_inner_word(frame!().place(of), outer, index, word));
                 }
-                Op::PushWord { onto, from } if *fuel >= 0 => {
+                Op::PushWord { onto, from } if *allowance >= 0 => {
                     let word = word!(from);
-                    *fuel -= edit::push_word(frame!().place(onto), word);
+                    *allowance -= edit::push_word(frame!().place(onto), word);
                 }
                 Op::Length { to, of } if of.bank() != Bank::Temporary => {
                     let (length, cost) = builtin::length(frame!().peek(of));
                     word!(to) = length as u64;
-                    *fuel -= cost;
+                    *allowance -= cost;
                 }
                 Op::Wrap { to, from } => {
                     let word = word!(from);
@@ -231,24 +237,24 @@ pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, fuel: &mut i
                     set_vector(
                         words,
                         to,
-                        check!(reach.vector(object, column as usize).ok_or_else(|| absent(reach, object, field))),
+                        check!(env.vector(object, column as usize).ok_or_else(|| absent(env, object, field))),
                     );
                 }
                 Op::SetItemWord { of, index, from } => {
                     let (index, word) = (word!(index), word!(from));
-                    *fuel -= check!(edit::set_item_word(frame!().place(of), index, word));
+                    *allowance -= check!(edit::set_item_word(frame!().place(of), index, word));
                 }
                 Op::GetWord { to, object, column, field } => {
                     let object = Handle::from_bits(word!(object));
-                    word!(to) = check!(reach.word(object, column as usize).ok_or_else(|| absent(reach, object, field)));
+                    word!(to) = check!(env.word(object, column as usize).ok_or_else(|| absent(env, object, field)));
                 }
                 Op::SetWord { guard, object, from, column, field } => {
-                    check!(set_words(reach, guard, Handle::from_bits(word!(object)), column, field, [word!(from)]));
+                    check!(set_words(env, guard, Handle::from_bits(word!(object)), column, field, [word!(from)]));
                 }
 
                 // Some of the rest can allocate without bound, so they too wait for fuel.
-                _ if *fuel < 0 => break 'frame Exit::OutOfFuel,
-                _ => *fuel -= check!(frame!().run(op)),
+                _ if *allowance < 0 => break 'frame Exit::BudgetCheckDue,
+                _ => *allowance -= check!(frame!().run(op)),
             }
         }
     };
@@ -257,6 +263,6 @@ pub fn execute(code: &Code, stack: &mut Stack, cursor: &mut Cursor, fuel: &mut i
 }
 
 #[inline(always)]
-fn global_word(reach: &mut impl Reach, global: u32) -> Option<&mut u64> {
-    if let Datum::Word(word) = &mut reach.memory_mut()?.globals[global as usize] { Some(word) } else { None }
+fn global_word(env: &mut impl Environment, global: u32) -> Option<&mut u64> {
+    if let Datum::Word(word) = &mut env.memory_mut()?.globals[global as usize] { Some(word) } else { None }
 }

@@ -6,7 +6,7 @@ use sdl_sim::engine::{Datum, FieldId, Storage};
 use sdl_sim::{Fault, Handle};
 
 use super::memory::Memory;
-use super::{Reach, builtin, edit};
+use super::{Environment, builtin, edit};
 use crate::bytecode::{Bank, Code, Guard, Op, REGISTERS, Register, Slot};
 
 pub type Words = [u64; REGISTERS];
@@ -16,17 +16,17 @@ pub struct Frame<'a, R> {
     pub code: &'a Code,
     pub words: &'a mut Words,
     pub data: &'a mut [Datum],
-    pub reach: &'a mut R,
+    pub env: &'a mut R,
 }
 
-impl<R: Reach> Frame<'_, R> {
+impl<R: Environment> Frame<'_, R> {
     /// Runs an op that neither jumps nor calls, and gives its cost in fuel.
     #[inline(never)]
     pub fn run(&mut self, op: &Op) -> Result<i64, Fault> {
         match *op {
             Op::Draw { draw, to, a, b } => {
                 let (a, b) = (self.word(a), self.word(b));
-                self.words[usize::from(to)] = draw.apply(self.reach.random(), a, b).ok_or_else(|| draw.fault(a, b))?;
+                self.words[usize::from(to)] = draw.apply(self.env.random(), a, b).ok_or_else(|| draw.fault(a, b))?;
             }
             Op::Define { global } => self.memory_mut().defined[global as usize] = true,
             Op::Require { global } => {
@@ -37,7 +37,7 @@ impl<R: Reach> Frame<'_, R> {
                 return Err(fault.hint("move the `let` up, above whatever leads here"));
             }
             Op::IsDefined { to, global } => {
-                self.words[usize::from(to)] = self.reach.memory().defined[global as usize].into()
+                self.words[usize::from(to)] = self.env.memory().defined[global as usize].into()
             }
             Op::NewCell { to, from } => {
                 let datum = take(&mut self.data[usize::from(from)]);
@@ -88,34 +88,33 @@ impl<R: Reach> Frame<'_, R> {
             }
             Op::EqualText { to, a, b } => {
                 self.words[usize::from(to)] = (self.peek(a).text() == self.peek(b).text()).into();
-                return Ok(self.read(a, edit::fuel_for).min(self.read(b, edit::fuel_for)));
+                return Ok(self.read(a, super::cost_to_copy).min(self.read(b, super::cost_to_copy)));
             }
             Op::Edit { edit, data } => return edit::apply(&self.code.edits[edit as usize], data, self),
             Op::Builtin { builtin, data, count } => {
                 let registers = &mut self.data[usize::from(data)..];
-                return builtin::call(&self.code.builtins[builtin as usize], registers, usize::from(count), self.reach);
+                return builtin::call(&self.code.builtins[builtin as usize], registers, usize::from(count), self.env);
             }
 
             Op::GetDatum { to, object, column, field } => {
                 let object = self.object(object);
-                let datum =
-                    self.reach.datum(object, column as usize).ok_or_else(|| absent(self.reach, object, field))?;
+                let datum = self.env.datum(object, column as usize).ok_or_else(|| absent(self.env, object, field))?;
                 self.data[usize::from(to)].assign(datum);
             }
             Op::GetField { to, object, field } => {
-                self.data[usize::from(to)] = self.reach.view().read(self.object(object), field)?
+                self.data[usize::from(to)] = self.env.view().read(self.object(object), field)?
             }
             Op::GetAssigned { to, object, field } => {
-                self.data[usize::from(to)] = self.reach.view().read_assigned(self.object(object), field)?
+                self.data[usize::from(to)] = self.env.view().read_assigned(self.object(object), field)?
             }
             Op::SetVector { object, from, column, field } => {
                 let (object, vector) = (self.object(object), vector(self.words, from).map(f64::to_bits));
-                set_words(self.reach, Guard::NotNan, object, column, field, vector)?;
+                set_words(self.env, Guard::NotNan, object, column, field, vector)?;
             }
             Op::ObjectExists { to, object } => {
-                self.words[usize::from(to)] = self.reach.world().exists(self.object(object)).into()
+                self.words[usize::from(to)] = self.env.world().exists(self.object(object)).into()
             }
-            Op::TaskExists { to, task } => self.words[usize::from(to)] = self.reach.task_exists(self.word(task)).into(),
+            Op::TaskExists { to, task } => self.words[usize::from(to)] = self.env.task_exists(self.word(task)).into(),
             _ => unreachable!("the dispatch loop runs every other op itself"),
         }
         Ok(0)
@@ -141,12 +140,12 @@ impl<R: Reach> Frame<'_, R> {
 
     #[inline(always)]
     fn memory_mut(&mut self) -> &mut Memory {
-        self.reach.memory_mut().expect("the checker lets no step write a shared variable")
+        self.env.memory_mut().expect("the checker lets no step write a shared variable")
     }
 
     #[inline(always)]
     pub fn peek(&self, slot: Slot) -> &Datum {
-        peek(self.code, self.words, self.data, self.reach.memory(), slot)
+        peek(self.code, self.words, self.data, self.env.memory(), slot)
     }
 
     #[inline(always)]
@@ -158,7 +157,7 @@ impl<R: Reach> Frame<'_, R> {
     #[inline(always)]
     fn split(&mut self, slot: Slot, register: usize) -> (&Datum, &mut Datum) {
         let (below, above) = self.data.split_at_mut(register);
-        (peek(self.code, self.words, below, self.reach.memory(), slot), &mut above[0])
+        (peek(self.code, self.words, below, self.env.memory(), slot), &mut above[0])
     }
 
     #[inline(always)]
@@ -221,7 +220,7 @@ pub fn set_vector(words: &mut Words, first: Register, vector: [f64; 3]) {
 
 #[inline(always)]
 pub fn set_words<const N: usize>(
-    reach: &mut impl Reach,
+    env: &mut impl Environment,
     guard: Guard,
     object: Handle,
     first: u32,
@@ -229,16 +228,16 @@ pub fn set_words<const N: usize>(
     words: [u64; N],
 ) -> Result<(), Fault> {
     match guard {
-        Guard::Domain => return reach.write(object, field, Datum::Word(words[0])),
+        Guard::Domain => return env.write(object, field, Datum::Word(words[0])),
         Guard::NotNan if words.iter().any(|&word| f64::from_bits(word).is_nan()) => {
-            return Err(not_a_number(reach, object, field));
+            return Err(not_a_number(env, object, field));
         }
         _ => {}
     }
     for (column, word) in (first as usize..).zip(words) {
-        match reach.word_mut(object, column) {
+        match env.word_mut(object, column) {
             Some(place) => *place = word,
-            None => return write_whole(reach, object, first, field, &words),
+            None => return write_whole(env, object, first, field, &words),
         }
     }
     Ok(())
@@ -246,8 +245,14 @@ pub fn set_words<const N: usize>(
 
 /// The slow way, for an object that is gone or must hear of the write. The words may be one component of the field.
 #[inline(never)]
-fn write_whole(reach: &mut impl Reach, object: Handle, first: u32, field: FieldId, words: &[u64]) -> Result<(), Fault> {
-    let datum = match (reach.view().read(object, field)?, reach.world().registry().placed(field).storage) {
+fn write_whole(
+    env: &mut impl Environment,
+    object: Handle,
+    first: u32,
+    field: FieldId,
+    words: &[u64],
+) -> Result<(), Fault> {
+    let datum = match (env.view().read(object, field)?, env.world().registry().placed(field).storage) {
         (Datum::Vector(mut vector), Storage::Vector(start)) => {
             let components = vector[(first - start) as usize..].iter_mut();
             components.zip(words).for_each(|(component, &word)| *component = f64::from_bits(word));
@@ -255,15 +260,15 @@ fn write_whole(reach: &mut impl Reach, object: Handle, first: u32, field: FieldI
         }
         _ => Datum::Word(words[0]),
     };
-    reach.write(object, field, datum)
+    env.write(object, field, datum)
 }
 
 #[cold]
-fn not_a_number(reach: &impl Reach, object: Handle, field: FieldId) -> Fault {
-    reach.concerning(object, reach.world().registry().placed(field).field.nan_fault())
+fn not_a_number(env: &impl Environment, object: Handle, field: FieldId) -> Fault {
+    env.concerning(object, env.world().registry().placed(field).field.nan_fault())
 }
 
 #[cold]
-pub fn absent(reach: &impl Reach, object: Handle, field: FieldId) -> Fault {
-    reach.world().absent(object, reach.world().registry().placed(field).field.name())
+pub fn absent(env: &impl Environment, object: Handle, field: FieldId) -> Fault {
+    env.world().absent(object, env.world().registry().placed(field).field.name())
 }

@@ -1,5 +1,6 @@
 //! The variables that live outside any frame.
 
+use crate::Limits;
 use sdl_sim::Fault;
 use sdl_sim::engine::Datum;
 
@@ -8,7 +9,8 @@ pub struct Memory {
     pub globals: Vec<Datum>,
     /// Whether each global's `let` has run.
     pub defined: Vec<bool>,
-    /// Variables that blocks share and someone assigns. They are numbers and not pointers, so a clone is a deep copy.
+    /// The variables that tasks share and that are assigned. Registers refer to them by index and not by pointer, so a
+    /// clone of the run has its own.
     pub cells: Vec<Datum>,
     pub free_cells: Vec<u32>,
     /// The limit on all strings and lists, and so on any one.
@@ -17,10 +19,15 @@ pub struct Memory {
     pub budget: u64,
 }
 
-/// Marks a word as a cell, so that a sweep seldom takes a number for one. As a float it is a NaN that no operation gives.
+/// Marks a word as a cell, so that garbage collection seldom takes a number for one. Read as a float, it is a NaN that
+/// no operation gives.
 const CELL_TAG: u64 = 0xfff5_ce11 << 32;
 
 impl Memory {
+    pub fn new(limits: &Limits) -> Self {
+        Self { most_bytes: limits.memory_bytes, most_calls: limits.calls, budget: limits.budget, ..Self::default() }
+    }
+
     pub fn new_cell(&mut self, datum: Datum) -> u64 {
         let index = self.free_cells.pop().unwrap_or_else(|| {
             self.cells.push(Datum::default());
@@ -28,6 +35,16 @@ impl Memory {
         });
         self.cells[index as usize] = datum;
         CELL_TAG | u64::from(index)
+    }
+
+    pub fn free_unmarked_cells(&mut self, marked: &[bool]) {
+        self.free_cells.clear();
+        for (index, cell) in self.cells.iter_mut().enumerate() {
+            if !marked[index] {
+                *cell = Datum::default();
+                self.free_cells.push(index as u32);
+            }
+        }
     }
 
     #[inline]
@@ -40,7 +57,7 @@ impl Memory {
     }
 }
 
-pub fn allow(bytes: usize, most_bytes: usize) -> Result<(), Fault> {
+pub fn check_memory_limit(bytes: usize, most_bytes: usize) -> Result<(), Fault> {
     if bytes <= most_bytes {
         return Ok(());
     }

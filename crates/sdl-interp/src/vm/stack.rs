@@ -11,13 +11,42 @@ use thin_vec::ThinVec;
 use super::batch::Buffers;
 use crate::bytecode::{Code, REGISTERS, Register};
 
-/// All tasks take turns on one stack. It reaches a full window past any frame, so a register needs no bounds check.
+/// All tasks take turns on one stack. It always has room for every register that the top frame could name, so that
+/// reading a word register needs no bounds check.
 #[derive(Default)]
 pub struct Stack {
     pub words: Vec<u64>,
     pub data: Vec<Datum>,
-    /// The same, for batches.
+    /// The memory for the registers of batches.
     pub buffers: Buffers,
+}
+
+/// A place in each of the stack's two rows.
+#[derive(Clone, Copy)]
+pub struct StackPosition {
+    pub words: usize,
+    pub data: usize,
+}
+
+impl StackPosition {
+    pub const BOTTOM: Self = Self { words: 0, data: 0 };
+
+    #[inline(always)]
+    pub fn new(words: u32, data: u32) -> Self {
+        Self { words: words as usize, data: data as usize }
+    }
+
+    /// The first free place after a call's result that starts here, which is at most a vector or a datum.
+    pub fn above_result(self) -> Self {
+        Self { words: self.words + 3, data: self.data + 1 }
+    }
+}
+
+/// How far a callee's frame starts from its caller's, in each row.
+#[derive(Clone, Copy)]
+pub struct FrameShift {
+    pub words: Register,
+    pub data: Register,
 }
 
 /// Where the machine is.
@@ -31,7 +60,7 @@ pub struct Cursor {
     pub depth: u32,
 }
 
-/// A task that is not running: plain data.
+/// The frames of a task that is not running. They are plain data, so they can be cloned.
 #[derive(Clone, Default)]
 pub struct Fiber {
     pub cursor: Cursor,
@@ -39,18 +68,19 @@ pub struct Fiber {
     pub data: ThinVec<Datum>,
 }
 
-/// In registers of either row: a gigabyte of data, or a quarter of that in words. Only huge frames get there.
+/// The most registers in either row, which is a gigabyte of data or a quarter of that in words. Only a recursion with
+/// huge frames gets there before the limit on calls.
 const LARGEST_STACK: usize = 1 << 25;
 
 thread_local! {
-    /// Saves a short call from the host the cost of a new stack.
+    /// The stack of the last call from the host, kept so that a short call need not allocate one.
     static SPARE: Cell<Option<Stack>> = const { Cell::new(None) };
 }
 
 impl Stack {
     pub fn borrow(code: &Code) -> Self {
         let mut stack = SPARE.take().unwrap_or_else(|| Self { words: vec![0; 2 * REGISTERS], ..Self::default() });
-        _ = stack.make_room(code, 0, 0);
+        _ = stack.make_room(code, StackPosition::BOTTOM);
         stack
     }
 
@@ -58,10 +88,11 @@ impl Stack {
         SPARE.set(Some(self));
     }
 
-    /// For a frame that starts at these places.
+    /// Makes room for a frame that starts at `start`.
     #[inline]
-    pub fn make_room(&mut self, code: &Code, words: usize, data: usize) -> Result<(), Fault> {
-        let (words, data) = (words + REGISTERS, data + code.data_registers + 1);
+    pub fn make_room(&mut self, code: &Code, start: StackPosition) -> Result<(), Fault> {
+        let words = start.words + REGISTERS;
+        let data = start.data + code.data_registers + 1;
         if words > self.words.len() || data > self.data.len() { self.grow(words, data) } else { Ok(()) }
     }
 
@@ -75,48 +106,55 @@ impl Stack {
         Ok(())
     }
 
-    /// Starts a callee's frame, at these distances from the caller's.
+    /// Starts a callee's frame, and moves the cursor into it.
     #[inline(always)]
     pub fn call(
         &mut self,
         code: &Code,
         cursor: &mut Cursor,
         address: u32,
-        shift: (Register, Register),
-        most: u32,
+        shift: FrameShift,
+        most_calls: u32,
     ) -> Result<(), Fault> {
-        if cursor.depth >= most {
-            return Err(too_deep(most));
+        if cursor.depth >= most_calls {
+            return Err(too_deep(most_calls));
         }
-        let (words, data) = (cursor.words + u32::from(shift.0), cursor.data + u32::from(shift.1));
-        self.make_room(code, words as usize, data as usize)?;
-        self.words[words as usize] = u64::from(cursor.next) | u64::from(shift.0) << 32 | u64::from(shift.1) << 48;
+        let words = cursor.words + u32::from(shift.words);
+        let data = cursor.data + u32::from(shift.data);
+        self.make_room(code, StackPosition::new(words, data))?;
+        // This is the link, which `Cursor::leave` takes apart again.
+        self.words[words as usize] =
+            u64::from(cursor.next) | u64::from(shift.words) << 32 | u64::from(shift.data) << 48;
         *cursor = Cursor { next: address, words, data, depth: cursor.depth + 1 };
         Ok(())
     }
 
-    /// Starts a first frame at these places. Returning from it ends the execution.
+    /// Starts a first frame. Its link leads to the `End` at address 0, so returning from it ends the execution.
     #[inline]
-    pub fn enter(&mut self, address: u32, words: usize, data: usize) -> Cursor {
-        self.words[words] = 0;
-        Cursor { next: address, words: words as u32, data: data as u32, depth: 0 }
+    pub fn enter(&mut self, address: u32, start: StackPosition) -> Cursor {
+        self.words[start.words] = 0;
+        Cursor { next: address, words: start.words as u32, data: start.data as u32, depth: 0 }
     }
 
     /// Moves a task's frames onto the stack.
     #[inline(always)]
     pub fn load(&mut self, code: &Code, fiber: &mut Fiber) -> Cursor {
-        // The frames fitted when they were saved, though perhaps on another thread's stack.
-        _ = self.make_room(code, fiber.cursor.words as usize, fiber.cursor.data as usize);
+        // This cannot fail, since the frames fitted when they were saved. But that may have been on another thread's
+        // stack.
+        _ = self.make_room(code, StackPosition::new(fiber.cursor.words, fiber.cursor.data));
         copy_words(&mut self.words, &fiber.words);
         if !fiber.data.is_empty() {
-            self.data.iter_mut().zip(fiber.data.drain(..)).for_each(|(register, datum)| *register = datum);
+            for (register, datum) in self.data.iter_mut().zip(fiber.data.drain(..)) {
+                *register = datum;
+            }
         }
         fiber.cursor
     }
 
-    /// Moves all that lies below these places off the stack.
+    /// Moves all that lies below `top` off the stack.
     #[inline(always)]
-    pub fn save(&mut self, cursor: Cursor, words: usize, data: usize, fiber: &mut Fiber) {
+    pub fn save(&mut self, cursor: Cursor, top: StackPosition, fiber: &mut Fiber) {
+        let StackPosition { words, data } = top;
         fiber.cursor = cursor;
         if fiber.words.len() != words {
             fiber.words.resize(words, 0);
@@ -127,7 +165,7 @@ impl Stack {
         }
     }
 
-    /// Drops what frames that will never return still hold.
+    /// Empties the data registers of frames that will never return, from the register `from` up.
     pub fn abandon(&mut self, code: &Code, from: usize, cursor: Cursor) {
         let end = (cursor.data as usize + code.data_registers + 1).min(self.data.len());
         self.data[from.min(end)..end].fill(Datum::default());
@@ -153,7 +191,7 @@ impl Cursor {
         })
     }
 
-    /// The innermost place that someone wrote.
+    /// The innermost place in a script's text. Code that the compiler has added has none.
     pub fn span(self, code: &Code, words: &[u64]) -> Option<Span> {
         self.addresses(words).find_map(|address| code.span(address))
     }
@@ -180,8 +218,8 @@ fn too_deep(most: u32) -> Fault {
 fn copy_words(to: &mut [u64], from: &[u64]) {
     match *from {
         [a] => to[0] = a,
-        [a, b] => (to[0], to[1]) = (a, b),
-        [a, b, c] => (to[0], to[1], to[2]) = (a, b, c),
+        [a, b] => to[..2].copy_from_slice(&[a, b]),
+        [a, b, c] => to[..3].copy_from_slice(&[a, b, c]),
         _ => to[..from.len()].copy_from_slice(from),
     }
 }

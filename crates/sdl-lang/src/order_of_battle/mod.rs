@@ -67,7 +67,7 @@ struct Assignment {
 
 impl Writer<'_> {
     fn write_all(&mut self) {
-        let (program, world) = (&self.machine.program, &self.machine.world);
+        let (program, world) = (self.machine.program(), self.machine.world());
         let objects = self.objects_to_save();
         self.saved = objects.iter().map(|&(object, _)| object).collect();
         let script_types = objects.iter().map(|&(_, ty)| ty).filter(|&ty| program.is_scripted(ty));
@@ -99,7 +99,7 @@ impl Writer<'_> {
 
     /// A script can declare a name only once, so the objects of a type that the REPL has redefined are left out.
     fn objects_to_save(&mut self) -> Vec<(Handle, TypeId)> {
-        let (program, world) = (&self.machine.program, &self.machine.world);
+        let (program, world) = (self.machine.program(), self.machine.world());
         let name_of = |ty| world.registry().schema(ty).name.as_str();
         let is_redefined = |&&ty: &&TypeId| program.is_scripted(ty) && world.registry().find(name_of(ty)) != Some(ty);
         let mut objects = Vec::new();
@@ -145,7 +145,7 @@ impl Writer<'_> {
     }
 
     fn settings(&mut self) {
-        let (program, world) = (&self.machine.program, &self.machine.world);
+        let (program, world) = (self.machine.program(), self.machine.world());
         _ = writeln!(self.script, "{SAVED_HEADER}, format {FORMAT}");
         for library in &world.registry().libraries.loaded {
             _ = writeln!(self.script, "use library {};", self.literal(&library.name.as_str().into()));
@@ -183,8 +183,8 @@ impl Writer<'_> {
         if let Some(maker) = self.saved_maker(object) {
             return !self.made.contains(&maker);
         }
-        let parameters = self.machine.world.registry().parameters(id);
-        let mut fields = parameters.map(|parameter| &self.machine.world.registry().placed(parameter).field);
+        let parameters = self.machine.world().registry().parameters(id);
+        let mut fields = parameters.map(|parameter| &self.machine.world().registry().placed(parameter).field);
         fields.any(|field| {
             holds_handles(field) && !can_be_left_out(field) && !self.is_scripted(object, field) && {
                 let missing = self.drop_missing(&mut self.value(object, field), field.ty(), false);
@@ -200,7 +200,7 @@ impl Writer<'_> {
 
     fn create(&mut self, object: Handle, id: TypeId) {
         if self.saved_maker(object).is_none() {
-            let ty = TypeInfo { program: &self.machine.program, id };
+            let ty = TypeInfo { program: self.machine.program(), id };
             self.write_create(object, ty);
             for field in ty.fields() {
                 if !field.is_param() && self.is_scripted(object, &field) {
@@ -209,7 +209,7 @@ impl Writer<'_> {
             }
         }
         self.made.insert(object);
-        for &ty in &self.machine.world.registry().schema(id).lineage {
+        for &ty in &self.machine.world().registry().schema(id).lineage {
             self.stand_ins.entry(ty).or_insert(object);
         }
     }
@@ -249,7 +249,7 @@ impl Writer<'_> {
         let mut missing;
         if self.is_scripted(object, &field) {
             missing = self.blank_missing(&mut value);
-            missing.retain(|&other| self.machine.world.exists(other));
+            missing.retain(|&other| self.machine.world().exists(other));
         } else {
             missing = self.drop_missing(&mut value, field.ty(), false);
         }
@@ -263,7 +263,7 @@ impl Writer<'_> {
     }
 
     fn wire(&mut self, wiring: Wiring) {
-        let world = &self.machine.world;
+        let world = self.machine.world();
         let field = |port: &Port| format!("{}.{}", self.literal(&Value::Handle(port.object)), port.field);
         match wiring {
             Wiring::Assign(input, value) => self.script += &format!("{} = {};\n", field(&input), self.literal(&value)),
@@ -283,7 +283,7 @@ impl Writer<'_> {
 
     /// A part is found by its name, and one that its maker has not named may get another number next time.
     fn warn_of_unnamed_parts(&mut self, object: Handle, field: &Field, mut value: Value) {
-        let world = &self.machine.world;
+        let world = self.machine.world();
         _ = value.change_handles(&mut |other| {
             if self.saved_maker(other).is_some() && world.given_texts(other)[0].is_none() {
                 let (name, object, part) = (field.name(), world.name(object), world.name(other));
@@ -296,7 +296,7 @@ impl Writer<'_> {
     }
 
     fn value(&self, object: Handle, field: &Field) -> Value {
-        match self.machine.world.view().value(object, field.name()).unwrap_or_default() {
+        match self.machine.world().view().value(object, field.name()).unwrap_or_default() {
             Value::String(path) if field.is_file() => self.path(&path),
             value => value,
         }
@@ -304,9 +304,9 @@ impl Writer<'_> {
 
     /// Whether a script declares this field of an object.
     fn is_scripted(&self, object: Handle, field: &Field) -> bool {
-        let registry = self.machine.world.registry();
-        let id = self.machine.world.type_of(object).and_then(|ty| registry.field(ty, field.name()).ok());
-        id.is_some_and(|id| self.machine.program.is_scripted(registry.placed(id).owner))
+        let registry = self.machine.world().registry();
+        let id = self.machine.world().type_of(object).and_then(|ty| registry.field(ty, field.name()).ok());
+        id.is_some_and(|id| self.machine.program().is_scripted(registry.placed(id).owner))
     }
 
     /// Puts `none` for each task, and for each object that the script does not have at this point. Gives those objects.
@@ -357,12 +357,12 @@ impl Writer<'_> {
     }
 
     fn stand_in(&self, ty: &Type) -> Option<Handle> {
-        self.stand_ins.get(&self.machine.world.registry().id_of(ty)?).copied()
+        self.stand_ins.get(&self.machine.world().registry().id_of(ty)?).copied()
     }
 
     /// An optional handle to what is destroyed is as good as `none`, and needs no warning.
     fn warn(&mut self, object: Handle, field: &Field, missing: &[Handle]) {
-        let world = &self.machine.world;
+        let world = self.machine.world();
         for &other in missing.iter().filter(|&&other| field.is_required() || world.exists(other)) {
             let (object, other) = (world.name(object), world.name(other));
             self.warnings.push(format!("`{}` of {object} is saved without {other}", field.name()));
@@ -371,7 +371,7 @@ impl Writer<'_> {
 
     /// Text that gives exactly this value.
     fn literal(&self, value: &Value) -> String {
-        let (world, mut text) = (&self.machine.world, String::new());
+        let (world, mut text) = (self.machine.world(), String::new());
         let find = |object| {
             format!("find({}, {:#})", world.view().type_name(object), Value::String(world.name(object))).into()
         };

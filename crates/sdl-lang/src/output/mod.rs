@@ -115,7 +115,7 @@ impl Run {
 
     /// What the run has come to so far.
     pub fn verdict(&self) -> Verdict {
-        match (self.machine.errors, self.machine.expectations_failed) {
+        match (self.machine.results().errors, self.machine.results().expectations_failed) {
             (1.., _) => Verdict::Error,
             (_, 1..) => Verdict::Fail,
             _ if self.status() == Status::Ended(Ending::Interrupted) => Verdict::Interrupted,

@@ -34,9 +34,9 @@ impl Run {
 
 impl Records {
     pub fn new(to: Sink, run: &Run) -> Self {
-        let own = run.machine.program.records().map(|(name, _)| name.to_owned());
+        let own = run.machine.program().records().map(|(name, _)| name.to_owned());
         let samples = own.chain(run.listener.later_records.iter().cloned()).map(|name| (name, None)).collect();
-        let output_times = match run.machine.world.settings.get("output_times") {
+        let output_times = match run.machine.world().settings.get("output_times") {
             Some(Value::List(items)) => items.iter().filter_map(OutputTimes::new).collect(),
             _ => Vec::new(),
         };

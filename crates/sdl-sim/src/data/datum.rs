@@ -72,6 +72,45 @@ impl Datum {
         }
     }
 
+    /// Whether it is a list or a record.
+    #[inline]
+    pub fn is_container(&self) -> bool {
+        match self {
+            Self::Words(_) | Self::Items(_) => true,
+            Self::Word(_) | Self::Vector(_) | Self::Text(_) => false,
+        }
+    }
+
+    /// The elements that may have buffers of their own.
+    #[inline]
+    pub fn nested(&self) -> &[Self] {
+        match self {
+            Self::Items(items) => items,
+            Self::Word(_) | Self::Vector(_) | Self::Text(_) | Self::Words(_) => &[],
+        }
+    }
+
+    /// The size of its own buffer, without what its elements hold.
+    #[inline]
+    pub fn buffer_bytes(&self) -> usize {
+        match self {
+            Self::Text(text) => text.len(),
+            Self::Words(words) => size_of_val(&**words),
+            Self::Items(items) => size_of_val(&**items),
+            Self::Word(_) | Self::Vector(_) => 0,
+        }
+    }
+
+    /// Whether it is a list or a record that the next change must copy.
+    #[inline(always)]
+    pub fn is_shared_list(&mut self) -> bool {
+        match self {
+            Self::Words(words) => !words.is_unique(),
+            Self::Items(items) => !items.is_unique(),
+            Self::Word(_) | Self::Vector(_) | Self::Text(_) => false,
+        }
+    }
+
     #[inline]
     pub fn item(&self, index: usize) -> Option<Self> {
         match self {

@@ -39,7 +39,7 @@ pub struct Batch<'a> {
     pub count: usize,
     pub stepping: Option<Stepping<'a>>,
     /// The loop turns and calls of all lanes together, as the scalar machine would count them.
-    pub fuel_spent: u64,
+    pub cost: u64,
     turns_left: u64,
 }
 
@@ -99,7 +99,7 @@ impl<'a> Batch<'a> {
         count: usize,
     ) -> Self {
         let turns_left = MOST_TURNS.min(memory.budget);
-        Self { code, world, memory, buffers, inputs, count, stepping: None, fuel_spent: 0, turns_left }
+        Self { code, world, memory, buffers, inputs, count, stepping: None, cost: 0, turns_left }
     }
 
     /// Calls the function at `address`, whose frame starts at the register `frame`. Gives the lanes that return.
@@ -203,8 +203,10 @@ impl<'a> Batch<'a> {
             Op::Call { .. } | Op::CallMethod { .. } | Op::Next { .. } if !self.spend(path.mask) => {
                 return path.drop_out();
             }
-            Op::Toll if !(0..super::TOLL).all(|_| self.spend(path.mask)) => return path.drop_out(),
-            Op::Toll => {}
+            Op::ChargeBudget if !(0..crate::vm::cost::LONG_CODE_COST).all(|_| self.spend(path.mask)) => {
+                return path.drop_out();
+            }
+            Op::ChargeBudget => {}
             Op::Next { counter, target } => {
                 let [count, last] = [0, 1].map(|offset| path.get(at(counter) + offset).clone());
                 let goes_on = self.test(Binary::LessInt, path, &count, &last);
@@ -303,7 +305,7 @@ impl<'a> Batch<'a> {
     fn spend(&mut self, lanes: Mask) -> bool {
         let count = lanes.count();
         let cost = if count < FEWEST_LANES { 32 } else { 1 };
-        self.fuel_spent += count as u64;
+        self.cost += count as u64;
         self.turns_left.checked_sub(cost).map(|left| self.turns_left = left).is_some()
     }
 }

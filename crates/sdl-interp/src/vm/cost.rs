@@ -1,0 +1,50 @@
+//! What operations cost to the budget.
+//!
+//! One unit is a loop turn or a call. Handling data costs by its size, so the budget that is spent also bounds the
+//! memory that can have been allocated.
+
+use sdl_sim::Fault;
+use sdl_sim::engine::Datum;
+
+use super::memory::check_memory_limit;
+
+pub const BYTES_PER_COST_UNIT: usize = 32;
+
+/// The cost of anything that takes about as long as an allocation.
+pub const ALLOCATION_COST: i64 = 16;
+
+/// What an `Op::ChargeBudget` charges.
+pub const LONG_CODE_COST: i64 = 4;
+
+/// The cost of copying a value's own buffer. Its elements are shared, and not copied.
+#[inline]
+pub fn cost_to_copy(datum: &Datum) -> i64 {
+    (datum.buffer_bytes() / BYTES_PER_COST_UNIT) as i64
+}
+
+/// The cost of the copy that the first change to a shared list makes.
+#[inline(always)]
+pub fn cost_to_unshare(list: &mut Datum) -> i64 {
+    if list.is_shared_list() { cost_to_copy(list) } else { 0 }
+}
+
+/// The cost of going through values with all that they hold.
+///
+/// Lists may share their elements, so this can be far more than they take up. It fails as soon as the memory limit is
+/// passed, since the count itself could otherwise take for ever.
+pub fn cost_to_read(data: &[Datum], most_bytes: usize) -> Result<i64, Fault> {
+    let mut bytes = 0;
+    add_bytes(data, &mut bytes, most_bytes)?;
+    Ok((bytes / BYTES_PER_COST_UNIT) as i64)
+}
+
+fn add_bytes(data: &[Datum], bytes: &mut usize, most_bytes: usize) -> Result<(), Fault> {
+    for datum in data {
+        *bytes += datum.buffer_bytes();
+        check_memory_limit(*bytes, most_bytes)?;
+        if !datum.nested().is_empty() {
+            add_bytes(datum.nested(), bytes, most_bytes)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,37 @@
+//! Converts the arguments and the result of a function that is written in Rust.
+
+use sdl_sim::engine::{Datum, World};
+use sdl_sim::{Fault, Handle, Value};
+
+use crate::bytecode::Native;
+
+pub struct NativeArguments {
+    /// The object, if the function is a method.
+    pub receiver: Option<Handle>,
+    pub values: Vec<Value>,
+}
+
+impl NativeArguments {
+    /// Checks that the receiver exists, and that each argument lies in its parameter's domain.
+    pub fn new(native: Native, operands: &[Datum], world: &World) -> Result<Self, Fault> {
+        let function = world.registry().function(native.function);
+        let receiver = native.is_method.then(|| Handle::from_bits(operands[0].word()));
+        if let Some(receiver) = receiver {
+            world.living_type(receiver, function.name())?;
+        }
+        let mut values = Vec::with_capacity(function.parameters().len());
+        for (parameter, datum) in function.parameters().iter().zip(&operands[usize::from(native.is_method)..]) {
+            parameter.check_domain(datum)?;
+            values.push(datum.to_value(parameter.ty()));
+        }
+        Ok(Self { receiver, values })
+    }
+}
+
+/// Checks that what native code has given is of the type that it has declared.
+pub fn result_of(function: usize, value: &Value, world: &World) -> Result<Datum, Fault> {
+    let function = world.registry().function(function);
+    world
+        .admit(value, function.result())
+        .map_err(|fault| fault.within(format_args!("the result of `{}`", function.name())))
+}
