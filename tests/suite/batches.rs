@@ -2,13 +2,28 @@
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use sdl::{Engine, Settings};
+use proptest::test_runner::TestRunner;
+use sdl::{Engine, Program, Settings};
+use sdl_interp::BatchCounts;
+use std::cell::Cell;
 
 use crate::harness::{History, history, seeded};
 
-/// Runs a script in every way that there is, and gives the history on which they all agree.
+struct Agreed {
+    history: History,
+    /// What has run in batches with the default settings. If that is nothing, the agreement shows nothing about them.
+    batched: BatchCounts,
+}
+
+fn batch_counts(program: &Program, settings: Settings) -> BatchCounts {
+    let mut run = program.prepare(settings).unwrap();
+    _ = run.finish();
+    run.batch_counts()
+}
+
+/// Runs a script in every way that there is, and asserts that they all agree.
 #[track_caller]
-fn agreed_history(engine: &Engine, script: &str, seed: u64) -> History {
+fn run_in_every_way(engine: &Engine, script: &str, seed: u64) -> Agreed {
     let program = engine.compile("herd.sdl", script).unwrap_or_else(|error| panic!("{error}\n{script}"));
     let scalar = history(&program, Settings::default().scalar());
     for (way, settings) in [
@@ -20,7 +35,7 @@ fn agreed_history(engine: &Engine, script: &str, seed: u64) -> History {
     ] {
         assert_eq!(history(&program, settings), scalar, "{way}:\n{script}");
     }
-    scalar
+    Agreed { history: scalar, batched: batch_counts(&program, Settings::default()) }
 }
 
 /// What may stand for `$symbol;`. Near the greatest depth, only the first list is used.
@@ -224,18 +239,46 @@ fn watched_herd() -> impl Strategy<Value = String> {
     )
 }
 
-proptest! {
-    #![proptest_config(seeded(40))]
+/// In some generated scripts every lane rightly leaves its batch, so only most of them must have run one.
+fn generated_scripts_agree(scripts: impl Strategy<Value = String>, count_of: fn(BatchCounts) -> u64) {
+    let mut runner = TestRunner::new(seeded(40));
+    let with_batches = Cell::new(0);
+    let result = runner.run(&(scripts, any::<u64>()), |(script, seed)| {
+        if count_of(run_in_every_way(&Engine::new(), &script, seed).batched) > 0 {
+            with_batches.set(with_batches.get() + 1);
+        }
+        Ok(())
+    });
+    result.unwrap();
+    assert!(with_batches.get() * 4 >= runner.config().cases * 3, "only {} scripts ran a batch", with_batches.get());
+}
 
-    #[test]
-    fn generated_steps_run_the_same_in_every_way(script in stepping_herd(), seed: u64) {
-        agreed_history(&Engine::new(), &script, seed);
-    }
+#[test]
+fn generated_steps_run_the_same_in_every_way() {
+    generated_scripts_agree(stepping_herd(), |batched| batched.steps);
+}
 
-    #[test]
-    fn generated_monitors_run_the_same_in_every_way(script in watched_herd(), seed: u64) {
-        agreed_history(&Engine::new(), &script, seed);
-    }
+#[test]
+fn generated_monitors_run_the_same_in_every_way() {
+    generated_scripts_agree(watched_herd(), |batched| batched.conditions);
+}
+
+#[test]
+fn each_step_and_condition_that_a_batch_finishes_is_counted() {
+    let script = "
+        type Ant {
+            param rank: Int;
+            var x = 0.0;
+            on step { x += atan2(uniform(0, 1), x) / 1 rad; if rank == 7 { print(x); } }
+        }
+        for rank in 0..20 { let ant = create Ant(rank = rank); when exp(ant.x) < 0 { } }
+        wait 3 * dt; stop;";
+    let engine = Engine::new();
+    // The ant that prints leaves its batch, and a monitor's first test is in none.
+    assert_eq!(run_in_every_way(&engine, script, 1).batched, BatchCounts { steps: 19 * 3, conditions: 20 * 3 });
+    let program = engine.compile("herd.sdl", script).unwrap();
+    assert_eq!(batch_counts(&program, Settings::default().scalar()), BatchCounts::default());
+    assert_eq!(batch_counts(&program, Settings::default().threads(2)).steps, 19 * 3);
 }
 
 #[test]
@@ -248,7 +291,9 @@ fn more_objects_than_a_chunk_holds_run_the_same_in_every_way() {
         monitors: "if rank % 3 == 0 { when x > 4 + f / 500 { print(self); } }",
         ..Bodies::default()
     };
-    let reports = agreed_history(&Engine::new(), &herd(4200, "continue", bodies), 1).reports;
+    let Agreed { history: History { reports, .. }, batched } =
+        run_in_every_way(&Engine::new(), &herd(4200, "continue", bodies), 1);
+    assert!(batched.steps > 4 * 8000 && batched.conditions > 4000, "{batched:?}");
     assert_eq!(reports.iter().filter(|report| report.contains("`level` must be in")).count(), 2, "{reports:?}");
 }
 
@@ -262,7 +307,8 @@ fn the_budget_of_a_step_ends_at_the_same_turn_in_every_way() {
                 "type Mill {{ var a = 0; on step {{ for k in 0..{turns} {{ {body} }} }} }}
                 for i in 0..16 {{ create Mill(); }} wait dt;"
             );
-            agreed_history(&engine, &script, 1);
+            let Agreed { history, batched } = run_in_every_way(&engine, &script, 1);
+            assert_eq!(batched.steps, if history.reports.is_empty() { 16 } else { 0 }, "{script}");
         }
     }
 }
@@ -275,7 +321,9 @@ fn conditions_use_up_the_budget_of_an_instant_in_every_way() {
         fn slow() -> Bool { if time > 0 s { for k in 0..1000 { } } return false; }
         for i in 0..20 { when slow() { } }
         wait 2 * dt; stop;";
-    assert_eq!(agreed_history(&engine, script, 1).reports.len(), 1);
+    assert_eq!(run_in_every_way(&engine, script, 1).history.reports.len(), 1);
+    // With room in the budget, the same conditions do run in batches.
+    assert_eq!(run_in_every_way(&Engine::new(), script, 1).batched.conditions, 2 * 20);
 }
 
 #[test]
@@ -288,7 +336,12 @@ fn calls_end_at_the_same_depth_in_every_way() {
                 "{FUNCTIONS} type Diver {{ var a = 0; on step {{ a = depth({calls}); }} }}
                 for i in 0..20 {{ {each} }} wait 2 * dt; stop;"
             );
-            agreed_history(&engine, &script, 1);
+            let Agreed { history, batched } = run_in_every_way(&engine, &script, 1);
+            assert_eq!(
+                batched.steps + batched.conditions,
+                if history.reports.is_empty() { 2 * 20 } else { 0 },
+                "{script}"
+            );
         }
     }
 }

@@ -10,14 +10,14 @@ use sdl_tests::{command, fence, repository};
 const SCENARIO: &str = "examples/cut_in.sdl";
 
 /// Runs a command that must succeed, and gives its standard output.
-fn succeed(command: &mut Command) -> String {
+pub fn succeed(command: &mut Command) -> String {
     let output = command.output().unwrap_or_else(|why| panic!("{command:?}: {why}"));
     assert!(output.status.success(), "{command:?}\n{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
 }
 
 /// Makes the program `host` in the folder.
-fn build(source: &Path, folder: &Folder) {
+pub fn build(source: &Path, folder: &Folder) {
     let library = command::library("sdl_lang");
     let mut cc = Command::new("cc");
     cc.current_dir(repository::root()).args(["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-g", "-pthread"]);

@@ -2,6 +2,8 @@
 
 mod any_text;
 mod batches;
+mod built_ins;
+mod bytecode;
 mod c_api;
 mod cli_check;
 mod cli_convert;
@@ -16,6 +18,7 @@ mod diagnostics;
 mod digest;
 mod dis;
 mod editors;
+mod every_kind;
 mod factory;
 mod forces_runs;
 mod harness;

@@ -1,5 +1,7 @@
-//! `docs/types.md` is made from what `sdl types` prints. `UPDATE=1 cargo test --test suite reference` writes it anew.
+//! `docs/types.md` is made from what `sdl types` prints, and the tables of built-in functions in `docs/language.md`
+//! from their entries. `UPDATE=1 cargo test --test suite reference` writes both anew.
 
+use sdl_interp::{Builtin, TOPICS, Topic};
 use sdl_tests::{command, repository};
 
 const HEAD: &str = "\
@@ -111,12 +113,40 @@ fn page() -> String {
     format!("{HEAD}{}\n{sections}\n## Functions\n{}", links.join(" ·\n"), table("Functions", &listed))
 }
 
+/// Neighbours with the same documentation share a row.
+fn rows_of(topic: &Topic) -> String {
+    let builtins: Vec<&Builtin> = topic.builtins().collect();
+    let mut rows = String::new();
+    for group in builtins.chunk_by(|a, b| a.doc == b.doc) {
+        let usages: Vec<_> = group.iter().map(|builtin| format!("`{}`", builtin.usage())).collect();
+        rows += &format!("| {} | {} |\n", usages.join(", "), group[0].doc.replace('|', "\\|"));
+    }
+    rows
+}
+
+#[track_caller]
+fn assert_is_current(page: &str, text: &str) {
+    let path = repository::root().join(page);
+    if std::env::var("UPDATE").is_ok_and(|value| value == "1") {
+        std::fs::write(&path, text).unwrap();
+    }
+    assert!(repository::read(&path) == text, "{page} is out of date: run this test with UPDATE=1");
+}
+
 #[test]
 fn the_page_of_types_is_what_the_schemas_say() {
-    let path = repository::root().join("docs/types.md");
-    let page = page();
-    if std::env::var("UPDATE").is_ok_and(|value| value == "1") {
-        std::fs::write(&path, &page).unwrap();
+    assert_is_current("docs/types.md", &page());
+}
+
+#[test]
+fn the_tables_of_built_in_functions_are_what_their_entries_say() {
+    let mut manual = repository::read(&repository::root().join("docs/language.md"));
+    for topic in TOPICS {
+        let head = format!("| {} | |\n|---|---|\n", topic.title);
+        let (before, rest) =
+            manual.split_once(&head).unwrap_or_else(|| panic!("the manual has no table that starts\n{head}"));
+        let (_, after) = rest.split_once("\n\n").unwrap();
+        manual = format!("{before}{head}{}\n{after}", rows_of(topic));
     }
-    assert!(repository::read(&path) == page, "docs/types.md is out of date: run this test with UPDATE=1");
+    assert_is_current("docs/language.md", &manual);
 }

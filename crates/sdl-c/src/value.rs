@@ -1,5 +1,6 @@
 //! Values, as C holds them.
 
+#![deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
 use sdl::{Dimension, Handle, Params, Value};
 
 use crate::guard::{Failure, Lent, SdlText, invalid};
@@ -106,7 +107,9 @@ impl SdlValue {
                     .collect();
                 Self { count: items.len(), items: lent.array(items), ..of(SdlKind::SdlValueRecord) }
             }
-            _ => Self::NONE,
+            // Only a script can use a task.
+            Value::Task(_) | Value::None => Self::NONE,
+            _ => unreachable!("clippy holds this match to every kind of value"),
         }
     }
 
@@ -119,17 +122,36 @@ impl SdlValue {
             depth.checked_sub(1).ok_or_else(|| invalid(format_args!("a value is nested more than {DEEPEST} deep")))?;
         // SAFETY: only C and `lend` fill these two in, and both promise such an array.
         let items = || unsafe { array(self.items, self.count) };
-        Ok(match self.kind {
-            0 => Value::None,
-            1 => Value::Int(self.integer),
-            2 => Value::Float(self.number),
-            3 => Value::Bool(self.integer != 0),
-            4 => self.text.read("text")?.into(),
-            5 => Value::Vector(self.vector.into(), Dimension::NONE),
-            6 => Value::List(items()?.iter().map(|item| item.read_within(depth)).collect::<Result<_, _>>()?),
-            7 => named(items()?, depth)?.into(),
-            8 => Value::Handle(self.object.into()),
-            kind => return Err(invalid(format_args!("{kind} is no kind of value"))),
+        Ok(match SdlKind::from_number(self.kind)? {
+            SdlKind::SdlValueNone => Value::None,
+            SdlKind::SdlValueInt => Value::Int(self.integer),
+            SdlKind::SdlValueNumber => Value::Float(self.number),
+            SdlKind::SdlValueBool => Value::Bool(self.integer != 0),
+            SdlKind::SdlValueString => self.text.read("text")?.into(),
+            SdlKind::SdlValueVector => Value::Vector(self.vector.into(), Dimension::NONE),
+            SdlKind::SdlValueList => {
+                Value::List(items()?.iter().map(|item| item.read_within(depth)).collect::<Result<_, _>>()?)
+            }
+            SdlKind::SdlValueRecord => named(items()?, depth)?.into(),
+            SdlKind::SdlValueObject => Value::Handle(self.object.into()),
+        })
+    }
+}
+
+impl SdlKind {
+    /// C may put any number in the place of an enum, so the struct holds a plain integer.
+    fn from_number(number: u32) -> Result<Self, Failure> {
+        Ok(match number {
+            0 => Self::SdlValueNone,
+            1 => Self::SdlValueInt,
+            2 => Self::SdlValueNumber,
+            3 => Self::SdlValueBool,
+            4 => Self::SdlValueString,
+            5 => Self::SdlValueVector,
+            6 => Self::SdlValueList,
+            7 => Self::SdlValueRecord,
+            8 => Self::SdlValueObject,
+            _ => return Err(invalid(format_args!("{number} is no kind of value"))),
         })
     }
 }

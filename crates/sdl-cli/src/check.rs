@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use sdl::{Diagnostic, Place, Settings, Severity};
+use sdl::{Diagnostic, Engine, Place, Settings, Severity};
 use serde_json::{Value, json};
 
 use crate::{Caution, Exit, console};
@@ -15,6 +15,9 @@ pub struct Options {
     /// `json` writes an array of the diagnostics to standard output
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
+    /// Print the compiled code of each scenario, with its source lines
+    #[arg(long, conflicts_with = "format")]
+    bytecode: bool,
     #[command(flatten)]
     caution: Caution,
 }
@@ -27,38 +30,44 @@ enum Format {
 
 pub fn check(options: &Options) -> Exit {
     let engine = options.caution.engine();
-    let diagnostics = options.files.iter().flat_map(|file| {
-        let found = match crate::compile(&engine, file) {
-            Ok(program) => {
-                let mut found = program.warnings(&Settings::default());
-                if let Err(error) = program.check_step(&Settings::default()) {
-                    found.extend_from_slice(error.diagnostics());
-                }
-                found
+    let mut exit = Exit::Passed;
+    let mut as_json = Vec::new();
+    for file in &options.files {
+        for diagnostic in check_file(&engine, file, options.bytecode) {
+            if diagnostic.severity() == Severity::Error {
+                exit = Exit::Refused;
             }
-            Err(error) => error.diagnostics().to_vec(),
-        };
-        found.into_iter().map(move |diagnostic| (file, diagnostic))
-    });
-    let diagnostics: Vec<_> = diagnostics.collect();
-    match options.format {
-        Format::Text => diagnostics.iter().for_each(|(_, diagnostic)| console::report(diagnostic)),
-        Format::Json => {
-            _ = console::print(
-                diagnostics.iter().map(|(file, diagnostic)| to_json(file, diagnostic)).collect::<Value>(),
-            )
+            match options.format {
+                Format::Text => console::report(&diagnostic),
+                Format::Json => as_json.push(to_json(file, &diagnostic)),
+            }
         }
     }
-    if diagnostics.iter().any(|(_, diagnostic)| diagnostic.severity() == Severity::Error) {
-        Exit::Refused
-    } else {
-        Exit::Passed
+    if let Format::Json = options.format {
+        console::print(Value::Array(as_json));
     }
+    exit
+}
+
+fn check_file(engine: &Engine, file: &Path, prints_bytecode: bool) -> Vec<Diagnostic> {
+    let program = match crate::compile(engine, file) {
+        Ok(program) => program,
+        Err(error) => return error.diagnostics().to_vec(),
+    };
+    if prints_bytecode {
+        console::write(program.bytecode().as_bytes());
+    }
+    let mut diagnostics = program.warnings(&Settings::default());
+    if let Err(error) = program.check_step(&Settings::default()) {
+        diagnostics.extend_from_slice(error.diagnostics());
+    }
+    diagnostics
 }
 
 fn to_json(checked: &Path, diagnostic: &Diagnostic) -> Value {
     let place = diagnostic.place();
-    let (start, end) = (place.map(Place::start).unzip(), place.map(Place::end).unzip());
+    let (line, column) = place.map(Place::start).unzip();
+    let (end_line, end_column) = place.map(Place::end).unzip();
     let notes = diagnostic.notes().iter().map(|(place, message)| {
         json!({"message": message, "file": place.file(), "line": place.start().0, "column": place.start().1})
     });
@@ -66,10 +75,10 @@ fn to_json(checked: &Path, diagnostic: &Diagnostic) -> Value {
         "severity": diagnostic.severity().to_string(),
         "message": diagnostic.message(),
         "file": place.map_or(checked.display().to_string(), |place| place.file().to_owned()),
-        "line": start.0,
-        "column": start.1,
-        "end_line": end.0,
-        "end_column": end.1,
+        "line": line,
+        "column": column,
+        "end_line": end_line,
+        "end_column": end_column,
         "label": diagnostic.label(),
         "hints": diagnostic.hints(),
         "notes": notes.collect::<Value>(),

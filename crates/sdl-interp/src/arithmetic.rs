@@ -1,7 +1,7 @@
-//! Each operation on words, defined once for all who compute: the folding of constants and the executors.
+//! The machine's arithmetic. Constant folding, the scalar machine and batches all use these definitions, so they agree.
 
 use sdl_sim::engine::{Clock, ROUNDING, nearest_whole};
-use sdl_sim::{Fault, Random, Value};
+use sdl_sim::{Fault, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Unary {
@@ -16,17 +16,9 @@ pub enum Unary {
     Floor,
     Ceil,
     Round,
-    Exp,
-    Ln,
-    Sin,
-    Cos,
-    Tan,
-    Asin,
-    Acos,
-    Atan,
 }
 
-/// Those without `Int` or `Word` in their names take floats.
+/// The operations without `Int` or `Word` in their names take floats.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Binary {
     AddInt,
@@ -48,39 +40,32 @@ pub enum Binary {
     Power,
     Min,
     Max,
-    Atan2,
     Less,
     LessOrEqual,
     Greater,
     GreaterOrEqual,
     Equal,
-    /// Zero for two times that differ only by rounding. Times are compared by its sign.
+    /// The difference of two times, or zero if they differ only by rounding. Times are compared by its sign.
     TimeDifference,
-    /// A whole number if it differs from one only by rounding, so that `floor(time / dt)` counts the steps.
+    /// The ratio of two times, made whole if it differs from that only by rounding, so that `floor(time / dt)` counts
+    /// steps.
     TimeRatio,
 }
 
 /// Arithmetic on two times. It depends on the clock, since a result that is a whole number of steps is made exact.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum OfTimes {
+pub enum TimeOperation {
     Add,
     Subtract,
     Remainder,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Draw {
-    Uniform,
-    Normal,
-    Exponential,
-    Chance,
-}
-
 impl Unary {
-    /// `None` is a run-time error, which [`fault`](Self::fault) words.
+    /// Gives `None` for a run-time error. [`fault`](Self::fault) then has the message.
     #[inline(always)]
     pub fn apply(self, word: u64) -> Option<u64> {
-        let (int, x) = (word as i64, f64::from_bits(word));
+        let int = word as i64;
+        let x = f64::from_bits(word);
         let float = |result: f64| Some(result.to_bits());
         match self {
             Self::Not => Some(u64::from(word == 0)),
@@ -94,18 +79,10 @@ impl Unary {
             Self::Floor => to_int(x.floor()),
             Self::Ceil => to_int(x.ceil()),
             Self::Round => to_int(x.round()),
-            Self::Exp => float(libm::exp(x)),
-            Self::Ln => float(libm::log(x)),
-            Self::Sin => float(libm::sin(x)),
-            Self::Cos => float(libm::cos(x)),
-            Self::Tan => float(libm::tan(x)),
-            Self::Asin => float(libm::asin(x)),
-            Self::Acos => float(libm::acos(x)),
-            Self::Atan => float(libm::atan(x)),
         }
     }
 
-    /// For an operation that is not known where it is called.
+    /// For a caller that has the operation in a variable. Inlining the whole `match` there would bloat the VM's loop.
     #[inline(never)]
     pub fn compute(self, word: u64) -> Result<u64, Fault> {
         self.apply(word).ok_or_else(|| self.fault(word))
@@ -121,10 +98,13 @@ impl Unary {
 }
 
 impl Binary {
-    /// `None` is a run-time error, which [`fault`](Self::fault) words.
+    /// Gives `None` for a run-time error. [`fault`](Self::fault) then has the message.
     #[inline(always)]
     pub fn apply(self, left: u64, right: u64) -> Option<u64> {
-        let (m, n, x, y) = (left as i64, right as i64, f64::from_bits(left), f64::from_bits(right));
+        let m = left as i64;
+        let n = right as i64;
+        let x = f64::from_bits(left);
+        let y = f64::from_bits(right);
         let int = |result: Option<i64>| result.map(i64::cast_unsigned);
         let float = |result: f64| Some(result.to_bits());
         let truth = |holds: bool| Some(u64::from(holds));
@@ -146,10 +126,10 @@ impl Binary {
             Self::Divide => float(x / y),
             Self::Remainder => float(remainder(x, y)),
             Self::Power => float(if y == 2.0 { x * x } else { libm::pow(x, y) }),
-            // Not `f64::min`, which hides a NaN and may give either zero.
+            // `f64::min` would hide a NaN, and may give either of the two zeros.
             Self::Min => float(if y < x || y.is_nan() { y } else { x }),
             Self::Max => float(if y > x || y.is_nan() { y } else { x }),
-            Self::Atan2 => float(libm::atan2(x, y)),
+
             Self::Less => truth(x < y),
             Self::LessOrEqual => truth(x <= y),
             Self::Greater => truth(x > y),
@@ -157,13 +137,14 @@ impl Binary {
             Self::Equal => truth(x == y),
             Self::TimeDifference => float(if x == y || (x - y).abs() < ROUNDING * x.abs() { 0.0 } else { x - y }),
             Self::TimeRatio => {
-                let (ratio, whole) = (x / y, nearest_whole(x / y));
+                let ratio = x / y;
+                let whole = nearest_whole(ratio);
                 float(if (ratio - whole).abs() < ROUNDING * ratio.abs() { whole } else { ratio })
             }
         }
     }
 
-    /// For an operation that is not known where it is called.
+    /// For a caller that has the operation in a variable. Inlining the whole `match` there would bloat the VM's loop.
     #[inline(never)]
     pub fn compute(self, left: u64, right: u64) -> Result<u64, Fault> {
         self.apply(left, right).ok_or_else(|| self.fault(left, right))
@@ -171,7 +152,8 @@ impl Binary {
 
     #[cold]
     pub fn fault(self, left: u64, right: u64) -> Fault {
-        let (m, n) = (left as i64, right as i64);
+        let m = left as i64;
+        let n = right as i64;
         match self {
             Self::RemainderInt => format!("`{m} % 0` divides by zero").into(),
             Self::AddInt => overflow(format_args!("{m} + {n}")),
@@ -181,10 +163,11 @@ impl Binary {
     }
 }
 
-impl OfTimes {
+impl TimeOperation {
     #[inline(always)]
     pub fn apply(self, clock: &Clock, left: u64, right: u64) -> u64 {
-        let (x, y) = (f64::from_bits(left), f64::from_bits(right));
+        let x = f64::from_bits(left);
+        let y = f64::from_bits(right);
         let scale = x.abs() + y.abs();
         let result = match self {
             Self::Add => clock.snap(x + y, scale),
@@ -198,38 +181,12 @@ impl OfTimes {
         result.to_bits()
     }
 
-    /// The same operation on other numbers.
-    pub fn plain(self) -> Binary {
+    pub fn on_plain_numbers(self) -> Binary {
         match self {
             Self::Add => Binary::Add,
             Self::Subtract => Binary::Subtract,
             Self::Remainder => Binary::Remainder,
         }
-    }
-}
-
-impl Draw {
-    /// `None`, with nothing drawn, if the arguments describe no distribution.
-    #[inline]
-    pub fn apply(self, random: &mut Random, first: u64, second: u64) -> Option<u64> {
-        let (a, b) = (f64::from_bits(first), f64::from_bits(second));
-        match self {
-            Self::Uniform => (a <= b && (b - a).is_finite()).then(|| random.uniform(a, b).to_bits()),
-            Self::Normal => (b >= 0.0).then(|| random.normal(a, b).to_bits()),
-            Self::Exponential => (a >= 0.0).then(|| random.exponential(a).to_bits()),
-            Self::Chance => (!a.is_nan()).then(|| u64::from(random.chance(a))),
-        }
-    }
-
-    #[cold]
-    pub fn fault(self, first: u64, second: u64) -> Fault {
-        let [a, b] = [first, second].map(|word| Value::Float(f64::from_bits(word)));
-        Fault::from(match self {
-            Self::Uniform => format!("`uniform` needs two finite bounds, the lower first, but is given {a} and {b}"),
-            Self::Normal => format!("`normal` needs a deviation of 0 or more, but is given {b}"),
-            Self::Exponential => format!("`exponential` needs a mean of 0 or more, but is given {a}"),
-            Self::Chance => format!("`chance` needs a probability, but is given {a}"),
-        })
     }
 }
 
@@ -242,12 +199,17 @@ fn to_int(whole: f64) -> Option<u64> {
     (i64::MIN as f64..i64::MAX as f64).contains(&whole).then_some(whole as i64 as u64)
 }
 
+/// The remainder with the sign of the divisor.
 #[inline(always)]
 fn remainder_int(m: i64, n: i64) -> Option<i64> {
+    // Many processors divide 32 bits several times as fast as 64.
     if let (Ok(m), Ok(n)) = (u32::try_from(m), u32::try_from(n)) {
         return m.checked_rem(n).map(i64::from);
     }
-    let rest = (n != 0).then(|| m.wrapping_rem(n))?;
+    if n == 0 {
+        return None;
+    }
+    let rest = m.wrapping_rem(n);
     Some(if rest != 0 && (rest < 0) != (n < 0) { rest + n } else { rest })
 }
 

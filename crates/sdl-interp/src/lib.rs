@@ -1,11 +1,13 @@
 //! Checks scripts, compiles them to bytecode, and runs them against a world.
 //!
 //! The stages, in order: `load` follows `use`, `check` makes the `typed` tree, `compile` makes `bytecode`, `vm`
-//! executes that, and `run` keeps the tasks and monitors and drives the instants and steps.
+//! executes that, and `run` keeps the tasks and monitors and drives the instants and steps. `builtins` has an entry for
+//! each built-in function.
 //!
 //! This crate is internal and may change in any release. Hosts depend on `sdl-lang`.
 
 mod arithmetic;
+mod builtins;
 mod bytecode;
 mod check;
 mod compile;
@@ -18,6 +20,7 @@ mod source;
 mod typed;
 mod vm;
 
+pub use builtins::{Builtin, TOPICS, Topic};
 pub use check::probe::{Meaning, MeaningKind, Probe};
 pub use check::symbols::{Input, Setting};
 pub use limits::Limits;

@@ -10,7 +10,7 @@ use sdl_sim::{Fault, Import, Params};
 use sdl_syntax::tree::{Expr, ExprKind, Item, Name, NamedArgument, Statement, StatementKind};
 use sdl_syntax::{Diagnostic, FileId, RESERVED_WORDS, Severity, Span};
 
-use crate::check::BUILT_IN_VALUES;
+use crate::builtins::VALUES;
 use crate::check::symbols::Symbols;
 use crate::{Limits, Source, Sources};
 
@@ -30,15 +30,15 @@ pub trait Files {
 
 #[derive(Default)]
 pub struct Loaded {
-    /// With each `use` replaced by that file's items, and without the `scenario`s.
+    /// The items, with each `use` replaced by that file's own, and without the `scenario`s.
     pub items: Vec<Item>,
-    /// Of each `scenario`. A later one overrides an earlier.
+    /// The settings of each `scenario`. A later one overrides an earlier.
     pub scenarios: Vec<(Span, Vec<NamedArgument>)>,
     /// How many texts were read, and the first of them.
     pub files: usize,
     pub first: FileId,
     pub errors: Vec<Diagnostic>,
-    /// Set if checking the items would only give errors that follow from these.
+    /// Whether so much is missing that checking the items would only give errors that follow from these.
     pub incomplete: bool,
     /// A place in the first text that an editor asks about.
     pub probe: Option<u32>,
@@ -72,10 +72,8 @@ impl Loader<'_> {
         }
         self.symbols.files.insert(source.identity.clone());
         let file = self.sources.add(source.clone());
-        // An editor shows a new line there, where a comment would silently go on.
-        let is_lone =
-            |&(at, _): &(usize, &str)| !matches!(source.text.as_bytes().get(at + 1), Some(b'\n' | b'\r') | None);
-        if let Some((at, _)) = source.text.match_indices('\r').find(is_lone) {
+        // An editor shows a new line there, but a `//` comment would go on and silently swallow that line.
+        if let Some(at) = lone_carriage_return(&source.text) {
             let span = Span { file, start: at as u32, end: at as u32 + 1 };
             let error = Diagnostic::error(span, "a line ends in a lone carriage return");
             return loaded.refuse(error.hint("save the file with LF or CRLF line ends"));
@@ -140,7 +138,8 @@ impl Loader<'_> {
 
         let registry = Arc::make_mut(self.registry);
         let known_types = registry.types().len();
-        let reserved = [RESERVED_WORDS, &BUILT_IN_VALUES].concat();
+        let mut reserved = RESERVED_WORDS.to_vec();
+        reserved.extend(VALUES.iter().map(|value| value.name));
         let request = ImportRequest { text, is_scenario: file == FileId(0), given: self.given, reserved: &reserved };
         let imported = Import::run(request, registry, |import| importer(import));
 
@@ -165,7 +164,12 @@ impl Loader<'_> {
     fn resolve(&mut self, path: &str, chain: &[Source]) -> Result<Source, String> {
         // A file of any other kind is not read at all, since errors would show its lines.
         let known: Vec<_> = ["sdl"].into_iter().chain(self.registry.importers.keys().map(EcoString::as_str)).collect();
-        if !extension(path).map_or(self.files.are_recorded(), |extension| known.contains(&&*extension)) {
+        let is_usable = match extension(path) {
+            Some(extension) => known.contains(&extension.as_str()),
+            // A journal of format 1 may hold a `use` of a file with no extension.
+            None => self.files.are_recorded(),
+        };
+        if !is_usable {
             return Err(format!("cannot use \"{path}\": `use` takes files that end in `.{}`", known.join("`, `.")));
         }
         if chain.len() > self.limits.nesting {
@@ -208,6 +212,11 @@ fn end_marker(identity: &str, file: FileId) -> Item {
     let name = Name { text: end_marker_name(identity), span };
     let value = Expr { kind: ExprKind::Bool(true), span };
     Item::Statement(Statement { kind: StatementKind::Let { name, ty: None, value }, span })
+}
+
+fn lone_carriage_return(text: &str) -> Option<usize> {
+    let mut offsets = text.match_indices('\r').map(|(offset, _)| offset);
+    offsets.find(|offset| !matches!(text.as_bytes().get(offset + 1), Some(b'\n' | b'\r') | None))
 }
 
 fn diagnostic(severity: Severity, span: Span, fault: &Fault) -> Diagnostic {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use ecow::EcoString;
 use sdl_sim::engine::{FieldId, Map, Registry, TypeId};
 use sdl_sim::{Dimension, Field, Params, Type, Value};
-use sdl_syntax::{Diagnostic, Severity};
+use sdl_syntax::Diagnostic;
 
-use crate::bytecode::{Code, FunctionId};
+use crate::bytecode::{Code, FunctionId, disassemble};
 use crate::check::moments::Moments;
 pub use crate::check::symbols::Declaration;
 use crate::check::symbols::{Input, Setting, Symbols};
@@ -15,7 +15,7 @@ use crate::check::{self, Mode};
 use crate::load::{Loaded, Loader};
 use crate::{Files, Limits, Probe, Source, Sources, compile};
 
-/// Cheap to clone: a run that is given more text copies only then what it shares with others.
+/// It is cheap to clone. A run that is given more text copies only the parts that this changes.
 #[derive(Clone)]
 pub struct Program {
     pub sources: Arc<Sources>,
@@ -31,11 +31,11 @@ pub struct Program {
     pub(crate) input_kind: InputKind,
     /// The moments that the newest text compares `time` with.
     pub(crate) moments: Moments,
-    /// Whether no text has held anything.
+    /// Whether all its texts are empty.
     pub(crate) is_blank: bool,
     pub(crate) symbols: Arc<Symbols>,
     pub(crate) code: Arc<Code>,
-    /// Gives the inputs their defaults, before the clock exists.
+    /// The function that gives the inputs their defaults, before the clock exists.
     pub(crate) prelude: FunctionId,
     /// The top-level statements of the newest text.
     pub(crate) main: FunctionId,
@@ -52,7 +52,10 @@ pub enum InputKind {
 }
 
 /// Why a text was refused, with the sources that the diagnostics point into.
-pub type Refusal = (Arc<Sources>, Vec<Diagnostic>);
+pub struct Refusal {
+    pub sources: Arc<Sources>,
+    pub diagnostics: Vec<Diagnostic>,
+}
 
 impl Program {
     /// `given` has values for the fixed `param`s of imported files.
@@ -105,7 +108,8 @@ impl Program {
         mode: impl FnOnce(&Loaded) -> Mode,
     ) -> Result<Self, Refusal> {
         let known_types = self.registry.types().len();
-        let (sources, symbols) = (Arc::make_mut(&mut self.sources), Arc::make_mut(&mut self.symbols));
+        let sources = Arc::make_mut(&mut self.sources);
+        let symbols = Arc::make_mut(&mut self.symbols);
         let mut loaded =
             Loader { sources, symbols, registry: &mut self.registry, files, limits: &self.limits, given }.load(source);
         let mut diagnostics = std::mem::take(&mut loaded.errors);
@@ -115,21 +119,24 @@ impl Program {
         if !loaded.incomplete {
             let registry = Arc::make_mut(&mut self.registry);
             let checked = check::check(&loaded, mode, sources, registry, symbols, &self.limits, &mut diagnostics);
-            (self.prelude, self.main, self.endless) = (checked.prelude, checked.main, checked.endless);
+            self.prelude = checked.prelude;
+            self.main = checked.main;
+            self.endless = checked.endless;
             self.moments = checked.moments;
             if files.are_recorded() {
                 diagnostics.retain(|diagnostic| !diagnostic.is_lint);
                 self.moments = Moments::default();
             }
             self.is_query = checked.is_query && loaded.files == 1 && registry.types().len() == known_types;
-            if !diagnostics.iter().any(Diagnostic::is_error) {
-                diagnostics
-                    .extend(compile::compile(&checked.unit, registry, symbols, Arc::make_mut(&mut self.code)).err());
+            if !diagnostics.iter().any(Diagnostic::is_error)
+                && let Err(error) = compile::compile(&checked.unit, registry, symbols, Arc::make_mut(&mut self.code))
+            {
+                diagnostics.push(error);
             }
         }
         self.sources.arrange(&mut diagnostics);
-        if diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
-            return Err((self.sources, diagnostics));
+        if diagnostics.iter().any(Diagnostic::is_error) {
+            return Err(Refusal { sources: self.sources, diagnostics });
         }
         Ok(Self { warnings: diagnostics, ..self })
     }
@@ -151,8 +158,7 @@ impl Program {
 
     /// The top-level variables and `param`s.
     pub fn variables(&self) -> impl Iterator<Item = (&str, &Type)> {
-        let named = self.symbols.names.globals.iter().filter(|(name, _)| !name.contains(' '));
-        named.map(|(name, id)| (name.as_str(), &self.symbols.globals[id.index()].ty))
+        self.symbols.variables().map(|(name, id)| (name, &self.symbols.globals[id.index()].ty))
     }
 
     /// The newest top-level declaration of each name.
@@ -195,6 +201,11 @@ impl Program {
         &self.symbols.imports
     }
 
+    /// The bytecode as text, with the source lines.
+    pub fn disassembly(&self) -> String {
+        disassemble(&self.code, &self.sources, &self.registry)
+    }
+
     pub fn settings(&self) -> impl Iterator<Item = &Field> {
         self.symbols.settings.iter().map(|input| &input.field)
     }
@@ -213,11 +224,12 @@ impl Program {
         let source = if is_record { Source::new(&source.name, "", &format!("({})", source.text)) } else { source };
         let mut sources = Sources::default();
         let parsed = sdl_syntax::parse(sources.add(source.clone()), &source.text, self.limits.nesting);
-        let constant = match parsed.errors.is_empty() {
-            true => check::constant(&parsed.script, field, &sources, &self.registry, &self.limits),
-            false => Err(parsed.errors),
+        let constant = if parsed.errors.is_empty() {
+            check::constant(&parsed.script, field, &sources, &self.registry, &self.limits)
+        } else {
+            Err(parsed.errors)
         };
-        constant.map_err(|errors| (Arc::new(sources), errors))
+        constant.map_err(|diagnostics| Refusal { sources: Arc::new(sources), diagnostics })
     }
 
     /// Whether scripts give this field a preset that is computed at each creation.
@@ -229,7 +241,7 @@ impl Program {
     pub fn methods(&self, ty: TypeId) -> impl Iterator<Item = (&str, String, &str)> {
         let methods = self.symbols.types.get(&ty).into_iter().flat_map(|script| &script.methods);
         methods.map(|(name, method)| {
-            let signature = &self.symbols.signatures[&method.function];
+            let signature = &self.symbols.signatures[method];
             (name.as_str(), signature.to_string(), signature.doc.as_str())
         })
     }
@@ -243,13 +255,17 @@ pub fn analyse(
     files: &mut dyn Files,
     offset: Option<u32>,
 ) -> (Sources, Vec<Diagnostic>, Probe) {
-    let (mut sources, mut symbols, mut registry) = (Sources::default(), Symbols::default(), Arc::new(registry));
+    let mut sources = Sources::default();
+    let mut symbols = Symbols::default();
+    let mut registry = Arc::new(registry);
     let given = &Params::default();
     let mut loaded =
         Loader { sources: &mut sources, symbols: &mut symbols, registry: &mut registry, files, limits, given }
             .load(source);
     loaded.probe = offset;
-    let (mut diagnostics, mut found) = (std::mem::take(&mut loaded.errors), Vec::new());
+    let mut diagnostics = std::mem::take(&mut loaded.errors);
+    // The checker runs in any case, to answer the probe. Its errors count only if the text was whole.
+    let mut found = Vec::new();
     let checked =
         check::check(&loaded, Mode::File, &sources, Arc::make_mut(&mut registry), &mut symbols, limits, &mut found);
     if !loaded.incomplete {

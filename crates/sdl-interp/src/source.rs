@@ -8,14 +8,14 @@ use sdl_syntax::{Diagnostic, FileId, Span};
 
 #[derive(Clone, Debug)]
 pub struct Source {
-    /// As diagnostics show it.
+    /// The name as diagnostics show it.
     pub name: EcoString,
-    /// The same for every way of naming one file: its full path, if it is a file.
+    /// A text that is the same for every way of naming one file: its full path, if it is a file.
     pub identity: EcoString,
     pub text: Arc<str>,
     /// Where each line starts, found when a place is first shown.
     lines: Arc<OnceLock<Vec<usize>>>,
-    /// Of text that an importer has written: where each piece starts, and what it stands for in the imported file.
+    /// For text that an importer has written: where each piece starts, and what it stands for in the imported file.
     origins: Option<Arc<[(usize, Span)]>>,
 }
 
@@ -71,7 +71,7 @@ impl Sources {
         origins.get(after.saturating_sub(1)).map_or(span, |&(_, origin)| origin)
     }
 
-    /// Makes diagnostics point to such places, and puts them in the order of the text.
+    /// Makes diagnostics point to their [`original`](Self::original) places, and puts them in the order of the text.
     pub(crate) fn arrange(&self, diagnostics: &mut Vec<Diagnostic>) {
         for diagnostic in diagnostics.iter_mut() {
             if let Some(span) = diagnostic.span.filter(|span| self.get(span.file).is_imported()) {

@@ -1,18 +1,21 @@
-//! The typed tree: what the checker proves and the compiler reads. It has no names, units or conveniences left.
+//! The typed tree, which the checker makes and the compiler reads. Names are resolved, numbers are in SI, and syntactic
+//! sugar is expanded.
 
 use ecow::EcoString;
 use sdl_sim::Type;
 use sdl_sim::engine::{Datum, FieldId};
 use sdl_syntax::Span;
 
-use crate::arithmetic::{Binary, Draw, OfTimes, Unary};
-use crate::bytecode::{Builtin, Change, DriverCall, FunctionId};
+use crate::arithmetic::{Binary, TimeOperation, Unary};
+use crate::builtins::Kernel;
+use crate::bytecode::{Change, DataOp, DriverCall, FunctionId, KERNEL_OPERANDS, Piece};
+use crate::check::effects::Effect;
 
 /// What one text adds to a program.
 #[derive(Default)]
 pub struct Unit {
     pub functions: Vec<Function>,
-    /// Of all the functions. A block and the function around it know a shared variable by the same id.
+    /// The variables of all the functions. A block and the function around it know a shared variable by the same id.
     pub locals: Vec<Local>,
 }
 
@@ -49,7 +52,7 @@ impl Local {
 
 pub struct Function {
     pub id: FunctionId,
-    /// For a call trace: "`fib`", "`on step` of `Drone`".
+    /// The name in a call trace, such as "`fib`" or "`on step` of `Drone`".
     pub name: EcoString,
     pub span: Span,
     /// The variables that a block shares with its surroundings. They are passed before the parameters.
@@ -102,7 +105,7 @@ pub enum Kind {
     Local(LocalId),
     /// A variable as a block receives it: its cell if it has one, and else its value.
     Capture(LocalId),
-    /// `unsure` if its `let` may not have run.
+    /// It is `unsure` if its `let` may not have run, which the code must then test.
     Global {
         id: GlobalId,
         unsure: bool,
@@ -116,7 +119,7 @@ pub enum Kind {
 
     Unary(Unary, Box<Expr>),
     Binary(Binary, Box<[Expr; 2]>),
-    OfTimes(OfTimes, Box<[Expr; 2]>),
+    TimeOperation(TimeOperation, Box<[Expr; 2]>),
     And(Box<[Expr; 2]>),
     Or(Box<[Expr; 2]>),
     If(Vec<(Expr, Expr)>, Box<Expr>),
@@ -140,7 +143,7 @@ pub enum Kind {
     Change(Box<Expr>, Change, Option<Box<Expr>>),
 
     Exists(Box<Expr>),
-    Draw(Draw, Box<[Expr; 2]>),
+    Kernel(Kernel, Vec<Expr>),
     Call(FunctionId, Vec<Expr>),
     /// The first argument is the receiver, whose own type picks the function in this slot.
     CallMethod {
@@ -148,8 +151,19 @@ pub enum Kind {
         name: EcoString,
         arguments: Vec<Expr>,
     },
-    Builtin(Builtin, Vec<Expr>),
+    Data(DataOp, Vec<Expr>),
     CallDriver(DriverCall, Vec<Expr>),
+}
+
+impl Statement {
+    pub fn driver_call(call: DriverCall, operands: Vec<Expr>, span: Span) -> Self {
+        Self::Expr(Expr::driver_call(call, operands, Type::Nothing, span))
+    }
+
+    /// An `if` with no `else`.
+    pub fn when(condition: Expr, then: Statement) -> Self {
+        Self::If(vec![(condition, vec![then])], Vec::new())
+    }
 }
 
 impl Expr {
@@ -166,6 +180,10 @@ impl Expr {
         self.ty.holds(&|ty| *ty == Type::Unknown)
     }
 
+    pub fn unless_broken(self) -> Option<Self> {
+        (!self.is_broken()).then_some(self)
+    }
+
     pub fn word(word: u64, ty: Type, span: Span) -> Self {
         Self::new(Kind::Constant(Datum::Word(word)), ty, span)
     }
@@ -174,7 +192,24 @@ impl Expr {
         Self::new(Kind::Constant(Datum::Text(text.into())), Type::String, span)
     }
 
-    /// Folded if it can be. An operation that would fail is left to fail when, and if, it runs.
+    pub fn float(number: f64, span: Span) -> Self {
+        Self::word(number.to_bits(), Type::FLOAT, span)
+    }
+
+    pub fn data(op: DataOp, operands: Vec<Expr>, ty: Type, span: Span) -> Self {
+        Self::new(Kind::Data(op, operands), ty, span)
+    }
+
+    /// A string with holes.
+    pub fn format(pieces: Vec<Piece>, values: Vec<Expr>, span: Span) -> Self {
+        Self::data(DataOp::Format(pieces), values, Type::String, span)
+    }
+
+    pub fn driver_call(call: DriverCall, operands: Vec<Expr>, ty: Type, span: Span) -> Self {
+        Self::new(Kind::CallDriver(call, operands), ty, span)
+    }
+
+    /// This and the next two fold constants. An operation that would fail is kept, so that it fails only if it runs.
     pub fn unary(operation: Unary, operand: Expr, ty: Type, span: Span) -> Self {
         match operand.constant_word().and_then(|word| operation.apply(word)) {
             Some(word) => Self::word(word, ty, span),
@@ -183,21 +218,40 @@ impl Expr {
     }
 
     pub fn binary(operation: Binary, [left, right]: [Expr; 2], ty: Type, span: Span) -> Self {
-        let constants = left.constant_word().zip(right.constant_word());
-        match (constants.and_then(|(a, b)| operation.apply(a, b)), operation, right.constant_word()) {
-            (Some(word), ..) => Self::word(word, ty, span),
-            // `x * 1 m` and `x / 1 s` only change the type.
-            (None, Binary::Multiply | Binary::Divide | Binary::TimeRatio, Some(one)) if one == 1f64.to_bits() => {
-                Self { ty, span, ..left }.opaque()
-            }
-            _ => Self::new(Kind::Binary(operation, Box::new([left, right])), ty, span),
+        if let (Some(a), Some(b)) = (left.constant_word(), right.constant_word())
+            && let Some(word) = operation.apply(a, b)
+        {
+            return Self::word(word, ty, span);
         }
+        // `x * 1 m` and `x / 1 s` only change the type.
+        let scales = matches!(operation, Binary::Multiply | Binary::Divide | Binary::TimeRatio);
+        if scales && right.constant_word() == Some(1f64.to_bits()) {
+            return Self { ty, span, ..left }.opaque();
+        }
+        Self::new(Kind::Binary(operation, Box::new([left, right])), ty, span)
+    }
+
+    pub fn kernel(kernel: Kernel, operands: Vec<Expr>, ty: Type, span: Span) -> Self {
+        if !kernel.draws
+            && let Some(mut words) = operands.iter().map(Self::constant_word).collect::<Option<Vec<_>>>()
+        {
+            words.resize(KERNEL_OPERANDS, 0);
+            if let Ok(word) = kernel.apply(None, std::array::from_fn(|index| words[index])) {
+                return Self::word(word, ty, span);
+            }
+        }
+        Self::new(Kind::Kernel(kernel, operands), ty, span)
     }
 
     /// Hides the shape of an expression, so that it is neither a literal to convert nor a place to assign.
     pub fn opaque(self) -> Self {
-        let (ty, span) = (self.ty.clone(), self.span);
-        Self::new(Kind::Block(Vec::new(), Box::new(self)), ty, span)
+        self.in_block(Vec::new())
+    }
+
+    fn in_block(self, statements: Vec<Statement>) -> Self {
+        let ty = self.ty.clone();
+        let span = self.span;
+        Self::new(Kind::Block(statements, Box::new(self)), ty, span)
     }
 
     pub fn not(self) -> Self {
@@ -207,8 +261,7 @@ impl Expr {
 
     /// Runs `statements` first, if there are any.
     pub fn after(self, statements: Vec<Statement>) -> Self {
-        let (ty, span) = (self.ty.clone(), self.span);
-        if statements.is_empty() { self } else { Self::new(Kind::Block(statements, Box::new(self)), ty, span) }
+        if statements.is_empty() { self } else { self.in_block(statements) }
     }
 
     pub fn constant_word(&self) -> Option<u64> {
@@ -233,7 +286,8 @@ impl Expr {
                 Some(Datum::Vector([x?, y?, z?]))
             }
             Kind::Componentwise(operation, operands) => {
-                let (a, b) = (components(&operands[0])?, components(&operands[1])?);
+                let a = components(&operands[0])?;
+                let b = components(&operands[1])?;
                 let [x, y, z] = [0, 1, 2].map(|axis| operation.apply(a[axis], b[axis]).map(f64::from_bits));
                 Some(Datum::Vector([x?, y?, z?]))
             }
@@ -247,7 +301,7 @@ impl Expr {
         }
     }
 
-    /// Whether `test` holds for this expression and all inside it. Statements inside it never pass.
+    /// Whether `test` holds for this expression and all inside it. A block with statements always fails.
     pub fn all(&self, test: &impl Fn(&Kind) -> bool) -> bool {
         let all = |operands: &[Expr]| operands.iter().all(|operand| operand.all(test));
         test(&self.kind)
@@ -257,8 +311,8 @@ impl Expr {
                 Kind::Field(operand, _) | Kind::Unary(_, operand) | Kind::Component(operand, _) => operand.all(test),
                 Kind::Norm(operand) | Kind::Member(operand, _) | Kind::Length(operand) => operand.all(test),
                 Kind::Exists(operand) | Kind::Assigned(operand, _) => operand.all(test),
-                Kind::OfTimes(_, pair) => all(&**pair),
-                Kind::Binary(_, pair) | Kind::Componentwise(_, pair) | Kind::Draw(_, pair) => all(&**pair),
+                Kind::TimeOperation(_, pair) => all(&**pair),
+                Kind::Binary(_, pair) | Kind::Componentwise(_, pair) => all(&**pair),
                 Kind::And(pair) | Kind::Or(pair) | Kind::Dot(pair) | Kind::Index(pair) => all(&**pair),
                 Kind::Vector(parts) => all(&**parts),
                 Kind::If(arms, last) => arms.iter().all(|(c, value)| c.all(test) && value.all(test)) && last.all(test),
@@ -268,17 +322,16 @@ impl Expr {
                 Kind::List(operands) | Kind::Call(_, operands) | Kind::CallMethod { arguments: operands, .. } => {
                     all(operands)
                 }
-                Kind::Builtin(_, operands) | Kind::CallDriver(_, operands) => all(operands),
+                Kind::Kernel(_, operands) | Kind::Data(_, operands) | Kind::CallDriver(_, operands) => all(operands),
             }
     }
 
     /// Whether evaluating it changes nothing, so that it may be moved past the reading of a variable.
     pub fn is_pure(&self) -> bool {
         self.all(&|kind| match kind {
-            Kind::Change(..) | Kind::Draw(..) | Kind::Call(..) | Kind::CallMethod { .. } | Kind::CallDriver(..) => {
-                false
-            }
-            Kind::Builtin(builtin, _) => !matches!(builtin, Builtin::Choose | Builtin::Shuffled),
+            Kind::Change(..) | Kind::Call(..) | Kind::CallMethod { .. } | Kind::CallDriver(..) => false,
+            Kind::Kernel(kernel, _) => !kernel.draws,
+            Kind::Data(DataOp::Builtin(routine), _) => matches!(routine.effect, None | Some(Effect::ReadsWorld)),
             _ => true,
         })
     }

@@ -42,7 +42,7 @@ impl Ancestry {
 
     /// Copies the list only if it may hold a handle.
     pub fn stamp_params<'a>(&self, params: &'a Params) -> Cow<'a, Params> {
-        if !params.iter().any(|(_, value)| matches!(value, Value::Handle(_) | Value::List(_) | Value::Record(_))) {
+        if !params.iter().any(|(_, value)| matches!(value, Value::Handle(_)) || !value.parts().is_empty()) {
             return Cow::Borrowed(params);
         }
         Cow::Owned(params.iter().map(|(name, value)| (name, self.stamp_all(value.clone()))).collect())

@@ -48,7 +48,7 @@ impl Error {
         }
     }
 
-    pub(crate) fn refusal((sources, diagnostics): Refusal) -> Self {
+    pub(crate) fn refusal(Refusal { sources, diagnostics }: Refusal) -> Self {
         Self::new(ErrorKind::Refused, diagnostics, &sources)
     }
 

@@ -159,11 +159,7 @@ impl Run {
     }
 }
 
-/// Nothing keeps a task for a host, and a journal could not hold one.
+/// A host may not pass a task in, because garbage collection does not see its handle and a journal could not hold it.
 fn holds_task(value: &Value) -> bool {
-    match value {
-        Value::List(items) => items.iter().any(holds_task),
-        Value::Record(fields) => fields.iter().any(|(_, field)| holds_task(field)),
-        _ => matches!(value, Value::Task(_)),
-    }
+    matches!(value, Value::Task(_)) || value.parts().into_iter().any(holds_task)
 }

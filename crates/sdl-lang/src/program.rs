@@ -99,6 +99,13 @@ impl Program {
         &self.text.name
     }
 
+    /// The compiled code as text, with the source lines, as `sdl check --bytecode` prints it.
+    ///
+    /// It is for people to read, and may change in any release.
+    pub fn bytecode(&self) -> String {
+        self.compiled.disassembly()
+    }
+
     /// The paths of its script and of all that it uses.
     pub fn files(&self) -> impl Iterator<Item = &str> {
         self.compiled.files()

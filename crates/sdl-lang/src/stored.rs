@@ -1,5 +1,6 @@
 //! Values as a journal holds them.
 
+#![deny(clippy::wildcard_enum_match_arm)]
 use serde::{Deserialize, Serialize};
 
 use crate::{Dimension, Fault, Handle, Params, Value};
@@ -9,14 +10,14 @@ use crate::{Dimension, Fault, Handle, Params, Value};
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Stored {
     Int(i64),
-    /// With its SI unit, which may be empty.
+    /// A number and its SI unit, which may be empty.
     Number(String, String),
     Bool(bool),
     String(String),
     Vector([String; 3], String),
     List(Vec<Stored>),
     Record(Vec<(String, Stored)>),
-    /// By its number.
+    /// An object, by its number.
     Object(u64),
     None,
 }
@@ -37,7 +38,9 @@ impl From<&Value> for Stored {
             Value::List(items) => Self::List(items.iter().map(Self::from).collect()),
             Value::Record(fields) => Self::Record(Self::fields(fields)),
             Value::Handle(object) => Self::Object(object.number()),
-            _ => Self::None,
+            // A run refuses a task as an input, before that is recorded.
+            Value::Task(_) | Value::None => Self::None,
+            _ => unreachable!("clippy holds this match to every kind of value"),
         }
     }
 }

@@ -1,9 +1,10 @@
 //! Values to and from Python. Numbers are in SI, a vector is a tuple, a list a list, and a record a dict.
 
+#![deny(clippy::wildcard_enum_match_arm)]
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyDict, PyFloat, PyList, PyString, PyTuple};
+use pyo3::types::{PyBool, PyDict, PyFloat, PyIterator, PyList, PyString, PyTuple};
 use sdl::{Dimension, Field, Handle, Params, Program, Type, Value};
 
 use crate::error::{OrRaise, refusal};
@@ -30,11 +31,15 @@ pub fn to_python<'py>(
         }
         Value::Record(fields) => {
             let dict = PyDict::new(py);
-            fields.iter().try_for_each(|(name, field)| dict.set_item(name, to_python(py, field, object)?))?;
+            for (name, field) in fields.iter() {
+                dict.set_item(name, to_python(py, field, object)?)?;
+            }
             Ok(dict.into_any())
         }
         Value::Handle(handle) => object(*handle),
-        _ => Ok(py.None().into_bound(py)),
+        // Only a script can use a task.
+        Value::Task(_) | Value::None => Ok(py.None().into_bound(py)),
+        _ => unreachable!("clippy holds this match to every kind of value"),
     }
 }
 
@@ -81,29 +86,30 @@ impl Wanted<'_> {
         } else if given.hasattr("tolist")? {
             return self.read_within(name, &given.call_method0("tolist")?, depth - 1);
         }
-        match given.try_iter() {
-            Ok(items) => {
-                let is_vector = self.ty.map_or(given.is_instance_of::<PyTuple>(), |ty| matches!(ty, Type::Vector(_)));
-                let element = match self.ty {
-                    Some(Type::List(element)) => Some((**element).clone()),
-                    Some(Type::Vector(unit)) => Some(Type::Number(*unit)),
-                    _ => None,
-                };
-                let element = Wanted { ty: element.as_ref(), program: self.program };
-                let items =
-                    items.map(|item| element.read_within(name, &item?, depth - 1)).collect::<PyResult<Vec<_>>>()?;
-                Ok(match items.iter().map(Value::as_f64).collect::<Option<Vec<_>>>().filter(|_| is_vector).as_deref() {
-                    Some(&[x, y]) => Value::Vector([x, y, 0.0].into(), Dimension::NONE),
-                    Some(&[x, y, z]) => Value::Vector([x, y, z].into(), Dimension::NONE),
-                    _ => Value::List(items),
-                })
-            }
-            Err(_) if given.hasattr("__index__")? => given.extract().map(Value::Int),
-            Err(_) => Err(PyTypeError::new_err(format!(
-                "`{name}` cannot take a value of the type `{}`",
-                given.get_type().name()?
-            ))),
+        if let Ok(items) = given.try_iter() {
+            return self.read_items(name, items, given.is_instance_of::<PyTuple>(), depth);
         }
+        if given.hasattr("__index__")? {
+            return given.extract().map(Value::Int);
+        }
+        Err(PyTypeError::new_err(format!("`{name}` cannot take a value of the type `{}`", given.get_type().name()?)))
+    }
+
+    /// Reads a list, or a vector if that is wanted. With no type to go by, a tuple of two or three numbers is a vector.
+    fn read_items(self, name: &str, items: Bound<PyIterator>, is_tuple: bool, depth: usize) -> PyResult<Value> {
+        let element_type = self.ty.and_then(element_type);
+        let element = Wanted { ty: element_type.as_ref(), program: self.program };
+        let mut values = Vec::new();
+        for item in items {
+            values.push(element.read_within(name, &item?, depth - 1)?);
+        }
+        let is_vector = self.ty.map_or(is_tuple, |ty| matches!(ty, Type::Vector(_)));
+        let numbers: Option<Vec<_>> = values.iter().map(Value::as_f64).collect();
+        Ok(match numbers.as_deref() {
+            Some(&[x, y]) if is_vector => Value::Vector([x, y, 0.0].into(), Dimension::NONE),
+            Some(&[x, y, z]) if is_vector => Value::Vector([x, y, z].into(), Dimension::NONE),
+            _ => Value::List(values),
+        })
     }
 
     /// `fields` are the names that are known.
@@ -118,5 +124,16 @@ impl Wanted<'_> {
             Wanted { ty, program: self.program }.read_within(&name, &value, depth).map(|value| (name, value))
         };
         given.iter().map(read).collect()
+    }
+}
+
+/// What each item of a Python iterable must be, to make a value of this type.
+fn element_type(ty: &Type) -> Option<Type> {
+    match ty {
+        Type::List(element) => Some((**element).clone()),
+        Type::Vector(unit) => Some(Type::Number(*unit)),
+        Type::Int | Type::Number(_) | Type::Bool | Type::String | Type::Record(_) => None,
+        Type::Object(_) | Type::Task | Type::Nothing | Type::None | Type::Unknown => None,
+        _ => unreachable!("clippy holds this match to every kind of type"),
     }
 }

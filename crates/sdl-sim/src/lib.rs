@@ -39,7 +39,7 @@ pub use world::view::View;
 /// What drives a world. Models need none of it.
 pub mod engine {
     pub use crate::data::convert::TEXT_WORDS;
-    pub use crate::data::datum::Datum;
+    pub use crate::data::datum::{Datum, Layout};
     pub use crate::data::show::{Style, show, show_fixed, show_number, steers_a_terminal};
     pub use crate::data::unit::{Unit, UnitError};
     pub use crate::native::system::Phase;

@@ -6,10 +6,11 @@ use sdl_syntax::tree::{self, Argument, Name};
 use sdl_syntax::{Diagnostic, Span};
 
 use super::Checker;
-use super::builtin::BUILT_IN_FUNCTIONS;
+
 use super::effects::{Callee, Effect};
 use super::input::default_of;
-use crate::bytecode::{Builtin, DriverCall, FunctionId, Native};
+use crate::builtins;
+use crate::bytecode::{DataOp, DriverCall, FunctionId, Native};
 use crate::typed::{Expr, Kind, Statement};
 
 #[derive(Clone, Copy)]
@@ -20,48 +21,57 @@ pub enum Target {
     Native(Native),
 }
 
+/// A checked argument, and the index of its parameter.
+pub struct Given {
+    pub place: usize,
+    pub value: Expr,
+}
+
 impl Checker<'_> {
-    /// Within a type a script's method comes first, and a native one gives way to a script's function.
+    /// Looks for a script's method, a script's function, a native method, a native function, and then a built-in.
     pub(super) fn call(&mut self, name: &Name, arguments: &[Argument], span: Span) -> Expr {
-        self.offer(name.span, Self::visible);
-        let method = self.scope.this.and_then(|(ty, _)| self.find_method(ty, &name.text));
-        let function = self.symbols.names_in(name.span.file).functions.get(&name.text).map(|&id| Target::Function(id));
-        let native = self
-            .registry
-            .functions()
-            .get(&name.text)
-            .map(|&function| Target::Native(Native { function, is_method: false }));
-        match (method, function) {
-            (Some(method @ Target::Method(..)), _) | (Some(method), None) => {
-                let this = self.self_object(name.span);
-                self.invoke(method, Some(this), name, arguments, span)
-            }
-            _ => match function.or(native) {
-                Some(target) => self.invoke(target, None, name, arguments, span),
-                None if BUILT_IN_FUNCTIONS.contains(&name.text.as_str()) => {
-                    self.mention(name.span, |_| Self::built_in_meaning(&name.text));
-                    self.builtin(name, arguments, span).unwrap_or_else(|| Expr::broken(span))
-                }
-                None => self.unknown_function(name, arguments, span),
-            },
+        self.probe_candidates(name.span, Self::visible);
+        let function = self.symbols.names_in(name.span.file).functions.get(&name.text).copied();
+        if let Some(ty) = self.scope.this_type()
+            && let Some(method) = self.find_method(ty, &name.text)
+            && (matches!(method, Target::Method(..)) || function.is_none())
+        {
+            let this = self.self_object(name.span);
+            return self.invoke(method, Some(this), name, arguments, span);
         }
+        if let Some(function) = function {
+            return self.invoke(Target::Function(function), None, name, arguments, span);
+        }
+        if let Some(&function) = self.registry.functions().get(&name.text) {
+            return self.invoke(Target::Native(Native { function, is_method: false }), None, name, arguments, span);
+        }
+        if let Some(builtin) = builtins::function(&name.text, arguments.len()) {
+            return self.builtin_function(builtin, name, arguments, span);
+        }
+        let error = self.unknown_function(name);
+        self.check_arguments_alone(arguments);
+        self.fail_unknown(error, span)
     }
 
-    fn unknown_function(&mut self, name: &Name, arguments: &[Argument], span: Span) -> Expr {
-        let (text, this) = (&name.text, self.scope.this.map(|(ty, _)| ty));
-        let known = this.into_iter().flat_map(|ty| self.method_names(ty)).chain(self.function_names());
-        let error = self.unknown(name, format!("there is no function `{text}`"), known);
-        let error = error.filter(|_| this.is_none_or(|ty| !self.broken_types.contains(&ty))).map(|error| {
-            match self.registry.find(text) {
-                Some(_) => Diagnostic { fixes: vec![format!("create {text}")], ..error }
-                    .label(format!("this is a type: write `create {text}(…)`")),
-                None => foreign_function(text)
-                    .into_iter()
-                    .fold(error, |error, fix| Diagnostic { fixes: vec![], ..error }.label(fix)),
+    fn unknown_function(&self, name: &Name) -> Option<Diagnostic> {
+        let text = &name.text;
+        let mut known = Vec::new();
+        if let Some(ty) = self.scope.this_type() {
+            if self.broken_types.contains(&ty) {
+                return None;
             }
-        });
-        self.skip(arguments);
-        self.fail_unknown(error, span)
+            known.extend(self.method_names(ty));
+        }
+        known.extend(self.function_names());
+        let mut error = self.unknown(name, format!("there is no function `{text}`"), known.into_iter())?;
+        if self.registry.find(text).is_some() {
+            error.fixes = vec![format!("create {text}")];
+            error = error.label(format!("this is a type: write `create {text}(…)`"));
+        } else if let Some(advice) = foreign_function(text) {
+            error.fixes.clear();
+            error = error.label(advice);
+        }
+        Some(error)
     }
 
     pub(super) fn method_call(
@@ -72,7 +82,7 @@ impl Checker<'_> {
         span: Span,
     ) -> Expr {
         let receiver = self.value(receiver);
-        self.offer(name.span, |checker| checker.members(&receiver.ty));
+        self.probe_candidates(name.span, |checker| checker.members(&receiver.ty));
         if let Type::List(_) = receiver.ty {
             return self.list_method(receiver, name, arguments, span);
         }
@@ -99,15 +109,18 @@ impl Checker<'_> {
             None => Some(Diagnostic::error(name.span, message)),
         };
         self.fail_unknown(error, name.span);
-        self.skip(arguments);
+        self.check_arguments_alone(arguments);
         None
     }
 
     pub(super) fn find_method(&self, ty: TypeId, name: &str) -> Option<Target> {
-        let slot = self.symbols.types.get(&ty).and_then(|script| script.methods.get_index_of(name));
-        let native =
-            || self.registry.schema(ty).methods.get(name).map(|&function| Native { function, is_method: true });
-        slot.map(|slot| Target::Method(ty, slot as u16)).or_else(|| native().map(Target::Native))
+        if let Some(script) = self.symbols.types.get(&ty)
+            && let Some(slot) = script.methods.get_index_of(name)
+        {
+            return Some(Target::Method(ty, slot as u16));
+        }
+        let &function = self.registry.schema(ty).methods.get(name)?;
+        Some(Target::Native(Native { function, is_method: true }))
     }
 
     pub(super) fn method_names(&self, ty: TypeId) -> impl Iterator<Item = &str> {
@@ -122,47 +135,48 @@ impl Checker<'_> {
     fn invoke(
         &mut self,
         target: Target,
-        receiver: Option<Expr>,
+        mut receiver: Option<Expr>,
         name: &Name,
         arguments: &[Argument],
         span: Span,
     ) -> Expr {
         let is_on_self = receiver.as_ref().is_some_and(|receiver| self.is_self(receiver));
-        let Some(given) = self.bind(target, name, arguments) else { return Expr::broken(span) };
+        let Some(mut given) = self.bind(target, name, arguments) else { return Expr::broken(span) };
+        // The code evaluates arguments in the order of the parameters. If the order written could give another result,
+        // they are evaluated ahead of the call.
         let mut before = Vec::new();
-        let in_order = given.is_sorted_by_key(|(index, _)| *index) || given.iter().all(|(_, value)| value.is_pure());
-        let (receiver, given) =
-            if in_order { (receiver, given) } else { self.keep_operands(receiver, given, &mut before) };
+        if !given.is_sorted_by_key(|given| given.place) && !given.iter().all(|given| given.value.is_pure()) {
+            receiver = receiver.map(|receiver| self.store_in_temporary(receiver, &mut before));
+            given = self.store_arguments(given, &mut before);
+        }
         self.apply(target, receiver, is_on_self, given, name, span).after(before)
     }
 
-    /// Evaluates the operands of a call ahead of it, in the order written.
-    pub(super) fn keep_operands(
-        &mut self,
-        receiver: Option<Expr>,
-        given: Vec<(usize, Expr)>,
-        before: &mut Vec<Statement>,
-    ) -> (Option<Expr>, Vec<(usize, Expr)>) {
-        let receiver = receiver.map(|receiver| self.keep(receiver, before));
-        (receiver, given.into_iter().map(|(index, value)| (index, self.keep(value, before))).collect())
+    /// Evaluates arguments in the order written, by statements added to `before`.
+    pub(super) fn store_arguments(&mut self, given: Vec<Given>, before: &mut Vec<Statement>) -> Vec<Given> {
+        given
+            .into_iter()
+            .map(|Given { place, value }| Given { place, value: self.store_in_temporary(value, before) })
+            .collect()
     }
 
-    /// Makes the call, from checked arguments and the places of their parameters.
+    /// Makes the call, from checked arguments.
     pub(super) fn apply(
         &mut self,
         target: Target,
         receiver: Option<Expr>,
         is_on_self: bool,
-        mut given: Vec<(usize, Expr)>,
+        mut given: Vec<Given>,
         name: &Name,
         span: Span,
     ) -> Expr {
         let (parameters, result) = self.signature_of(target);
-        let mut operands: Vec<_> = receiver.into_iter().collect();
+        let mut operands = Vec::from_iter(receiver);
         for (index, parameter) in parameters.iter().enumerate() {
-            let value = given.iter().position(|(place, _)| *place == index).map(|at| given.swap_remove(at).1);
+            let value = given.iter().position(|given| given.place == index).map(|at| given.swap_remove(at).value);
             let is_given = Expr::word(u64::from(value.is_some()), Type::Bool, span);
             operands.push(value.unwrap_or_else(|| default_of(parameter, span)));
+            // A script's function computes its defaults itself, so it is told which arguments are given.
             if !parameter.is_required() && !matches!(target, Target::Native(_)) {
                 operands.push(is_given);
             }
@@ -186,14 +200,14 @@ impl Checker<'_> {
         match self.registry.function(native.function).body() {
             Body::Query(_) => {
                 for field in self.registry.reads_of(native.function) {
-                    self.scope.frame().summary.read(field, false, name.span);
+                    self.note_read_of_others(field, name.span);
                 }
-                return Kind::Builtin(Builtin::Query(native), operands);
+                return Kind::Data(DataOp::Query(native), operands);
             }
             Body::Command(_) => {
                 self.note(Effect::WritesOther, name.span, format!("call `{}`, which changes the world", name.text))
             }
-            Body::Action(_) => self.note(Effect::Acts, name.span, format!("call `{}`, which waits", name.text)),
+            Body::Action(_) => self.note(Effect::CallsAction, name.span, format!("call `{}`, which waits", name.text)),
         }
         Kind::CallDriver(DriverCall::Native(native), operands)
     }
@@ -201,7 +215,7 @@ impl Checker<'_> {
     fn signature_of(&self, target: Target) -> (Vec<Field>, Type) {
         let id = match target {
             Target::Function(id) => id,
-            Target::Method(ty, slot) => self.symbols.types[&ty].methods[usize::from(slot)].function,
+            Target::Method(ty, slot) => self.symbols.types[&ty].methods[usize::from(slot)],
             Target::Native(native) => {
                 let function = self.registry.function(native.function);
                 return (function.parameters().to_vec(), function.result().clone());
@@ -211,83 +225,77 @@ impl Checker<'_> {
         (signature.parameters.clone(), signature.result.clone())
     }
 
-    /// Pairs each argument, in the order written, with the place of its parameter.
-    pub(super) fn bind(&mut self, target: Target, callee: &Name, arguments: &[Argument]) -> Option<Vec<(usize, Expr)>> {
-        self.mention(callee.span, |checker| checker.function_meaning(target));
+    /// Checks each argument against its parameter, in the order written. Gives `None` once it has reported an error.
+    pub(super) fn bind(&mut self, target: Target, callee: &Name, arguments: &[Argument]) -> Option<Vec<Given>> {
+        self.probe_meaning(callee.span, |checker| checker.function_meaning(target));
         let (parameters, _) = self.signature_of(target);
-        let listed =
+        let signature_hint =
             || format!("it takes `({})`", parameters.iter().map(Field::to_string).collect::<Vec<_>>().join(", "));
-        let (mut given, mut first_port): (Vec<(usize, Expr)>, _) = (Vec::new(), None);
-        for (position, Argument { name, value }) in arguments.iter().enumerate() {
-            let index =
-                name.as_ref().map_or(Some(position), |name| parameters.iter().position(|p| p.name() == name.text));
-            let error = match (name, index.and_then(|index| Some((index, parameters.get(index)?)))) {
-                (None, _) if arguments[..position].iter().any(|earlier| earlier.name.is_some()) => {
-                    Some(Diagnostic::error(value.span, "positional arguments come before named ones"))
-                }
-                (None, None) => {
-                    Some(Diagnostic::error(value.span, format!("too many arguments for `{}`", callee.text)))
-                }
-                (Some(name), None) => self.unknown(
-                    name,
-                    format!("`{}` has no parameter `{}`", callee.text, name.text),
-                    parameters.iter().map(Field::name),
-                ),
-                (_, Some((index, parameter))) if given.iter().any(|(earlier, _)| *earlier == index) => {
-                    Some(Diagnostic::error(value.span, format!("`{}` is given twice", parameter.name())))
-                }
-                (_, Some((index, parameter))) if parameter.role().is_some() => {
-                    given.push((index, self.port(value, parameter, &mut first_port)?));
-                    continue;
-                }
-                (_, Some((index, parameter))) => {
-                    name.iter().for_each(|name| self.mention(name.span, |_| Self::plain_meaning(parameter)));
-                    let value = self.value_of_type(value, parameter.ty());
-                    self.constant_for(parameter, &value);
-                    given.push((index, value));
-                    continue;
+        let mut given: Vec<Given> = Vec::new();
+        let mut first_port = None;
+        for (position, argument) in arguments.iter().enumerate() {
+            let place = match self.place_of_argument(callee, &parameters, argument, &arguments[..position], &given) {
+                Ok(place) => place,
+                Err(error) => {
+                    self.fail_unknown(error.map(|error| error.hint(signature_hint())), callee.span);
+                    self.check_arguments_alone(&arguments[position..]);
+                    return None;
                 }
             };
-            self.fail_unknown(error.map(|error| error.hint(listed())), callee.span);
-            self.skip(&arguments[position..]);
-            return None;
+            let parameter = &parameters[place];
+            if parameter.role().is_some() {
+                given.push(Given { place, value: self.port(&argument.value, parameter, &mut first_port)? });
+                continue;
+            }
+            if let Some(name) = &argument.name {
+                self.probe_meaning(name.span, |_| Self::plain_meaning(parameter));
+            }
+            let value = self.value_of_type(&argument.value, parameter.ty());
+            self.constant_for(parameter, &value);
+            given.push(Given { place, value });
         }
-        let is_missing = |(index, parameter): &(usize, &Field)| {
-            parameter.is_required() && given.iter().all(|(place, _)| place != index)
-        };
-        if let Some((_, missing)) = parameters.iter().enumerate().find(is_missing) {
-            let message = format!("`{}` needs an argument for `{}`", callee.text, missing.name());
-            self.report(Diagnostic::error(callee.span, message).hint(listed()));
-            return None;
+        for (place, parameter) in parameters.iter().enumerate() {
+            if parameter.is_required() && given.iter().all(|given| given.place != place) {
+                let message = format!("`{}` needs an argument for `{}`", callee.text, parameter.name());
+                self.report(Diagnostic::error(callee.span, message).hint(signature_hint()));
+                return None;
+            }
         }
         Some(given)
     }
 
-    /// The arguments of a built-in, which takes `count` and no names.
-    pub(super) fn positional<'t>(
-        &mut self,
+    /// Finds the index of an argument's parameter. The error is `None` if it follows from another.
+    fn place_of_argument(
+        &self,
         callee: &Name,
-        arguments: &'t [Argument],
-        count: usize,
-    ) -> Option<Vec<&'t tree::Expr>> {
-        let error = match arguments.iter().find_map(|argument| argument.name.as_ref()) {
-            Some(name) => {
-                Diagnostic::error(name.span, format!("`{}` has no named parameter `{}`", callee.text, name.text))
+        parameters: &[Field],
+        Argument { name, value }: &Argument,
+        earlier: &[Argument],
+        given: &[Given],
+    ) -> Result<usize, Option<Diagnostic>> {
+        let refusal = |message: String| Err(Some(Diagnostic::error(value.span, message)));
+        let place = match name {
+            Some(name) => parameters.iter().position(|parameter| parameter.name() == name.text).ok_or_else(|| {
+                let message = format!("`{}` has no parameter `{}`", callee.text, name.text);
+                self.unknown(name, message, parameters.iter().map(Field::name))
+            })?,
+            None if earlier.iter().any(|earlier| earlier.name.is_some()) => {
+                return refusal("positional arguments come before named ones".into());
             }
-            None if arguments.len() == count => {
-                return Some(arguments.iter().map(|argument| &argument.value).collect());
+            None if earlier.len() >= parameters.len() => {
+                return refusal(format!("too many arguments for `{}`", callee.text));
             }
-            None => {
-                let (name, plural, given) = (&callee.text, if count == 1 { "" } else { "s" }, arguments.len());
-                Diagnostic::error(callee.span, format!("`{name}` takes {count} argument{plural}, but is given {given}"))
-            }
+            None => earlier.len(),
         };
-        self.report(error);
-        None
+        if given.iter().any(|given| given.place == place) {
+            return refusal(format!("`{}` is given twice", parameters[place].name()));
+        }
+        Ok(place)
     }
 
-    /// Checks the arguments of a call that is wrong, for the errors of their own. A bare name may be meant as a type.
-    pub(super) fn skip(&mut self, arguments: &[Argument]) {
+    /// Checks the arguments of a wrong call, for errors of their own. A type's name is passed over, since a built-in
+    /// may take one.
+    pub(super) fn check_arguments_alone(&mut self, arguments: &[Argument]) {
         for Argument { value, .. } in arguments {
             if !matches!(&value.kind, tree::ExprKind::Name(name) if self.registry.find(name).is_some()) {
                 self.expr(value);
@@ -296,7 +304,7 @@ impl Checker<'_> {
     }
 }
 
-/// What stands here for a function of another language.
+/// What to write in place of a function of another language.
 fn foreign_function(name: &str) -> Option<&'static str> {
     Some(match name {
         "range" => "a range is written `0..10`",

@@ -1,17 +1,15 @@
-//! Where one type may stand for another, and the errors where it may not.
+//! Where a value of one type may stand for another.
 
+use ecow::EcoString;
+use sdl_sim::engine::TypeId;
 use sdl_sim::{Dimension, Field, Type};
-use sdl_syntax::{Diagnostic, tree};
+use sdl_syntax::{Span, tree};
 
 use super::Checker;
 use super::input::default_of;
 use crate::arithmetic::Unary;
-use crate::bytecode::Builtin;
+use crate::bytecode::DataOp;
 use crate::typed::{Expr, Kind};
-
-/// What to offer for a bare number, where the SI unit is not all that people mean.
-const USUAL_UNITS: [(Dimension, &[&str]); 3] =
-    [(Dimension::SPEED, &["km/h", "m/s"]), (Dimension::TIME, &["s", "ms"]), (Dimension::ANGLE, &["deg", "rad"])];
 
 impl Checker<'_> {
     pub(super) fn value_of_type(&mut self, written: &tree::Expr, ty: &Type) -> Expr {
@@ -24,7 +22,7 @@ impl Checker<'_> {
                 Expr::new(Kind::List(items), ty, written.span)
             }
             (tree::ExprKind::Comprehension { element, variable, source, filter }, Type::List(ty)) => {
-                self.comprehension((element, Some(ty)), variable, source, filter.as_deref(), written.span)
+                self.comprehension(element, Some(ty), variable, source, filter.as_deref(), written.span)
             }
             _ => self.value(written),
         };
@@ -36,7 +34,7 @@ impl Checker<'_> {
     }
 
     /// Converts a value to a type, or reports why not. A literal is converted part by part.
-    pub(super) fn coerce(&mut self, value: Expr, ty: &Type) -> Expr {
+    pub fn coerce(&mut self, value: Expr, ty: &Type) -> Expr {
         let span = value.span;
         if value.is_broken() || ty.holds(&|ty| *ty == Type::Unknown) {
             return Expr::broken(span);
@@ -54,20 +52,12 @@ impl Checker<'_> {
                 Kind::List(items.into_iter().map(|item| self.coerce(item, element)).collect())
             }
             (Kind::Record(given), Type::Record(fields)) if has_fields(&value.ty, fields) => {
-                let left_out = fields.iter().filter(|field| given.iter().all(|(name, _)| name != field.name()));
-                let defaults: Vec<_> = left_out.map(|field| (field.name().into(), default_of(field, span))).collect();
-                let given = given.into_iter().filter_map(|(name, value)| {
-                    let field = fields.iter().find(|field| field.name() == name)?;
-                    let value = self.coerce(value, field.ty());
-                    self.constant_for(field, &value);
-                    Some((name, value))
-                });
-                Kind::Record(given.chain(defaults).collect())
+                Kind::Record(self.coerce_fields(given, fields, span))
             }
             (Kind::If(arms, otherwise), _) if !self.is_subtype(&value.ty, ty) => {
                 let arms = arms.into_iter().map(|(condition, arm)| (condition, self.coerce(arm, ty))).collect();
-                // One error is enough for all the arms.
                 let otherwise = self.coerce(*otherwise, ty);
+                // One error is enough for all the arms.
                 self.diagnostics.truncate(reported + 1);
                 Kind::If(arms, Box::new(otherwise))
             }
@@ -76,6 +66,24 @@ impl Checker<'_> {
         if self.diagnostics.len() > reported { Expr::broken(span) } else { Expr::new(kind, ty.clone(), span) }
     }
 
+    /// Converts the fields of a record literal, and adds the defaults of those that it leaves out.
+    fn coerce_fields(&mut self, given: Vec<(EcoString, Expr)>, fields: &[Field], span: Span) -> Vec<(EcoString, Expr)> {
+        let mut converted = Vec::new();
+        for (name, value) in given {
+            let Some(field) = fields.iter().find(|field| field.name() == name) else { continue };
+            let value = self.coerce(value, field.ty());
+            self.constant_for(field, &value);
+            converted.push((name, value));
+        }
+        for field in fields {
+            if converted.iter().all(|(name, _)| name != field.name()) {
+                converted.push((field.name().into(), default_of(field, span)));
+            }
+        }
+        converted
+    }
+
+    /// Converts a value as a whole.
     fn convert(&mut self, value: Expr, ty: &Type) -> Expr {
         let span = value.span;
         if value.ty == Type::Int && *ty == Type::FLOAT {
@@ -83,8 +91,11 @@ impl Checker<'_> {
         } else if self.is_subtype(&value.ty, ty) {
             Expr { ty: ty.clone(), ..value }
         } else if self.lacks_only_defaults(&value.ty, ty) {
-            Expr::new(Kind::Builtin(Builtin::Complete(value.ty.clone(), ty.clone()), vec![value]), ty.clone(), span)
+            Expr::data(DataOp::Complete(value.ty.clone(), ty.clone()), vec![value], ty.clone(), span)
         } else {
+            if let (Type::Int, Type::Number(_)) | (Type::Number(_), Type::Int) = (&value.ty, ty) {
+                self.int_mismatch = Some(span);
+            }
             let error = self.mismatch(&value, ty);
             self.fail(error)
         }
@@ -101,25 +112,40 @@ impl Checker<'_> {
         fits
     }
 
-    /// Whether a value of one type is, bit for bit, a value of the other. Lists are values, so they follow their
-    /// elements.
-    fn is_subtype(&self, from: &Type, to: &Type) -> bool {
-        match (from, to) {
-            (Type::None, Type::Object(_) | Type::Task) => true,
-            (Type::Object(_), Type::Object(_)) => self
-                .registry
-                .id_of(from)
-                .zip(self.registry.id_of(to))
-                .is_some_and(|(from, to)| self.registry.derives(from, to)),
-            (Type::List(from), Type::List(to)) => **from == Type::Nothing || self.is_subtype(from, to),
-            (Type::Record(from), Type::Record(to)) => {
-                from.len() == to.len()
-                    && from.iter().zip(to.iter()).all(|(a, b)| a.name() == b.name() && self.is_subtype(a.ty(), b.ty()))
+    /// Whether a value of one type is, bit for bit, a value of the other. Lists are copied and not shared, so a list of
+    /// a subtype is a subtype too.
+    #[deny(clippy::wildcard_enum_match_arm)]
+    pub(super) fn is_subtype(&self, from: &Type, to: &Type) -> bool {
+        match from {
+            Type::None => matches!(to, Type::None | Type::Object(_) | Type::Task),
+            Type::Object(_) => match (self.registry.id_of(from), self.registry.id_of(to)) {
+                (Some(from), Some(to)) => self.registry.derives(from, to),
+                _ => false,
+            },
+            Type::List(from) => matches!(to, Type::List(to) if **from == Type::Nothing || self.is_subtype(from, to)),
+            Type::Record(from) => {
+                let Type::Record(to) = to else { return false };
+                let fits = |(a, b): (&Field, &Field)| a.name() == b.name() && self.is_subtype(a.ty(), b.ty());
+                from.len() == to.len() && from.iter().zip(to.iter()).all(fits)
             }
-            _ => from == to,
+            Type::Int
+            | Type::Number(_)
+            | Type::Bool
+            | Type::String
+            | Type::Vector(_)
+            | Type::Task
+            | Type::Nothing
+            | Type::Unknown => from == to,
+            _ => unreachable!("clippy holds this match to every kind of type"),
         }
     }
 
+    /// Whether a type derives from another, or might have if its base had not been refused.
+    pub fn may_derive_from(&self, ty: TypeId, base: TypeId) -> bool {
+        self.registry.derives(ty, base) || self.broken_types.contains(&ty)
+    }
+
+    /// Whether the two types differ only in fields of records that have defaults.
     fn lacks_only_defaults(&self, from: &Type, to: &Type) -> bool {
         match (from, to) {
             (Type::List(from), Type::List(to)) => self.lacks_only_defaults(from, to),
@@ -136,28 +162,43 @@ impl Checker<'_> {
     }
 
     /// The type that values of two types might both take. Coercing them to it shows whether they can.
+    #[deny(clippy::wildcard_enum_match_arm)]
     pub(super) fn join(&self, a: &Type, b: &Type) -> Type {
-        match (a, b) {
-            (Type::Unknown, _) | (_, Type::Unknown) => Type::Unknown,
-            (Type::Nothing, _) | (Type::None, Type::Object(_) | Type::Task) => b.clone(),
-            (Type::Int | Type::Number(Dimension::NONE), Type::Number(_)) => b.clone(),
-            (Type::Vector(Dimension::NONE), Type::Vector(_)) => b.clone(),
-            (Type::List(a), Type::List(b)) => Type::list(self.join(a, b)),
-            (Type::Record(ours), Type::Record(theirs))
-                if ours.iter().map(Field::name).eq(theirs.iter().map(Field::name)) =>
+        match a {
+            _ if *b == Type::Unknown => Type::Unknown,
+            Type::Nothing => b.clone(),
+            Type::None if matches!(b, Type::Object(_) | Type::Task) => b.clone(),
+            Type::Int | Type::Number(Dimension::NONE) if matches!(b, Type::Number(_)) => b.clone(),
+            Type::Vector(Dimension::NONE) if matches!(b, Type::Vector(_)) => b.clone(),
+            Type::List(ours) if let Type::List(theirs) = b => Type::list(self.join(ours, theirs)),
+            Type::Record(ours)
+                if let Type::Record(theirs) = b
+                    && ours.iter().map(Field::name).eq(theirs.iter().map(Field::name)) =>
             {
                 Type::record(
                     ours.iter().zip(theirs.iter()).map(|(a, b)| a.clone().with_type(self.join(a.ty(), b.ty()))),
                 )
             }
-            (Type::Record(_), Type::Record(_)) if self.lacks_only_defaults(a, b) => b.clone(),
-            (Type::Object(_), Type::Object(_)) => {
-                let lineage = self.registry.id_of(a).into_iter().flat_map(|a| &self.registry.schema(a).lineage);
-                let mut bases = lineage.map(|&base| self.registry.type_of(base));
-                bases.rfind(|base| self.is_subtype(b, base)).unwrap_or(Type::Unknown)
-            }
-            _ => a.clone(),
+            Type::Record(_) if self.lacks_only_defaults(a, b) => b.clone(),
+            Type::Object(_) if matches!(b, Type::Object(_)) => self.nearest_common_base(a, b).unwrap_or(Type::Unknown),
+            Type::Int
+            | Type::Number(_)
+            | Type::Bool
+            | Type::String
+            | Type::Vector(_)
+            | Type::List(_)
+            | Type::Record(_)
+            | Type::Object(_)
+            | Type::Task
+            | Type::None
+            | Type::Unknown => a.clone(),
+            _ => unreachable!("clippy holds this match to every kind of type"),
         }
+    }
+
+    fn nearest_common_base(&self, a: &Type, b: &Type) -> Option<Type> {
+        let lineage = &self.registry.schema(self.registry.id_of(a)?).lineage;
+        lineage.iter().map(|&base| self.registry.type_of(base)).rfind(|base| self.is_subtype(b, base))
     }
 
     /// Converts values to the one type that they can all take. Only the first that cannot is reported.
@@ -173,78 +214,9 @@ impl Checker<'_> {
         }
         (unified, ty)
     }
-
-    /// Two types with one name look alike in a message, so this says which is the earlier, and what to do about it.
-    pub(super) fn explain_redefinition(&self, error: Diagnostic, ty: &Type) -> Diagnostic {
-        let redefined = std::cell::Cell::new(None);
-        ty.holds(&|ty| {
-            let Some(id) = self.registry.id_of(ty) else { return false };
-            let name = self.registry.schema(id).name.as_str();
-            redefined.set(Some(name).filter(|name| self.registry.find(name) != Some(id)));
-            redefined.get().is_some()
-        });
-        let Some(name) = redefined.get() else { return error };
-        Diagnostic { message: format!("{}: the type `{name}` has been redefined", error.message), ..error }.hint(
-            format!(
-                "what was declared or created before that has the earlier `{name}`: enter those declarations again, \
-             and create the objects anew, or start again with `:reset`"
-            ),
-        )
-    }
-
-    pub(super) fn mismatch(&self, value: &Expr, expected: &Type) -> Diagnostic {
-        let (found, text) = (&value.ty, self.quote(value.span));
-        let error = Diagnostic::error(value.span, format!("expected `{expected}`, found `{found}`"));
-        let error = self.explain_redefinition(self.explain_redefinition(error, expected), found);
-        match (found, expected) {
-            (_, Type::Number(dimension)) if is_plain(found) && text.parse::<f64>().is_ok() => {
-                let usual = USUAL_UNITS.iter().find(|(usual, _)| usual == dimension).map(|(_, units)| units.join(" "));
-                let units = usual.unwrap_or_else(|| dimension.to_string());
-                let offers: Vec<_> = units.split(' ').map(|unit| format!("`{text} {unit}`")).collect();
-                let error = offers.iter().fold(error, |error, offer| error.fix(offer.trim_matches('`')));
-                error.label(format!("a bare number is not a quantity: write {}", offers.join(" or ")))
-            }
-            (_, Type::Number(dimension)) if is_plain(found) => {
-                error.label(format!("give it a unit, by multiplying by `1 {dimension}`"))
-            }
-            (Type::Number(found), Type::Number(wanted)) if found.times(Dimension::ANGLE, 1) == Some(*wanted) => {
-                error.label("an angle is a dimension: multiply by `1 rad`")
-            }
-            (Type::Number(found), Type::Number(wanted)) if found.times(Dimension::ANGLE, -1) == Some(*wanted) => {
-                error.label("an angle is a dimension: divide by `1 rad`")
-            }
-            (Type::Vector(Dimension::NONE), Type::Vector(unit)) => {
-                error.label(format!("give the components a unit, as in `(1 {unit}, 2 {unit})`"))
-            }
-            (Type::Number(Dimension::NONE), Type::Int) => error.label("`round`, `floor` and `ceil` give an `Int`"),
-            (Type::Number(dimension), _) if is_plain(expected) => {
-                error.label(format!("remove the unit, by dividing by `1 {dimension}`"))
-            }
-            (Type::Object(_), Type::Object(_)) if self.is_subtype(expected, found) => {
-                error.label(format!("`cast({expected}, {text})` gives it as a `{expected}`, or `none`"))
-            }
-            (Type::Object(_) | Type::Task, Type::Bool) => error.label(format!("write `exists({text})`")),
-            (Type::Bool, Type::Number(Dimension::TIME)) => error.label("to wait for a condition, write `wait until`"),
-            (_, Type::Bool) => error.label("only a `Bool` is a condition: compare this with something"),
-            (_, Type::String) => error.label(format!("`str({text})` gives its text")),
-            (Type::Record(given), Type::Record(fields)) => {
-                let is_among =
-                    |field: &Field, others: &[Field]| others.iter().any(|other| other.name() == field.name());
-                let extra = given
-                    .iter()
-                    .find(|field| !is_among(field, fields))
-                    .map(|field| format!("`{}` is no field of it", field.name()));
-                let missing = fields.iter().find(|field| field.is_required() && !is_among(field, given));
-                extra
-                    .or(missing.map(|field| format!("`{}` is missing", field.name())))
-                    .into_iter()
-                    .fold(error, Diagnostic::label)
-            }
-            _ => error,
-        }
-    }
 }
 
+/// Whether it is a number with no dimension.
 pub fn is_plain(ty: &Type) -> bool {
     *ty == Type::Int || *ty == Type::FLOAT
 }

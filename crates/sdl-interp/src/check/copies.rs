@@ -68,7 +68,7 @@ impl Checker<'_> {
         }
     }
 
-    /// `name` is where the variable stands in the target, which was at first noted as a read.
+    /// Turns the read that was noted for the variable at `name`, in the target of `statement`, into a change.
     pub(super) fn note_change_of_copy(&mut self, local: LocalId, name: Span, statement: Span) {
         let Some(variable) = self.copies.variables.get_mut(&local) else { return };
         let Some(index) = variable.reads.iter().rposition(|read| read.position == name.start) else { return };

@@ -1,4 +1,4 @@
-//! `create`: a parameter list, held to the schema of its type.
+//! `create`: checks a parameter list against the schema of its type.
 
 use ecow::EcoString;
 use sdl_sim::Type;
@@ -15,12 +15,16 @@ impl Checker<'_> {
     pub(super) fn create(&mut self, type_name: &Name, arguments: &[NamedArgument], span: Span) -> Expr {
         self.note(Effect::Creates, span, "create an object");
         let Some(ty) = self.object_type(type_name) else {
-            arguments.iter().for_each(|argument| _ = self.value(&argument.value));
+            for argument in arguments {
+                self.value(&argument.value);
+            }
             return Expr::broken(span);
         };
         self.warn_of_repeats(arguments);
         let is_broken = self.broken_types.contains(&ty);
-        let (mut given, mut names, mut values) = (Set::default(), Vec::new(), Vec::new());
+        let mut given = Set::default();
+        let mut names = Vec::new();
+        let mut values = Vec::new();
         for argument in arguments {
             match self.argument(ty, argument, is_broken) {
                 Some((field, value)) => {
@@ -33,10 +37,10 @@ impl Checker<'_> {
             }
         }
         self.require_parameters(ty, &given, type_name);
-        Expr::new(Kind::CallDriver(DriverCall::Create(ty, names), values), self.registry.type_of(ty), span)
+        Expr::driver_call(DriverCall::Create(ty, names), values, self.registry.type_of(ty), span)
     }
 
-    /// Checks one argument of a `create`, or one preset.
+    /// Checks one argument of a `create`, or one preset. If it is `quiet`, an unknown name is not reported.
     pub(super) fn argument(&mut self, ty: TypeId, argument: &NamedArgument, quiet: bool) -> Option<(FieldId, Expr)> {
         let NamedArgument { name, value } = argument;
         let id = self.registry.schema(ty).visible.get(&name.text).copied();
@@ -47,7 +51,7 @@ impl Checker<'_> {
             return None;
         };
         let field = self.field(id, name.span);
-        self.mention(name.span, |checker| checker.field_meaning(ty, id));
+        self.probe_meaning(name.span, |checker| checker.field_meaning(ty, id));
         let value = self.value_of_type(value, field.ty());
         match self.constant_for(&field, &value) {
             Some(path) if field.is_file() => {
@@ -64,10 +68,9 @@ impl Checker<'_> {
         let known = self.registry.parameters(ty).map(|id| self.registry.placed(id).field.name());
         let error = self.unknown(name, format!("`{type_name}` has no parameter `{}`", name.text), known)?;
         let error = if is_field { error.label("this is a field, which `create` cannot set") } else { error };
-        let from = match self.symbols.types.contains_key(&ty) {
-            true => format!(" --from {}", self.sources.get(name.span.file).name),
-            false => String::new(),
-        };
+        let is_scripted = self.symbols.types.contains_key(&ty);
+        let from =
+            if is_scripted { format!(" --from {}", self.sources.get(name.span.file).name) } else { String::new() };
         Some(error.hint(format!("`sdl types {type_name}{from}` lists its parameters")))
     }
 
@@ -82,10 +85,15 @@ impl Checker<'_> {
             schema.presets.contains_key(field)
                 || self.symbols.types.get(&ty).is_some_and(|ty| ty.presets.contains_key(field))
         };
-        let missing = schema.fields.iter().filter(|&id| self.registry.placed(*id).field.is_required());
-        let missing: Vec<_> = missing.filter(|&id| !given.contains(id) && !has_preset(id)).collect();
-        let Some(first) = missing.first().map(|&&id| &self.registry.placed(id).field) else { return };
-        let names: Vec<_> = missing.iter().map(|&&id| format!("`{}`", self.registry.placed(id).field.name())).collect();
+        let mut missing = Vec::new();
+        for id in &schema.fields {
+            let field = &self.registry.placed(*id).field;
+            if field.is_required() && !given.contains(id) && !has_preset(id) {
+                missing.push(field);
+            }
+        }
+        let Some(first) = missing.first() else { return };
+        let names: Vec<_> = missing.iter().map(|field| format!("`{}`", field.name())).collect();
         let error =
             Diagnostic::error(type_name.span, format!("`{}` needs a value for {}", type_name.text, names.join(", ")));
         let of_type = if *first.ty() == Type::Unknown { String::new() } else { format!(", of type `{}`", first.ty()) };

@@ -15,51 +15,58 @@ pub struct Declared<'a> {
     /// For each item, the global that it declares.
     pub globals: Vec<Option<GlobalId>>,
     pub functions: Vec<(FunctionId, &'a tree::Function)>,
-    /// Each after its base.
+    /// The types, each after its base.
     pub types: Vec<(TypeId, &'a TypeDeclaration)>,
 }
 
 impl<'a> Checker<'a> {
     pub(super) fn declare(&mut self, items: &'a [Item]) -> Declared<'a> {
-        // The scripts share one top level, and each imported file has its own.
-        let mut seen: Map<Option<FileId>, Map<EcoString, Span>> = Map::default();
-        for (index, source) in self.sources.all().enumerate().skip(self.first_file.0 as usize) {
-            if source.is_imported() {
-                self.symbols.imported_names.insert(FileId(index as u32), Names::default());
+        let accepted = self.declare_names(items);
+        let mut type_declarations = Map::default();
+        for item in accepted.iter().flatten() {
+            if let Item::Type(declaration) = item {
+                type_declarations.insert(declaration.name.text.clone(), declaration);
             }
         }
-        let mut is_first = Vec::with_capacity(items.len());
-        for item in items {
-            let file = item.declared_name().map(|name| name.span.file);
-            let imported_file = file.filter(|file| self.symbols.imported_names.contains_key(file));
-            is_first.push(self.claim_name(item, seen.entry(imported_file).or_default()));
-            if imported_file.is_none() {
-                self.remember_declaration(item);
-            }
-        }
-        let firsts = || items.iter().zip(&is_first).map(|(item, &is_first)| is_first.then_some(item));
-
-        let declarations = firsts().filter_map(|item| match item {
-            Some(Item::Type(declaration)) => Some((declaration.name.text.clone(), declaration)),
-            _ => None,
-        });
-        let types = self.declare_types(declarations.collect());
+        let types = self.declare_types(type_declarations);
         for &(id, declaration) in &types {
             self.declare_members(id, declaration);
         }
         let mut functions = Vec::new();
-        for item in firsts() {
-            if let Some(Item::Function(function)) = item {
+        for item in accepted.iter().flatten() {
+            if let Item::Function(function) = item {
                 functions.push((self.declare_top_level_function(function), function));
             }
         }
-        let globals: Vec<_> = firsts().map(|item| self.declare_global(item?)).collect();
+        let globals: Vec<_> = accepted.iter().map(|&item| self.declare_global(item?)).collect();
         for (item, global) in items.iter().zip(&globals) {
             if let (Item::Param(param), Some(global)) = (item, global) {
                 self.export_param(&param.name, *global);
             }
         }
         Declared { globals, functions, types }
+    }
+
+    /// Gives each item back, or `None` in its place if its name is already taken.
+    fn declare_names(&mut self, items: &'a [Item]) -> Vec<Option<&'a Item>> {
+        for (index, source) in self.sources.all().enumerate().skip(self.first_file.0 as usize) {
+            if source.is_imported() {
+                self.symbols.imported_names.insert(FileId(index as u32), Names::default());
+            }
+        }
+        // The scripts share one top level, and each imported file has its own.
+        let mut seen: Map<Option<FileId>, Map<EcoString, Span>> = Map::default();
+        let mut accepted = Vec::with_capacity(items.len());
+        for item in items {
+            let file = item.declared_name().map(|name| name.span.file);
+            let imported_file = file.filter(|file| self.symbols.imported_names.contains_key(file));
+            let is_free = self.declare_name_of(item, seen.entry(imported_file).or_default());
+            accepted.push(is_free.then_some(item));
+            if imported_file.is_none() {
+                self.remember_declaration(item);
+            }
+        }
+        accepted
     }
 
     /// Lets scripts read the `param` of an imported file, unless they use its name themselves.
@@ -82,15 +89,15 @@ impl<'a> Checker<'a> {
     }
 
     /// Says whether the item's name, if it has one, was free.
-    fn claim_name(&mut self, item: &Item, seen: &mut Map<EcoString, Span>) -> bool {
+    fn declare_name_of(&mut self, item: &Item, seen: &mut Map<EcoString, Span>) -> bool {
         if let Item::Statement(tree::Statement { kind: StatementKind::Broken(names), .. }) = item {
-            self.excuse(names);
+            self.mark_broken(names);
         }
         let Some(name) = item.declared_name() else { return true };
         if let Item::Type(declaration) = item {
             for member in &declaration.members {
                 if let Member::Broken(names) = member {
-                    self.excuse(names);
+                    self.mark_broken(names);
                 }
             }
             if BUILT_IN_TYPES.iter().chain(&["Object", "Perceivable"]).any(|known| *known == name.text) {
@@ -101,20 +108,22 @@ impl<'a> Checker<'a> {
                 return false;
             }
         }
-        self.claim(name, seen)
+        self.declare_once(name, seen)
     }
 
-    pub(super) fn claim(&mut self, name: &Name, seen: &mut Map<EcoString, Span>) -> bool {
+    /// Adds a name to those `seen`, and says whether it was free. If not, it reports that.
+    pub(super) fn declare_once(&mut self, name: &Name, seen: &mut Map<EcoString, Span>) -> bool {
         let first = *seen.entry(name.text.clone()).or_insert(name.span);
         if first != name.span {
             let error = Diagnostic::error(name.span, format!("`{}` is declared twice", name.text));
             self.report(error.label("choose another name").trace(first, "it is first declared here"));
-            self.excuse(std::slice::from_ref(name));
+            self.mark_broken(std::slice::from_ref(name));
         }
         first == name.span
     }
 
-    pub(super) fn excuse(&mut self, names: &[Name]) {
+    /// Keeps the uses of these names from giving further errors.
+    pub(super) fn mark_broken(&mut self, names: &[Name]) {
         self.broken_names.extend(names.iter().map(|name| name.text.clone()));
     }
 
@@ -125,6 +134,7 @@ impl<'a> Checker<'a> {
     ) -> Vec<(TypeId, &'a TypeDeclaration)> {
         let mut declared = Vec::new();
         for name in waiting.keys().cloned().collect::<Vec<_>>() {
+            // The type and its bases that are still to be declared, the type first.
             let mut chain: Vec<&TypeDeclaration> = Vec::new();
             let mut next = Some(&name);
             while let Some(declaration) = next.and_then(|name| waiting.swap_remove(name)) {
@@ -140,9 +150,11 @@ impl<'a> Checker<'a> {
                     chain[start..].iter().chain([&chain[start]]).map(|ty| ty.name.text.as_str()).collect();
                 let message = format!("a type cannot derive from itself: {}", names.join(" : "));
                 self.report(Diagnostic::error(chain[start].name.span, message));
-                self.excuse(std::slice::from_ref(&chain[start].name));
+                self.mark_broken(std::slice::from_ref(&chain[start].name));
             }
-            declared.extend(chain.into_iter().rev().map(|declaration| (self.declare_type(declaration), declaration)));
+            for declaration in chain.into_iter().rev() {
+                declared.push((self.declare_type(declaration), declaration));
+            }
         }
         declared
     }

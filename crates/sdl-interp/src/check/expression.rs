@@ -1,17 +1,17 @@
 //! Literals, names and the other expressions that need no file of their own.
 
 use sdl_sim::engine::{Map, Unit};
-use sdl_sim::{Dimension, Field, Type};
+use sdl_sim::{Field, Type};
 use sdl_syntax::tree::{self, ExprKind, LoopSource, Name, NamedArgument};
 use sdl_syntax::{Diagnostic, Span};
 
 use super::Checker;
 use super::effects::Effect;
 use super::global::Pending;
+use super::scope::This;
+use crate::builtins::VALUES;
 use crate::bytecode::Change;
 use crate::typed::{Expr, Kind, Statement};
-
-pub const BUILT_IN_VALUES: [&str; 4] = ["time", "dt", "pi", "inf"];
 
 impl Checker<'_> {
     /// Checks an expression whose value is used.
@@ -33,7 +33,7 @@ impl Checker<'_> {
         crate::with_stack_room(|| match &written.kind {
             ExprKind::Int(0) => Expr::new(Kind::Zero, Type::Int, span),
             ExprKind::Int(number) => Expr::word(*number as u64, Type::Int, span),
-            ExprKind::Float(number) => Expr::word(number.to_bits(), Type::FLOAT, span),
+            ExprKind::Float(number) => Expr::float(*number, span),
             ExprKind::Quantity { digits, unit } => self.quantity(digits, unit, span),
             ExprKind::Bool(flag) => Expr::word(u64::from(*flag), Type::Bool, span),
             ExprKind::String(text) => Expr::text(text, span),
@@ -48,7 +48,7 @@ impl Checker<'_> {
                 Expr::new(Kind::List(items), Type::list(element), span)
             }
             ExprKind::Comprehension { element, variable, source, filter } => {
-                self.comprehension((element, None), variable, source, filter.as_deref(), span)
+                self.comprehension(element, None, variable, source, filter.as_deref(), span)
             }
             ExprKind::Record(fields) => self.record(fields, span),
             ExprKind::Negate(operand) => self.negate(operand, span),
@@ -78,54 +78,52 @@ impl Checker<'_> {
 
     pub(super) fn self_object(&mut self, span: Span) -> Expr {
         match self.scope.this {
-            Some((_, this)) => self.read_local(this, span),
+            Some(this) => self.read_local(this.local, span),
             None => self.fail(Diagnostic::error(span, "`self` stands only in the members of a type")),
         }
     }
 
-    /// A local, else a field, else a global, else a built-in.
+    /// Looks for a local variable, a field of `self`, a global, and then a built-in value.
     fn name(&mut self, name: &Name) -> Expr {
-        let (text, span) = (name.text.as_str(), name.span);
-        self.offer(span, Self::visible);
+        let text = name.text.as_str();
+        let span = name.span;
+        self.probe_candidates(span, Self::visible);
         if let Some(local) = self.scope.find(text) {
-            self.mention(span, |checker| checker.local_meaning(text, local));
+            self.probe_meaning(span, |checker| checker.local_meaning(text, local));
             self.note_read_of_copy(local, span);
             return self.read_local(local, span);
         }
-        if let Some((ty, this)) = self.scope.this
+        if let Some(This { ty, local: this }) = self.scope.this
             && let Some(&field) = self.registry.schema(ty).visible.get(text)
         {
             let this = self.read_local(this, span);
             let value = self.read_field(this, field, span);
-            self.mention(span, |checker| checker.field_meaning(ty, field));
+            self.probe_meaning(span, |checker| checker.field_meaning(ty, field));
             return value;
         }
         if let Some(&global) = self.symbols.names_in(span.file).globals.get(text) {
             let value = self.read_global(global, span);
-            self.mention(span, |checker| checker.global_meaning(global));
+            self.probe_meaning(span, |checker| checker.global_meaning(global));
             return value;
         }
-        match text {
-            "time" => Expr::new(Kind::Time, Type::Number(Dimension::TIME), span),
-            "dt" => Expr::new(Kind::Dt, Type::Number(Dimension::TIME), span),
-            "pi" => Expr::word(std::f64::consts::PI.to_bits(), Type::FLOAT, span),
-            "inf" => Expr::word(f64::INFINITY.to_bits(), Type::FLOAT, span),
-            _ => self.fail_unknown(self.unknown_name(name), span),
+        match VALUES.iter().find(|value| value.name == text) {
+            Some(value) => Expr::new((value.kind)(), value.ty.clone(), span),
+            None => self.fail_unknown(self.unknown_name(name), span),
         }
     }
 
     fn unknown_name(&self, name: &Name) -> Option<Diagnostic> {
-        let this = self.scope.this.map(|(ty, _)| ty);
+        let this = self.scope.this_type();
         if this.is_some_and(|ty| self.broken_types.contains(&ty)) {
             return None;
         }
         let fields = this.into_iter().flat_map(|ty| self.registry.schema(ty).visible.keys());
-        // A global whose own first value this is would be no help.
+        // A global is not offered within its own first value.
         let is_usable = |id| !matches!(self.pending_globals.get(id), Some(Pending::Inferring));
         let globals = self.symbols.names.globals.iter().filter(|(_, id)| is_usable(*id)).map(|(name, _)| name);
         let declared = fields.chain(globals).map(|name| name.as_str());
-        let known =
-            self.scope.visible_names().chain(declared).chain(BUILT_IN_VALUES).chain(["true", "false", "none", "self"]);
+        let built_in = VALUES.iter().map(|value| value.name).chain(["true", "false", "none", "self"]);
+        let known = self.scope.visible_names().chain(declared).chain(built_in.map(|name| -> &str { name }));
         let text = name.text.as_str();
         let error = self.unknown(name, format!("there is no variable `{text}`"), known)?;
         Some(match text {
@@ -155,10 +153,11 @@ impl Checker<'_> {
     }
 
     fn record(&mut self, written: &[NamedArgument], span: Span) -> Expr {
-        let (mut seen, mut fields) = (Map::default(), Vec::new());
+        let mut seen = Map::default();
+        let mut fields = Vec::new();
         for NamedArgument { name, value } in written {
             let value = self.value(value);
-            if self.claim(name, &mut seen) {
+            if self.declare_once(name, &mut seen) {
                 fields.push((name.text.clone(), value));
             }
         }
@@ -166,10 +165,12 @@ impl Checker<'_> {
         Expr::new(Kind::Record(fields), ty, span)
     }
 
-    /// The element comes with its type, if the context gives one.
+    /// Turns a comprehension into a loop that pushes onto a new list. `ty` is the type of its elements, if the context
+    /// gives one.
     pub(super) fn comprehension(
         &mut self,
-        (element, ty): (&tree::Expr, Option<&Type>),
+        element: &tree::Expr,
+        ty: Option<&Type>,
         variable: &Name,
         source: &LoopSource,
         filter: Option<&tree::Expr>,
@@ -184,10 +185,10 @@ impl Checker<'_> {
             };
             checker.unit.locals[result.index()].ty = Type::list(element.ty.clone());
             let push = Kind::Change(Box::new(checker.read_local(result, span)), Change::Push, Some(Box::new(element)));
-            let push = vec![Statement::Expr(Expr::new(push, Type::Nothing, span))];
+            let push = Statement::Expr(Expr::new(push, Type::Nothing, span));
             match filter {
-                Some(filter) => vec![Statement::If(vec![(filter, push)], Vec::new())],
-                None => push,
+                Some(filter) => vec![Statement::when(filter, push)],
+                None => vec![push],
             }
         });
         let list = self.read_local(result, span);
@@ -196,8 +197,12 @@ impl Checker<'_> {
     }
 
     fn choice(&mut self, arms: &[(tree::Expr, tree::Expr)], otherwise: &tree::Expr, span: Span) -> Expr {
-        let (conditions, mut values): (Vec<_>, Vec<_>) =
-            arms.iter().map(|(condition, value)| (self.condition(condition), self.value(value))).unzip();
+        let mut conditions = Vec::new();
+        let mut values = Vec::new();
+        for (condition, value) in arms {
+            conditions.push(self.condition(condition));
+            values.push(self.value(value));
+        }
         values.push(self.value(otherwise));
         let (mut values, ty) = self.unify(values);
         let otherwise = values.pop().unwrap_or_else(|| Expr::broken(span));
@@ -205,14 +210,15 @@ impl Checker<'_> {
     }
 
     fn index(&mut self, list: &tree::Expr, index: &tree::Expr, span: Span) -> Expr {
-        let (list, index) = (self.value(list), self.value_of_type(index, &Type::Int));
+        let list = self.value(list);
+        let index = self.value_of_type(index, &Type::Int);
         match self.element_type(&list) {
             Type::Unknown => Expr::broken(span),
             element => Expr::new(Kind::Index(Box::new([list, index])), element, span),
         }
     }
 
-    /// Reports a value that is no list.
+    /// The type of a list's elements. If it has none or is no list, this reports that and gives `Unknown`.
     pub(super) fn element_type(&mut self, list: &Expr) -> Type {
         let error = match &list.ty {
             _ if list.is_broken() => return Type::Unknown,

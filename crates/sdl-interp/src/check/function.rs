@@ -23,7 +23,8 @@ impl Checker<'_> {
 
     /// In a line of the REPL, a function takes over the id of an earlier one with its signature, and so its callers.
     pub(super) fn declare_top_level_function(&mut self, function: &tree::Function) -> FunctionId {
-        let (name, signature) = (&function.name, self.signature(function));
+        let name = &function.name;
+        let signature = self.signature(function);
         let earlier = self.symbols.names_in(name.span.file).functions.get(&name.text).copied();
         let id = match earlier.filter(|_| self.mode == Mode::Input(InputKind::Line)) {
             Some(earlier) if self.symbols.signatures[&earlier].matches(&signature) => earlier,
@@ -41,23 +42,33 @@ impl Checker<'_> {
 
     fn signature(&mut self, function: &tree::Function) -> Signature {
         let mut seen = Map::default();
-        let parameters = function.parameters.iter().map(|parameter| {
-            self.claim(&parameter.name, &mut seen);
+        let mut parameters = Vec::new();
+        for parameter in &function.parameters {
+            self.declare_once(&parameter.name, &mut seen);
             let ty = parameter.ty.as_ref().map_or(Type::Unknown, |ty| self.type_expr(ty));
-            let field = Field::param(&parameter.name.text, ty);
-            parameter.default.iter().fold(field, |field, default| field.computed(self.quote(default.span)))
-        });
-        let parameters = parameters.collect();
+            let mut field = Field::param(&parameter.name.text, ty);
+            if let Some(default) = &parameter.default {
+                field = field.computed(self.quote(default.span));
+            }
+            parameters.push(field);
+        }
         let result = function.result.as_ref().map_or(Type::Nothing, |ty| self.type_expr(ty));
-        let (name, doc, span) = (function.name.text.clone(), function.doc.clone(), function.name.span);
-        Signature { name, doc, span, parameters, result }
+        Signature {
+            name: function.name.text.clone(),
+            doc: function.doc.clone(),
+            span: function.name.span,
+            parameters,
+            result,
+        }
     }
 
     pub(super) fn function_body(&mut self, id: FunctionId, function: &tree::Function, owner: Option<TypeId>) {
         let signature = self.symbols.signatures[&id].clone();
-        self.apart(Role::Function(signature.result.clone()), |checker| {
-            owner.into_iter().for_each(|ty| checker.enter_type(ty));
-            let mut parameters: Vec<_> = checker.scope.this.iter().map(|&(_, this)| this).collect();
+        self.in_new_scope(Role::Function(signature.result.clone()), |checker| {
+            if let Some(ty) = owner {
+                checker.enter_type(ty);
+            }
+            let mut parameters = Vec::from_iter(checker.scope.this.map(|this| this.local));
             let mut body = Vec::new();
             for (field, written) in signature.parameters.iter().zip(&function.parameters) {
                 let default = written.default.as_ref().map(|default| checker.value_of_type(default, field.ty()));
@@ -68,44 +79,42 @@ impl Checker<'_> {
                     let is_given = checker.new_local(Type::Bool);
                     parameters.push(is_given);
                     let [target, is_given] = [local, is_given].map(|local| checker.read_local(local, default.span));
-                    body.push(Statement::If(
-                        vec![(is_given.not(), vec![Statement::Assign(target, default)])],
-                        Vec::new(),
-                    ));
+                    body.push(Statement::when(is_given.not(), Statement::Assign(target, default)));
                 }
             }
             body.extend(checker.block(&function.body));
-            if signature.result != Type::Nothing && !leaves(&function.body) {
+            if signature.result != Type::Nothing && !never_reaches_its_end(&function.body) {
                 let message = format!("`{}` may end without returning a value", signature.name);
                 let error = Diagnostic::error(signature.span, message);
                 checker.report(
                     error.hint(format!("end every path with `return` and a value of type `{}`", signature.result)),
                 );
             }
-            let (name, span) = (format!("`{}`", signature.name).into(), signature.span);
+            let name = format!("`{}`", signature.name).into();
+            let span = signature.span;
             checker.finish_function(Function { id, name, span, captures: Vec::new(), parameters, body }, None);
         });
     }
 }
 
-/// Whether no path reaches the end of the block.
-fn leaves(block: &Block) -> bool {
+fn never_reaches_its_end(block: &Block) -> bool {
     block.statements.iter().any(|statement| match &statement.kind {
         StatementKind::Return(_) | StatementKind::Stop | StatementKind::Broken(_) => true,
-        StatementKind::Block(inner) => leaves(inner),
+        StatementKind::Block(inner) => never_reaches_its_end(inner),
         StatementKind::If { arms, otherwise } => {
-            arms.iter().all(|(_, arm)| leaves(arm)) && otherwise.as_ref().is_some_and(leaves)
+            arms.iter().all(|(_, arm)| never_reaches_its_end(arm))
+                && otherwise.as_ref().is_some_and(never_reaches_its_end)
         }
-        StatementKind::While { condition, body } => condition.kind == ExprKind::Bool(true) && !breaks(body),
+        StatementKind::While { condition, body } => condition.kind == ExprKind::Bool(true) && !has_break(body),
         _ => false,
     })
 }
 
-fn breaks(block: &Block) -> bool {
+fn has_break(block: &Block) -> bool {
     block.statements.iter().any(|statement| match &statement.kind {
         StatementKind::Break => true,
-        StatementKind::Block(inner) => breaks(inner),
-        StatementKind::If { arms, otherwise } => arms.iter().map(|(_, arm)| arm).chain(otherwise).any(breaks),
+        StatementKind::Block(inner) => has_break(inner),
+        StatementKind::If { arms, otherwise } => arms.iter().map(|(_, arm)| arm).chain(otherwise).any(has_break),
         _ => false,
     })
 }

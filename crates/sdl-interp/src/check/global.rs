@@ -35,8 +35,11 @@ impl<'a> Checker<'a> {
         let id = self.add_global(&name.text, ty.clone().unwrap_or(Type::Unknown), matches!(item, Item::Param(_)));
         let shadowed = self.symbols.names_in_mut(name.span.file).globals.insert(name.text.clone(), id);
         self.symbols.globals[id.index()].shadows = shadowed;
-        let untyped = value.filter(|_| ty.is_none()).map(|value| Pending::Untyped(name, value, domain));
-        self.pending_globals.insert(id, untyped.unwrap_or(Pending::Typed));
+        let pending = match value {
+            Some(value) if ty.is_none() => Pending::Untyped(name, value, domain),
+            _ => Pending::Typed,
+        };
+        self.pending_globals.insert(id, pending);
         Some(id)
     }
 
@@ -51,7 +54,7 @@ impl<'a> Checker<'a> {
         GlobalId(self.symbols.globals.len() as u32 - 1)
     }
 
-    /// Saves checking a value that may refer to the very variable that holds it.
+    /// The type that is plain from a value's form. With it, the value may refer to the very variable that holds it.
     pub(super) fn evident_type(&self, value: &tree::Expr) -> Option<Type> {
         match &value.kind {
             ExprKind::Start(_) => Some(Type::Task),
@@ -60,42 +63,48 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Gives the function of the top-level statements, and the statements that must run before the clock exists.
+    /// Gives the function of the top-level statements. Those that must run before the clock exists go to `prelude`.
     pub(super) fn top_level(
         &mut self,
         items: &'a [Item],
         globals: &[Option<GlobalId>],
-    ) -> (FunctionId, Vec<Statement>) {
+        prelude: &mut Vec<Statement>,
+    ) -> FunctionId {
         let earlier = globals.iter().flatten().next().map_or(self.symbols.globals.len(), |first| first.index());
         for global in &mut self.symbols.globals[..earlier] {
             // An earlier input may have failed half-way, or may still be waiting.
             global.certainty = Certainty::None;
         }
-        let (mut body, mut defaults) = (Vec::new(), Vec::new());
-        for (index, (item, global)) in items.iter().zip(globals).enumerate() {
-            match (item, *global) {
-                (Item::Param(param), Some(id)) => match self.param(id, param) {
-                    (statement, true) if self.mode == Mode::File => defaults.extend(statement),
-                    (statement, _) => body.extend(statement),
+        let mut body = Vec::new();
+        for (index, (item, &global)) in items.iter().zip(globals).enumerate() {
+            let may_be_answer = self.mode != Mode::File && index + 1 == items.len();
+            match item {
+                Item::Param(param) if let Some(id) = global => {
+                    let default = self.param(id, param);
+                    let is_early = self.symbols.globals[id.index()].certainty == Certainty::BeforeTheRun;
+                    if is_early { prelude.extend(default) } else { body.extend(default) }
+                }
+                Item::Statement(statement) => match &statement.kind {
+                    StatementKind::Let { value, .. } => {
+                        if let Some(id) = global {
+                            body.push(Statement::Define(id, self.global_value(id, value)));
+                        }
+                    }
+                    StatementKind::Expr(value) if may_be_answer && !matches!(value.kind, ExprKind::Start(_)) => {
+                        let answer = self.expr(value);
+                        self.has_pure_answer = answer.is_pure();
+                        body.push(Statement::driver_call(
+                            DriverCall::Answer(answer.ty.clone()),
+                            vec![answer],
+                            statement.span,
+                        ));
+                    }
+                    _ => self.statement(statement, &mut body),
                 },
-                (Item::Statement(tree::Statement { kind: StatementKind::Let { value, .. }, .. }), id) => {
-                    body.extend(id.map(|id| Statement::Define(id, self.global_value(id, value))));
-                }
-                (Item::Statement(tree::Statement { kind: StatementKind::Expr(value), span }), _)
-                    if self.mode != Mode::File
-                        && index + 1 == items.len()
-                        && !matches!(value.kind, ExprKind::Start(_)) =>
-                {
-                    let answer = self.expr(value);
-                    self.notes.answers_purely = answer.is_pure();
-                    let effect = Kind::CallDriver(DriverCall::Answer(answer.ty.clone()), vec![answer]);
-                    body.push(Statement::Expr(Expr::new(effect, Type::Nothing, *span)));
-                }
-                (Item::Statement(statement), _) => self.statement(statement, &mut body),
                 _ => {}
             }
         }
-        (self.unnamed_function("the top level", Span::default(), body, None), defaults)
+        self.unnamed_function("the top level", Span::default(), body, None)
     }
 
     /// Checks a global's first value, where its `let` stands.
@@ -111,7 +120,7 @@ impl<'a> Checker<'a> {
         };
         self.pending_globals.swap_remove(&id);
         self.note_first_time(Variable::Global(id), &value);
-        let is_alone = self.mode == Mode::File && self.scope.frame().summary.runs_no_other_code();
+        let is_alone = self.mode == Mode::File && !self.scope.frame().summary.may_run_other_code;
         self.symbols.globals[id.index()].certainty = if is_alone { Certainty::Everywhere } else { Certainty::Below };
         value
     }
@@ -120,7 +129,7 @@ impl<'a> Checker<'a> {
         match self.pending_globals.get(&id) {
             Some(&Pending::Untyped(name, value, domain)) => {
                 self.pending_globals[&id] = Pending::Inferring;
-                let (value, summary) = self.apart(Role::TopLevel, |checker| {
+                let (value, summary) = self.in_new_scope(Role::TopLevel, |checker| {
                     (checker.first_value(name, value, domain), std::mem::take(&mut checker.scope.frame().summary))
                 });
                 self.symbols.globals[id.index()].ty = value.ty.clone();

@@ -6,27 +6,27 @@ use ecow::{EcoString, eco_format};
 use sdl_sim::engine::{Datum, Map};
 use sdl_sim::{Field, Type, Value};
 use sdl_syntax::tree::{self, Domain, Name, NamedArgument, Variable};
-use sdl_syntax::{Diagnostic, Span};
+use sdl_syntax::{Diagnostic, Severity, Span};
 
-use super::probe::{Meaning, MeaningKind};
+use super::probe::Meaning;
 use super::scope::Role;
 use super::symbols::{Certainty, Input, Setting};
 use super::{Checker, Mode};
-use crate::bytecode::Builtin;
+use crate::bytecode::DataOp;
 use crate::load::Loaded;
 use crate::typed::{Expr, GlobalId, Kind, Statement};
 
 /// What is known of the settings that the script gives.
 pub struct OwnSettings {
     pub has_duration: bool,
-    /// `None` if it is no constant.
+    /// This is `None` if the step is no constant.
     pub step: Option<f64>,
 }
 
 impl Checker<'_> {
-    /// Gives the statement that sets a top-level `param` to its default, and whether it can run before the clock
-    /// exists.
-    pub(super) fn param(&mut self, id: GlobalId, param: &Variable) -> (Option<Statement>, bool) {
+    /// Gives the statement that sets a top-level `param` to its default. If that can run before the clock exists, the
+    /// global's certainty says so.
+    pub(super) fn param(&mut self, id: GlobalId, param: &Variable) -> Option<Statement> {
         let default = param.default.as_ref().map(|default| self.global_value(id, default));
         self.pending_globals.swap_remove(&id);
         let ty = self.symbols.globals[id.index()].ty.clone();
@@ -41,7 +41,7 @@ impl Checker<'_> {
         }
         let statement = default.map(|default| set_unless_given(id, &field, default));
         self.symbols.params.insert(name, Input { field, span: Some(param.name.span), global: id });
-        (statement, is_early)
+        statement
     }
 
     /// What `--set` calls a `param`. That of an imported file has the file's name in front if its own is taken.
@@ -58,60 +58,65 @@ impl Checker<'_> {
     /// Gives a field the documentation, the domain and the default that its declaration has.
     pub(super) fn describe(&mut self, field: Field, variable: &Variable, default: Option<&Expr>) -> Field {
         let field = self.with_domain(field.doc(&variable.doc), variable.domain.as_ref());
-        match default.map(|default| (default.span, self.constant_for(&field, default))) {
-            Some((_, Some(datum))) => field.clone().default(datum.to_value(field.ty())),
-            Some((span, None)) => field.computed(self.quote(span)),
-            None => field,
+        let Some(default) = default else { return field };
+        match self.constant_for(&field, default) {
+            Some(datum) => {
+                let value = datum.to_value(field.ty());
+                field.default(value)
+            }
+            None => field.computed(self.quote(default.span)),
         }
     }
 
-    /// The value of `value` if it is a constant, which is then held to the field's domain.
+    /// Gives the value if it is a constant in the field's domain. A constant outside the domain is reported.
     pub(super) fn constant_for(&mut self, field: &Field, value: &Expr) -> Option<Datum> {
         let datum = value.constant().filter(|datum| !value.is_broken() && !datum.holds_nan(field.ty()))?;
         let Err(fault) = field.check_domain(&datum) else { return Some(datum) };
-        let error = fault.hints().iter().fold(Diagnostic::error(value.span, fault.message()), Diagnostic::hint);
-        self.report(fault.nearest().into_iter().fold(error, Diagnostic::fix));
+        let mut error = Diagnostic::error(value.span, fault.message());
+        error.hints = fault.hints().to_vec();
+        error.fixes.extend(fault.nearest().map(String::from));
+        self.report(error);
         None
     }
 
     fn with_domain(&mut self, field: Field, domain: Option<&Domain>) -> Field {
         let ty = field.ty().clone();
         let mut bound = |bound| self.constant(bound, &ty, "a domain").map(|datum| datum.to_value(&ty));
-        let (span, message) = match domain {
+        let error = match domain {
             None => return field,
             Some(_) if ty == Type::Unknown => return field,
-            Some(Domain::Range(low, high)) if matches!(ty, Type::Int | Type::Number(_)) => {
-                match (bound(low), bound(high)) {
-                    (Some(a), Some(b)) if a.as_f64() <= b.as_f64() => return field.range(a..=b),
-                    (Some(_), Some(_)) => {
-                        (low.span.to(high.span), "this range is empty: write the lower end first".into())
-                    }
-                    _ => return field,
+            Some(Domain::Range(low, high)) if ty.is_number() => {
+                let (Some(least), Some(greatest)) = (bound(low), bound(high)) else { return field };
+                if least.as_f64() <= greatest.as_f64() {
+                    return field.range(least..=greatest);
                 }
+                Diagnostic::error(low.span.to(high.span), "this range is empty: write the lower end first")
             }
-            Some(Domain::Range(low, high)) => {
-                (low.span.to(high.span), format!("`{ty}` has no ranges: list the choices, as in `in [a, b]`"))
-            }
+            Some(Domain::Range(low, high)) => Diagnostic::error(
+                low.span.to(high.span),
+                format!("`{ty}` has no ranges: list the choices, as in `in [a, b]`"),
+            ),
             Some(Domain::Choices(choices, span)) if choices.is_empty() => {
-                (*span, "a domain needs at least one choice".into())
+                Diagnostic::error(*span, "a domain needs at least one choice")
             }
             Some(Domain::Choices(choices, _)) => match choices.iter().map(bound).collect::<Option<Vec<_>>>() {
                 Some(choices) => return field.one_of(choices),
                 None => return field,
             },
         };
-        self.report(Diagnostic::error(span, message));
+        self.report(error);
         field
     }
 
     pub(super) fn constant(&mut self, written: &tree::Expr, ty: &Type, purpose: &str) -> Option<Datum> {
-        let value = self.apart(Role::Function(Type::Nothing), |checker| checker.value_of_type(written, ty));
+        let value = self.in_new_scope(Role::Function(Type::Nothing), |checker| checker.value_of_type(written, ty));
+        let value = value.unless_broken()?;
         let constant = value.constant();
-        if constant.is_none() && !value.is_broken() {
+        if constant.is_none() {
             let error = Diagnostic::error(value.span, format!("{purpose} must be constant"));
             self.report(error.hint("a constant is built from literals, operators and `pi`"));
         }
-        constant.filter(|_| !value.is_broken())
+        constant
     }
 
     /// Checks the value from which a variable takes its type. `param gap = 0 in 0 m..=5 m` is a length.
@@ -122,13 +127,16 @@ impl Checker<'_> {
             Some(Domain::Choices(choices, _)) => choices.iter().collect(),
             None => Vec::new(),
         };
-        // Their errors are reported when the domain itself is checked.
+        let mut widened = value.ty.clone();
         let reported = self.diagnostics.len();
-        let bounds: Vec<_> =
-            bounds.into_iter().map(|bound| self.apart(Role::Test, |checker| checker.value(bound).ty)).collect();
+        for bound in bounds {
+            let ty = self.in_new_scope(Role::Test, |checker| checker.value(bound).ty);
+            if ty != Type::Unknown {
+                widened = self.join(&widened, &ty);
+            }
+        }
+        // The errors in the bounds are reported when the domain itself is checked.
         self.diagnostics.truncate(reported);
-        let widened =
-            bounds.iter().filter(|ty| **ty != Type::Unknown).fold(value.ty.clone(), |ty, bound| self.join(&ty, bound));
         let value = if self.fits(&value, &widened) { self.coerce(value, &widened) } else { value };
         Expr { ty: self.inferred_type(name, &value), ..value }
     }
@@ -139,36 +147,23 @@ impl Checker<'_> {
                 Kind::Global { id, .. } => self.symbols.globals[id.index()].certainty == Certainty::BeforeTheRun,
                 Kind::Time | Kind::Dt | Kind::Field(..) | Kind::Assigned(..) | Kind::Exists(_) => false,
                 Kind::Local(_) | Kind::Capture(_) => false,
-                Kind::Builtin(builtin, _) => {
-                    use Builtin::{All, Count, Find, Nearby, Query};
-                    !matches!(builtin, All(_) | Count(_) | Nearby(_) | Find(_) | Query(_))
-                }
+                Kind::Data(DataOp::Query(_), _) => false,
+                Kind::Data(DataOp::Builtin(routine), _) => routine.effect.is_none(),
                 _ => true,
             })
     }
 
     /// Adds the statements that give the settings their values to `body`.
     pub(super) fn settings(&mut self, body: &mut Vec<Statement>, loaded: &Loaded) -> OwnSettings {
+        if self.mode != Mode::File {
+            self.refuse_late_scenarios(loaded);
+            return OwnSettings { has_duration: false, step: default_step() };
+        }
         let fields = [&Setting::ALL.map(Setting::field)[..], self.registry.settings()].concat();
         let mut values = Map::default();
-        if self.mode == Mode::File {
-            self.symbols.settings.clear();
-        }
         for (span, settings) in &loaded.scenarios {
-            if self.mode != Mode::File {
-                // The settings of a used file always give way.
-                let report = if span.file == loaded.first { Diagnostic::error } else { Diagnostic::warning };
-                let late = report(*span, "`scenario` cannot change a run that is under way");
-                self.report(late.hint("it is accepted only as the first input of a run with no script"));
-                continue;
-            }
-            self.mention(Span { end: span.start + "scenario".len() as u32, ..*span }, |_| Meaning {
-                declaration: "scenario(…)".into(),
-                doc: "The settings of the run.".into(),
-                fields: fields.clone(),
-                kind: MeaningKind::Type,
-                ..Self::built_in_meaning("scenario")
-            });
+            let keyword = Span { end: span.start + "scenario".len() as u32, ..*span };
+            self.probe_meaning(keyword, |_| Meaning::of_scenario(&fields));
             self.warn_of_repeats(settings);
             for setting in settings {
                 values.extend(self.setting(setting, &fields));
@@ -177,15 +172,25 @@ impl Checker<'_> {
         let has_duration = values.contains_key(&(Setting::Duration as usize));
         let step = match values.get(&(Setting::Step as usize)) {
             Some(value) => value.constant_word().map(f64::from_bits),
-            None => Setting::Step.field().default_value().and_then(Value::as_f64),
+            None => default_step(),
         };
-        for (index, field) in fields.into_iter().enumerate().filter(|_| self.mode == Mode::File).collect::<Vec<_>>() {
+        self.symbols.settings.clear();
+        for (index, field) in fields.into_iter().enumerate() {
             let global = self.add_global(field.name(), field.ty().clone(), true);
             let value = values.swap_remove(&index).unwrap_or_else(|| default_of(&field, Span::default()));
             body.push(set_unless_given(global, &field, value));
             self.symbols.settings.push(Input { field, span: None, global });
         }
         OwnSettings { has_duration, step }
+    }
+
+    fn refuse_late_scenarios(&mut self, loaded: &Loaded) {
+        for (span, _) in &loaded.scenarios {
+            // The settings of a used file always give way to others, so they get only a warning.
+            let severity = if span.file == loaded.first { Severity::Error } else { Severity::Warning };
+            let late = Diagnostic::new(severity, *span, "`scenario` cannot change a run that is under way");
+            self.report(late.hint("it is accepted only as the first input of a run with no script"));
+        }
     }
 
     fn setting(&mut self, NamedArgument { name, value }: &NamedArgument, fields: &[Field]) -> Option<(usize, Expr)> {
@@ -197,7 +202,7 @@ impl Checker<'_> {
             self.fail_unknown(error.map(|error| error.hint(hint)), name.span);
             return None;
         };
-        self.mention(name.span, |_| Self::plain_meaning(&fields[index]));
+        self.probe_meaning(name.span, |_| Self::plain_meaning(&fields[index]));
         let value = self.value_of_type(value, fields[index].ty());
         self.constant_for(&fields[index], &value);
         if !self.is_known_before_the_run(&value) {
@@ -214,9 +219,14 @@ pub fn default_of(field: &Field, span: Span) -> Expr {
     Expr::new(Kind::Constant(default.unwrap_or_else(|| Datum::zero(field.ty()))), field.ty().clone(), span)
 }
 
+fn default_step() -> Option<f64> {
+    Setting::Step.field().default_value().and_then(Value::as_f64)
+}
+
 fn set_unless_given(id: GlobalId, field: &Field, value: Expr) -> Statement {
-    let (ty, span) = (value.ty.clone(), value.span);
-    let checked = Expr::new(Kind::Builtin(Builtin::InDomain(Box::new(field.clone())), vec![value]), ty, span);
+    let ty = value.ty.clone();
+    let span = value.span;
+    let checked = Expr::data(DataOp::InDomain(Box::new(field.clone())), vec![value], ty, span);
     let is_given = Expr::new(Kind::IsDefined(id), Type::Bool, span);
-    Statement::If(vec![(is_given.not(), vec![Statement::Define(id, checked)])], Vec::new())
+    Statement::when(is_given.not(), Statement::Define(id, checked))
 }

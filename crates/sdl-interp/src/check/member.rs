@@ -8,11 +8,11 @@ use sdl_syntax::{Diagnostic, Span};
 use super::Checker;
 use crate::typed::{Expr, Kind};
 
-const COMPONENTS: [&str; 3] = ["x", "y", "z"];
+pub const COMPONENTS: [&str; 3] = ["x", "y", "z"];
 
 impl Checker<'_> {
     pub(super) fn member(&mut self, of: Expr, name: &Name, span: Span) -> Expr {
-        self.offer(name.span, |checker| checker.members(&of.ty));
+        self.probe_candidates(name.span, |checker| checker.members(&of.ty));
         let message = format!("`{}` has no field `{}`", of.ty, name.text);
         let error = match of.ty.clone() {
             _ if of.is_broken() => None,
@@ -24,7 +24,7 @@ impl Checker<'_> {
             },
             Type::Record(fields) => match fields.iter().position(|field| field.name() == name.text) {
                 Some(index) => {
-                    self.mention(name.span, |_| Self::plain_meaning(&fields[index]));
+                    self.probe_meaning(name.span, |_| Self::plain_meaning(&fields[index]));
                     self.narrow_read_of_copy(&of, index as u32);
                     return Expr::new(Kind::Member(Box::new(of), index as u32), fields[index].ty().clone(), span);
                 }
@@ -38,7 +38,7 @@ impl Checker<'_> {
                 Some(ty) => match self.registry.schema(ty).visible.get(&name.text) {
                     Some(&field) => {
                         let value = self.read_field(of, field, span);
-                        self.mention(name.span, |checker| checker.field_meaning(ty, field));
+                        self.probe_meaning(name.span, |checker| checker.field_meaning(ty, field));
                         return value;
                     }
                     None => {
@@ -51,8 +51,9 @@ impl Checker<'_> {
         self.fail_unknown(error, span)
     }
 
-    pub(super) fn read_field(&mut self, object: Expr, field: FieldId, span: Span) -> Expr {
-        let (ty, is_own) = (self.field(field, span).ty().clone(), self.is_self(&object));
+    pub fn read_field(&mut self, object: Expr, field: FieldId, span: Span) -> Expr {
+        let ty = self.field(field, span).ty().clone();
+        let is_own = self.is_self(&object);
         self.scope.frame().summary.read(field, is_own, span);
         Expr::new(Kind::Field(Box::new(object), field), ty, span)
     }
@@ -74,7 +75,8 @@ impl Checker<'_> {
             _ if has_field(ty) => error.label("this is a field: leave out the parentheses"),
             _ if has_method(ty) => error.label(format!("this is a method: call it, as in `{}()`", name.text)),
             Some(&derived) => {
-                let (derived, object) = (self.registry.schema(derived).name.as_str(), self.quote(object.span));
+                let derived = self.registry.schema(derived).name.as_str();
+                let object = self.quote(object.span);
                 error
                     .hint(format!("`{derived}` has it: `cast({derived}, {object})` gives the object as one, or `none`"))
             }

@@ -3,9 +3,10 @@
 //! One mistake gives one error. An expression that is wrong gets the type `Unknown`, which fits everywhere.
 
 mod builtin;
-mod builtin_docs;
+mod builtin_call;
 mod call;
 mod coerce;
+mod constructor;
 mod copies;
 mod create;
 mod declare;
@@ -15,17 +16,20 @@ mod function;
 mod global;
 mod input;
 mod member;
+mod mismatch;
 pub mod moments;
 mod object_type;
 mod operator;
 mod place;
 mod port;
 pub mod probe;
+mod rules;
 mod scope;
 mod statement;
 pub mod symbols;
 mod task;
 mod text;
+mod timing;
 mod type_expr;
 mod verdict;
 
@@ -39,14 +43,15 @@ use crate::bytecode::FunctionId;
 use crate::load::Loaded;
 use crate::typed::{Expr, GlobalId, Unit};
 use crate::{InputKind, Limits, Sources};
-pub use expression::BUILT_IN_VALUES;
+pub use builtin_call::Call;
 use global::Pending;
 use probe::Probe;
 use scope::Scope;
 use symbols::Symbols;
 
-/// After this many errors the rest go unreported, and no more time is spent on finding near names for them.
-const MOST_ERRORS: usize = 100;
+/// Warnings stop at this many diagnostics, and errors at twice as many, so that warnings can never hide an error.
+const MOST_WARNINGS: usize = 100;
+const MOST_ERRORS: usize = 2 * MOST_WARNINGS;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -78,10 +83,13 @@ pub fn check(
 ) -> Checked {
     let first_function = FunctionId(symbols.summaries.len() as u32);
     let mut checker = Checker::new(mode, sources, registry, symbols, limits, diagnostics);
-    (checker.items, checker.probe) = (&loaded.items, loaded.probe.map(|offset| Probe::at(offset, &loaded.items)));
+    checker.items = &loaded.items;
+    checker.probe = loaded.probe.map(|offset| Probe::at(offset, &loaded.items));
     checker.first_file = loaded.first;
     let declared = checker.declare(&loaded.items);
-    let (main, mut prelude) = checker.top_level(&loaded.items, &declared.globals);
+    // The prelude gives the `param`s and the settings their values, before the clock exists.
+    let mut prelude = Vec::new();
+    let main = checker.top_level(&loaded.items, &declared.globals, &mut prelude);
     let settings = checker.settings(&mut prelude, loaded);
     for &(id, function) in &declared.functions {
         checker.function_body(id, function, None);
@@ -89,12 +97,13 @@ pub fn check(
     for &(id, declaration) in &declared.types {
         checker.type_body(id, declaration);
     }
-    checker.mention_declarations();
-    checker.check_effects(first_function, main);
+    checker.probe_declarations();
+    checker.check_rules(first_function);
+    checker.warn_of_timing(main);
     for &(id, _) in &declared.types {
         checker.symbols.types[&id].init_starts_tasks = checker.may_start_tasks(&checker.symbols.types[&id].inits);
     }
-    // An expression with an error may have been left unchecked, with the read that it holds.
+    // After an error, an expression may have been left unchecked, and a read in it would have been missed.
     if !checker.diagnostics.iter().any(|diagnostic| diagnostic.is_error() && !diagnostic.is_lint) {
         checker.refuse_lost_changes();
     }
@@ -103,7 +112,7 @@ pub fn check(
     let prelude = checker.unnamed_function("the settings", Span::default(), prelude, None);
     let endless = checker.endless_warning().filter(|_| !settings.has_duration && mode == Mode::File);
     Checked {
-        is_query: checker.notes.answers_purely && loaded.items.len() == 1,
+        is_query: checker.has_pure_answer && loaded.items.len() == 1,
         unit: checker.unit,
         probe: checker.probe,
         prelude,
@@ -127,13 +136,15 @@ pub fn constant(
             format!("`{}` needs a constant of type `{}`", field.name(), field.ty()),
         )]);
     };
-    let (mut registry, mut symbols, mut errors) = (registry.clone(), Symbols::default(), Vec::new());
+    let mut registry = registry.clone();
+    let mut symbols = Symbols::default();
+    let mut errors = Vec::new();
     let mut checker = Checker::new(Mode::File, sources, &mut registry, &mut symbols, limits, &mut errors);
     let constant = checker.constant(value, field.ty(), &format!("the value of `{}`", field.name()));
     constant.map(|datum| datum.to_value(field.ty())).ok_or(errors)
 }
 
-struct Checker<'a> {
+pub struct Checker<'a> {
     mode: Mode,
     sources: &'a Sources,
     registry: &'a mut Registry,
@@ -144,16 +155,21 @@ struct Checker<'a> {
     scope: Scope,
     /// The types of globals and fields are inferred when first needed, so their order does not matter.
     pending_globals: Map<GlobalId, Pending<'a>>,
+    /// A field is `None` here while its own default is being checked.
     pending_fields: Map<FieldId, Option<&'a tree::Variable>>,
     /// The functions that store this text's computed defaults of fields.
     field_defaults: Map<FieldId, FunctionId>,
     /// Names that a refused declaration would have given. Using one is no further error.
     broken_names: Set<EcoString>,
-    /// The same for types whose base was refused.
+    /// Types whose base was refused. What they inherit is unknown, so no member is missing from them.
     broken_types: Set<TypeId>,
-    notes: effects::Notes,
+    /// The place of the newest error in which an `Int` has met a `Float` or a quantity.
+    int_mismatch: Option<Span>,
+    notes: timing::Notes,
     copies: copies::Copies,
     equalities: moments::Equalities,
+    /// Whether an input ends in an expression that only reads.
+    has_pure_answer: bool,
     /// The first of the texts that are being checked.
     first_file: FileId,
     items: &'a [Item],
@@ -183,18 +199,19 @@ impl<'a> Checker<'a> {
             field_defaults: Map::default(),
             broken_names: Set::default(),
             broken_types: Set::default(),
-            notes: effects::Notes::default(),
+            int_mismatch: None,
+            notes: timing::Notes::default(),
             copies: copies::Copies::default(),
             equalities: moments::Equalities::default(),
+            has_pure_answer: false,
             first_file: FileId(0),
             items: &[],
             probe: None,
         }
     }
 
-    fn report(&mut self, diagnostic: Diagnostic) {
-        // Warnings give way to errors, so that a long list of them can never hide one.
-        let room = if diagnostic.is_error() { 2 * MOST_ERRORS } else { MOST_ERRORS };
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        let room = if diagnostic.is_error() { MOST_ERRORS } else { MOST_WARNINGS };
         if self.diagnostics.len() < room {
             self.diagnostics.push(diagnostic);
         }
@@ -207,9 +224,10 @@ impl<'a> Checker<'a> {
         Expr::broken(span)
     }
 
-    /// The error for a name that is not among `known`, or none if it follows from another.
+    /// The error for a name that is not among `known`. There is none if it follows from another error, or if no more
+    /// are reported, since the search for a near name is slow.
     fn unknown<'k>(&self, name: &Name, message: String, known: impl Iterator<Item = &'k str>) -> Option<Diagnostic> {
-        if self.broken_names.contains(&name.text) || self.diagnostics.len() >= 2 * MOST_ERRORS {
+        if self.broken_names.contains(&name.text) || self.diagnostics.len() >= MOST_ERRORS {
             return None;
         }
         let error = Diagnostic::error(name.span, message);
@@ -219,8 +237,11 @@ impl<'a> Checker<'a> {
         })
     }
 
+    /// The same as `fail`, for what `unknown` gives.
     fn fail_unknown(&mut self, error: Option<Diagnostic>, span: Span) -> Expr {
-        error.into_iter().for_each(|error| self.report(error));
+        if let Some(error) = error {
+            self.report(error);
+        }
         Expr::broken(span)
     }
 

@@ -7,7 +7,7 @@ use sdl_sim::{Dimension, Type, Value};
 use sdl_syntax::{Diagnostic, Span};
 
 use super::{Checker, Mode};
-use crate::arithmetic::{Binary, OfTimes};
+use crate::arithmetic::{Binary, TimeOperation};
 use crate::typed::{Expr, GlobalId, Kind, LocalId, Statement};
 
 const TIME: Type = Type::Number(Dimension::TIME);
@@ -26,7 +26,7 @@ enum Seconds {
     Computed(GlobalId),
 }
 
-/// What the checker gathers for that.
+/// The comparisons of times that the checker has met, and what it knows of the variables in them.
 #[derive(Default)]
 pub struct Equalities {
     /// The two sides of each `==` and `!=` of times.
@@ -43,7 +43,7 @@ pub enum Variable {
 }
 
 impl Moments {
-    /// Those that can be found before the run, for a step that is given or else for the script's own.
+    /// The errors that can be found before the run, for a step that is given or else for the script's own.
     pub fn errors_at(&self, step: Option<f64>) -> Vec<Diagnostic> {
         let clock = step.or(self.own_step).and_then(|step| Clock::new(step).ok());
         clock.map(|clock| self.errors(&clock, |_| None)).unwrap_or_default()
@@ -56,11 +56,10 @@ impl Moments {
                 Seconds::Constant(seconds) => Some(seconds),
                 Seconds::Computed(global) => value_of(global),
             };
-            let Some(seconds) =
-                seconds.map(f64::abs).filter(|&seconds| seconds.is_finite() && !clock.falls_on(seconds))
-            else {
+            let Some(seconds) = seconds.map(f64::abs) else { continue };
+            if !seconds.is_finite() || clock.falls_on(seconds) {
                 continue;
-            };
+            }
             let [moment, step] = [seconds, clock.dt()].map(|time| Value::Quantity(time, Dimension::TIME));
             let error = Diagnostic::error(
                 span,
@@ -82,7 +81,7 @@ impl Checker<'_> {
 
     pub(super) fn note_equality(&mut self, sides: &[Expr; 2], span: Span) {
         let mentions_time = |side: &Expr| !side.all(&|kind| !matches!(kind, Kind::Time));
-        // An `expect` is checked twice.
+        // The condition of an `expect` is checked twice, and must be noted only once.
         let is_new = self.equalities.sides.last().is_none_or(|(last, _)| *last != span);
         if sides[0].ty == TIME && sides.iter().any(mentions_time) && is_new {
             self.equalities.sides.push((span, sides.clone()));
@@ -93,7 +92,9 @@ impl Checker<'_> {
     pub(super) fn moments(&mut self, prelude: &mut Vec<Statement>) -> Moments {
         let mut moments = Vec::new();
         for (span, [left, right]) in std::mem::take(&mut self.equalities.sides) {
-            let (Some(left), Some(right)) = (self.off_the_step(&left), self.off_the_step(&right)) else { continue };
+            let (Some(left), Some(right)) = (self.without_whole_steps(&left), self.without_whole_steps(&right)) else {
+                continue;
+            };
             let moment = Expr::binary(Binary::Subtract, [right, left], TIME, span);
             if let Some(word) = moment.constant_word() {
                 moments.push((span, Seconds::Constant(f64::from_bits(word))));
@@ -106,21 +107,21 @@ impl Checker<'_> {
         Moments { moments, own_step: None }
     }
 
-    /// A time without its terms that are whole steps, if the rest is known before the run.
-    fn off_the_step(&self, time: &Expr) -> Option<Expr> {
+    /// A sum of times without its terms that are whole numbers of steps, if the rest is known before the run.
+    fn without_whole_steps(&self, time: &Expr) -> Option<Expr> {
         let unchanged = match time.kind {
             Kind::Local(id) if !self.local(id).assigned => Some(Variable::Local(id)),
             Kind::Global { id, .. } if !self.equalities.assigned_globals.contains(&id) => Some(Variable::Global(id)),
             _ => None,
         };
         if let Some(first_value) = unchanged.and_then(|variable| self.equalities.first_values.get(&variable)) {
-            return self.off_the_step(first_value);
+            return self.without_whole_steps(first_value);
         }
         match &time.kind {
             Kind::Time | Kind::Dt => Some(Expr::word(0, TIME, time.span)),
-            Kind::OfTimes(operation @ (OfTimes::Add | OfTimes::Subtract), terms) => {
-                let terms = [self.off_the_step(&terms[0])?, self.off_the_step(&terms[1])?];
-                Some(Expr::binary(operation.plain(), terms, TIME, time.span))
+            Kind::TimeOperation(operation @ (TimeOperation::Add | TimeOperation::Subtract), terms) => {
+                let terms = [self.without_whole_steps(&terms[0])?, self.without_whole_steps(&terms[1])?];
+                Some(Expr::binary(operation.on_plain_numbers(), terms, TIME, time.span))
             }
             _ => self.is_known_before_the_run(time).then(|| time.clone()),
         }

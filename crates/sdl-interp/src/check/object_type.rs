@@ -1,4 +1,4 @@
-//! Types that scripts declare: their schemas, their members, and the constructor that the factory's work runs in.
+//! Types that scripts declare: their schemas and their members.
 
 use ecow::EcoString;
 use sdl_sim::engine::{FieldId, Map, TypeId};
@@ -7,10 +7,10 @@ use sdl_syntax::tree::{self, Member, NamedArgument, TypeDeclaration, Variable};
 use sdl_syntax::{Diagnostic, Span};
 
 use super::Checker;
-use super::effects::Rule;
 use super::global::circular;
+use super::rules::Rule;
 use super::scope::Role;
-use super::symbols::{Method, ScriptType};
+use super::symbols::ScriptType;
 use crate::bytecode::{DriverCall, FunctionId, Stage};
 use crate::typed::{Expr, Kind, Statement};
 
@@ -19,10 +19,11 @@ impl<'a> Checker<'a> {
     pub(super) fn declare_type(&mut self, declaration: &'a TypeDeclaration) -> TypeId {
         let base = self.base_of(declaration);
         let mut description = ObjectType::new(&declaration.name.text).doc(&declaration.doc);
-        let (mut seen, mut variables) = (Map::default(), Vec::new());
+        let mut seen = Map::default();
+        let mut variables = Vec::new();
         for member in &declaration.members {
             let (Member::Param(variable) | Member::Var(variable)) = member else { continue };
-            if self.claim(&variable.name, &mut seen) && !self.hides_script_field(base, variable) {
+            if self.declare_once(&variable.name, &mut seen) && !self.hides_script_field(base, variable) {
                 let new = if let Member::Param(_) = member { Field::param } else { Field::state };
                 let field = new(&variable.name.text, Type::Unknown);
                 description = description.field(if variable.default.is_some() { field.computed("") } else { field });
@@ -32,8 +33,9 @@ impl<'a> Checker<'a> {
         let id = self.registry.declare(description, Some(base));
         let schema = self.registry.schema_mut(id);
         schema.driven |= declaration.members.iter().any(|member| matches!(member, Member::Step(..)));
-        self.pending_fields
-            .extend(variables.into_iter().map(|variable| (schema.visible[&variable.name.text], Some(variable))));
+        for variable in variables {
+            self.pending_fields.insert(schema.visible[&variable.name.text], Some(variable));
+        }
         self.symbols.types.insert(id, ScriptType::default());
         id
     }
@@ -49,7 +51,7 @@ impl<'a> Checker<'a> {
             base = None;
         }
         if base.is_none_or(|base| self.broken_types.contains(&base)) {
-            // What the type would have inherited is unknown, so no name is wrong in it.
+            // This is the id that the type is about to get.
             self.broken_types.insert(TypeId(self.registry.types().len() as u32));
         }
         base.unwrap_or(TypeId::OBJECT)
@@ -75,32 +77,32 @@ impl<'a> Checker<'a> {
                 placed.field = placed.field.clone().with_type(ty);
             }
         }
-        let inherited = self.inherited(id);
-        let (mut methods, mut presets, mut seen) = (inherited.methods, inherited.presets, Map::default());
+        let ScriptType { mut methods, mut presets, .. } = self.inherited(id);
+        let mut seen = Map::default();
         for member in &declaration.members {
             if let Member::Method(method) = member
-                && self.claim(&method.name, &mut seen)
+                && self.declare_once(&method.name, &mut seen)
             {
                 let function = self.declare_function(method);
-                if let Some(overridden) = methods.insert(method.name.text.clone(), Method { function }) {
-                    self.check_override(function, overridden.function);
+                if let Some(overridden) = methods.insert(method.name.text.clone(), function) {
+                    self.check_override(function, overridden);
                 }
             }
         }
         self.warn_of_repeats(&declaration.presets);
         let base = self.registry.base(id).unwrap_or(TypeId::OBJECT);
-        let fields =
-            declaration.presets.iter().filter_map(|preset| self.registry.parameter(base, &preset.name.text).ok());
-        presets.extend(fields.map(|field| (field, None)));
+        for preset in &declaration.presets {
+            if let Ok(field) = self.registry.parameter(base, &preset.name.text) {
+                presets.insert(field, None);
+            }
+        }
         self.symbols.types[&id] = ScriptType { methods, presets, ..ScriptType::default() };
     }
 
     fn check_override(&mut self, new: FunctionId, old: FunctionId) {
-        let (new, old) = (&self.symbols.signatures[&new], &self.symbols.signatures[&old]);
-
-        let types = [new, old].into_iter().flat_map(|s| s.parameters.iter().map(Field::ty).chain([&s.result]));
-        let is_broken = { types }.any(|ty| *ty == Type::Unknown);
-        if !new.matches(old) && !is_broken {
+        let new = &self.symbols.signatures[&new];
+        let old = &self.symbols.signatures[&old];
+        if !new.matches(old) && !new.is_broken() && !old.is_broken() {
             let message = format!("`{}` overrides a method, so it needs the same signature", new.name);
             let error = Diagnostic::error(new.span, message).label(format!("write `fn {old}`"));
             self.report(error.trace(old.span, "the overridden method is here"));
@@ -112,7 +114,7 @@ impl<'a> Checker<'a> {
         match self.pending_fields.get(&id) {
             Some(&Some(variable)) => {
                 self.pending_fields[&id] = None;
-                self.apart(Role::Function(Type::Nothing), |checker| checker.complete_field(id, variable));
+                self.in_new_scope(Role::Function(Type::Nothing), |checker| checker.complete_field(id, variable));
                 self.pending_fields.swap_remove(&id);
             }
             Some(None) if *self.registry.placed(id).field.ty() == Type::Unknown => {
@@ -127,16 +129,24 @@ impl<'a> Checker<'a> {
         let placed = self.registry.placed(id).clone();
         self.enter_type(placed.owner);
         let is_typed = variable.ty.is_some() || *placed.field.ty() != Type::Unknown;
-        let default = variable.default.as_ref().map(|default| match is_typed {
-            true => self.value_of_type(default, placed.field.ty()),
-            false => self.first_value(&variable.name, default, variable.domain.as_ref()),
+        let mut ty = placed.field.ty().clone();
+        let default = variable.default.as_ref().map(|written| {
+            if is_typed {
+                return self.value_of_type(written, &ty);
+            }
+            let default = self.first_value(&variable.name, written, variable.domain.as_ref());
+            ty = default.ty.clone();
+            default
         });
-        let ty = default.as_ref().filter(|_| !is_typed).map_or(placed.field.ty(), |default| &default.ty).clone();
         let field = self.describe(placed.field.with_type(ty.clone()), variable, default.as_ref());
-        if let Some(default) = default.filter(|_| field.default_value().is_none()) {
+        // A default that is no constant becomes a function, which the constructor calls.
+        if let Some(default) = default
+            && field.default_value().is_none()
+        {
             let span = default.span;
             let target = Expr::new(Kind::Field(Box::new(self.self_object(span)), id), ty, span);
-            let (name, body) = (format!("the default of `{}`", field.name()), vec![Statement::Assign(target, default)]);
+            let name = format!("the default of `{}`", field.name());
+            let body = vec![Statement::Assign(target, default)];
             let function = self.unnamed_function(&name, variable.name.span, body, Some(Rule::Default(Some(id))));
             self.field_defaults.insert(id, function);
         }
@@ -147,7 +157,9 @@ impl<'a> Checker<'a> {
         let mut script = ScriptType { methods: self.symbols.types[&id].methods.clone(), ..self.inherited(id) };
         for field in self.own_fields(id) {
             self.field(field, declaration.name.span);
-            script.defaults.extend(self.field_defaults.get(&field).map(|&function| (field, function)));
+            if let Some(&function) = self.field_defaults.get(&field) {
+                script.defaults.push((field, function));
+            }
         }
         self.registry.lay_out(id);
         let base = self.registry.base(id).unwrap_or(TypeId::OBJECT);
@@ -160,7 +172,8 @@ impl<'a> Checker<'a> {
         for member in &declaration.members {
             match member {
                 Member::Method(method) => {
-                    let function = script.methods[&method.name.text].function;
+                    let function = script.methods[&method.name.text];
+                    // Of a method that is declared twice, only the first has been given a signature.
                     if self.symbols.signatures[&function].span == method.name.span {
                         self.function_body(function, method, Some(id));
                     }
@@ -171,25 +184,28 @@ impl<'a> Checker<'a> {
             }
         }
         script.defaults.retain(|(field, _)| !script.presets.contains_key(field));
-        script.constructor = self.apart(Role::Function(Type::Nothing), |checker| checker.constructor(id, &script));
+        script.constructor =
+            self.in_new_scope(Role::Function(Type::Nothing), |checker| checker.constructor(id, &script));
         self.symbols.types[&id] = script;
     }
 
+    /// Gives the field, and the function that computes its preset unless that is a constant.
     fn preset(&mut self, ty: TypeId, base: TypeId, preset: &NamedArgument) -> Option<(FieldId, Option<FunctionId>)> {
-        self.apart(Role::Function(Type::Nothing), |checker| {
+        self.in_new_scope(Role::Function(Type::Nothing), |checker| {
             let (id, value) = checker.argument(base, preset, checker.broken_types.contains(&ty))?;
             if let Some(constant) = value.constant().filter(|constant| !constant.holds_nan(&value.ty)) {
                 checker.registry.schema_mut(ty).presets.insert(id, constant);
                 checker.registry.schema_mut(ty).given.insert(id);
                 return Some((id, None));
             }
-            let (name, span) = (format!("the preset of `{}`", preset.name.text), preset.name.span);
+            let name = format!("the preset of `{}`", preset.name.text);
             let body =
-                vec![Statement::Expr(perform(DriverCall::Construct(Stage::Preset(id)), vec![value], Type::Nothing))];
-            Some((id, Some(checker.unnamed_function(&name, span, body, Some(Rule::Default(None))))))
+                vec![Statement::driver_call(DriverCall::Construct(Stage::Preset(id)), vec![value], Span::default())];
+            Some((id, Some(checker.unnamed_function(&name, preset.name.span, body, Some(Rule::Default(None))))))
         })
     }
 
+    /// Checks an `on init` or an `on step`.
     fn handler(
         &mut self,
         ty: TypeId,
@@ -199,47 +215,13 @@ impl<'a> Checker<'a> {
         seen: &mut Map<EcoString, Span>,
     ) -> FunctionId {
         let name = tree::Name { text: if rule == Rule::Init { "on init" } else { "on step" }.into(), span };
-        self.claim(&name, seen);
-        self.apart(Role::Function(Type::Nothing), |checker| {
+        self.declare_once(&name, seen);
+        self.in_new_scope(Role::Function(Type::Nothing), |checker| {
             checker.enter_type(ty);
             let body = checker.block(body);
             let name = format!("`{}` of `{}`", name.text, checker.registry.schema(ty).name.as_str());
             checker.unnamed_function(&name, span, body, Some(rule))
         })
-    }
-
-    /// Presets, the factory, defaults, the world, and then each `on init`. It has no spans, so its errors are its
-    /// caller's.
-    fn constructor(&mut self, ty: TypeId, script: &ScriptType) -> Option<FunctionId> {
-        let presets: Vec<_> =
-            script.presets.iter().filter_map(|(&field, &function)| Some((field, function?))).collect();
-        if presets.is_empty() && script.defaults.is_empty() && script.inits.is_empty() {
-            return None;
-        }
-        let local = self.new_local(self.registry.type_of(ty));
-        let this = self.read_local(local, Span::default());
-        let run = |effect| Statement::Expr(perform(effect, Vec::new(), Type::Nothing));
-        let call = |function, arguments: &[Expr]| {
-            Statement::Expr(Expr::new(Kind::Call(function, arguments.to_vec()), Type::Nothing, Span::default()))
-        };
-        let unless_given = |field, statement| {
-            Statement::If(
-                vec![(
-                    perform(DriverCall::Construct(Stage::IsGiven(field)), Vec::new(), Type::Bool).not(),
-                    vec![statement],
-                )],
-                Vec::new(),
-            )
-        };
-        let receiver = std::slice::from_ref(&this);
-        let mut body: Vec<_> =
-            presets.iter().map(|&(field, function)| unless_given(field, call(function, &[]))).collect();
-        body.push(Statement::Let(local, perform(DriverCall::Construct(Stage::Allocate), Vec::new(), this.ty.clone())));
-        body.extend(script.defaults.iter().map(|&(field, function)| unless_given(field, call(function, receiver))));
-        body.push(run(DriverCall::Construct(Stage::JoinWorld)));
-        body.extend(script.inits.iter().map(|&function| call(function, receiver)));
-        body.extend([run(DriverCall::Construct(Stage::Finish)), Statement::Return(Some(this))]);
-        Some(self.unnamed_function("a creation", Span::default(), body, None))
     }
 
     fn own_fields(&self, ty: TypeId) -> Vec<FieldId> {
@@ -255,8 +237,4 @@ impl<'a> Checker<'a> {
     fn inherited(&self, ty: TypeId) -> ScriptType {
         self.registry.base(ty).and_then(|base| self.symbols.types.get(&base)).cloned().unwrap_or_default()
     }
-}
-
-fn perform(effect: DriverCall, operands: Vec<Expr>, ty: Type) -> Expr {
-    Expr::new(Kind::CallDriver(effect, operands), ty, Span::default())
 }

@@ -1,14 +1,14 @@
 //! Operators, and the dimensions of their results.
 
-use sdl_sim::engine::Datum;
+use sdl_sim::engine::{Datum, Layout};
 use sdl_sim::{Dimension, Type};
 use sdl_syntax::tree::{self, BinaryOperator as Operator, ExprKind};
 use sdl_syntax::{Diagnostic, Span};
 
 use super::Checker;
 use super::coerce::is_plain;
-use crate::arithmetic::{Binary, OfTimes, Unary};
-use crate::bytecode::Builtin;
+use crate::arithmetic::{Binary, TimeOperation, Unary};
+use crate::bytecode::DataOp;
 use crate::typed::{Expr, Kind};
 
 const TIME: Type = Type::Number(Dimension::TIME);
@@ -21,7 +21,7 @@ impl Checker<'_> {
             Type::Int => Expr::unary(Unary::NegateInt, operand, Type::Int, span),
             ty @ Type::Number(_) => Expr::unary(Unary::Negate, operand, ty, span),
             ty @ Type::Vector(_) => {
-                let minus_one = Expr::word((-1f64).to_bits(), Type::FLOAT, span);
+                let minus_one = Expr::float(-1.0, span);
                 Expr::new(Kind::Componentwise(Binary::Multiply, Box::new([operand, minus_one])), ty, span)
             }
             ty => self.fail(Diagnostic::error(span, format!("cannot negate `{ty}`"))),
@@ -31,12 +31,7 @@ impl Checker<'_> {
     pub(super) fn binary(&mut self, operator: Operator, left: &tree::Expr, right: &tree::Expr, span: Span) -> Expr {
         if let Operator::And | Operator::Or = operator {
             let operands = [self.condition(left), self.condition(right)];
-            let (kind, fold): (fn(_) -> _, _) =
-                if operator == Operator::And { (Kind::And, Binary::MinInt) } else { (Kind::Or, Binary::MaxInt) };
-            return match operands.iter().all(|operand| operand.constant_word().is_some()) {
-                true => Expr::binary(fold, operands, Type::Bool, span),
-                false => Expr::new(kind(Box::new(operands)), Type::Bool, span),
-            };
+            return logical(operator == Operator::And, operands, span);
         }
         let operands = [self.value(left), self.value(right)];
         if operator == Operator::Power && !operands.iter().any(Expr::is_broken) {
@@ -53,35 +48,30 @@ impl Checker<'_> {
         let result = match operator {
             Operator::Multiply | Operator::Divide => self.product(operator, operands, span),
             Operator::In => self.membership(operands, span),
-            _ => self.alike(operator, operands, span),
+            _ => self.operate_on_one_type(operator, operands, span),
         };
-        result.unwrap_or_else(|| {
-            let [left, right] = types;
-            let error = Diagnostic::error(span, format!("`{}` cannot take `{left}` and `{right}`", operator.symbol()));
-            self.fail(match operator {
-                Operator::Add if left == Type::String || right == Type::String => {
-                    error.hint("put a value into text with a hole: \"gap {gap}\"")
-                }
-                Operator::Add if matches!(left, Type::List(_)) => {
-                    error.hint("`xs.push(x)` adds one element, and `+` joins two lists")
-                }
-                Operator::Multiply if matches!((&left, &right), (Type::Vector(_), Type::Vector(_))) => {
-                    error.hint("`dot(a, b)` gives the scalar product")
-                }
-                _ if matches!(
-                    (&left, &right),
-                    (Type::Number(_), Type::Number(_)) | (Type::Vector(_), Type::Vector(_))
-                ) =>
-                {
-                    error.label("the two sides must have the same dimension")
-                }
-                _ => self.explain_redefinition(self.explain_redefinition(error, &left), &right),
-            })
-        })
+        result.unwrap_or_else(|| self.fail(self.wrong_operands(operator, &types, span)))
     }
 
-    /// The operators whose sides have one type.
-    fn alike(&mut self, operator: Operator, [left, right]: [Expr; 2], span: Span) -> Option<Expr> {
+    fn wrong_operands(&self, operator: Operator, [left, right]: &[Type; 2], span: Span) -> Diagnostic {
+        let error = Diagnostic::error(span, format!("`{}` cannot take `{left}` and `{right}`", operator.symbol()));
+        match (operator, left, right) {
+            (Operator::Add, Type::String, _) | (Operator::Add, _, Type::String) => {
+                error.hint("put a value into text with a hole: \"gap {gap}\"")
+            }
+            (Operator::Add, Type::List(_), _) => error.hint("`xs.push(x)` adds one element, and `+` joins two lists"),
+            (Operator::Multiply, Type::Vector(_), Type::Vector(_)) => {
+                error.hint("`dot(a, b)` gives the scalar product")
+            }
+            (_, Type::Number(_), Type::Number(_)) | (_, Type::Vector(_), Type::Vector(_)) => {
+                error.label("the two sides must have the same dimension")
+            }
+            _ => self.explain_redefinition(self.explain_redefinition(error, left), right),
+        }
+    }
+
+    /// The operators whose sides must have one type. Gives `None` if the operator cannot take these.
+    fn operate_on_one_type(&mut self, operator: Operator, [left, right]: [Expr; 2], span: Span) -> Option<Expr> {
         let ty = self.join(&left.ty, &right.ty);
         // Where only a unit is missing, coercion has the better message.
         let lacks_unit = |side: &Expr| is_plain(&side.ty) && matches!(ty, Type::Number(_));
@@ -94,8 +84,8 @@ impl Checker<'_> {
         }
         if let Operator::Equal | Operator::NotEqual = operator {
             self.note_equality(&operands, span);
-            self.hold_to_domain(&operands[0], &operands[1]);
-            self.hold_to_domain(&operands[1], &operands[0]);
+            self.refuse_text_outside_domain(&operands[0], &operands[1]);
+            self.refuse_text_outside_domain(&operands[1], &operands[0]);
         }
         if ty == TIME {
             return self.of_times(operator, operands, span);
@@ -114,8 +104,8 @@ impl Checker<'_> {
                 return Some(Expr::new(Kind::Componentwise(operation, Box::new(operands)), ty, span));
             }
             (Operator::Less | Operator::LessOrEqual | Operator::Greater | Operator::GreaterOrEqual, Type::String) => {
-                let order = Expr::new(Kind::Builtin(Builtin::CompareText, operands.into()), Type::Int, span);
-                return self.alike(operator, [order, Expr::word(0, Type::Int, span)], span);
+                let order = Expr::data(DataOp::CompareText, operands.into(), Type::Int, span);
+                return self.operate_on_one_type(operator, [order, Expr::word(0, Type::Int, span)], span);
             }
             (Operator::Add, _) => (pick(Binary::AddInt, Binary::Add)?, ty),
             (Operator::Subtract, _) => (pick(Binary::SubtractInt, Binary::Subtract)?, ty),
@@ -129,44 +119,39 @@ impl Checker<'_> {
         Some(Expr::binary(operation, operands, result, span))
     }
 
-    /// Times are rounded to floats, and these operations keep that rounding from moving a moment to another step.
+    /// Times are rounded to floats, so they have operations of their own, which keep that rounding from moving a moment
+    /// to another step.
     fn of_times(&mut self, operator: Operator, operands: [Expr; 2], span: Span) -> Option<Expr> {
         let operation = match operator {
-            Operator::Add => OfTimes::Add,
-            Operator::Subtract => OfTimes::Subtract,
-            Operator::Remainder => OfTimes::Remainder,
-            // The language promises that this is the plain product of two floats, and that `==` can tell it from `time`.
+            Operator::Add => TimeOperation::Add,
+            Operator::Subtract => TimeOperation::Subtract,
+            Operator::Remainder => TimeOperation::Remainder,
+            // The language promises that `n * dt` is the plain product of two floats, so `==` compares it exactly.
             Operator::Equal | Operator::NotEqual if operands.iter().any(is_multiple_of_dt) => {
                 let floats = operands.map(|operand| Expr { ty: Type::FLOAT, ..operand });
-                return self.alike(operator, floats, span);
+                return self.operate_on_one_type(operator, floats, span);
             }
             _ => {
                 let difference = Expr::binary(Binary::TimeDifference, operands, Type::FLOAT, span);
-                return self.alike(operator, [difference, Expr::word(0, Type::FLOAT, span)], span);
+                return self.operate_on_one_type(operator, [difference, Expr::word(0, Type::FLOAT, span)], span);
             }
         };
         Some(if operands.iter().all(|operand| operand.constant_word().is_some()) {
-            Expr::binary(operation.plain(), operands, TIME, span)
+            Expr::binary(operation.on_plain_numbers(), operands, TIME, span)
         } else {
-            Expr::new(Kind::OfTimes(operation, Box::new(operands)), TIME, span)
+            Expr::new(Kind::TimeOperation(operation, Box::new(operands)), TIME, span)
         })
     }
 
     /// Refuses to compare a field or a `param` with a text outside its domain, which it can never equal.
-    fn hold_to_domain(&mut self, value: &Expr, other: &Expr) {
+    fn refuse_text_outside_domain(&mut self, value: &Expr, other: &Expr) {
         let Kind::Constant(text @ Datum::Text(_)) = &other.kind else { return };
         let field = match &value.kind {
             Kind::Field(_, field) => Some(&self.registry.placed(*field).field),
             Kind::Global { id, .. } => {
                 self.symbols.params.values().find(|input| input.global == *id).map(|input| &input.field)
             }
-            Kind::Member(record, index) => {
-                if let Type::Record(fields) = &record.ty {
-                    fields.get(*index as usize)
-                } else {
-                    None
-                }
-            }
+            Kind::Member(record, index) if let Type::Record(fields) = &record.ty => fields.get(*index as usize),
             _ => None,
         };
         let Some(field) = field else { return };
@@ -181,37 +166,32 @@ impl Checker<'_> {
     }
 
     fn product(&mut self, operator: Operator, operands: [Expr; 2], span: Span) -> Option<Expr> {
-        let (operation, sign) =
-            if operator == Operator::Multiply { (Binary::Multiply, 1) } else { (Binary::Divide, -1) };
-        if sign == 1 && operands.iter().all(|operand| operand.ty == Type::Int) {
+        let multiplies = operator == Operator::Multiply;
+        let operation = if multiplies { Binary::Multiply } else { Binary::Divide };
+        if multiplies && operands.iter().all(|operand| operand.ty == Type::Int) {
             return Some(Expr::binary(Binary::MultiplyInt, operands, Type::Int, span));
         }
         let operands = operands.map(|operand| self.widen(operand));
         let (a, b, is_vector) = match (&operands[0].ty, &operands[1].ty) {
             (Type::Number(a), Type::Number(b)) => (a, b, false),
             (Type::Vector(a), Type::Number(b)) => (a, b, true),
-            (Type::Number(a), Type::Vector(b)) if sign == 1 => (a, b, true),
+            (Type::Number(a), Type::Vector(b)) if multiplies => (a, b, true),
             _ => return None,
         };
-        Some(match self.dimension_of_product(*a, *b, sign, span) {
+        Some(match self.dimension_of_product(*a, *b, if multiplies { 1 } else { -1 }, span) {
             None => Expr::broken(span),
             Some(dimension) if is_vector => {
                 Expr::new(Kind::Componentwise(operation, Box::new(operands)), Type::Vector(dimension), span)
             }
-            Some(_) if sign == -1 && operands.iter().all(|operand| operand.ty == TIME) => {
+            Some(_) if !multiplies && operands.iter().all(|operand| operand.ty == TIME) => {
                 Expr::binary(Binary::TimeRatio, operands, Type::FLOAT, span)
             }
             Some(dimension) => Expr::binary(operation, operands, Type::Number(dimension), span),
         })
     }
 
-    pub(super) fn dimension_of_product(
-        &mut self,
-        a: Dimension,
-        b: Dimension,
-        power: i64,
-        span: Span,
-    ) -> Option<Dimension> {
+    /// The dimension of `a` times a power of `b`. If an exponent grows too large, it reports that.
+    pub fn dimension_of_product(&mut self, a: Dimension, b: Dimension, power: i64, span: Span) -> Option<Dimension> {
         let dimension = a.times(b, power);
         if dimension.is_none() {
             self.report(Diagnostic::error(span, "the dimension of this has an exponent beyond 127"));
@@ -220,7 +200,7 @@ impl Checker<'_> {
     }
 
     fn power(&mut self, [base, exponent]: [Expr; 2], literal: Option<i64>, span: Span) -> Expr {
-        let Some((mut base, dimension)) = self.quantities(vec![base]) else { return Expr::broken(span) };
+        let Some((base, dimension)) = self.one_quantity(base) else { return Expr::broken(span) };
         let dimension = match literal {
             _ if dimension == Dimension::NONE => Some(dimension),
             Some(power) => self.dimension_of_product(Dimension::NONE, dimension, power, span),
@@ -230,14 +210,12 @@ impl Checker<'_> {
                 None
             }
         };
-        match (dimension, base.remove(0), self.coerce(exponent, &Type::FLOAT)) {
-            (Some(dimension), base, _) if literal == Some(2) => {
-                Expr::unary(Unary::Square, base, Type::Number(dimension), span)
-            }
-            (Some(dimension), base, exponent) => {
-                Expr::binary(Binary::Power, [base, exponent], Type::Number(dimension), span)
-            }
-            (None, ..) => Expr::broken(span),
+        let exponent = self.coerce(exponent, &Type::FLOAT);
+        let Some(ty) = dimension.map(Type::Number) else { return Expr::broken(span) };
+        if literal == Some(2) {
+            Expr::unary(Unary::Square, base, ty, span)
+        } else {
+            Expr::binary(Binary::Power, [base, exponent], ty, span)
         }
     }
 
@@ -251,11 +229,11 @@ impl Checker<'_> {
         let operands = vec![self.coerce(item, &element), self.coerce(list, &list_type)];
         if let Kind::List(choices) = &operands[1].kind {
             for choice in choices {
-                self.hold_to_domain(&operands[0], choice);
+                self.refuse_text_outside_domain(&operands[0], choice);
                 self.note_equality(&[operands[0].clone(), choice.clone()], choice.span);
             }
         }
-        Some(Expr::new(Kind::Builtin(Builtin::Contains(element), operands), Type::Bool, span))
+        Some(Expr::data(DataOp::Contains(element), operands, Type::Bool, span))
     }
 
     /// Makes an `Int` a `Float`, and leaves anything else.
@@ -263,11 +241,14 @@ impl Checker<'_> {
         if value.ty == Type::Int { self.coerce(value, &Type::FLOAT) } else { value }
     }
 
+    pub(super) fn one_quantity(&mut self, value: Expr) -> Option<(Expr, Dimension)> {
+        let (mut values, dimension) = self.quantities(vec![value])?;
+        Some((values.pop()?, dimension))
+    }
+
     /// Converts values to floats of one dimension.
     pub(super) fn quantities(&mut self, values: Vec<Expr>) -> Option<(Vec<Expr>, Dimension)> {
-        if let Some(other) =
-            values.iter().find(|value| !matches!(value.ty, Type::Int | Type::Number(_)) && !value.is_broken())
-        {
+        if let Some(other) = values.iter().find(|value| !value.ty.is_number() && !value.is_broken()) {
             self.report(Diagnostic::error(other.span, format!("expected a number, found `{}`", other.ty)));
             return None;
         }
@@ -281,11 +262,21 @@ impl Checker<'_> {
     }
 }
 
+fn logical(is_and: bool, operands: [Expr; 2], span: Span) -> Expr {
+    if let (Some(a), Some(b)) = (operands[0].constant_word(), operands[1].constant_word()) {
+        return Expr::word(if is_and { a & b } else { a | b }, Type::Bool, span);
+    }
+    let operands = Box::new(operands);
+    Expr::new(if is_and { Kind::And(operands) } else { Kind::Or(operands) }, Type::Bool, span)
+}
+
 fn equality(operands: [Expr; 2], ty: &Type, span: Span) -> Expr {
-    match (ty, Datum::zero(ty)) {
-        (Type::Number(_), _) => Expr::binary(Binary::Equal, operands, Type::Bool, span),
-        (_, Datum::Word(_)) => Expr::binary(Binary::EqualWord, operands, Type::Bool, span),
-        _ => Expr::new(Kind::Builtin(Builtin::Equal(ty.clone()), operands.into()), Type::Bool, span),
+    if let Type::Number(_) = ty {
+        Expr::binary(Binary::Equal, operands, Type::Bool, span)
+    } else if Layout::of(ty) == Layout::Word {
+        Expr::binary(Binary::EqualWord, operands, Type::Bool, span)
+    } else {
+        Expr::data(DataOp::Equal(ty.clone()), operands.into(), Type::Bool, span)
     }
 }
 
@@ -298,7 +289,7 @@ fn joined(operands: [Expr; 2], ty: Type, span: Span) -> Expr {
             a.extend(b);
             Expr::new(Kind::List(a), ty, span)
         }
-        operands => Expr::new(Kind::Builtin(Builtin::Join, operands.into()), ty, span),
+        operands => Expr::data(DataOp::Join, operands.into(), ty, span),
     }
 }
 

@@ -1,8 +1,8 @@
-//! Assignments, and the methods that change a list.
+//! Assignments, and which places can be written.
 
 use sdl_sim::engine::FieldId;
 use sdl_sim::{Role, Type};
-use sdl_syntax::tree::{self, Argument, BinaryOperator, ExprKind, Name};
+use sdl_syntax::tree::{self, BinaryOperator, ExprKind};
 use sdl_syntax::{Diagnostic, Span};
 
 use super::Checker;
@@ -21,45 +21,56 @@ impl Checker<'_> {
     ) -> Statement {
         let reported = self.diagnostics.len();
         let target = self.value(written);
-        if let (ExprKind::Name(name), None, Some(error)) = (&written.kind, operator, self.diagnostics.get_mut(reported))
+        if let ExprKind::Name(name) = &written.kind
+            && operator.is_none()
+            && let Some(error) = self.diagnostics.get_mut(reported)
         {
             error.hints.push(format!("declare it first: `let {name} = …;`"));
             self.broken_names.insert(name.clone());
         }
         let target = self.writable(target, Some(span));
-        let Some(operator) = operator else {
-            let reported = self.diagnostics.len();
-            let mut value = self.value_of_type(value, &target.ty);
-            self.build_on_assigned(&mut value, &target);
-            self.explain_int_variable(&target, reported);
-            if let Kind::Field(_, field) = target.kind {
-                self.constant_for(&self.registry.placed(field).field.clone(), &value);
-            }
-            return Statement::Assign(target, value);
-        };
-
-        let value = self.value(value);
-        if operator == BinaryOperator::Add
-            && matches!((&target.ty, &value.ty), (Type::String, Type::String) | (Type::List(_), Type::List(_)))
-        {
-            let tail = self.coerce(value, &target.ty);
-            return Statement::Expr(Expr::new(
-                Kind::Change(Box::new(target), Change::Append, Some(Box::new(tail))),
-                Type::Nothing,
-                span,
-            ));
+        if let Some(operator) = operator {
+            let value = self.value(value);
+            return self.compound_assignment(target, operator, value, span);
         }
-        // The target is read after the value, and what picks the target is evaluated only once, before both.
-        let mut statements = Vec::new();
-        let (target, value) = match target.is_pure() && value.is_pure() {
-            true => (target, value),
-            false => (self.pin(target, &mut statements), self.keep(value, &mut statements)),
-        };
-        let (reported, value_span) = (self.diagnostics.len(), value.span);
-        let result = self.operate(operator, [self.as_assigned(target.clone()), value], span);
-        let result = Expr { span, ..self.coerce(Expr { span: value_span, ..result }, &target.ty) };
+        let reported = self.diagnostics.len();
+        let mut value = self.value_of_type(value, &target.ty);
+        self.build_on_assigned(&mut value, &target);
         self.explain_int_variable(&target, reported);
-        statements.push(Statement::Assign(target, result));
+        if let Kind::Field(_, field) = target.kind {
+            self.constant_for(&self.registry.placed(field).field.clone(), &value);
+        }
+        Statement::Assign(target, value)
+    }
+
+    fn compound_assignment(
+        &mut self,
+        mut target: Expr,
+        operator: BinaryOperator,
+        mut value: Expr,
+        span: Span,
+    ) -> Statement {
+        let are_sequences =
+            matches!((&target.ty, &value.ty), (Type::String, Type::String) | (Type::List(_), Type::List(_)));
+        if operator == BinaryOperator::Add && are_sequences {
+            let tail = self.coerce(value, &target.ty);
+            let append = Kind::Change(Box::new(target), Change::Append, Some(Box::new(tail)));
+            return Statement::Expr(Expr::new(append, Type::Nothing, span));
+        }
+        // The target's object and indices are evaluated once and first, then the value, and only then is the target
+        // read.
+        let mut statements = Vec::new();
+        if !target.is_pure() || !value.is_pure() {
+            target = self.evaluate_place_once(target, &mut statements);
+            value = self.store_in_temporary(value, &mut statements);
+        }
+        let reported = self.diagnostics.len();
+        let value_span = value.span;
+        let result = self.operate(operator, [self.as_assigned(target.clone()), value], span);
+        // If the result does not fit the target, the error points to the value.
+        let result = self.coerce(Expr { span: value_span, ..result }, &target.ty);
+        self.explain_int_variable(&target, reported);
+        statements.push(Statement::Assign(target, Expr { span, ..result }));
         Statement::Block(statements)
     }
 
@@ -80,6 +91,7 @@ impl Checker<'_> {
         let (Kind::Binary(operation, operands) | Kind::Componentwise(operation, operands)) = &mut value.kind else {
             return;
         };
+        // The target may stand on either side of `+` and `*`, and on the left of `-` and `/`.
         let count = match operation {
             Binary::Add | Binary::Multiply => 2,
             Binary::Subtract | Binary::Divide => 1,
@@ -94,13 +106,13 @@ impl Checker<'_> {
         }
     }
 
-    /// The usual cause of a `Float` that does not fit an `Int` is a variable that started as `0`.
+    /// Adds a hint to an error after the first `reported`, in which an `Int` has met another kind of number. The usual
+    /// cause is a variable that was started as `0`.
     fn explain_int_variable(&mut self, target: &Expr, reported: usize) {
         let name = self.quote(target.span);
-        if let Some(error) = self
-            .diagnostics
-            .get_mut(reported)
-            .filter(|error| target.ty == Type::Int && error.message.starts_with("expected"))
+        if target.ty == Type::Int
+            && let Some(place) = self.int_mismatch
+            && let Some(error) = self.diagnostics[reported..].iter_mut().find(|error| error.span == Some(place))
         {
             error
                 .hints
@@ -109,14 +121,14 @@ impl Checker<'_> {
     }
 
     /// Evaluates the objects and indices in a target, so that it can be used twice.
-    fn pin(&mut self, target: Expr, before: &mut Vec<Statement>) -> Expr {
+    fn evaluate_place_once(&mut self, target: Expr, before: &mut Vec<Statement>) -> Expr {
         let kind = match target.kind {
-            Kind::Field(object, field) => Kind::Field(Box::new(self.keep(*object, before)), field),
-            Kind::Member(record, index) => Kind::Member(Box::new(self.pin(*record, before)), index),
-            Kind::Component(vector, axis) => Kind::Component(Box::new(self.pin(*vector, before)), axis),
+            Kind::Field(object, field) => Kind::Field(Box::new(self.store_in_temporary(*object, before)), field),
+            Kind::Member(record, index) => Kind::Member(Box::new(self.evaluate_place_once(*record, before)), index),
+            Kind::Component(vector, axis) => Kind::Component(Box::new(self.evaluate_place_once(*vector, before)), axis),
             Kind::Index(operands) => {
                 let [list, index] = *operands;
-                Kind::Index(Box::new([self.pin(list, before), self.keep(index, before)]))
+                Kind::Index(Box::new([self.evaluate_place_once(list, before), self.store_in_temporary(index, before)]))
             }
             kind => kind,
         };
@@ -135,7 +147,8 @@ impl Checker<'_> {
                 _ => break,
             };
         }
-        let (span, text) = (root.span, self.quote(root.span));
+        let span = root.span;
+        let text = self.quote(span);
         let error = match root.kind {
             _ if target.is_broken() => return Expr::broken(target.span),
             Kind::Local(local) if !self.is_self(root) => {
@@ -159,8 +172,8 @@ impl Checker<'_> {
             }
             Kind::Field(ref object, id) => {
                 let field = &self.registry.placed(id).field;
-                let (name, is_writable) = (field.name().to_owned(), field.is_writable());
-                if is_writable {
+                let name = field.name();
+                if field.is_writable() {
                     match id {
                         FieldId::NAME => self.note(Effect::WritesName, span, "write `name`"),
                         _ if self.is_self(object) => self.note(Effect::WritesOwn, span, format!("write `{name}`")),
@@ -176,27 +189,9 @@ impl Checker<'_> {
         self.fail(error)
     }
 
-    pub(super) fn list_method(&mut self, list: Expr, method: &Name, arguments: &[Argument], span: Span) -> Expr {
-        let element = self.element_type(&list);
-        let (change, operand, result) = match method.text.as_str() {
-            "push" => (Change::Push, Some(element), Type::Nothing),
-            "pop" => (Change::Pop, None, element),
-            "remove" => (Change::Remove, Some(Type::Int), element),
-            other => {
-                let error = Diagnostic::error(method.span, format!("a list has no method `{other}`"));
-                self.skip(arguments);
-                return self.fail(match other {
-                    "append" | "add" | "push_back" => error.meant("push"),
-                    "len" | "length" | "size" => error.label(format!("write `len({})`", self.quote(list.span))),
-                    _ => error.label("it has `push`, `pop` and `remove`"),
-                });
-            }
-        };
-        let Some(operands) = self.positional(method, arguments, usize::from(operand.is_some())) else {
-            return Expr::broken(span);
-        };
-        let list = self.writable(list, Some(span).filter(|&span| span == self.copies.dropped_value));
-        let operand = operand.map(|ty| Box::new(self.value_of_type(operands[0], &ty)));
-        Expr::new(Kind::Change(Box::new(list), change, operand), result, span)
+    /// The same for the receiver of a method that changes it, in the call at `span`.
+    pub(super) fn changed_receiver(&mut self, receiver: Expr, span: Span) -> Expr {
+        let is_result_dropped = span == self.copies.dropped_value;
+        self.writable(receiver, is_result_dropped.then_some(span))
     }
 }

@@ -14,9 +14,10 @@ impl Checker<'_> {
         parameter: &Field,
         first: &mut Option<(Type, Span)>,
     ) -> Option<Expr> {
-        let Expr { kind, ty, span } = Some(self.value(written)).filter(|value| !value.is_broken())?;
-        let (wanted, text) =
-            (if parameter.role() == Some(Role::Input) { "an input" } else { "an output" }, self.quote(span));
+        let Expr { kind, ty, span } = self.value(written).unless_broken()?;
+        let wants_input = parameter.role() == Some(Role::Input);
+        let wanted = if wants_input { "an input" } else { "an output" };
+        let text = self.quote(span);
         let error = match kind {
             Kind::Field(object, field) => {
                 let field = &self.registry.placed(field).field;
@@ -24,7 +25,7 @@ impl Checker<'_> {
                 match field.role().map(|role| role == Role::Input) {
                     None => Diagnostic::error(span, format!("`{text}` is no port"))
                         .hint("`sdl types` marks a type's inputs and outputs"),
-                    Some(is_input) if is_input != (parameter.role() == Some(Role::Input)) => {
+                    Some(is_input) if is_input != wants_input => {
                         Diagnostic::error(span, format!("`{text}` is not {wanted}"))
                             .hint("the output comes first, and then the input")
                     }

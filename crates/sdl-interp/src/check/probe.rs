@@ -2,17 +2,18 @@
 
 use ecow::EcoString;
 use sdl_sim::engine::{FieldId, Map, TypeId};
-use sdl_sim::{Dimension, Field, Type};
+use sdl_sim::{Field, Type};
 use sdl_syntax::tree::{self, Item, Member, Name, StatementKind};
 use sdl_syntax::{FileId, Span};
 
 use super::Checker;
-use super::builtin_docs::BUILT_IN_DOCS;
 use super::call::Target;
+use super::member::COMPONENTS;
+use crate::builtins::{self, Builtin, VALUES};
 use crate::bytecode::Native;
 use crate::typed::{GlobalId, LocalId};
 
-/// The checker fills it in as it passes the place, which is in the first file.
+/// The question and its answer. The checker fills it in as it passes the place, which is in the first file.
 #[derive(Default)]
 pub struct Probe {
     pub offset: u32,
@@ -41,9 +42,9 @@ pub struct Meaning {
     /// As a script would declare it.
     pub declaration: String,
     pub doc: String,
-    /// Unless it is native.
+    /// Where a script declares it, if one does.
     pub definition: Option<Span>,
-    /// Of a function, or of a type for `create`. A variable or a field has itself here.
+    /// The parameters of a function, or of a type for `create`. A variable or a field has only itself here.
     pub fields: Vec<Field>,
 }
 
@@ -59,12 +60,41 @@ pub enum MeaningKind {
 impl Meaning {
     /// How many arguments the built-in function with this name takes at most, or 1 if there is no limit.
     pub fn built_in_arity(name: &str) -> Option<usize> {
-        super::builtin::BUILT_IN_FUNCTIONS.contains(&name).then(|| Checker::built_in_meaning(name).fields.len())
+        builtins::functions().find(|builtin| builtin.name == name).map(|builtin| builtin.parameters.len())
+    }
+
+    pub(super) fn of_builtin(builtin: &Builtin) -> Self {
+        let names: Vec<_> = builtin.parameters_in_parentheses().iter().map(|parameter| parameter.name).collect();
+        Self {
+            name: builtin.name.into(),
+            kind: if builtin.receiver().is_some() { MeaningKind::Method } else { MeaningKind::Function },
+            declaration: format!("fn {}({})", builtin.name, names.join(", ")),
+            doc: builtin.doc.into(),
+            definition: None,
+            fields: names.into_iter().map(|name| Field::param(name, Type::Unknown)).collect(),
+        }
+    }
+
+    pub(super) fn of_scenario(settings: &[Field]) -> Self {
+        Self {
+            name: "scenario".into(),
+            kind: MeaningKind::Type,
+            declaration: "scenario(…)".into(),
+            doc: "The settings of the run.".into(),
+            definition: None,
+            fields: settings.to_vec(),
+        }
     }
 
     fn of_field(field: &Field, kind: MeaningKind, definition: Option<Span>) -> Self {
-        let (name, declaration, doc) = (field.name().into(), field.to_string(), field.description().into());
-        Self { name, kind, declaration, doc, definition, fields: vec![field.clone()] }
+        Self {
+            name: field.name().into(),
+            kind,
+            declaration: field.to_string(),
+            doc: field.description().into(),
+            definition,
+            fields: vec![field.clone()],
+        }
     }
 }
 
@@ -76,48 +106,65 @@ impl Checker<'_> {
             .is_some_and(|probe| span.file == FileId(0) && (span.start..=span.end).contains(&probe.offset))
     }
 
+    /// Answers what the name at `span` means, if that is the place that the editor asks about.
     #[inline]
-    pub(super) fn mention(&mut self, span: Span, meaning: impl FnOnce(&Self) -> Meaning) {
-        if self.is_probed(span) {
-            let meaning = Some((span, meaning(self)));
-            self.probe.iter_mut().for_each(|probe| probe.meaning.clone_from(&meaning));
+    pub(super) fn probe_meaning(&mut self, span: Span, meaning: impl FnOnce(&Self) -> Meaning) {
+        if !self.is_probed(span) {
+            return;
+        }
+        let meaning = meaning(self);
+        if let Some(probe) = &mut self.probe {
+            probe.meaning = Some((span, meaning));
         }
     }
 
+    /// Answers which names could stand at `span`, if that is the place that the editor asks about.
     #[inline]
-    pub(super) fn offer(&mut self, span: Span, candidates: impl FnOnce(&Self) -> Vec<Meaning>) {
-        if self.is_probed(span) {
-            let candidates = candidates(self);
-            // The checker may go on to mention a closer one.
-            if let Some(own) = candidates.iter().find(|own| own.name == self.sources.text(span)).cloned() {
-                self.mention(span, |_| own);
-            }
-            self.probe.iter_mut().for_each(|probe| probe.candidates.clone_from(&candidates));
+    pub(super) fn probe_candidates(&mut self, span: Span, candidates: impl FnOnce(&Self) -> Vec<Meaning>) {
+        if !self.is_probed(span) {
+            return;
+        }
+        let candidates = candidates(self);
+        // This is a first guess at the meaning, which the checker replaces if it resolves the name.
+        if let Some(own) = candidates.iter().find(|own| own.name == self.sources.text(span)) {
+            self.probe_meaning(span, |_| own.clone());
+        }
+        if let Some(probe) = &mut self.probe {
+            probe.candidates = candidates;
         }
     }
 
-    /// The names of declarations are no uses, so the checker does not pass them.
-    pub(super) fn mention_declarations(&mut self) {
-        for item in self.items.iter().filter(|_| self.probe.is_some()).collect::<Vec<_>>() {
-            let name = match item {
-                Item::Function(function) => Some(&function.name),
-                Item::Type(ty) => {
-                    ty.members.iter().filter_map(member_name).find(|name| self.is_probed(name.span)).or(Some(&ty.name))
-                }
-                _ => let_or_param(item),
-            };
-            if let Some(name) = name.filter(|name| self.is_probed(name.span)) {
-                let owner = if let Item::Type(ty) = item { self.registry.find(&ty.name.text) } else { None };
-                let members = owner.into_iter().flat_map(|ty| self.members(&self.registry.type_of(ty)));
-                let own = members.chain(self.visible()).find(|meaning| meaning.definition == Some(name.span));
-                own.into_iter().for_each(|meaning| self.mention(name.span, |_| meaning));
+    /// Answers for the names that declarations give. The checker never resolves those, so it has not passed them.
+    pub(super) fn probe_declarations(&mut self) {
+        for item in self.items {
+            let Some(name) = self.probed_name_in(item) else { continue };
+            let mut meanings = Vec::new();
+            if let Item::Type(declaration) = item
+                && let Some(ty) = self.registry.find(&declaration.name.text)
+            {
+                meanings = self.members(&self.registry.type_of(ty));
+            }
+            meanings.extend(self.visible());
+            if let Some(own) = meanings.into_iter().find(|meaning| meaning.definition == Some(name.span)) {
+                self.probe_meaning(name.span, |_| own);
             }
         }
     }
 
-    pub(super) fn mention_local(&mut self, name: &Name, local: LocalId) {
-        self.probe.iter_mut().for_each(|probe| _ = probe.locals.insert(local, name.span));
-        self.mention(name.span, |checker| checker.local_meaning(&name.text, local));
+    fn probed_name_in<'i>(&self, item: &'i Item) -> Option<&'i Name> {
+        if let Item::Type(ty) = item
+            && let Some(member) = ty.members.iter().filter_map(member_name).find(|name| self.is_probed(name.span))
+        {
+            return Some(member);
+        }
+        item.declared_name().filter(|name| self.is_probed(name.span))
+    }
+
+    pub(super) fn probe_local(&mut self, name: &Name, local: LocalId) {
+        if let Some(probe) = &mut self.probe {
+            probe.locals.insert(local, name.span);
+        }
+        self.probe_meaning(name.span, |checker| checker.local_meaning(&name.text, local));
     }
 
     pub(super) fn local_meaning(&self, name: &str, local: LocalId) -> Meaning {
@@ -130,27 +177,24 @@ impl Checker<'_> {
 
     pub(super) fn global_meaning(&self, id: GlobalId) -> Meaning {
         let global = &self.symbols.globals[id.index()];
-        let field = self
-            .symbols
-            .params
-            .get(&global.name)
-            .map_or_else(|| Field::param(&global.name, global.ty.clone()), |input| input.field.clone());
+        let field = match self.symbols.params.get(&global.name) {
+            Some(input) => input.field.clone(),
+            None => Field::param(&global.name, global.ty.clone()),
+        };
         let definition = self.probe.as_ref().and_then(|probe| probe.globals.get(&global.name).copied());
         Meaning::of_field(&field, MeaningKind::Variable, definition)
     }
 
-    /// With the default that it has in this type.
+    /// The meaning of a field, with the default that it has in this type.
     pub(super) fn field_meaning(&self, ty: TypeId, id: FieldId) -> Meaning {
         let placed = self.registry.placed(id);
-        let preset = self.registry.schema(ty).presets.get(&id).map(|preset| preset.to_value(placed.field.ty()));
-        let members = self.type_declaration(placed.owner).into_iter().flat_map(|owner| &owner.members);
-        let definition =
-            members.filter_map(member_name).find(|name| name.text == placed.field.name()).map(|name| name.span);
-        Meaning::of_field(
-            &preset.into_iter().fold(placed.field.clone(), Field::default),
-            MeaningKind::Field,
-            definition,
-        )
+        let mut field = placed.field.clone();
+        if let Some(preset) = self.registry.schema(ty).presets.get(&id) {
+            field = field.default(preset.to_value(placed.field.ty()));
+        }
+        let members = self.type_declaration(placed.owner).map_or(&[][..], |owner| &owner.members);
+        let declared = members.iter().filter_map(member_name).find(|name| name.text == field.name());
+        Meaning::of_field(&field, MeaningKind::Field, declared.map(|name| name.span))
     }
 
     pub(super) fn plain_meaning(field: &Field) -> Meaning {
@@ -158,14 +202,19 @@ impl Checker<'_> {
     }
 
     pub(super) fn type_meaning(&self, ty: TypeId) -> Meaning {
-        let (schema, base) = (self.registry.schema(ty), self.registry.base(ty).filter(|&base| base != TypeId::OBJECT));
-        let (name, base) = (schema.name.as_str(), base.map(|base| format!(" : {}", self.registry.type_of(base))));
+        let schema = self.registry.schema(ty);
+        let name = schema.name.as_str();
+        let declaration = match self.registry.base(ty) {
+            Some(base) if base != TypeId::OBJECT => format!("type {name} : {}", self.registry.type_of(base)),
+            _ => format!("type {name}"),
+        };
+        // A type's own parameters come before those that it inherits.
         let mut parameters: Vec<_> = self.registry.parameters(ty).collect();
         parameters.sort_by_key(|&id| std::cmp::Reverse(self.registry.placed(id).owner));
         Meaning {
             name: name.into(),
             kind: MeaningKind::Type,
-            declaration: format!("type {name}{}", base.unwrap_or_default()),
+            declaration,
             doc: schema.doc.to_string(),
             definition: self.type_declaration(ty).map(|declaration| declaration.name.span),
             fields: parameters.into_iter().flat_map(|id| self.field_meaning(ty, id).fields).collect(),
@@ -175,37 +224,27 @@ impl Checker<'_> {
     pub(super) fn function_meaning(&self, target: Target) -> Meaning {
         let (kind, id) = match target {
             Target::Function(id) => (MeaningKind::Function, id),
-            Target::Method(ty, slot) => {
-                (MeaningKind::Method, self.symbols.types[&ty].methods[usize::from(slot)].function)
-            }
+            Target::Method(ty, slot) => (MeaningKind::Method, self.symbols.types[&ty].methods[usize::from(slot)]),
             Target::Native(Native { function, is_method }) => {
-                let (own, kind) = (
-                    self.registry.function(function),
-                    if is_method { MeaningKind::Method } else { MeaningKind::Function },
-                );
-                let (name, doc, fields) = (own.name().into(), own.description().into(), own.parameters().into());
-                return Meaning { name, kind, declaration: format!("fn {own}"), doc, definition: None, fields };
+                let own = self.registry.function(function);
+                return Meaning {
+                    name: own.name().into(),
+                    kind: if is_method { MeaningKind::Method } else { MeaningKind::Function },
+                    declaration: format!("fn {own}"),
+                    doc: own.description().into(),
+                    definition: None,
+                    fields: own.parameters().into(),
+                };
             }
         };
         let own = &self.symbols.signatures[&id];
-        let (name, doc, fields) = (own.name.to_string(), own.doc.to_string(), own.parameters.clone());
-        Meaning { name, kind, declaration: format!("fn {own}"), doc, definition: Some(own.span), fields }
-    }
-
-    pub(super) fn built_in_meaning(name: &str) -> Meaning {
-        let (parameters, doc) = BUILT_IN_DOCS
-            .iter()
-            .find(|(known, ..)| *known == name)
-            .map_or(("", ""), |&(_, parameters, doc)| (parameters, doc));
-        let fields =
-            parameters.split_terminator(", ").map(|parameter| Field::param(parameter, Type::Unknown)).collect();
         Meaning {
-            name: name.into(),
-            kind: MeaningKind::Function,
-            declaration: format!("fn {name}({parameters})"),
-            doc: doc.into(),
-            definition: None,
-            fields,
+            name: own.name.to_string(),
+            kind,
+            declaration: format!("fn {own}"),
+            doc: own.doc.to_string(),
+            definition: Some(own.span),
+            fields: own.parameters.clone(),
         }
     }
 
@@ -215,73 +254,50 @@ impl Checker<'_> {
 
     /// What may follow a dot.
     pub(super) fn members(&self, of: &Type) -> Vec<Meaning> {
-        match (of, self.registry.id_of(of)) {
-            (_, Some(ty)) => {
-                let methods = self
-                    .method_names(ty)
-                    .filter_map(|name| self.find_method(ty, name))
-                    .map(|method| self.function_meaning(method));
-                self.registry
-                    .schema(ty)
-                    .visible
-                    .values()
-                    .map(|&field| self.field_meaning(ty, field))
-                    .chain(methods)
-                    .collect()
+        if let Some(ty) = self.registry.id_of(of) {
+            let fields = self.registry.schema(ty).visible.values().map(|&field| self.field_meaning(ty, field));
+            let methods = self.method_names(ty).filter_map(|name| self.find_method(ty, name));
+            return fields.chain(methods.map(|method| self.function_meaning(method))).collect();
+        }
+        match of {
+            Type::Record(fields) => fields.iter().map(Self::plain_meaning).collect(),
+            Type::Vector(unit) => {
+                COMPONENTS.map(|axis| Self::plain_meaning(&Field::param(axis, Type::Number(*unit)))).into()
             }
-            (Type::Record(fields), _) => fields.iter().map(Self::plain_meaning).collect(),
-            (Type::Vector(unit), _) => {
-                ["x", "y", "z"].map(|axis| Self::plain_meaning(&Field::param(axis, Type::Number(*unit)))).into()
-            }
-            (Type::List(_), _) => ["push", "pop", "remove"]
-                .map(|name| Meaning { kind: MeaningKind::Method, ..Self::built_in_meaning(name) })
-                .into(),
-            _ => Vec::new(),
+            _ => builtins::methods_of(of).map(Meaning::of_builtin).collect(),
         }
     }
 
     /// What may stand as a name, the innermost first.
     pub(super) fn visible(&self) -> Vec<Meaning> {
-        let locals =
-            self.scope.visible_names().filter_map(|name| Some(self.local_meaning(name, self.scope.find(name)?)));
-        let members = self.scope.this.into_iter().flat_map(|(ty, _)| self.members(&self.registry.type_of(ty)));
-        let globals = self.symbols.names.globals.iter().filter(|(name, _)| !name.contains(' '));
-        let globals = globals.map(|(_, &global)| self.global_meaning(global));
-        let functions = self.symbols.names.functions.values().map(|&id| Target::Function(id));
-        let natives =
-            self.registry.functions().values().map(|&function| Target::Native(Native { function, is_method: false }));
-        let functions = functions.chain(natives).map(|function| self.function_meaning(function));
-        let built_in = super::builtin::BUILT_IN_FUNCTIONS.map(Self::built_in_meaning);
-        let values = [
-            ("time", Type::Number(Dimension::TIME), "The simulated time."),
-            ("dt", Type::Number(Dimension::TIME), "The length of a step."),
-            ("pi", Type::FLOAT, "A circle's circumference over its diameter."),
-            ("inf", Type::FLOAT, "Infinity."),
-        ]
-        .map(|(name, ty, doc)| Meaning {
-            doc: doc.into(),
-            ..Meaning::of_field(&Field::param(name, ty), MeaningKind::Variable, None)
-        });
-        locals
-            .chain(members)
-            .chain(globals)
-            .chain(values)
-            .chain(functions)
-            .chain(built_in)
-            .chain(self.object_types())
-            .collect()
+        let mut meanings = Vec::new();
+        for name in self.scope.visible_names() {
+            meanings.extend(self.scope.find(name).map(|local| self.local_meaning(name, local)));
+        }
+        if let Some(ty) = self.scope.this_type() {
+            meanings.extend(self.members(&self.registry.type_of(ty)));
+        }
+        meanings.extend(self.symbols.variables().map(|(_, global)| self.global_meaning(global)));
+        for value in VALUES {
+            let field = Field::param(value.name, value.ty.clone()).doc(value.doc);
+            meanings.push(Meaning::of_field(&field, MeaningKind::Variable, None));
+        }
+        for &function in self.symbols.names.functions.values() {
+            meanings.push(self.function_meaning(Target::Function(function)));
+        }
+        for &function in self.registry.functions().values() {
+            meanings.push(self.function_meaning(Target::Native(Native { function, is_method: false })));
+        }
+        meanings.extend(builtins::functions().map(Meaning::of_builtin));
+        meanings.extend(self.object_types());
+        meanings
     }
 
     fn type_declaration(&self, ty: TypeId) -> Option<&tree::TypeDeclaration> {
         let name = self.symbols.types.contains_key(&ty).then(|| self.registry.schema(ty).name.as_str())?;
-        self.items.iter().find_map(|item| {
-            if let Item::Type(own) = item
-                && own.name.text == name
-            {
-                Some(own)
-            } else {
-                None
-            }
+        self.items.iter().find_map(|item| match item {
+            Item::Type(declaration) if declaration.name.text == name => Some(declaration),
+            _ => None,
         })
     }
 }

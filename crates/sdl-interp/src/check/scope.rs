@@ -7,7 +7,8 @@ use sdl_syntax::Span;
 use sdl_syntax::tree::Name;
 
 use super::Checker;
-use super::effects::{Rule, Summary};
+use super::effects::Summary;
+use super::rules::Rule;
 use crate::bytecode::FunctionId;
 use crate::typed::{Expr, Function, Kind, Local, LocalId, Statement};
 
@@ -17,11 +18,18 @@ pub struct Scope {
     frames: Vec<Frame>,
     /// For each name, the variables that it has meant, innermost last.
     names: Map<EcoString, Vec<LocalId>>,
-    /// In the order of declaration, so that the end of a block can undo its own.
+    /// The names in the order of declaration, so that the end of a block can take its own out again.
     declared: Vec<EcoString>,
-    /// The type whose member this is, and the variable that holds `self`.
-    pub this: Option<(TypeId, LocalId)>,
+    /// This is set within a member of a type.
+    pub this: Option<This>,
     pub is_top_level: bool,
+}
+
+/// What `self` is.
+#[derive(Clone, Copy)]
+pub struct This {
+    pub ty: TypeId,
+    pub local: LocalId,
 }
 
 pub struct Frame {
@@ -36,12 +44,18 @@ pub struct Frame {
 #[derive(Clone, PartialEq)]
 pub enum Role {
     TopLevel,
-    /// With the type of its result.
+    /// A function, with the type of its result.
     Function(Type),
     /// A task or a monitor, named by its keyword.
     Task(&'static str),
     /// A condition that only its own task waits for, so that the variables it reads cannot change meanwhile.
     Test,
+}
+
+pub struct Closure<const N: usize> {
+    pub functions: [FunctionId; N],
+    /// The operands to start any of the functions with.
+    pub captures: Vec<Expr>,
 }
 
 impl Scope {
@@ -69,6 +83,10 @@ impl Scope {
         self.frames.len() > 1
     }
 
+    pub fn this_type(&self) -> Option<TypeId> {
+        self.this.map(|this| this.ty)
+    }
+
     pub fn find(&self, name: &str) -> Option<LocalId> {
         self.names.get(name)?.last().copied()
     }
@@ -89,8 +107,8 @@ impl Frame {
 }
 
 impl Checker<'_> {
-    /// Checks code that sees nothing of what is being checked now.
-    pub(super) fn apart<R>(&mut self, role: Role, check: impl FnOnce(&mut Self) -> R) -> R {
+    /// Checks code that sees none of the present local variables.
+    pub(super) fn in_new_scope<R>(&mut self, role: Role, check: impl FnOnce(&mut Self) -> R) -> R {
         let outer = std::mem::replace(&mut self.scope, Scope::new(role));
         let result = crate::with_stack_room(|| check(self));
         self.scope = outer;
@@ -98,7 +116,7 @@ impl Checker<'_> {
     }
 
     /// Checks code whose variables end with it.
-    pub(super) fn nested<R>(&mut self, check: impl FnOnce(&mut Self) -> R) -> R {
+    pub(super) fn in_block_scope<R>(&mut self, check: impl FnOnce(&mut Self) -> R) -> R {
         let outer = self.scope.declared.len();
         let result = crate::with_stack_room(|| check(self));
         for name in self.scope.declared.drain(outer..) {
@@ -107,23 +125,25 @@ impl Checker<'_> {
         result
     }
 
-    /// Checks the functions of one block, which share their captures. Gives those as the operands to start it with.
+    /// Checks the functions of a block that runs on its own, such as a monitor's test and its body. They share their
+    /// captures.
     pub(super) fn closure<const N: usize>(
         &mut self,
         role: Role,
         span: Span,
         check: impl FnOnce(&mut Self) -> [FunctionId; N],
-    ) -> ([FunctionId; N], Vec<Expr>) {
+    ) -> Closure<N> {
         self.scope.frames.push(Frame::new(role, LocalId(self.unit.locals.len() as u32)));
-        let functions = self.nested(check);
-        let captures: Vec<_> = self.scope.frames.pop().into_iter().flat_map(|frame| frame.captures).collect();
+        let functions = self.in_block_scope(check);
+        let frame = self.scope.frames.pop().expect("the frame has just been pushed");
+        let captures = Vec::from_iter(frame.captures);
         for id in functions {
             if let Some(function) = self.unit.functions.iter_mut().rfind(|function| function.id == id) {
                 function.captures.clone_from(&captures);
             }
         }
         let operand = |&local| Expr::new(Kind::Capture(local), self.local(local).ty.clone(), span);
-        (functions, captures.iter().map(operand).collect())
+        Closure { functions, captures: captures.iter().map(operand).collect() }
     }
 
     /// Gives an id to a function whose body comes later.
@@ -134,14 +154,17 @@ impl Checker<'_> {
 
     /// Ends a function. It takes the effects that were noted in this frame since the last one ended.
     pub(super) fn finish_function(&mut self, function: Function, rule: Option<Rule>) -> FunctionId {
-        let (id, mut summary) = (function.id, std::mem::take(&mut self.scope.frame().summary));
-        (summary.rule, summary.span) = (rule, function.span);
+        let id = function.id;
+        let mut summary = std::mem::take(&mut self.scope.frame().summary);
+        summary.rule = rule;
+        summary.span = function.span;
         self.symbols.summaries[id.index()] = summary;
         self.unit.functions.push(function);
         id
     }
 
-    /// The same, for a function that no one can call by name. It takes `self` if there is one and it is no block.
+    /// Ends a function that no one can call by name. In a type it takes `self`, unless it is a block, which captures
+    /// that.
     pub(super) fn unnamed_function(
         &mut self,
         name: &str,
@@ -150,13 +173,13 @@ impl Checker<'_> {
         rule: Option<Rule>,
     ) -> FunctionId {
         let this = self.scope.this.filter(|_| !self.scope.is_in_block());
-        let parameters = this.into_iter().map(|(_, local)| local).collect();
+        let parameters = Vec::from_iter(this.map(|this| this.local));
         let id = self.reserve_function();
         self.finish_function(Function { id, name: name.into(), span, captures: Vec::new(), parameters, body }, rule)
     }
 
     pub(super) fn enter_type(&mut self, ty: TypeId) {
-        self.scope.this = Some((ty, self.new_local(self.registry.type_of(ty))));
+        self.scope.this = Some(This { ty, local: self.new_local(self.registry.type_of(ty)) });
     }
 
     pub(super) fn new_local(&mut self, ty: Type) -> LocalId {
@@ -167,7 +190,7 @@ impl Checker<'_> {
     pub(super) fn name_local(&mut self, name: &Name, local: LocalId) -> LocalId {
         self.scope.names.entry(name.text.clone()).or_default().push(local);
         self.scope.declared.push(name.text.clone());
-        self.mention_local(name, local);
+        self.probe_local(name, local);
         local
     }
 
@@ -177,15 +200,17 @@ impl Checker<'_> {
     }
 
     /// Evaluates `value` now, by a statement added to `before`, and gives the variable that keeps it.
-    pub(super) fn keep(&mut self, value: Expr, before: &mut Vec<Statement>) -> Expr {
+    pub(super) fn store_in_temporary(&mut self, value: Expr, before: &mut Vec<Statement>) -> Expr {
         if value.constant_word().is_some() {
             return value;
         }
-        let (local, span) = (self.new_local(value.ty.clone()), value.span);
+        let local = self.new_local(value.ty.clone());
+        let span = value.span;
         before.push(Statement::Let(local, value));
         self.read_local(local, span)
     }
 
+    /// Each block between the variable's declaration and here captures it.
     pub(super) fn read_local(&mut self, local: LocalId, span: Span) -> Expr {
         for frame in self.scope.frames.iter_mut().rev().take_while(|frame| local < frame.first_local) {
             frame.captures.insert(local);
@@ -199,6 +224,6 @@ impl Checker<'_> {
     }
 
     pub(super) fn is_self(&self, expr: &Expr) -> bool {
-        matches!((&expr.kind, self.scope.this), (Kind::Local(local), Some((_, this))) if *local == this)
+        matches!((&expr.kind, self.scope.this), (Kind::Local(local), Some(this)) if *local == this.local)
     }
 }

@@ -9,12 +9,13 @@ use super::copies::CopyKind;
 use super::effects::Effect;
 use super::moments::Variable;
 use super::scope::Role;
+use super::task::Binding;
 use crate::bytecode::DriverCall;
-use crate::typed::{Expr, Kind, Statement};
+use crate::typed::{Expr, Statement};
 
 impl Checker<'_> {
     pub(super) fn block(&mut self, block: &Block) -> Vec<Statement> {
-        self.nested(|checker| {
+        self.in_block_scope(|checker| {
             let mut statements = Vec::with_capacity(block.statements.len());
             for statement in &block.statements {
                 checker.statement(statement, &mut statements);
@@ -28,7 +29,7 @@ impl Checker<'_> {
         let statement = match &written.kind {
             StatementKind::Let { name, ty, value } => self.declaration(name, ty.as_ref(), value, out),
             StatementKind::Assign { target, operator, value } => self.assign(target, *operator, value, span),
-            StatementKind::Expr(value) => Statement::Expr(self.dropped(value)),
+            StatementKind::Expr(value) => Statement::Expr(self.unused_value(value)),
             StatementKind::Block(block) => Statement::Block(self.block(block)),
             StatementKind::If { arms, otherwise } => {
                 let arms = arms.iter().map(|(condition, arm)| (self.condition(condition), self.block(arm))).collect();
@@ -53,27 +54,26 @@ impl Checker<'_> {
             StatementKind::Race(branches) => self.branches(branches, true, span),
             StatementKind::Send { receiver, method, arguments } => self.send(receiver, method, arguments, span),
             StatementKind::Cancel(task) => {
-                self.note(Effect::Directs, span, "`cancel`");
-                perform(DriverCall::Cancel, vec![self.value_of_type(task, &Type::Task)], span)
+                self.note(Effect::Controls, span, "`cancel`");
+                Statement::driver_call(DriverCall::Cancel, vec![self.value_of_type(task, &Type::Task)], span)
             }
             StatementKind::Destroy(object) => {
                 let object = self.any_object(object);
-                self.note(
-                    if self.is_self(&object) { Effect::DestroysOwn } else { Effect::DestroysOther },
-                    span,
-                    "destroy an object",
-                );
-                perform(DriverCall::Destroy, vec![object], span)
+                let effect = if self.is_self(&object) { Effect::DestroysOwn } else { Effect::DestroysOther };
+                self.note(effect, span, "destroy an object");
+                Statement::driver_call(DriverCall::Destroy, vec![object], span)
             }
             StatementKind::Stop => {
-                self.note(Effect::Directs, span, "`stop`");
-                self.notes.stops = true;
-                perform(DriverCall::Stop, Vec::new(), span)
+                self.note(Effect::Controls, span, "`stop`");
+                self.notes.has_stop = true;
+                Statement::driver_call(DriverCall::Stop, Vec::new(), span)
             }
             StatementKind::Expect { condition, message } => self.expect(condition, message.as_ref(), span),
             StatementKind::Broken(names) => {
-                names.iter().for_each(|name| _ = self.declare_local(name, Type::Unknown));
-                return self.excuse(names);
+                for name in names {
+                    self.declare_local(name, Type::Unknown);
+                }
+                return self.mark_broken(names);
             }
         };
         out.push(statement);
@@ -83,7 +83,7 @@ impl Checker<'_> {
         self.value_of_type(written, &Type::object("Object"))
     }
 
-    fn dropped(&mut self, written: &tree::Expr) -> Expr {
+    fn unused_value(&mut self, written: &tree::Expr) -> Expr {
         self.copies.dropped_value = written.span;
         let value = self.expr(written);
         let acts = matches!(
@@ -111,11 +111,11 @@ impl Checker<'_> {
     ) -> Statement {
         let ty = ty.map(|ty| self.type_expr(ty));
         if let (ExprKind::Start(start), None | Some(Type::Task)) = (&value.kind, &ty) {
-            // The body sees the variable, so that exists before the task does.
+            // The task's body may use the variable, so that must exist before the task does.
             let local = self.new_local(Type::Task);
             self.unit.locals[local.index()].assigned = true;
             out.push(Statement::Let(local, Expr::word(0, Type::Task, name.span)));
-            let task = self.start(start, Some((name, local)), value.span);
+            let task = self.start(start, Some(Binding { name, local }), value.span);
             self.name_local(name, local);
             return Statement::Assign(self.read_local(local, name.span), task);
         }
@@ -144,7 +144,7 @@ impl Checker<'_> {
         source: &LoopSource,
         body: impl FnOnce(&mut Self) -> Vec<Statement>,
     ) -> Statement {
-        self.nested(|checker| match source {
+        self.in_block_scope(|checker| match source {
             LoopSource::Range { start, end, inclusive } => {
                 let [start, end] = [start, end].map(|bound| checker.value_of_type(bound, &Type::Int));
                 let variable = checker.declare_local(name, Type::Int);
@@ -176,10 +176,10 @@ impl Checker<'_> {
             (Role::Function(Type::Nothing | Type::Unknown), None) => return Statement::Return(None),
             (Role::Function(Type::Nothing), Some(value)) => {
                 let value = self.value(value);
-                let error = Diagnostic::error(value.span, "this function returns no value");
                 if value.is_broken() {
                     return Statement::Return(None);
                 }
+                let error = Diagnostic::error(value.span, "this function returns no value");
                 error.hint(format!("declare its result, by writing `-> {}` before its body", value.ty))
             }
             (Role::Function(ty), Some(value)) => return Statement::Return(Some(self.value_of_type(value, &ty))),
@@ -189,10 +189,6 @@ impl Checker<'_> {
         };
         Statement::Expr(self.fail(error))
     }
-}
-
-pub fn perform(effect: DriverCall, operands: Vec<Expr>, span: Span) -> Statement {
-    Statement::Expr(Expr::new(Kind::CallDriver(effect, operands), Type::Nothing, span))
 }
 
 fn cannot_leave(keyword: &str, block: &str, span: Span) -> Diagnostic {

@@ -7,8 +7,8 @@ use sdl_sim::engine::{FieldId, Map, Registry, Set, TypeId};
 use sdl_sim::{Dimension, Field, Type};
 use sdl_syntax::{FileId, Span};
 
+use crate::builtins;
 use crate::bytecode::FunctionId;
-use crate::check::builtin::BUILT_IN_FUNCTIONS;
 use crate::check::effects::Summary;
 use crate::typed::GlobalId;
 
@@ -26,14 +26,14 @@ pub struct Symbols {
     pub imported_names: Map<FileId, Names>,
     /// The newest declaration of each of the scripts' names, for an order of battle to copy.
     pub declarations: Map<EcoString, Declaration>,
-    /// Of the functions and methods that have a name.
+    /// The signatures of the functions and methods that have a name.
     pub signatures: Map<FunctionId, Signature>,
-    /// Of every function, by its id.
+    /// The effects of every function, by its id.
     pub summaries: Vec<Summary>,
     pub types: Map<TypeId, ScriptType>,
     pub params: Map<EcoString, Input>,
     pub fixed_params: Vec<Field>,
-    /// In the order of [`Setting::ALL`], and then the registry's.
+    /// The settings in the order of [`Setting::ALL`], and then those that the registry adds.
     pub settings: Vec<Input>,
     pub records: Map<EcoString, Dimension>,
 }
@@ -66,9 +66,15 @@ impl Symbols {
     pub fn names_in_mut(&mut self, file: FileId) -> &mut Names {
         self.imported_names.get_mut(&file).unwrap_or(&mut self.names)
     }
-    /// Of all that a script can call: its own functions, native ones and built-in ones.
+
+    /// The globals that scripts can name. The loader's own have a space in their names, which keeps them out of reach.
+    pub fn variables(&self) -> impl Iterator<Item = (&str, GlobalId)> {
+        self.names.globals.iter().filter(|(name, _)| !name.contains(' ')).map(|(name, &id)| (name.as_str(), id))
+    }
+    /// The names of all that a script can call: its own functions, native ones and built-in ones.
     pub fn function_names<'a>(&'a self, registry: &'a Registry) -> impl Iterator<Item = &'a str> {
-        self.names.functions.keys().chain(registry.functions().keys()).map(EcoString::as_str).chain(BUILT_IN_FUNCTIONS)
+        let declared = self.names.functions.keys().chain(registry.functions().keys()).map(EcoString::as_str);
+        declared.chain(builtins::functions().map(|builtin| -> &str { builtin.name }))
     }
 }
 
@@ -88,9 +94,9 @@ pub enum Certainty {
     None,
     /// The top-level statements after it.
     Below,
-    /// All, since no function or task can run before it.
+    /// All code, since no function or task can run before it.
     Everywhere,
-    /// Also the defaults of other inputs: it has its value before the run.
+    /// All code and the defaults of other inputs, since it has its value before the run.
     BeforeTheRun,
 }
 
@@ -145,6 +151,11 @@ impl Signature {
             self.parameters.iter().map(Field::is_required).eq(other.parameters.iter().map(Field::is_required));
         self.parameters == other.parameters && self.result == other.result && same_defaults
     }
+
+    /// Whether one of its types has been refused.
+    pub fn is_broken(&self) -> bool {
+        self.result == Type::Unknown || self.parameters.iter().any(|parameter| *parameter.ty() == Type::Unknown)
+    }
 }
 
 impl fmt::Display for Signature {
@@ -159,19 +170,14 @@ impl fmt::Display for Signature {
 #[derive(Clone, Default)]
 pub struct ScriptType {
     /// A method's place here is its slot.
-    pub methods: Map<EcoString, Method>,
+    pub methods: Map<EcoString, FunctionId>,
     /// Every field with a preset, and the function for one that is no constant.
     pub presets: Map<FieldId, Option<FunctionId>>,
     /// The functions that store the defaults which are no constants, base first.
     pub defaults: Vec<(FieldId, FunctionId)>,
     pub inits: Vec<FunctionId>,
-    /// Whether those may start a task or a monitor, and so must run again for a restored object.
+    /// Whether an `on init` may start a task or a monitor, and so must run again for a restored object.
     pub init_starts_tasks: bool,
     pub steps: Vec<FunctionId>,
     pub constructor: Option<FunctionId>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Method {
-    pub function: FunctionId,
 }

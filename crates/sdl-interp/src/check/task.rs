@@ -5,44 +5,42 @@ use sdl_syntax::tree::{self, Argument, Block, ExprKind, Name, Start, StatementKi
 use sdl_syntax::{Diagnostic, Span};
 
 use super::Checker;
-use super::effects::{Effect, Rule};
-use super::scope::Role;
-use super::statement::perform;
+use super::effects::Effect;
+use super::rules::Rule;
+use super::scope::{Closure, Role};
 use crate::bytecode::{DriverCall, FunctionId, Watch, WatchKind};
 use crate::typed::{Expr, Kind, LocalId, Statement};
 
 /// The variable that a `let` is about to give a task, which the task's own body sees.
-pub type Binding<'t> = Option<(&'t Name, LocalId)>;
+#[derive(Clone, Copy)]
+pub struct Binding<'t> {
+    pub name: &'t Name,
+    pub local: LocalId,
+}
 
 impl Checker<'_> {
-    pub(super) fn start(&mut self, start: &Start, binding: Binding, span: Span) -> Expr {
-        let (effect, operands) = match start {
+    pub(super) fn start(&mut self, start: &Start, binding: Option<Binding>, span: Span) -> Expr {
+        match start {
             Start::Spawn(body) => {
-                self.note(Effect::Starts, self.keyword(span), "start a task");
-                let ([body], captures) =
-                    self.closure(Role::Task("spawn"), span, |checker| [checker.task_body(body, binding)]);
-                (DriverCall::Spawn(body), captures)
+                let keyword = self.keyword(span);
+                self.note(Effect::StartsTask, keyword, "start a task");
+                let Closure { functions: [body], captures } = self.task_closure("spawn", body, binding, span);
+                Expr::driver_call(DriverCall::Spawn(body), captures, Type::Task, keyword)
             }
             Start::Plan { object, body } => {
-                self.note(Effect::Starts, self.keyword(span), "start a task");
+                let keyword = self.keyword(span);
+                self.note(Effect::StartsTask, keyword, "start a task");
                 let object = self.any_object(object);
-                let ([body], captures) =
-                    self.closure(Role::Task("plan"), span, |checker| [checker.task_body(body, binding)]);
-                (DriverCall::Plan(body), [vec![object], captures].concat())
+                let Closure { functions: [body], captures } = self.task_closure("plan", body, binding, span);
+                Expr::driver_call(DriverCall::Plan(body), [vec![object], captures].concat(), Type::Task, keyword)
             }
-            Start::Monitor { trigger, head, body } => {
-                let span = span.to(head.span);
-                let (effect, operands) = self.monitor(*trigger, head, body, binding, span);
-                return Expr::new(Kind::CallDriver(effect, operands), Type::Task, span);
-            }
+            Start::Monitor { trigger, head, body } => self.monitor(*trigger, head, body, binding, span.to(head.span)),
             Start::Always { condition, message } => self.always(condition, message.as_ref(), span),
             Start::Eventually { condition, within, message } => {
                 self.eventually(condition, within.as_ref(), message.as_ref(), span)
             }
             Start::Record { name, value } => self.record_series(name, value, span),
-        };
-        let span = if let Start::Spawn(_) | Start::Plan { .. } = start { self.keyword(span) } else { span };
-        Expr::new(Kind::CallDriver(effect, operands), Type::Task, span)
+        }
     }
 
     fn monitor(
@@ -50,10 +48,10 @@ impl Checker<'_> {
         trigger: Trigger,
         head: &tree::Expr,
         body: &Block,
-        binding: Binding,
+        binding: Option<Binding>,
         span: Span,
-    ) -> (DriverCall, Vec<Expr>) {
-        self.note(Effect::Starts, span, "start a monitor");
+    ) -> Expr {
+        self.note(Effect::StartsTask, span, "start a monitor");
         let (keyword, kind) = match trigger {
             Trigger::At => ("at", None),
             Trigger::After => ("after", None),
@@ -67,81 +65,90 @@ impl Checker<'_> {
         }
         let Some(kind) = kind else {
             let time = self.value_of_type(head, &Type::Number(Dimension::TIME));
-            let ([body], captures) =
-                self.closure(Role::Task(keyword), span, |checker| [checker.task_body(body, binding)]);
-            return (DriverCall::Timer(trigger, body), [vec![time], captures].concat());
+            let Closure { functions: [body], captures } = self.task_closure(keyword, body, binding, span);
+            return Expr::driver_call(
+                DriverCall::Timer(trigger, body),
+                [vec![time], captures].concat(),
+                Type::Task,
+                span,
+            );
         };
-        let (functions, captures) = self.closure(Role::Task(keyword), span, |checker| {
+        let closure = self.closure(Role::Task(keyword), span, |checker| {
             let condition = checker.condition(head);
-            [checker.test(condition, Rule::Condition { may_draw: true }), checker.task_body(body, binding)]
+            [checker.test_function(condition, Rule::Condition { may_draw: true }), checker.task_body(body, binding)]
         });
-        watch(kind, functions, None, captures, span)
+        watch(kind, closure, None, span)
     }
 
-    fn task_body(&mut self, body: &Block, binding: Binding) -> FunctionId {
-        binding.into_iter().for_each(|(name, local)| _ = self.name_local(name, local));
+    fn task_closure(
+        &mut self,
+        keyword: &'static str,
+        body: &Block,
+        binding: Option<Binding>,
+        span: Span,
+    ) -> Closure<1> {
+        self.closure(Role::Task(keyword), span, |checker| [checker.task_body(body, binding)])
+    }
+
+    fn task_body(&mut self, body: &Block, binding: Option<Binding>) -> FunctionId {
+        if let Some(Binding { name, local }) = binding {
+            self.name_local(name, local);
+        }
         let statements = self.block(body);
         self.unnamed_function("a task", body.span, statements, None)
     }
 
     /// Makes the function that gives a condition or a sample.
-    pub(super) fn test(&mut self, value: Expr, rule: Rule) -> FunctionId {
+    pub(super) fn test_function(&mut self, value: Expr, rule: Rule) -> FunctionId {
         self.unnamed_function("a condition", value.span, vec![Statement::Return(Some(value))], Some(rule))
     }
 
     pub(super) fn wait_until(&mut self, condition: &tree::Expr, span: Span) -> Statement {
         self.note(Effect::Waits, span, "wait");
-        let ([test], captures) = self.closure(Role::Test, span, |checker| {
+        let Closure { functions: [test], captures } = self.closure(Role::Test, span, |checker| {
             let condition = checker.condition(condition);
-            [checker.test(condition, Rule::Condition { may_draw: false })]
+            [checker.test_function(condition, Rule::Condition { may_draw: false })]
         });
-        // A loop, because the condition may be false again by the time that the task's turn comes.
+        // This is a loop, because the condition may be false again by the time that the task gets its turn.
         let holds = Expr::new(Kind::Call(test, captures.clone()), Type::Bool, Span::default());
-        let (effect, operands) = watch(WatchKind::Until, [test, test], None, captures, span);
-        Statement::While(holds.not(), vec![perform(effect, operands, span)])
+        let wait = watch(WatchKind::Until, Closure { functions: [test, test], captures }, None, span);
+        Statement::While(holds.not(), vec![Statement::Expr(wait)])
     }
 
     pub(super) fn branches(&mut self, block: &Block, race: bool, span: Span) -> Statement {
-        let (keyword, span) = (if race { "race" } else { "parallel" }, self.keyword(span));
+        let keyword = if race { "race" } else { "parallel" };
+        let span = self.keyword(span);
         self.note(Effect::Waits, span, format!("wait, as `{keyword}` does"));
         let mut statements = Vec::new();
         for branch in &block.statements {
             if let StatementKind::Let { name, .. } = &branch.kind {
-                let lost = Diagnostic::warning(
-                    name.span,
-                    format!("each statement of `{keyword}` is a branch of its own, so no other sees this"),
-                );
-                self.report(
-                    lost.hint(format!("declare it before `{keyword}`, or group the statements with `{{ … }}`")),
-                );
+                let message = format!("each statement of `{keyword}` is a branch of its own, so no other sees this");
+                let hint = format!("declare it before `{keyword}`, or group the statements with `{{ … }}`");
+                self.report(Diagnostic::warning(name.span, message).hint(hint));
             }
-            let monitor = match &branch.kind {
-                StatementKind::Expr(tree::Expr { kind: ExprKind::Start(start), .. }) => Some(start),
-                _ => None,
-            };
-            let monitor = monitor.filter(|start| !matches!(***start, Start::Spawn(_) | Start::Plan { .. }));
-            let ([function], captures) = self.closure(Role::Task(keyword), span, |checker| {
-                let mut body = Vec::new();
-                match monitor {
-                    Some(start) => body.push(perform(
-                        DriverCall::EndWith,
-                        vec![checker.start(start, None, branch.span)],
-                        branch.span,
-                    )),
-                    None => checker.statement(branch, &mut body),
-                }
-                [checker.unnamed_function("a task", branch.span, body, None)]
-            });
-            if race && monitor.is_none() && !matches!(branch.kind, StatementKind::Broken(_)) {
+            let Closure { functions: [function], captures } =
+                self.closure(Role::Task(keyword), span, |checker| [checker.branch_body(branch)]);
+            if race && lone_monitor(branch).is_none() && !matches!(branch.kind, StatementKind::Broken(_)) {
                 self.notes.race_branches.push(function);
             }
-            statements.push(perform(DriverCall::Branch(function), captures, span));
+            statements.push(Statement::driver_call(DriverCall::Branch(function), captures, span));
         }
-        statements.push(perform(DriverCall::Join { race }, Vec::new(), span));
+        statements.push(Statement::driver_call(DriverCall::Join { race }, Vec::new(), span));
         Statement::Block(statements)
     }
 
-    /// A `plan` of the receiver that captures the arguments.
+    fn branch_body(&mut self, branch: &tree::Statement) -> FunctionId {
+        let mut body = Vec::new();
+        if let Some(start) = lone_monitor(branch) {
+            let monitor = self.start(start, None, branch.span);
+            body.push(Statement::driver_call(DriverCall::EndWith, vec![monitor], branch.span));
+        } else {
+            self.statement(branch, &mut body);
+        }
+        self.unnamed_function("a task", branch.span, body, None)
+    }
+
+    /// A `send` becomes a `plan` of the receiver, which captures the arguments and makes the call.
     pub(super) fn send(
         &mut self,
         receiver: &tree::Expr,
@@ -150,20 +157,23 @@ impl Checker<'_> {
         span: Span,
     ) -> Statement {
         self.note(Effect::Sends, span, "`send`");
-        let (receiver, mut statements) = (self.value(receiver), Vec::new());
+        let receiver = self.value(receiver);
+        let mut statements = Vec::new();
         let Some(target) = self.method(&receiver, method, arguments) else { return Statement::Block(statements) };
         let Some(given) = self.bind(target, method, arguments) else { return Statement::Block(statements) };
-        let (receiver, given) = self.keep_operands(Some(receiver), given, &mut statements);
-        let ([call], captures) = self.closure(Role::Task("send"), span, |checker| {
-            for operand in receiver.iter().chain(given.iter().map(|(_, value)| value)) {
+        let receiver = self.store_in_temporary(receiver, &mut statements);
+        let given = self.store_arguments(given, &mut statements);
+        let Closure { functions: [call], captures } = self.closure(Role::Task("send"), span, |checker| {
+            // Reading the temporaries within the closure makes it capture them.
+            for operand in [&receiver].into_iter().chain(given.iter().map(|given| &given.value)) {
                 if let Kind::Local(local) = operand.kind {
                     checker.read_local(local, span);
                 }
             }
-            let call = checker.apply(target, receiver.clone(), false, given, method, span);
+            let call = checker.apply(target, Some(receiver.clone()), false, given, method, span);
             [checker.unnamed_function("a task", span, vec![Statement::Expr(call)], None)]
         });
-        statements.push(perform(DriverCall::Plan(call), receiver.into_iter().chain(captures).collect(), span));
+        statements.push(Statement::driver_call(DriverCall::Plan(call), [vec![receiver], captures].concat(), span));
         Statement::Block(statements)
     }
 
@@ -175,13 +185,23 @@ impl Checker<'_> {
     }
 }
 
-pub fn watch(
-    kind: WatchKind,
-    [test, then]: [FunctionId; 2],
-    within: Option<Expr>,
-    captures: Vec<Expr>,
-    span: Span,
-) -> (DriverCall, Vec<Expr>) {
-    let within = within.unwrap_or_else(|| Expr::word(f64::INFINITY.to_bits(), Type::FLOAT, span));
-    (DriverCall::Watch(Watch { kind, test, then }), [vec![within], captures].concat())
+/// The monitor that is the whole of a branch, if one is. Such a branch lasts as long as the monitor does.
+fn lone_monitor(branch: &tree::Statement) -> Option<&Start> {
+    let StatementKind::Expr(tree::Expr { kind: ExprKind::Start(start), .. }) = &branch.kind else { return None };
+    match **start {
+        Start::Spawn(_) | Start::Plan { .. } => None,
+        _ => Some(start),
+    }
+}
+
+/// Starts testing the closure's first function at every instant. `within` is the time that an `eventually` is allowed.
+pub fn watch(kind: WatchKind, closure: Closure<2>, within: Option<Expr>, span: Span) -> Expr {
+    let Closure { functions: [test, then], captures } = closure;
+    let within = within.unwrap_or_else(|| Expr::float(f64::INFINITY, span));
+    Expr::driver_call(
+        DriverCall::Watch(Watch { kind, test, then }),
+        [vec![within], captures].concat(),
+        Type::Task,
+        span,
+    )
 }

@@ -5,7 +5,7 @@ use sdl_syntax::tree::{StringPart, Unit};
 use sdl_syntax::{Diagnostic, Span};
 
 use super::Checker;
-use crate::bytecode::{Builtin, Piece};
+use crate::bytecode::Piece;
 use crate::typed::{Expr, Kind};
 
 impl Checker<'_> {
@@ -21,7 +21,7 @@ impl Checker<'_> {
                 }
             }
         }
-        formatted(pieces, values, span)
+        Expr::format(pieces, values, span)
     }
 
     fn piece(&mut self, value: &Expr, decimals: Option<u8>, written: Option<&Unit>) -> Option<Piece> {
@@ -48,8 +48,4 @@ impl Checker<'_> {
         }
         Some(Piece::Number { ty, decimals, size: unit.size(), unit: written.text.clone() })
     }
-}
-
-pub fn formatted(pieces: Vec<Piece>, values: Vec<Expr>, span: Span) -> Expr {
-    Expr::new(Kind::Builtin(Builtin::Format(pieces), values), Type::String, span)
 }

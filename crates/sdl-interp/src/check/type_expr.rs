@@ -35,14 +35,19 @@ impl Checker<'_> {
             TypeExprKind::List(element) => Type::list(self.type_expr(element)),
             TypeExprKind::Record(fields) => {
                 let mut seen = Map::default();
-                let unique: Vec<_> = fields.iter().filter(|(name, _)| self.claim(name, &mut seen)).collect();
-                Type::record(unique.into_iter().map(|(name, ty)| Field::param(&name.text, self.type_expr(ty))))
+                let mut unique = Vec::new();
+                for (name, ty) in fields {
+                    if self.declare_once(name, &mut seen) {
+                        unique.push(Field::param(&name.text, self.type_expr(ty)));
+                    }
+                }
+                Type::record(unique)
             }
         }
     }
 
     fn named_type(&mut self, name: &Name) -> Type {
-        self.offer(name.span, Self::object_types);
+        self.probe_candidates(name.span, Self::object_types);
         match name.text.as_str() {
             "Int" => return Type::Int,
             "Float" => return Type::FLOAT,
@@ -53,7 +58,7 @@ impl Checker<'_> {
             _ => {}
         }
         if let Some(id) = self.find_type(name) {
-            self.mention(name.span, |checker| checker.type_meaning(id));
+            self.probe_meaning(name.span, |checker| checker.type_meaning(id));
             return self.registry.type_of(id);
         }
         if let Ok(unit) = Unit::parse(&name.text) {
@@ -66,7 +71,7 @@ impl Checker<'_> {
         self.fail_unknown(error.map(|error| error.hint(hint)), name.span).ty
     }
 
-    /// An importer means the type that is registered under a name, whatever a script has declared.
+    /// In an imported file, a name means the registered type, even if a script has declared one with that name.
     pub(super) fn find_type(&self, name: &Name) -> Option<TypeId> {
         if self.symbols.imported_names.contains_key(&name.span.file) {
             self.registry.registered(&name.text).ok()
@@ -76,15 +81,15 @@ impl Checker<'_> {
     }
 
     pub(super) fn object_type(&mut self, name: &Name) -> Option<TypeId> {
-        let found = self.find_type(name);
-        self.offer(name.span, Self::object_types);
-        found.into_iter().for_each(|ty| self.mention(name.span, |checker| checker.type_meaning(ty)));
-        if found.is_none() {
+        self.probe_candidates(name.span, Self::object_types);
+        let Some(ty) = self.find_type(name) else {
             let error =
                 self.unknown(name, format!("there is no object type `{}`", name.text), self.registry.type_names());
             self.fail_unknown(error.map(|error| error.hint("`sdl types` lists the types")), name.span);
-        }
-        found
+            return None;
+        };
+        self.probe_meaning(name.span, |checker| checker.type_meaning(ty));
+        Some(ty)
     }
 
     fn dimension(&mut self, text: &str, span: Span) -> Option<Dimension> {
@@ -99,7 +104,8 @@ impl Checker<'_> {
     pub(super) fn inferred_type(&mut self, name: &Name, value: &Expr) -> Type {
         let mut parts = LARGEST_TYPE;
         let error = if !is_within(&value.ty, self.limits.nesting, &mut parts) {
-            let (name, depth) = (&name.text, self.limits.nesting);
+            let name = &name.text;
+            let depth = self.limits.nesting;
             let message =
                 format!("the type of `{name}` nests more than {depth} deep, or has over {LARGEST_TYPE} parts");
             Diagnostic::error(value.span, message)
@@ -121,14 +127,11 @@ impl Checker<'_> {
     }
 }
 
-fn is_within(ty: &Type, depth: usize, parts: &mut usize) -> bool {
-    *parts = parts.saturating_sub(1);
-    *parts > 0
-        && match ty {
-            Type::List(element) => depth > 0 && is_within(element, depth - 1, parts),
-            Type::Record(fields) => depth > 0 && fields.iter().all(|field| is_within(field.ty(), depth - 1, parts)),
-            _ => true,
-        }
+/// Whether a type nests at most `depth` deep, and has fewer parts than are left. It stops early, so it is fast for any
+/// type.
+fn is_within(ty: &Type, depth: usize, parts_left: &mut usize) -> bool {
+    *parts_left = parts_left.saturating_sub(1);
+    *parts_left > 0 && ty.parts().all(|part| depth > 0 && is_within(part, depth - 1, parts_left))
 }
 
 fn unit_error(text: &str, span: Span, error: &UnitError) -> Diagnostic {
@@ -138,13 +141,16 @@ fn unit_error(text: &str, span: Span, error: &UnitError) -> Diagnostic {
     let spelling = UNIT_SPELLINGS.iter().find(|(spellings, _)| spellings.contains(&name.to_lowercase().as_str()));
     let (stem, exponent) = name.split_at(name.trim_end_matches(|last: char| last.is_ascii_digit()).len());
     if Unit::names().any(|unit| unit == stem) {
+        // This is an exponent without its `^`, as in `m2`.
         diagnostic = diagnostic.meant(&format!("{stem}^{exponent}"));
     } else if let Some(meant) =
         spelling.map(|(_, unit)| *unit).or_else(|| nearest(name, Unit::names()).filter(|_| *offset == 0))
     {
         diagnostic = diagnostic.meant(meant);
     } else if *offset > 0 {
-        let (unit, operator, rest) = (&text[..offset - 1], &text[offset - 1..*offset], &text[*offset..]);
+        // In `2 m/dt`, the name after the operator is probably a variable.
+        let (before, rest) = text.split_at(*offset);
+        let (unit, operator) = before.split_at(offset - 1);
         diagnostic = diagnostic.label(format!("to use the variable, add spaces: `{unit} {operator} {rest}`"));
     }
     diagnostic.hint(format!("the units are {}", Unit::names().collect::<Vec<_>>().join(" ")))

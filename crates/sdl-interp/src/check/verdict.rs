@@ -5,34 +5,29 @@ use sdl_syntax::tree::{self, BinaryOperator as Operator, ExprKind, Name};
 use sdl_syntax::{Diagnostic, Span};
 
 use super::Checker;
-use super::effects::{Effect, Rule};
-use super::scope::Role;
-use super::statement::perform;
+use super::effects::Effect;
+use super::rules::Rule;
+use super::scope::{Closure, Role};
 use super::task::watch;
-use crate::bytecode::{Builtin, DriverCall, FunctionId, WatchKind};
+use crate::bytecode::{DataOp, DriverCall, WatchKind};
 use crate::typed::{Expr, Kind, Statement};
 
 const RULE: Rule = Rule::Condition { may_draw: false };
 
 impl Checker<'_> {
     pub(super) fn expect(&mut self, condition: &tree::Expr, message: Option<&tree::Expr>, span: Span) -> Statement {
-        let ([test, explain], captures) = self.expectation(Role::Test, condition, message, span);
+        let Closure { functions: [test, explain], captures } = self.expectation(Role::Test, condition, message, span);
         let holds = Expr::new(Kind::Call(test, captures.clone()), Type::Bool, Span::default());
         let explanation = Expr::new(Kind::Call(explain, captures), Type::list(Type::String), Span::default());
-        let (pass, fail) =
-            (perform(DriverCall::Pass, Vec::new(), span), perform(DriverCall::Fail, vec![explanation], condition.span));
+        let pass = Statement::driver_call(DriverCall::Pass, Vec::new(), span);
+        let fail = Statement::driver_call(DriverCall::Fail, vec![explanation], condition.span);
         Statement::If(vec![(holds, vec![pass])], vec![fail])
     }
 
-    pub(super) fn always(
-        &mut self,
-        condition: &tree::Expr,
-        message: Option<&tree::Expr>,
-        span: Span,
-    ) -> (DriverCall, Vec<Expr>) {
+    pub(super) fn always(&mut self, condition: &tree::Expr, message: Option<&tree::Expr>, span: Span) -> Expr {
         self.note_watcher(span);
-        let (functions, captures) = self.expectation(Role::Task("expect"), condition, message, span);
-        watch(WatchKind::Always, functions, None, captures, span)
+        let closure = self.expectation(Role::Task("expect"), condition, message, span);
+        watch(WatchKind::Always, closure, None, span)
     }
 
     pub(super) fn eventually(
@@ -41,26 +36,26 @@ impl Checker<'_> {
         within: Option<&tree::Expr>,
         message: Option<&tree::Expr>,
         span: Span,
-    ) -> (DriverCall, Vec<Expr>) {
+    ) -> Expr {
         let within = within.map(|time| self.value_of_type(time, &Type::Number(Dimension::TIME)));
-        let (functions, captures) = self.expectation(Role::Task("expect"), condition, message, span);
-        watch(WatchKind::Eventually { has_deadline: within.is_some() }, functions, within, captures, span)
+        let closure = self.expectation(Role::Task("expect"), condition, message, span);
+        watch(WatchKind::Eventually { has_deadline: within.is_some() }, closure, within, span)
     }
 
-    /// The test, and a function that gives the message, the values and the condition's text once it has failed.
+    /// Makes the test, and a function that explains a failure by the message, the values and the condition's text.
     fn expectation(
         &mut self,
         role: Role,
         condition: &tree::Expr,
         message: Option<&tree::Expr>,
         span: Span,
-    ) -> ([FunctionId; 2], Vec<Expr>) {
-        self.note(Effect::Starts, span, "`expect`");
+    ) -> Closure<2> {
+        self.note(Effect::StartsTask, span, "`expect`");
         self.closure(role, span, |checker| {
             let reported = checker.diagnostics.len();
             let message = message.map_or(Expr::text("", span), |message| checker.value_of_type(message, &Type::String));
             let holds = checker.condition(condition);
-            let test = checker.test(holds, RULE);
+            let test = checker.test_function(holds, RULE);
             // A condition has no effects, so its parts can be evaluated again to show them.
             let values =
                 if checker.diagnostics.len() == reported { checker.sides(condition) } else { Expr::broken(span) };
@@ -71,7 +66,7 @@ impl Checker<'_> {
         })
     }
 
-    /// The text that gives the values on both sides of the comparison that is false.
+    /// Makes the text that gives the values on both sides of the comparison that is false.
     fn sides(&mut self, condition: &tree::Expr) -> Expr {
         let span = condition.span;
         let ExprKind::Binary { operator, left, right } = &condition.kind else { return Expr::text("", span) };
@@ -83,40 +78,43 @@ impl Checker<'_> {
             }
             _ => {
                 let [left, right] = [left, right].map(|side| self.value(side));
-                let sides = Builtin::Sides(left.ty.clone(), right.ty.clone());
-                Expr::new(Kind::Builtin(sides, vec![left, right]), Type::String, span)
+                let sides = DataOp::Sides(left.ty.clone(), right.ty.clone());
+                Expr::data(sides, vec![left, right], Type::String, span)
             }
         }
     }
 
-    pub(super) fn record_series(&mut self, name: &Name, value: &tree::Expr, span: Span) -> (DriverCall, Vec<Expr>) {
-        self.note(Effect::Starts, span, "`record`");
+    pub(super) fn record_series(&mut self, name: &Name, value: &tree::Expr, span: Span) -> Expr {
+        self.note(Effect::StartsTask, span, "`record`");
         self.note_watcher(span);
-        let mut dimension = None;
-        let ([sample], captures) = self.closure(Role::Task("record"), span, |checker| {
-            let value = checker.value(value);
-            let value = checker.quantities(vec![value]).map_or(Expr::broken(span), |(mut value, found)| {
-                dimension = Some(found);
-                value.remove(0)
-            });
-            [checker.test(value, RULE)]
+        let mut dimension = Dimension::NONE;
+        let Closure { functions: [sample], captures } = self.closure(Role::Task("record"), span, |checker| {
+            let checked = checker.value(value);
+            let Some((checked, found)) = checker.one_quantity(checked) else {
+                return [checker.test_function(Expr::broken(span), RULE)];
+            };
+            dimension = found;
+            checker.declare_series(name, found, value.span);
+            [checker.test_function(checked, RULE)]
         });
-        if let Some(dimension) = dimension {
-            let earlier = *self.symbols.records.entry(name.text.clone()).or_insert(dimension);
-            if earlier != dimension {
-                let (name, earlier) = (&name.text, Type::Number(earlier));
-                let error = Diagnostic::error(value.span, format!("`{name}` is recorded as `{earlier}` elsewhere"));
-                self.report(
-                    error.label(format!("this is `{}`", Type::Number(dimension))).hint("give this series another name"),
-                );
-            }
-        }
         watch(
-            WatchKind::Record(name.text.clone(), dimension.unwrap_or_default()),
-            [sample, sample],
+            WatchKind::Record(name.text.clone(), dimension),
+            Closure { functions: [sample, sample], captures },
             None,
-            captures,
             span,
         )
+    }
+
+    fn declare_series(&mut self, name: &Name, dimension: Dimension, value: Span) {
+        let earlier = *self.symbols.records.entry(name.text.clone()).or_insert(dimension);
+        if earlier != dimension {
+            let error = Diagnostic::error(
+                value,
+                format!("`{}` is recorded as `{}` elsewhere", name.text, Type::Number(earlier)),
+            );
+            self.report(
+                error.label(format!("this is `{}`", Type::Number(dimension))).hint("give this series another name"),
+            );
+        }
     }
 }

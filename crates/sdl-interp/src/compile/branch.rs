@@ -13,31 +13,40 @@ pub type Jumps = Vec<u32>;
 impl Compiler<'_> {
     /// Jumps if the condition gives `when`, and else goes on.
     pub(super) fn jump_if(&mut self, condition: &Expr, when: bool) -> Jumps {
-        self.briefly(|compiler| {
-            let mut jumps = Jumps::default();
-            match &condition.kind {
-                Kind::Constant(holds) if (holds.word() != 0) == when => compiler.jump(&mut jumps),
-                Kind::Constant(_) => {}
-                Kind::Unary(Unary::Not, operand) => jumps = compiler.jump_if(operand, !when),
-                Kind::And(operands) | Kind::Or(operands) => {
-                    let settles = matches!(condition.kind, Kind::Or(_));
-                    let settled = compiler.jump_if(&operands[0], settles);
-                    jumps = compiler.jump_if(&operands[1], when);
-                    if settles == when { jumps.extend(settled) } else { compiler.land(settled) }
+        self.with_temporaries(|compiler| match &condition.kind {
+            Kind::Constant(holds) => {
+                let mut jumps = Jumps::default();
+                if (holds.word() != 0) == when {
+                    compiler.jump(&mut jumps);
                 }
-                _ => {
-                    let op = compiler.comparison(condition, when);
-                    let op = op.unwrap_or_else(|| Op::JumpEqualWordK {
-                        when: !when,
-                        a: compiler.word(condition),
-                        k: 0,
-                        target: 0,
-                    });
-                    compiler.jump_by(op, &mut jumps);
-                }
+                jumps
             }
-            jumps
+            Kind::Unary(Unary::Not, operand) => compiler.jump_if(operand, !when),
+            Kind::And(operands) => compiler.short_circuit(operands, false, when),
+            Kind::Or(operands) => compiler.short_circuit(operands, true, when),
+            _ => {
+                let op = match compiler.comparison(condition, when) {
+                    Some(op) => op,
+                    None => Op::JumpEqualWordK { when: !when, a: compiler.word(condition), k: 0, target: 0 },
+                };
+                let mut jumps = Jumps::default();
+                compiler.note_branch(condition.span);
+                compiler.emit_jump(op, &mut jumps);
+                jumps
+            }
         })
+    }
+
+    /// Compiles `and` or `or`. If the left side gives `decisive`, that is the result, and the right side is skipped.
+    fn short_circuit(&mut self, [left, right]: &[Expr; 2], decisive: bool, when: bool) -> Jumps {
+        let early = self.jump_if(left, decisive);
+        let mut jumps = self.jump_if(right, when);
+        if decisive == when {
+            jumps.extend(early);
+        } else {
+            self.patch_to_here(early);
+        }
+        jumps
     }
 
     /// The one op that compares and jumps, if there is one for this condition.
@@ -71,41 +80,56 @@ impl Compiler<'_> {
         })
     }
 
-    /// Compiles an `if` that gives a value. `arm` leaves each in the same place.
-    pub(super) fn choose(&mut self, arms: &[(Expr, Expr)], otherwise: &Expr, mut arm: impl FnMut(&mut Self, &Expr)) {
+    /// Compiles an `if` that gives a value. `arm` compiles each value, and must leave them all in the same place.
+    pub(super) fn if_expression(
+        &mut self,
+        arms: &[(Expr, Expr)],
+        otherwise: &Expr,
+        mut arm: impl FnMut(&mut Self, &Expr),
+    ) {
         let mut ends = Jumps::default();
         for (condition, value) in arms {
             let next = self.jump_if(condition, false);
-            self.briefly(|compiler| arm(compiler, value));
+            self.with_temporaries(|compiler| arm(compiler, value));
             self.jump(&mut ends);
-            self.land(next);
+            self.patch_to_here(next);
         }
-        self.briefly(|compiler| arm(compiler, otherwise));
-        self.land(ends);
+        self.with_temporaries(|compiler| arm(compiler, otherwise));
+        self.patch_to_here(ends);
     }
 
     pub(super) fn jump(&mut self, jumps: &mut Jumps) {
-        self.jump_by(Op::Jump { target: 0 }, jumps);
+        self.emit_jump(Op::Jump { target: 0 }, jumps);
     }
 
-    pub(super) fn jump_by(&mut self, op: Op, jumps: &mut Jumps) {
+    pub(super) fn emit_jump(&mut self, op: Op, jumps: &mut Jumps) {
         jumps.push(self.here());
         self.emit(op, Span::default());
     }
 
     /// Makes the jumps go to the next op.
-    pub(super) fn land(&mut self, jumps: Jumps) {
+    pub(super) fn patch_to_here(&mut self, jumps: Jumps) {
         let here = self.here();
         for address in jumps {
-            self.code.ops[address as usize].jump_mut().into_iter().for_each(|(target, _)| *target = here);
+            if let Some((target, _)) = self.code.ops[address as usize].jump_mut() {
+                *target = here;
+            }
         }
     }
 
-    /// The op that goes back to the test of a loop. If the test starts with a jump out, it does that jump's work too.
-    pub(super) fn back_to(&self, test: u32, exits: &Jumps) -> Op {
-        let mut first = self.code.ops.get(test as usize).copied().filter(|_| exits.contains(&test)).unwrap_or(Op::End);
-        let Some((target, Some(when))) = first.jump_mut() else { return Op::Jump { target: test } };
-        (*target, *when) = (test + 1, !*when);
-        first
+    /// The op that goes back to the test of a `while`.
+    ///
+    /// If the test starts with a conditional jump out of the loop, this is the opposite jump, to the op after it. That
+    /// saves a dispatch in each turn.
+    pub(super) fn loop_back_op(&self, test: u32, exits: &Jumps) -> Op {
+        if exits.contains(&test) {
+            let mut op = self.code.ops[test as usize];
+            if let Some((target, Some(when))) = op.jump_mut() {
+                *target = test + 1;
+                *when = !*when;
+                return op;
+            }
+        }
+        Op::Jump { target: test }
     }
 }

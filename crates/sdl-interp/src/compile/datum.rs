@@ -1,29 +1,29 @@
-//! Expressions whose values are in data registers: strings, lists, records, and whatever a built-in takes or gives.
+//! Expressions whose values are in data registers: strings, lists, records, and whatever a `DataOp` takes or gives.
 
 use sdl_sim::Type;
-use sdl_sim::engine::Storage;
+use sdl_sim::engine::{Layout, Storage};
 use sdl_syntax::Span;
 
-use super::{Compiler, Home, Shape, intern, shape};
+use super::{Compiler, Location, append};
 use crate::arithmetic::Binary;
-use crate::bytecode::{Bank, Builtin, DriverCall, Op, Register, Slot};
+use crate::bytecode::{Bank, DataOp, DriverCall, Op, Register, Slot};
 use crate::typed::{Expr, GlobalId, Kind};
 
 impl Compiler<'_> {
-    /// Where the value is, if it is used before anything can change it.
+    /// Finds a slot with the value. It may be a variable's own, so it must be read before any other code runs.
     pub(super) fn slot(&mut self, expr: &Expr) -> Slot {
         if let Some(constant) = expr.constant() {
-            return Slot::new(Bank::Constant, intern(&mut self.code.constants, constant));
+            return Slot::new(Bank::Constant, append(&mut self.code.constants, constant));
         }
-        self.variable(expr).unwrap_or_else(|| Slot::new(Bank::Temporary, self.fresh(expr)))
+        self.variable_slot(expr).unwrap_or_else(|| Slot::new(Bank::Temporary, self.fresh_datum(expr)))
     }
 
     /// The slot of a variable that is held as a datum.
-    pub(super) fn variable(&mut self, expr: &Expr) -> Option<Slot> {
+    pub(super) fn variable_slot(&mut self, expr: &Expr) -> Option<Slot> {
         match expr.kind {
-            Kind::Local(local) | Kind::Capture(local) => match self.homes[local.index()] {
-                Home::Datum(register) => Some(Slot::new(Bank::Register, register)),
-                Home::Cell(register) => Some(Slot::new(Bank::Cell, register)),
+            Kind::Local(local) | Kind::Capture(local) => match self.locations[local.index()] {
+                Location::Datum(register) => Some(Slot::new(Bank::Register, register)),
+                Location::Cell(register) => Some(Slot::new(Bank::Cell, register)),
                 _ => None,
             },
             Kind::Global { id, unsure } => {
@@ -40,12 +40,12 @@ impl Compiler<'_> {
         }
     }
 
-    /// Whether a word or a vector first arrives as a datum.
-    pub(super) fn is_wrapped(&self, expr: &Expr) -> bool {
+    /// Whether the op that evaluates this leaves it in a data register, even if it is a word or a vector.
+    pub(super) fn arrives_as_datum(&self, expr: &Expr) -> bool {
         match &expr.kind {
-            Kind::Local(local) => matches!(self.homes[local.index()], Home::Cell(_)),
+            Kind::Local(local) => matches!(self.locations[local.index()], Location::Cell(_)),
             Kind::Field(..) => self.column_of(expr).is_none(),
-            Kind::Global { .. } | Kind::Index(_) | Kind::Member(..) | Kind::Change(..) | Kind::Builtin(..) => true,
+            Kind::Global { .. } | Kind::Index(_) | Kind::Member(..) | Kind::Change(..) | Kind::Data(..) => true,
             Kind::Assigned(..) => true,
             Kind::CallDriver(effect, _) => matches!(effect, DriverCall::Native(_)),
             _ => false,
@@ -53,13 +53,13 @@ impl Compiler<'_> {
     }
 
     /// Evaluates any value into the first free data register.
-    pub(super) fn fresh(&mut self, expr: &Expr) -> Register {
-        self.briefly(|compiler| {
+    pub(super) fn fresh_datum(&mut self, expr: &Expr) -> Register {
+        self.with_temporaries(|compiler| {
             if let Some(op) = compiler.datum_op(expr, compiler.top.data) {
                 compiler.emit(op, expr.span);
             }
         });
-        self.datum()
+        self.allocate_datum()
     }
 
     /// Compiles all but the last op, and gives that.
@@ -68,12 +68,14 @@ impl Compiler<'_> {
         if expr.constant().is_some() {
             return Some(Op::Copy { to: slot, from: self.slot(expr) });
         }
-        if let Some(from) = self.variable(expr) {
+        if let Some(from) = self.variable_slot(expr) {
             return Some(Op::Copy { to: slot, from });
         }
-        match (&expr.kind, shape(&expr.ty)) {
-            (_, Shape::Word) if !self.is_wrapped(expr) => return Some(Op::Wrap { to: slot, from: self.word(expr) }),
-            (_, Shape::Vector) if !self.is_wrapped(expr) => {
+        match (&expr.kind, Layout::of(&expr.ty)) {
+            (_, Layout::Word) if !self.arrives_as_datum(expr) => {
+                return Some(Op::Wrap { to: slot, from: self.word(expr) });
+            }
+            (_, Layout::Vector) if !self.arrives_as_datum(expr) => {
                 return Some(Op::WrapVector { to: slot, from: self.vector(expr) });
             }
             (&Kind::Field(ref object, field), _) => {
@@ -87,20 +89,22 @@ impl Compiler<'_> {
                 return Some(Op::GetAssigned { to, object: self.word(object), field });
             }
             (Kind::Index(_) | Kind::Member(..), _) => {
-                return self.item(expr).map(|(of, index)| Op::Item { to, of, index });
+                return Some(Op::Item { to, of: self.container(expr)?, index: self.index_of(expr) });
             }
-            (Kind::List(items), _) => return Some(self.builtin(Builtin::List, items.iter())),
-            (Kind::Builtin(builtin, operands), _) => return Some(self.builtin(builtin.clone(), operands.iter())),
+            (Kind::List(items), _) => return Some(self.data_op(DataOp::List, items)),
+            (Kind::Data(op, operands), _) => return Some(self.data_op(op.clone(), operands)),
             (Kind::Record(fields), _) => {
                 let mut sorted: Vec<_> = (0..fields.len() as u32).collect();
                 sorted.sort_by_key(|&index| &fields[index as usize].0);
-                return Some(self.builtin(Builtin::Record(sorted), fields.iter().map(|(_, value)| value)));
+                return Some(self.data_op(DataOp::Record(sorted), fields.iter().map(|(_, value)| value)));
             }
             (Kind::Change(target, change, operand), _) => self.change(target, *change, operand.as_deref(), expr.span),
-            (Kind::If(arms, otherwise), _) => self.choose(arms, otherwise, |compiler, value| _ = compiler.fresh(value)),
+            (Kind::If(arms, otherwise), _) => {
+                self.if_expression(arms, otherwise, |compiler, value| _ = compiler.fresh_datum(value))
+            }
             (Kind::Block(statements, value), _) => {
-                statements.iter().for_each(|statement| self.statement(statement));
-                let result = self.fresh(value);
+                self.statements(statements);
+                let result = self.fresh_datum(value);
                 if result != to {
                     self.emit(Op::Copy { to: slot, from: Slot::new(Bank::Temporary, result) }, expr.span);
                     self.clear_from(to + 1);
@@ -111,33 +115,31 @@ impl Compiler<'_> {
         None
     }
 
-    fn builtin<'e>(&mut self, builtin: Builtin, operands: impl Iterator<Item = &'e Expr>) -> Op {
+    fn data_op<'e>(&mut self, op: DataOp, operands: impl IntoIterator<Item = &'e Expr>) -> Op {
         let data = self.top.data;
-        operands.for_each(|operand| _ = self.fresh(operand));
-        Op::Builtin { builtin: intern(&mut self.code.builtins, builtin), data, count: self.top.data - data }
-    }
-
-    /// The container and the index of a list's element or a record's field.
-    fn item(&mut self, expr: &Expr) -> Option<(Slot, Register)> {
-        Some((self.container(expr)?, self.index_of(expr)))
+        self.data_operands(operands);
+        Op::Data { op: append(&mut self.code.data_ops, op), data, count: self.top.data - data }
     }
 
     pub(super) fn item_word(&mut self, expr: &Expr, to: Register) -> Option<Op> {
         if let Kind::Index(outer) = &container_of(expr)?.kind
             && expr.is_pure()
         {
-            let (of, outer, (index, offset)) = (self.slot(&outer[0]), self.word(&outer[1]), self.offset_index_of(expr));
+            let of = self.slot(&outer[0]);
+            let outer = self.word(&outer[1]);
+            let (index, offset) = self.offset_index_of(expr);
             return Some(Op::InnerWord { to, of, outer, index, offset });
         }
-        let (of, (index, offset)) = (self.container(expr)?, self.offset_index_of(expr));
+        let of = self.container(expr)?;
+        let (index, offset) = self.offset_index_of(expr);
         Some(Op::ItemWord { to, of, index, offset })
     }
 
     fn container(&mut self, expr: &Expr) -> Option<Slot> {
         let container = container_of(expr)?;
-        // The list comes first, so an index that may change it must find it already copied.
+        // The list is evaluated before the index, so it is copied if evaluating the index may change it.
         let may_change = matches!(&expr.kind, Kind::Index(operands) if !operands[1].is_pure());
-        Some(if may_change { Slot::new(Bank::Temporary, self.fresh(container)) } else { self.slot(container) })
+        Some(if may_change { Slot::new(Bank::Temporary, self.fresh_datum(container)) } else { self.slot(container) })
     }
 
     pub(super) fn index_of(&mut self, expr: &Expr) -> Register {
@@ -148,6 +150,7 @@ impl Compiler<'_> {
         }
     }
 
+    /// Splits an index such as `i - 1` into a register and a small constant, which the op adds itself.
     fn offset_index_of(&mut self, expr: &Expr) -> (Register, i16) {
         if let Kind::Index(operands) = &expr.kind
             && let Kind::Binary(operation @ (Binary::AddInt | Binary::SubtractInt), terms) = &operands[1].kind

@@ -11,46 +11,60 @@ mod statement;
 mod word;
 
 use sdl_sim::Type;
-use sdl_sim::engine::Registry;
+use sdl_sim::engine::{Layout, Registry};
 use sdl_syntax::{Diagnostic, Span};
 
 use crate::bytecode::{Class, Code, Entry, FunctionId, Op, REGISTERS, Register};
-use crate::check::symbols::Symbols;
+use crate::check::symbols::{ScriptType, Symbols};
 use crate::typed::{Expr, Function, Kind, LocalId, Unit};
 
 /// Appends a unit's code.
 pub fn compile(unit: &Unit, registry: &Registry, symbols: &Symbols, code: &mut Code) -> Result<(), Diagnostic> {
-    let redefined = unit
-        .functions
-        .iter()
-        .filter_map(|function| Some((function.id, code.functions.get(function.id.index())?.clone())));
-    let redefined: Vec<(FunctionId, Entry)> = redefined.collect();
+    // A line of the REPL may define a function again, under its old id.
+    let mut redefined = Vec::new();
+    for function in &unit.functions {
+        if let Some(old) = code.functions.get(function.id.index()) {
+            redefined.push((function.id, old.clone()));
+        }
+    }
     code.functions.resize(symbols.summaries.len(), Entry::default());
-    let first = code.ops.len();
-    let homes = vec![Home::Word(0); unit.locals.len()];
+    let first_new = code.ops.len();
     let mut compiler = Compiler {
         code,
         unit,
         registry,
-        homes,
+        locations: vec![Location::Word(0); unit.locals.len()],
         top: Top::default(),
-        is_full: false,
+        is_out_of_registers: false,
         uncharged_ops: 0,
         loops: Vec::new(),
     };
-    if first == 0 {
+    if first_new == 0 {
         compiler.emit(Op::End, Span::default());
     }
-    unit.functions.iter().try_for_each(|function| compiler.function(function))?;
+    for function in &unit.functions {
+        compiler.function(function)?;
+    }
+    link_calls(code, first_new, redefined);
+    for global in &symbols.globals[code.global_names.len()..] {
+        code.global_names.push(global.name.clone());
+    }
+    for ty in registry.types().skip(code.classes.len()) {
+        code.classes.push(symbols.types.get(&ty).map(class_of).unwrap_or_default());
+    }
+    Ok(())
+}
 
-    for index in first..code.ops.len() {
-        if let Op::Call { address, words, data } = code.ops[index] {
-            code.ops[index] = Op::Call { address: code.address(FunctionId(address)), words, data };
+/// Gives each new call the address of its function, and points the old calls of a redefined function to its new code.
+fn link_calls(code: &mut Code, first_new: usize, redefined: Vec<(FunctionId, Entry)>) {
+    for op in &mut code.ops[first_new..] {
+        if let Op::Call { address, .. } = op {
+            *address = code.functions[*address as usize].address;
         }
     }
     for (function, old) in redefined {
         let new_address = code.address(function);
-        for op in &mut code.ops[..first] {
+        for op in &mut code.ops[..first_new] {
             if let Op::Call { address, .. } = op
                 && *address == old.address
             {
@@ -59,28 +73,26 @@ pub fn compile(unit: &Unit, registry: &Registry, symbols: &Symbols, code: &mut C
         }
         code.replaced.push(old);
     }
-    code.global_names.extend(symbols.globals[code.global_names.len()..].iter().map(|global| global.name.clone()));
-    code.classes.extend(registry.types().skip(code.classes.len()).map(|ty| {
-        symbols.types.get(&ty).map_or_else(Class::default, |script| Class {
-            methods: script.methods.values().map(|method| method.function).collect(),
-            steps: script.steps.clone(),
-            constructor: script.constructor,
-            restarts: if script.init_starts_tasks { script.inits.clone() } else { Vec::new() },
-        })
-    }));
-    Ok(())
+}
+
+fn class_of(script: &ScriptType) -> Class {
+    Class {
+        methods: script.methods.values().copied().collect(),
+        steps: script.steps.clone(),
+        constructor: script.constructor,
+        restarts: if script.init_starts_tasks { script.inits.clone() } else { Vec::new() },
+    }
 }
 
 struct Compiler<'a> {
     code: &'a mut Code,
     unit: &'a Unit,
     registry: &'a Registry,
-    /// Of each local, in the function being compiled.
-    homes: Vec<Home>,
+    /// Where each local is, in the function that is being compiled.
+    locations: Vec<Location>,
     top: Top,
-    /// Whether the function has run out of registers.
-    is_full: bool,
-    /// The ops since the last toll, or the start of a function or a loop.
+    is_out_of_registers: bool,
+    /// The ops since the last `Op::ChargeBudget`, or since the start of the function or the loop.
     uncharged_ops: usize,
     loops: Vec<statement::Loop>,
 }
@@ -93,7 +105,7 @@ struct Top {
 }
 
 #[derive(Clone, Copy)]
-enum Home {
+enum Location {
     Word(Register),
     Vector(Register),
     Datum(Register),
@@ -101,46 +113,35 @@ enum Home {
     Cell(Register),
 }
 
-/// How a type is held in registers.
-#[derive(Clone, Copy, PartialEq)]
-enum Shape {
-    Word,
-    Vector,
-    Datum,
-}
-
-fn shape(ty: &Type) -> Shape {
-    match ty {
-        Type::Vector(_) => Shape::Vector,
-        Type::String | Type::List(_) | Type::Record(_) => Shape::Datum,
-        _ => Shape::Word,
-    }
-}
-
-/// Leaves room for a vector in the last register that is handed out.
+/// A few are held back, so that a vector fits even in the last register that is handed out.
 const USABLE_REGISTERS: Register = (REGISTERS - 8) as Register;
 
-/// A shorter loop or function pays only for its turn or its call.
+/// Long code gets an `Op::ChargeBudget` after every so many ops. Shorter code pays only for its loop turn or its call.
 const OPS_PER_CHARGE: usize = 32;
 
 impl Compiler<'_> {
     fn function(&mut self, function: &Function) -> Result<(), Diagnostic> {
         self.code.functions[function.id.index()] = Entry { address: self.here(), name: function.name.clone() };
-        (self.top, self.uncharged_ops) = (Top { words: 1, data: 0 }, 0);
+        // The first word is the link.
+        self.top = Top { words: 1, data: 0 };
+        self.uncharged_ops = 0;
         for &local in &function.captures {
             let variable = &self.unit.locals[local.index()];
-            self.homes[local.index()] =
-                if variable.needs_cell() { Home::Cell(self.words(1)) } else { self.home(&variable.ty) };
+            self.locations[local.index()] = if variable.needs_cell() {
+                Location::Cell(self.allocate_words(1))
+            } else {
+                self.allocate(&variable.ty)
+            };
         }
         for &local in &function.parameters {
-            self.homes[local.index()] = self.home(&self.unit.locals[local.index()].ty);
+            self.locations[local.index()] = self.allocate(&self.unit.locals[local.index()].ty);
         }
         for &local in function.parameters.iter().filter(|local| self.unit.locals[local.index()].needs_cell()) {
-            self.rehouse(local, function.span);
+            self.relocate(local, function.span);
         }
-        function.body.iter().for_each(|statement| self.statement(statement));
-        self.leave(None, function.span);
-        if self.is_full {
+        self.statements(&function.body);
+        self.return_value(None, function.span);
+        if self.is_out_of_registers {
             let error = Diagnostic::error(
                 function.span,
                 format!("{} needs more than {USABLE_REGISTERS} values at once", function.name),
@@ -150,62 +151,62 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    fn home(&mut self, ty: &Type) -> Home {
-        match shape(ty) {
-            Shape::Word => Home::Word(self.words(1)),
-            Shape::Vector => Home::Vector(self.words(3)),
-            Shape::Datum => Home::Datum(self.datum()),
+    fn allocate(&mut self, ty: &Type) -> Location {
+        match Layout::of(ty) {
+            Layout::Word => Location::Word(self.allocate_words(1)),
+            Layout::Vector => Location::Vector(self.allocate_words(3)),
+            Layout::Datum => Location::Datum(self.allocate_datum()),
         }
     }
 
-    /// Gives a variable a home of its own, with its first value.
+    /// Gives a variable a location of its own, with its first value.
     fn bind(&mut self, local: LocalId, value: &Expr) {
-        self.homes[local.index()] = if self.unit.locals[local.index()].needs_cell() {
-            let to = self.words(1);
-            let from = self.fresh(value);
+        self.locations[local.index()] = if self.unit.locals[local.index()].needs_cell() {
+            let to = self.allocate_words(1);
+            let from = self.fresh_datum(value);
             self.emit(Op::NewCell { to, from }, value.span);
             self.top.data = from;
-            Home::Cell(to)
+            Location::Cell(to)
         } else {
             self.evaluate(value)
         };
     }
 
-    /// Moves a variable out of the register that it arrived in.
-    fn rehouse(&mut self, local: LocalId, span: Span) {
+    /// Moves a parameter or a loop variable out of the register that it has arrived in.
+    fn relocate(&mut self, local: LocalId, span: Span) {
         self.bind(local, &Expr::new(Kind::Local(local), self.unit.locals[local.index()].ty.clone(), span));
     }
 
     /// Evaluates into the first free registers of the value's row.
-    fn evaluate(&mut self, value: &Expr) -> Home {
-        let shape = match value.kind {
-            Kind::Capture(local) if matches!(self.homes[local.index()], Home::Cell(_)) => Shape::Word,
-            _ => shape(&value.ty),
+    fn evaluate(&mut self, value: &Expr) -> Location {
+        let layout = match value.kind {
+            Kind::Capture(local) if matches!(self.locations[local.index()], Location::Cell(_)) => Layout::Word,
+            _ => Layout::of(&value.ty),
         };
-        match shape {
-            Shape::Word => Home::Word(self.fresh_word(value)),
-            Shape::Vector => Home::Vector(self.fresh_vector(value)),
-            Shape::Datum => Home::Datum(self.fresh(value)),
+        match layout {
+            Layout::Word => Location::Word(self.fresh_word(value)),
+            Layout::Vector => Location::Vector(self.fresh_vector(value)),
+            Layout::Datum => Location::Datum(self.fresh_datum(value)),
         }
     }
 
-    fn words(&mut self, count: Register) -> Register {
+    fn allocate_words(&mut self, count: Register) -> Register {
         let first = self.top.words;
-        self.is_full |= first + count > USABLE_REGISTERS;
+        self.is_out_of_registers |= first + count > USABLE_REGISTERS;
         self.top.words = (first + count).min(USABLE_REGISTERS);
         first
     }
 
-    fn datum(&mut self) -> Register {
+    fn allocate_datum(&mut self) -> Register {
         let register = self.top.data;
-        self.is_full |= register >= USABLE_REGISTERS;
+        self.is_out_of_registers |= register >= USABLE_REGISTERS;
         self.top.data = (register + 1).min(USABLE_REGISTERS);
         self.code.data_registers = self.code.data_registers.max(usize::from(self.top.data));
         register
     }
 
-    /// Compiles something whose temporaries end with it.
-    fn briefly<R>(&mut self, compile: impl FnOnce(&mut Self) -> R) -> R {
+    /// Compiles something, and then frees the registers that it has taken.
+    fn with_temporaries<R>(&mut self, compile: impl FnOnce(&mut Self) -> R) -> R {
         let top = self.top;
         let result = crate::with_stack_room(|| compile(self));
         self.top = top;
@@ -229,13 +230,20 @@ impl Compiler<'_> {
         }
     }
 
+    /// Tells the disassembler the place of the next op, which gets none of its own because it cannot fail.
+    fn note_branch(&mut self, span: Span) {
+        if span != Span::default() {
+            self.code.branch_spans.insert(self.here(), span);
+        }
+    }
+
     fn here(&self) -> u32 {
         self.code.ops.len() as u32
     }
 }
 
 /// Adds to one of the code's tables, and gives the index.
-fn intern<T>(table: &mut Vec<T>, entry: T) -> u32 {
+fn append<T>(table: &mut Vec<T>, entry: T) -> u32 {
     table.push(entry);
     table.len() as u32 - 1
 }

@@ -1,20 +1,22 @@
 //! Writing variables and fields, and their parts.
 
 use sdl_sim::Type;
-use sdl_sim::engine::Storage;
+use sdl_sim::engine::{Layout, Storage};
 use sdl_syntax::Span;
 
 use super::datum::container_of;
-use super::{Compiler, Shape, intern, shape};
+use super::word::Column;
+use super::{Compiler, append};
 use crate::arithmetic::Binary;
 use crate::bytecode::{Bank, Change, DriverCall, Edit, Guard, Op, Part, Root, Slot};
 use crate::typed::{Expr, GlobalId, Kind};
 
 impl Compiler<'_> {
     pub(super) fn assign(&mut self, target: &Expr, value: &Expr) {
-        let (shape, span) = (shape(&target.ty), target.span);
-        if let Some(to) = self.resting_place(target) {
-            if shape == Shape::Word {
+        let layout = Layout::of(&target.ty);
+        let span = target.span;
+        if let Some(to) = self.variable_register(target) {
+            if layout == Layout::Word {
                 return self.word_into(value, to);
             }
             let op = match &value.kind {
@@ -23,59 +25,58 @@ impl Compiler<'_> {
             };
             return self.emit(op, span);
         }
-        if let Some(slot) = self.variable(target) {
+        if let Some(slot) = self.variable_slot(target) {
             return match self.accumulate(slot, value) {
                 Some(op) => self.emit(op, value.span),
                 None => self.store(slot, value),
             };
         }
-        if let Some((object, column, field)) = self.column_of(target) {
-            let described = &self.registry.placed(field).field;
-            let guard = match target.ty {
-                _ if described.domain().is_some() => Guard::Domain,
-                Type::Number(_) | Type::Vector(_) => Guard::NotNan,
-                _ => Guard::Nothing,
-            };
-            // A vector's domain can be judged only with all its components at hand.
-            if guard != Guard::Domain || super::shape(described.ty()) == Shape::Word {
-                let object = self.word(object);
-                let op = match shape {
-                    Shape::Word => Op::SetWord { guard, object, from: self.word(value), column, field },
-                    _ => Op::SetVector { object, from: self.vector(value), column, field },
-                };
-                return self.emit(op, span);
-            }
-        }
-        if let (Kind::Index(operands), Shape::Word) = (&target.kind, shape)
-            && let Some(of) = self.variable(&operands[0])
-        {
-            let index = self.word(&operands[1]);
-            let op = value.constant_word().map_or_else(
-                || Op::SetItemWord { of, index, from: self.word(value) },
-                |k| Op::SetItemWordK { of, index, k },
-            );
-            return self.emit(op, span);
-        }
-        if let (Some(Expr { kind: Kind::Index(outer), .. }), Shape::Word) = (container_of(target), shape)
-            && let Some(of) = self.variable(&outer[0])
-        {
-            let op = Op::SetInnerWord {
-                of,
-                outer: self.word(&outer[1]),
-                index: self.index_of(target),
-                from: self.word(value),
-            };
+        if let Some(op) = self.set_column(target, value).or_else(|| self.set_word_in_list(target, value)) {
             return self.emit(op, span);
         }
         self.change(target, Change::Set, Some(value), span);
         if let Kind::Field(_, field) = target.kind
             && let Storage::Native(_) = self.registry.placed(field).storage
         {
-            self.call(
-                &Expr::new(Kind::CallDriver(DriverCall::HandleRequests, Vec::new()), Type::Nothing, span),
-                self.top.words,
-            );
+            self.call(&Expr::driver_call(DriverCall::HandleRequests, Vec::new(), Type::Nothing, span), self.top.words);
         }
+    }
+
+    /// The op that writes a field which is stored as words, or a component of one, if the target is that.
+    fn set_column(&mut self, target: &Expr, value: &Expr) -> Option<Op> {
+        let Column { object, column, field } = self.column_of(target)?;
+        let described = &self.registry.placed(field).field;
+        let guard = match target.ty {
+            // A vector's domain can be checked only with all its components, which takes the general way.
+            _ if described.domain().is_some() && Layout::of(described.ty()) != Layout::Word => return None,
+            _ if described.domain().is_some() => Guard::Domain,
+            Type::Number(_) | Type::Vector(_) => Guard::NotNan,
+            _ => Guard::Nothing,
+        };
+        let object = self.word(object);
+        Some(match Layout::of(&target.ty) {
+            Layout::Word => Op::SetWord { guard, object, from: self.word(value), column, field },
+            _ => Op::SetVector { object, from: self.vector(value), column, field },
+        })
+    }
+
+    /// The op for `xs[i] = word`, `xs[i][j] = word` or `xs[i].field = word`, if the target is one of these.
+    fn set_word_in_list(&mut self, target: &Expr, value: &Expr) -> Option<Op> {
+        if Layout::of(&target.ty) != Layout::Word {
+            return None;
+        }
+        if let Kind::Index(operands) = &target.kind
+            && let Some(of) = self.variable_slot(&operands[0])
+        {
+            let index = self.word(&operands[1]);
+            return Some(match value.constant_word() {
+                Some(k) => Op::SetItemWordK { of, index, k },
+                None => Op::SetItemWord { of, index, from: self.word(value) },
+            });
+        }
+        let Kind::Index(outer) = &container_of(target)?.kind else { return None };
+        let of = self.variable_slot(&outer[0])?;
+        Some(Op::SetInnerWord { of, outer: self.word(&outer[1]), index: self.index_of(target), from: self.word(value) })
     }
 
     /// The one op for `total = total + x`, where `total` is a global that evaluating `x` cannot change.
@@ -95,21 +96,22 @@ impl Compiler<'_> {
     }
 
     pub(super) fn store(&mut self, to: Slot, value: &Expr) {
-        let op = match shape(&value.ty) {
-            Shape::Word if to.bank() == Bank::Global => {
+        let op = match Layout::of(&value.ty) {
+            Layout::Word if to.bank() == Bank::Global => {
                 Op::SetGlobal { global: to.index() as u32, from: self.word(value) }
             }
-            Shape::Word => Op::Wrap { to, from: self.word(value) },
-            Shape::Vector => Op::WrapVector { to, from: self.vector(value) },
-            Shape::Datum => Op::Copy { to, from: self.slot(value) },
+            Layout::Word => Op::Wrap { to, from: self.word(value) },
+            Layout::Vector => Op::WrapVector { to, from: self.vector(value) },
+            Layout::Datum => Op::Copy { to, from: self.slot(value) },
         };
         self.emit(op, value.span);
     }
 
-    /// Any result is left in the first free data register.
+    /// Changes a variable or a field, or a part of one. Any result is left in the first free data register.
     pub(super) fn change(&mut self, target: &Expr, change: Change, operand: Option<&Expr>, span: Span) {
-        if let (Change::Push, Some(element)) = (change, operand.filter(|element| shape(&element.ty) == Shape::Word))
-            && let Some(onto) = self.variable(target)
+        if let (Change::Push, Some(element)) = (change, operand)
+            && Layout::of(&element.ty) == Layout::Word
+            && let Some(onto) = self.variable_slot(target)
         {
             let from = self.word(element);
             return self.emit(Op::PushWord { onto, from }, span);
@@ -117,22 +119,26 @@ impl Compiler<'_> {
         let mut path = Vec::new();
         let root = self.root(target, &mut path);
         let data = match operand {
-            Some(operand) => self.fresh(operand),
-            None => self.datum(),
+            Some(operand) => self.fresh_datum(operand),
+            None => self.allocate_datum(),
         };
         let ty = operand.map_or(Type::Nothing, |operand| operand.ty.clone());
-        let edit = intern(&mut self.code.edits, Edit { root, path, change, ty });
+        let edit = append(&mut self.code.edits, Edit { root, path, change, ty });
         self.emit(Op::Edit { edit, data }, span);
     }
 
-    /// Evaluates what picks a part, from the outside in.
+    /// Evaluates the object and the indices in a target, from the outside in, and adds its parts to `path`.
     fn root(&mut self, target: &Expr, path: &mut Vec<Part>) -> Root {
         let (root, part) = match &target.kind {
             Kind::Field(object, field) => return Root::Field(self.word(object), *field),
             Kind::Member(record, index) => (self.root(record, path), Part::Member(*index)),
             Kind::Component(vector, axis) => (self.root(vector, path), Part::Component(*axis)),
             Kind::Index(operands) => (self.root(&operands[0], path), Part::Index(self.word(&operands[1]))),
-            _ => return Root::Variable(self.variable(target).expect("the checker allows only variables and fields")),
+            _ => {
+                return Root::Variable(
+                    self.variable_slot(target).expect("the checker allows only variables and fields"),
+                );
+            }
         };
         path.push(part);
         root

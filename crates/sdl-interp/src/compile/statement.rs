@@ -1,10 +1,11 @@
 //! Statements and loops.
 
 use sdl_sim::Type;
+use sdl_sim::engine::Layout;
 use sdl_syntax::Span;
 
 use super::branch::Jumps;
-use super::{Compiler, Home, Shape, Top, shape};
+use super::{Compiler, Location, Top};
 use crate::bytecode::{Bank, Op, Register, Slot};
 use crate::typed::{Expr, Kind, LocalId, Statement};
 
@@ -16,17 +17,24 @@ pub struct Loop {
 }
 
 impl Compiler<'_> {
-    pub(super) fn statement(&mut self, statement: &Statement) {
+    pub(super) fn statements(&mut self, statements: &[Statement]) {
+        for statement in statements {
+            self.statement(statement);
+        }
+    }
+
+    fn statement(&mut self, statement: &Statement) {
         match statement {
             Statement::Let(local, value) => self.bind(*local, value),
             Statement::Define(global, value) => {
-                self.briefly(|compiler| compiler.store(Slot::new(Bank::Global, global.0), value));
+                self.with_temporaries(|compiler| compiler.store(Slot::new(Bank::Global, global.0), value));
                 self.emit(Op::Define { global: global.0 }, value.span);
             }
-            Statement::Assign(target, value) => self.briefly(|compiler| compiler.assign(target, value)),
-            Statement::Expr(value) => self.briefly(|compiler| compiler.discard(value)),
+            Statement::Assign(target, value) => self.with_temporaries(|compiler| compiler.assign(target, value)),
+            Statement::Expr(value) => self.with_temporaries(|compiler| compiler.discard(value)),
             Statement::Wait(time, span) => {
-                let (Top { words, data }, seconds) = (self.top, self.briefly(|compiler| compiler.word(time)));
+                let Top { words, data } = self.top;
+                let seconds = self.with_temporaries(|compiler| compiler.word(time));
                 self.emit(Op::Wait { seconds, words, data }, *span);
             }
             Statement::Block(body) => self.block(body),
@@ -38,44 +46,45 @@ impl Compiler<'_> {
                     if index + 1 < arms.len() || !otherwise.is_empty() {
                         self.jump(&mut ends);
                     }
-                    self.land(next);
+                    self.patch_to_here(next);
                 }
                 self.block(otherwise);
-                self.land(ends);
+                self.patch_to_here(ends);
             }
             Statement::While(condition, body) => {
                 let target = self.here();
                 let exits = self.jump_if(condition, false);
-                let again = self.back_to(target, &exits);
-                self.repeat(exits, again, condition.span, |compiler| compiler.block(body));
+                let again = self.loop_back_op(target, &exits);
+                self.close_loop(exits, again, condition.span, |compiler| compiler.block(body));
             }
-            Statement::Range { variable, start, end, inclusive, body } => self.briefly(|compiler| {
+            Statement::Range { variable, start, end, inclusive, body } => self.with_temporaries(|compiler| {
                 let counter = compiler.fresh_word(start);
                 compiler.fresh_word(end);
-                compiler.count(counter, *inclusive, start.span.to(end.span), |compiler| {
-                    compiler.homes[variable.index()] = Home::Word(counter);
-                    compiler.turn(*variable, compiler.unit.locals[variable.index()].assigned, body, start.span);
+                compiler.counted_loop(counter, *inclusive, start.span.to(end.span), |compiler| {
+                    compiler.locations[variable.index()] = Location::Word(counter);
+                    compiler.loop_body(*variable, compiler.unit.locals[variable.index()].assigned, body, start.span);
                 });
             }),
-            Statement::Each { variable, list, body } => self.briefly(|compiler| compiler.each(*variable, list, body)),
+            Statement::Each { variable, list, body } => {
+                self.with_temporaries(|compiler| compiler.list_loop(*variable, list, body))
+            }
             Statement::Break | Statement::Continue => {
                 let Some(mut innermost) = self.loops.pop() else { return };
                 self.clear_from(innermost.data);
-                self.jump(if let Statement::Break = statement {
-                    &mut innermost.breaks
-                } else {
-                    &mut innermost.continues
-                });
+                let is_break = matches!(statement, Statement::Break);
+                self.jump(if is_break { &mut innermost.breaks } else { &mut innermost.continues });
                 self.loops.push(innermost);
             }
-            Statement::Return(value) => self.briefly(|compiler| compiler.leave(value.as_ref(), Span::default())),
+            Statement::Return(value) => {
+                self.with_temporaries(|compiler| compiler.return_value(value.as_ref(), Span::default()))
+            }
         }
     }
 
     fn block(&mut self, body: &[Statement]) {
-        self.briefly(|compiler| {
+        self.with_temporaries(|compiler| {
             let first = compiler.top.data;
-            body.iter().for_each(|statement| compiler.statement(statement));
+            compiler.statements(body);
             compiler.clear_from(first);
         });
     }
@@ -85,86 +94,98 @@ impl Compiler<'_> {
             Kind::Change(target, change, operand) if value.ty == Type::Nothing => {
                 self.change(target, *change, operand.as_deref(), value.span);
             }
-            Kind::Call(..) | Kind::CallMethod { .. } | Kind::CallDriver(..) if shape(&value.ty) == Shape::Word => {
+            Kind::Call(..) | Kind::CallMethod { .. } | Kind::CallDriver(..)
+                if Layout::of(&value.ty) == Layout::Word =>
+            {
                 self.call(value, self.top.words);
             }
             _ => {
-                if let Home::Datum(register) = self.evaluate(value) {
+                if let Location::Datum(register) = self.evaluate(value) {
                     self.clear_from(register);
                 }
             }
         }
     }
 
-    pub(super) fn leave(&mut self, value: Option<&Expr>, span: Span) {
-        let (op, kept) = match value.map(|value| (value, shape(&value.ty))) {
-            None => (Op::Return { from: 0 }, 0),
-            Some((value, Shape::Word)) => (Op::Return { from: self.word(value) }, 0),
-            Some((value, Shape::Vector)) => (Op::ReturnVector { from: self.vector(value) }, 0),
-            Some((value, Shape::Datum)) => {
-                let from = Slot::new(Bank::Temporary, self.fresh(value));
-                if from.index() > 0 {
-                    self.emit(Op::Copy { to: Slot::new(Bank::Register, 0u16), from }, span);
+    pub(super) fn return_value(&mut self, value: Option<&Expr>, span: Span) {
+        let mut op = Op::Return { from: 0 };
+        let mut first_to_clear = 0;
+        if let Some(value) = value {
+            match Layout::of(&value.ty) {
+                Layout::Word => op = Op::Return { from: self.word(value) },
+                Layout::Vector => op = Op::ReturnVector { from: self.vector(value) },
+                Layout::Datum => {
+                    let from = Slot::new(Bank::Temporary, self.fresh_datum(value));
+                    if from.index() > 0 {
+                        self.emit(Op::Copy { to: Slot::new(Bank::Register, 0u16), from }, span);
+                    }
+                    first_to_clear = 1;
                 }
-                (Op::Return { from: 0 }, 1)
             }
-        };
-        self.clear_from(kept);
+            self.note_branch(value.span);
+        }
+        self.clear_from(first_to_clear);
         self.emit(op, span);
     }
 
-    /// Goes through a copy of the list, so the body may change the original.
-    fn each(&mut self, variable: LocalId, list: &Expr, body: &[Statement]) {
-        let copy = self.fresh(list);
-        let (of, index, span) = (Slot::new(Bank::Register, copy), self.words(2), list.span);
+    /// Compiles `for x in list`. It goes through a copy of the list, so the body may change the original.
+    fn list_loop(&mut self, variable: LocalId, list: &Expr, body: &[Statement]) {
+        let copy = self.fresh_datum(list);
+        let of = Slot::new(Bank::Register, copy);
+        let index = self.allocate_words(2);
+        let span = list.span;
         self.emit(Op::Constant { to: index, word: 0 }, span);
         self.emit(Op::Length { to: index + 1, of }, span);
-        self.count(index, false, span, |compiler| {
+        self.counted_loop(index, false, span, |compiler| {
             let first = compiler.top.data;
             let local = &compiler.unit.locals[variable.index()];
-            let home = compiler.home(&local.ty);
-            match home {
-                Home::Datum(to) => compiler.emit(Op::Item { to, of, index }, span),
-                Home::Vector(to) => compiler.briefly(|compiler| {
-                    let item = compiler.datum();
+            let location = compiler.allocate(&local.ty);
+            match location {
+                Location::Datum(to) => compiler.emit(Op::Item { to, of, index }, span),
+                Location::Vector(to) => compiler.with_temporaries(|compiler| {
+                    let item = compiler.allocate_datum();
                     compiler.emit(Op::Item { to: item, of, index }, span);
                     compiler.emit(Op::UnwrapVector { to, from: Slot::new(Bank::Temporary, item) }, span);
                 }),
-                Home::Word(to) | Home::Cell(to) => compiler.emit(Op::ItemWord { to, of, index, offset: 0 }, span),
+                Location::Word(to) | Location::Cell(to) => {
+                    compiler.emit(Op::ItemWord { to, of, index, offset: 0 }, span)
+                }
             }
-            compiler.homes[variable.index()] = home;
-            compiler.turn(variable, local.needs_cell(), body, span);
+            compiler.locations[variable.index()] = location;
+            compiler.loop_body(variable, local.needs_cell(), body, span);
             compiler.clear_from(first);
         });
         self.clear_from(copy);
     }
 
-    fn turn(&mut self, variable: LocalId, needs_own_home: bool, body: &[Statement], span: Span) {
-        if needs_own_home {
-            self.rehouse(variable, span);
+    fn loop_body(&mut self, variable: LocalId, needs_own_location: bool, body: &[Statement], span: Span) {
+        if needs_own_location {
+            self.relocate(variable, span);
         }
         self.block(body);
     }
 
     /// Counts from the value in `counter` to that in the next register.
-    fn count(&mut self, counter: Register, inclusive: bool, span: Span, body: impl FnOnce(&mut Self)) {
-        let (mut exits, last) = (Jumps::default(), counter + 1);
+    fn counted_loop(&mut self, counter: Register, inclusive: bool, span: Span, body: impl FnOnce(&mut Self)) {
+        let mut exits = Jumps::default();
+        let last = counter + 1;
         if inclusive {
-            self.jump_by(Op::JumpLessInt { when: true, a: last, b: counter, target: 0 }, &mut exits);
+            self.emit_jump(Op::JumpLessInt { when: true, a: last, b: counter, target: 0 }, &mut exits);
         } else {
-            self.jump_by(Op::JumpLessInt { when: false, a: counter, b: last, target: 0 }, &mut exits);
+            self.emit_jump(Op::JumpLessInt { when: false, a: counter, b: last, target: 0 }, &mut exits);
             self.emit(Op::SubtractIntK { to: last, a: last, k: 1 }, span);
         }
-        self.repeat(exits, Op::Next { counter, target: self.here() }, span, body);
+        self.close_loop(exits, Op::Next { counter, target: self.here() }, span, body);
     }
 
-    fn repeat(&mut self, exits: Jumps, again: Op, span: Span, body: impl FnOnce(&mut Self)) {
+    /// Compiles a loop's body, and then `again`, which goes back. `exits` are the jumps by which its test leaves it.
+    fn close_loop(&mut self, exits: Jumps, again: Op, span: Span, body: impl FnOnce(&mut Self)) {
         self.loops.push(Loop { breaks: exits, continues: Jumps::default(), data: self.top.data });
         self.uncharged_ops = 0;
-        self.briefly(body);
+        self.with_temporaries(body);
         let Some(Loop { breaks, continues, .. }) = self.loops.pop() else { return };
-        self.land(continues);
+        self.patch_to_here(continues);
         self.emit(again, span);
-        self.land(breaks);
+        self.patch_to_here(breaks);
     }
 }

@@ -4,47 +4,56 @@
 //! unless it lives in a cell.
 
 use sdl_sim::Type;
-use sdl_sim::engine::{FieldId, Storage};
+use sdl_sim::engine::{FieldId, Layout, Storage};
 
 use super::branch::Jumps;
-use super::{Compiler, Home, Shape, shape};
+use super::{Compiler, Location, append};
 use crate::arithmetic::{Binary, Unary};
-use crate::bytecode::{Builtin, Op, Register};
+use crate::builtins::Kernel;
+use crate::bytecode::{DataOp, KERNEL_OPERANDS, Op, Register};
 use crate::typed::{Expr, Kind};
+
+/// A field that is stored as words, or one component of it.
+pub struct Column<'e> {
+    pub object: &'e Expr,
+    /// The first of the table's word columns that hold it.
+    pub column: u32,
+    pub field: FieldId,
+}
 
 impl Compiler<'_> {
     /// A register that holds the value, and that must not be written.
     pub(super) fn word(&mut self, expr: &Expr) -> Register {
-        self.resting_place(expr).unwrap_or_else(|| self.fresh_word(expr))
+        self.variable_register(expr).unwrap_or_else(|| self.fresh_word(expr))
     }
 
     pub(super) fn vector(&mut self, expr: &Expr) -> Register {
-        self.resting_place(expr).unwrap_or_else(|| self.fresh_vector(expr))
+        self.variable_register(expr).unwrap_or_else(|| self.fresh_vector(expr))
     }
 
     /// The register of a variable, or of a component of one.
-    pub(super) fn resting_place(&self, expr: &Expr) -> Option<Register> {
+    pub(super) fn variable_register(&self, expr: &Expr) -> Option<Register> {
         match &expr.kind {
-            Kind::Local(local) | Kind::Capture(local) => match self.homes[local.index()] {
-                Home::Word(register) | Home::Vector(register) => Some(register),
-                Home::Cell(register) if matches!(expr.kind, Kind::Capture(_)) => Some(register),
+            Kind::Local(local) | Kind::Capture(local) => match self.locations[local.index()] {
+                Location::Word(register) | Location::Vector(register) => Some(register),
+                Location::Cell(register) if matches!(expr.kind, Kind::Capture(_)) => Some(register),
                 _ => None,
             },
-            Kind::Component(vector, axis) => Some(self.resting_place(vector)? + Register::from(*axis)),
-            Kind::Block(statements, value) if statements.is_empty() => self.resting_place(value),
+            Kind::Component(vector, axis) => Some(self.variable_register(vector)? + Register::from(*axis)),
+            Kind::Block(statements, value) if statements.is_empty() => self.variable_register(value),
             _ => None,
         }
     }
 
     pub(super) fn fresh_word(&mut self, expr: &Expr) -> Register {
-        let to = self.words(1);
+        let to = self.allocate_words(1);
         self.word_into(expr, to);
         to
     }
 
     /// Writes `to` only after all its reads, so `to` may be a variable that the expression uses.
     pub(super) fn word_into(&mut self, expr: &Expr, to: Register) {
-        self.briefly(|compiler| {
+        self.with_temporaries(|compiler| {
             if let Some(op) = compiler.word_op(expr, to) {
                 compiler.emit(op, expr.span);
             }
@@ -53,10 +62,10 @@ impl Compiler<'_> {
 
     /// Compiles all but the last op, and gives that.
     fn word_op(&mut self, expr: &Expr, to: Register) -> Option<Op> {
-        if let Some(from) = self.resting_place(expr) {
+        if let Some(from) = self.variable_register(expr) {
             return (from != to).then_some(Op::Move { to, from });
         }
-        if let Some((object, column, field)) = self.column_of(expr) {
+        if let Some(Column { object, column, field }) = self.column_of(expr) {
             return Some(Op::GetWord { to, object: self.word(object), column, field });
         }
         Some(match &expr.kind {
@@ -72,8 +81,8 @@ impl Compiler<'_> {
             Kind::Unary(Unary::ToFloat, operand) => Op::ToFloat { to, a: self.word(operand) },
             Kind::Unary(operation, operand) => Op::Unary { operation: *operation, to, a: self.word(operand) },
             Kind::Binary(operation, operands) => self.binary(*operation, to, operands),
-            Kind::OfTimes(operation, operands) => {
-                Op::OfTimes { operation: *operation, to, a: self.word(&operands[0]), b: self.word(&operands[1]) }
+            Kind::TimeOperation(operation, operands) => {
+                Op::TimeOperation { operation: *operation, to, a: self.word(&operands[0]), b: self.word(&operands[1]) }
             }
             Kind::Component(vector, axis) => Op::Move { to, from: self.vector(vector) + Register::from(*axis) },
             Kind::Dot(operands) => Op::Dot { to, a: self.vector(&operands[0]), b: self.vector(&operands[1]) },
@@ -82,29 +91,29 @@ impl Compiler<'_> {
                 self.emit(Op::Dot { to, a, b: a }, expr.span);
                 Op::Unary { operation: Unary::Sqrt, to, a: to }
             }
-            Kind::Draw(draw, operands) => {
-                Op::Draw { draw: *draw, to, a: self.word(&operands[0]), b: self.word(&operands[1]) }
-            }
+            Kind::Kernel(kernel, operands) => self.kernel(kernel, to, operands),
             Kind::Exists(handle) if handle.ty == Type::Task => Op::TaskExists { to, task: self.word(handle) },
             Kind::Exists(handle) => Op::ObjectExists { to, object: self.word(handle) },
             Kind::Length(of) => Op::Length { to, of: self.slot(of) },
             Kind::Index(_) | Kind::Member(..) => self.item_word(expr, to)?,
-            Kind::Builtin(Builtin::Equal(Type::String), operands) if operands[1].is_pure() => {
+            Kind::Data(DataOp::Equal(Type::String), operands) if operands[1].is_pure() => {
                 Op::EqualText { to, a: self.slot(&operands[0]), b: self.slot(&operands[1]) }
             }
             Kind::And(_) | Kind::Or(_) => {
-                let (is_false, mut end) = (self.jump_if(expr, false), Jumps::default());
+                let is_false = self.jump_if(expr, false);
+                let mut end = Jumps::default();
                 self.emit(Op::Constant { to, word: 1 }, expr.span);
                 self.jump(&mut end);
-                self.land(is_false);
+                self.patch_to_here(is_false);
                 self.emit(Op::Constant { to, word: 0 }, expr.span);
-                self.land(end);
+                self.patch_to_here(end);
                 return None;
             }
             Kind::If(..) | Kind::Block(..) => {
-                return self.compound(expr, &|compiler, value| compiler.word_into(value, to));
+                self.compound(expr, &|compiler, value| compiler.word_into(value, to));
+                return None;
             }
-            _ if self.is_wrapped(expr) => Op::Unwrap { to, from: self.slot(expr) },
+            _ if self.arrives_as_datum(expr) => Op::Unwrap { to, from: self.slot(expr) },
             _ => {
                 // The result replaces the link, so a call at the top needs no move.
                 let link = if to + 1 == self.top.words { to } else { self.top.words };
@@ -136,29 +145,39 @@ impl Compiler<'_> {
     }
 
     /// Compiles an `if` or a block, whose value `finish` puts in its place.
-    fn compound(&mut self, expr: &Expr, finish: &dyn Fn(&mut Self, &Expr)) -> Option<Op> {
-        match &expr.kind {
-            Kind::If(arms, otherwise) => self.choose(arms, otherwise, finish),
-            Kind::Block(statements, value) => {
-                let first = self.top.data;
-                statements.iter().for_each(|statement| self.statement(statement));
-                finish(self, value);
-                self.clear_from(first);
-            }
-            _ => {}
+    fn compound(&mut self, expr: &Expr, finish: &dyn Fn(&mut Self, &Expr)) {
+        if let Kind::If(arms, otherwise) = &expr.kind {
+            self.if_expression(arms, otherwise, finish);
+        } else if let Kind::Block(statements, value) = &expr.kind {
+            let first = self.top.data;
+            self.statements(statements);
+            finish(self, value);
+            self.clear_from(first);
         }
-        None
+    }
+
+    fn kernel(&mut self, kernel: &Kernel, to: Register, arguments: &[Expr]) -> Op {
+        let mut operands = [0; KERNEL_OPERANDS];
+        for (operand, argument) in operands.iter_mut().zip(arguments) {
+            *operand = self.word(argument);
+        }
+        let index = append(&mut self.code.kernels, kernel.clone());
+        if kernel.draws {
+            Op::Draw { kernel: index, to, operands }
+        } else {
+            Op::Compute { kernel: index, to, operands }
+        }
     }
 
     pub(super) fn fresh_vector(&mut self, expr: &Expr) -> Register {
-        let to = self.words(3);
+        let to = self.allocate_words(3);
         self.vector_into(expr, to);
         to
     }
 
     /// Unlike [`word_into`](Self::word_into), this needs registers that the expression does not read.
     fn vector_into(&mut self, expr: &Expr, to: Register) {
-        self.briefly(|compiler| {
+        self.with_temporaries(|compiler| {
             if let Some(op) = compiler.vector_op(expr, to) {
                 compiler.emit(op, expr.span);
             }
@@ -166,24 +185,28 @@ impl Compiler<'_> {
     }
 
     fn vector_op(&mut self, expr: &Expr, to: Register) -> Option<Op> {
-        if let Some(from) = self.resting_place(expr) {
+        if let Some(from) = self.variable_register(expr) {
             return Some(Op::MoveVector { to, from });
         }
-        if let Some((object, column, field)) = self.column_of(expr) {
+        if let Some(Column { object, column, field }) = self.column_of(expr) {
             return Some(Op::GetVector { to, object: self.word(object), column, field });
         }
         match &expr.kind {
             Kind::Constant(vector) => {
-                (to..)
-                    .zip(vector.vector())
-                    .for_each(|(to, part)| self.emit(Op::Constant { to, word: part.to_bits() }, expr.span));
+                for (to, component) in (to..).zip(vector.vector()) {
+                    self.emit(Op::Constant { to, word: component.to_bits() }, expr.span);
+                }
             }
-            Kind::Vector(parts) => (to..).zip(parts.iter()).for_each(|(to, part)| self.word_into(part, to)),
+            Kind::Vector(parts) => {
+                for (to, component) in (to..).zip(parts.iter()) {
+                    self.word_into(component, to);
+                }
+            }
             Kind::Componentwise(operation, operands) => return Some(self.componentwise(*operation, to, operands)),
             Kind::If(..) | Kind::Block(..) => {
-                return self.compound(expr, &|compiler, value| compiler.vector_into(value, to));
+                self.compound(expr, &|compiler, value| compiler.vector_into(value, to));
             }
-            _ if self.is_wrapped(expr) => return Some(Op::UnwrapVector { to, from: self.slot(expr) }),
+            _ if self.arrives_as_datum(expr) => return Some(Op::UnwrapVector { to, from: self.slot(expr) }),
             _ => {
                 let link = if to + 3 == self.top.words { to } else { self.top.words };
                 self.call(expr, link);
@@ -195,7 +218,7 @@ impl Compiler<'_> {
 
     /// The op reads all before it writes, so `to` may be an operand.
     pub(super) fn componentwise(&mut self, operation: Binary, to: Register, operands: &[Expr; 2]) -> Op {
-        let is_vector = |operand: &Expr| shape(&operand.ty) == Shape::Vector;
+        let is_vector = |operand: &Expr| Layout::of(&operand.ty) == Layout::Vector;
         let [a, b] = operands
             .each_ref()
             .map(|operand| if is_vector(operand) { self.vector(operand) } else { self.word(operand) });
@@ -208,15 +231,16 @@ impl Compiler<'_> {
         }
     }
 
-    /// The object and the first column, for a field or a component that is stored as words.
-    pub(super) fn column_of<'e>(&self, expr: &'e Expr) -> Option<(&'e Expr, u32, FieldId)> {
+    /// The column, if this is a field that is stored as words or a component of one.
+    pub(super) fn column_of<'e>(&self, expr: &'e Expr) -> Option<Column<'e>> {
         match &expr.kind {
             Kind::Field(object, field) => match self.registry.placed(*field).storage {
-                Storage::Word(column) | Storage::Vector(column) => Some((object, column, *field)),
+                Storage::Word(column) | Storage::Vector(column) => Some(Column { object, column, field: *field }),
                 _ => None,
             },
             Kind::Component(vector, axis) => {
-                self.column_of(vector).map(|(object, column, field)| (object, column + u32::from(*axis), field))
+                let whole = self.column_of(vector)?;
+                Some(Column { column: whole.column + u32::from(*axis), ..whole })
             }
             _ => None,
         }

@@ -1,10 +1,10 @@
-//! The parts of lists, records and vectors: reading them, and changing them in place. Each change gives its cost in
-//! fuel.
+//! Reading the parts of lists, records and vectors, and changing them in place. Each change gives its cost to the
+//! budget.
 
 use std::mem::take;
 
-use sdl_sim::Fault;
-use sdl_sim::engine::{Datum, Storage, TypeId};
+use sdl_sim::engine::{Datum, FieldId, Storage, TypeId};
+use sdl_sim::{Fault, Handle};
 
 use super::cost::{cost_to_copy, cost_to_unshare};
 use super::frame::{Frame, Words, absent};
@@ -21,7 +21,7 @@ pub fn item_word(list: &Datum, index: u64) -> Result<u64, Fault> {
     let word = match list {
         Datum::Words(words) => words.get(index as usize).copied(),
         Datum::Items(items) => items.get(index as usize).map(Datum::word),
-        _ => None,
+        Datum::Word(_) | Datum::Vector(_) | Datum::Text(_) => None,
     };
     word.ok_or_else(|| out_of_range(list, index))
 }
@@ -71,53 +71,52 @@ pub fn push_word(list: &mut Datum, word: u64) -> i64 {
     cost
 }
 
-#[inline]
-fn push(list: &mut Datum, element: Datum) -> i64 {
-    let cost = 1 + cost_to_unshare(list);
-    list.push(element);
-    cost
-}
-
 /// The operand is in the register `data`, and the result replaces it.
 pub fn apply(edit: &Edit, data: Register, frame: &mut Frame<'_, impl Environment>) -> Result<i64, Fault> {
     let mut operand = take(&mut frame.data[usize::from(data)]);
-    let most_bytes = frame.env.memory().most_bytes;
     let cost = match edit.root {
         Root::Variable(slot) => {
-            // Taken out, because the indices are borrowed from the same frame.
+            // The value is taken out while it is changed, because the indices are borrowed from the same frame.
             let mut whole = take(frame.place(slot));
-            let changed = change(edit, &mut whole, &mut operand, frame.words, most_bytes);
+            let changed = change(edit, &mut whole, &mut operand, frame.words, frame.env.memory().most_bytes);
             *frame.place(slot) = whole;
             changed?
         }
-        Root::Field(object, field) => {
-            let (object, env) = (frame.object(object), &mut *frame.env);
-            let placed = env.world().registry().placed(field);
-            match placed.storage {
-                _ if edit.path.is_empty() && edit.change == Change::Set => {
-                    env.write(object, field, take(&mut operand)).map(|()| 1)?
-                }
-                // A native type must hear of a change to `label`.
-                Storage::Datum(column)
-                    if placed.owner != TypeId::OBJECT
-                        && placed.field.domain().is_none()
-                        && !operand.holds_nan(&edit.ty) =>
-                {
-                    match env.datum_mut(object, column as usize) {
-                        Some(whole) => change(edit, whole, &mut operand, frame.words, most_bytes)?,
-                        None => return Err(absent(env, object, field)),
-                    }
-                }
-                // The field judges the whole new value.
-                _ => {
-                    let mut whole = env.view().read_assigned(object, field)?;
-                    let cost = change(edit, &mut whole, &mut operand, frame.words, most_bytes)? + cost_to_copy(&whole);
-                    env.write(object, field, whole).map(|()| cost)?
-                }
-            }
-        }
+        Root::Field(object, field) => change_field(edit, frame.object(object), field, &mut operand, frame)?,
     };
     frame.data[usize::from(data)] = operand;
+    Ok(cost)
+}
+
+fn change_field(
+    edit: &Edit,
+    object: Handle,
+    field: FieldId,
+    operand: &mut Datum,
+    frame: &mut Frame<'_, impl Environment>,
+) -> Result<i64, Fault> {
+    let env = &mut *frame.env;
+    if edit.path.is_empty() && matches!(edit.change, Change::Set) {
+        env.write(object, field, take(operand))?;
+        return Ok(1);
+    }
+    let most_bytes = env.memory().most_bytes;
+    let placed = env.world().registry().placed(field);
+    // A field is changed in place only if nothing need see the whole new value. A domain must, and a native type must
+    // be told of a change to a field of `Object`, such as `label`.
+    if let Storage::Datum(column) = placed.storage
+        && placed.owner != TypeId::OBJECT
+        && placed.field.domain().is_none()
+        && !operand.holds_nan(&edit.ty)
+    {
+        return match env.datum_mut(object, column as usize) {
+            Some(whole) => change(edit, whole, operand, frame.words, most_bytes),
+            None => Err(absent(env, object, field)),
+        };
+    }
+    let mut whole = env.view().read_assigned(object, field)?;
+    let cost = change(edit, &mut whole, operand, frame.words, most_bytes)? + cost_to_copy(&whole);
+    env.write(object, field, whole)?;
     Ok(cost)
 }
 
@@ -136,28 +135,30 @@ fn change(
             Part::Member(index) => index.into(),
             Part::Component(axis) => axis.into(),
         };
-        target = match target {
+        // A component or a word is no datum of its own, so the path ends there, and the change can only be to set it.
+        match target {
             Datum::Vector(vector) => {
                 vector[index as usize] = take(operand).float();
                 return Ok(cost);
             }
-            Datum::Items(items) if (index as usize) < items.len() => {
-                let Datum::Items(items) = target else { break };
-                &mut items.make_mut()[index as usize]
+            Datum::Word(_) | Datum::Text(_) | Datum::Words(_) => {
+                set_item_word(target, index, take(operand).word())?;
+                return Ok(cost);
             }
-            _ => return set_item_word(target, index, take(operand).word()).map(|_| cost),
-        };
+            Datum::Items(items) if index as usize >= items.len() => {
+                return Err(out_of_range(&Datum::Items(items.clone()), index));
+            }
+            Datum::Items(items) => target = &mut items.make_mut()[index as usize],
+        }
     }
     match edit.change {
         Change::Set => *target = take(operand),
-        Change::Push => cost += push(target, take(operand)),
-        Change::Append => cost += append(target, &take(operand), most_bytes)?,
-        Change::Pop | Change::Remove => {
-            let last = target.count().checked_sub(1).ok_or("cannot take an element from an empty list")?;
-            let index = if edit.change == Change::Pop { last as u64 } else { operand.word() };
-            cost += cost_to_unshare(target) + (last.saturating_sub(index as usize) / BYTES_PER_COST_UNIT) as i64;
-            *operand = target.remove(index as usize).ok_or_else(|| out_of_range(target, index))?;
+        Change::Push => {
+            cost += 1 + cost_to_unshare(target);
+            target.push(take(operand));
         }
+        Change::Append => cost += append(target, &take(operand), most_bytes)?,
+        Change::Method(_, method) => cost += method(target, operand)?,
     }
     Ok(cost)
 }
@@ -169,11 +170,12 @@ pub fn append(head: &mut Datum, tail: &Datum, most_bytes: usize) -> Result<i64, 
         (Datum::Text(head), Datum::Text(tail)) => {
             let before = head.as_ptr();
             head.push_str(tail);
-            // A string does not say whether it is shared, but a copy shows.
+            // A string does not tell whether it is shared, but if its address has changed, it has been copied.
             cost += if head.as_ptr() == before { 0 } else { (head.len() / BYTES_PER_COST_UNIT) as i64 };
         }
         (Datum::Words(head), Datum::Words(tail)) => head.extend_from_slice(tail),
         (Datum::Items(head), Datum::Items(tail)) => head.extend_from_slice(tail),
+        // Any empty list may be held as `Words`, so if the two differ, one of them is empty.
         _ if tail.count() > 0 => *head = tail.clone(),
         _ => {}
     }
@@ -181,7 +183,7 @@ pub fn append(head: &mut Datum, tail: &Datum, most_bytes: usize) -> Result<i64, 
 }
 
 #[cold]
-fn out_of_range(list: &Datum, index: u64) -> Fault {
+pub fn out_of_range(list: &Datum, index: u64) -> Fault {
     let fault = Fault::from(format!("index {} is out of range for a list of length {}", index as i64, list.count()));
     fault.hint("indices go from 0 to `len(list) - 1`")
 }

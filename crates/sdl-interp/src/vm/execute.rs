@@ -6,7 +6,7 @@ use sdl_sim::{Handle, Vec3};
 
 use super::frame::{Frame, Words, absent, set_vector, set_words, vector};
 use super::stack::{Cursor, FrameShift, Stack};
-use super::{Environment, Exit, builtin, edit};
+use super::{Environment, Exit, data_op, edit};
 use crate::arithmetic::{Binary, Unary};
 use crate::bytecode::{Bank, Code, Op};
 
@@ -23,6 +23,7 @@ pub fn execute(
     let exit = 'frame: loop {
         let words: &mut Words = stack.words[cursor.words as usize..].first_chunk_mut().expect("each call makes room");
 
+        // These are macros and not closures, because they leave the loops and share the borrow of `words`.
         macro_rules! word {
             ($register:expr) => {
                 words[usize::from($register)]
@@ -38,13 +39,15 @@ pub fn execute(
         }
         macro_rules! binary {
             ($operation:expr, $to:expr, $a:expr, $right:expr) => {{
-                let (left, right) = (word!($a), $right);
+                let left = word!($a);
+                let right = $right;
                 word!($to) = check!($operation.apply(left, right).ok_or_else(|| $operation.fault(left, right)));
             }};
         }
         macro_rules! componentwise {
             ($operation:expr, $to:expr, $a:expr, $right:expr) => {{
-                let ([x, y, z], [u, v, w]) = (vector(words, $a), $right);
+                let [x, y, z] = vector(words, $a);
+                let [u, v, w] = $right;
                 let apply =
                     |a: f64, b: f64| f64::from_bits($operation.apply(a.to_bits(), b.to_bits()).unwrap_or_default());
                 set_vector(words, $to, [apply(x, u), apply(y, v), apply(z, w)]);
@@ -62,7 +65,8 @@ pub fn execute(
                 next = $address as usize
             };
         }
-        // An op that finds no fuel runs again once there is some, and is the one to blame if there is not.
+        // If the allowance has run out, the op runs again after the budget check, and is the place of the error if that
+        // fails.
         macro_rules! spend {
             () => {
                 if *allowance <= 0 {
@@ -115,7 +119,11 @@ pub fn execute(
 
                 Op::Unary { operation, to, a } => word!(to) = check!(operation.compute(word!(a))),
                 Op::Binary { operation, to, a, b } => word!(to) = check!(operation.compute(word!(a), word!(b))),
-                Op::OfTimes { operation, to, a, b } => {
+                Op::Compute { kernel, to, operands } => {
+                    let operands = operands.map(|register| word!(register));
+                    word!(to) = check!(code.kernels[kernel as usize].apply(None, operands));
+                }
+                Op::TimeOperation { operation, to, a, b } => {
                     word!(to) = operation.apply(&env.world().clock, word!(a), word!(b))
                 }
                 Op::ToFloat { to, a } => word!(to) = Unary::ToFloat.apply(word!(a)).unwrap_or_default(),
@@ -187,17 +195,24 @@ pub fn execute(
                     continue 'frame;
                 }
                 Op::Wait { seconds, words: top, data } => {
-                    let (seconds, data) = (f64::from_bits(word!(seconds)), cursor.data + u32::from(data));
-                    break 'frame Exit::Wait { seconds, words: cursor.words + u32::from(top), data };
+                    let seconds = f64::from_bits(word!(seconds));
+                    break 'frame Exit::Wait {
+                        seconds,
+                        words: cursor.words + u32::from(top),
+                        data: cursor.data + u32::from(data),
+                    };
                 }
                 Op::CallDriver { site, words, data } => {
-                    let (words, data) = (cursor.words + u32::from(words), cursor.data + u32::from(data));
+                    let words = cursor.words + u32::from(words);
+                    let data = cursor.data + u32::from(data);
                     break 'frame Exit::CallDriver { site, words, data };
                 }
 
                 Op::GetGlobal { to, global } => word!(to) = env.memory().globals[global as usize].word(),
                 Op::SetGlobal { global, from } => {
-                    global_word(env, global).into_iter().for_each(|word| *word = word!(from))
+                    if let Some(word) = global_word(env, global) {
+                        *word = word!(from);
+                    }
                 }
                 Op::AddToGlobal { global, from } => accumulate!(Binary::Add, global, word!(from)),
                 Op::AddIntToGlobal { global, from } => accumulate!(Binary::AddInt, global, word!(from)),
@@ -208,7 +223,8 @@ pub fn execute(
                     word!(to) = check!(edit::item_word(frame!().peek(of), index));
                 }
                 Op::InnerWord { to, of, outer, index, offset } if of.bank() != Bank::Temporary => {
-                    let (outer, index) = (word!(outer), word!(index).wrapping_add_signed(offset.into()));
+                    let outer = word!(outer);
+                    let index = word!(index).wrapping_add_signed(offset.into());
                     word!(to) = check!(edit::inner_word(frame!().peek(of), outer, index));
                 }
                 Op::SetItemWordK { of, index, k } => {
@@ -216,7 +232,9 @@ pub fn execute(
                     *allowance -= check!(edit::set_item_word(frame!().place(of), index, k));
                 }
                 Op::SetInnerWord { of, outer, index, from } => {
-                    let (outer, index, word) = (word!(outer), word!(index), word!(from));
+                    let outer = word!(outer);
+                    let index = word!(index);
+                    let word = word!(from);
                     *allowance -= check!(edit::set_inner_word(frame!().place(of), outer, index, word));
                 }
                 Op::PushWord { onto, from } if *allowance >= 0 => {
@@ -224,7 +242,7 @@ pub fn execute(
                     *allowance -= edit::push_word(frame!().place(onto), word);
                 }
                 Op::Length { to, of } if of.bank() != Bank::Temporary => {
-                    let (length, cost) = builtin::length(frame!().peek(of));
+                    let (length, cost) = data_op::length(frame!().peek(of));
                     word!(to) = length as u64;
                     *allowance -= cost;
                 }
@@ -234,14 +252,12 @@ pub fn execute(
                 }
                 Op::GetVector { to, object, column, field } => {
                     let object = Handle::from_bits(word!(object));
-                    set_vector(
-                        words,
-                        to,
-                        check!(env.vector(object, column as usize).ok_or_else(|| absent(env, object, field))),
-                    );
+                    let vector = check!(env.vector(object, column as usize).ok_or_else(|| absent(env, object, field)));
+                    set_vector(words, to, vector);
                 }
                 Op::SetItemWord { of, index, from } => {
-                    let (index, word) = (word!(index), word!(from));
+                    let index = word!(index);
+                    let word = word!(from);
                     *allowance -= check!(edit::set_item_word(frame!().place(of), index, word));
                 }
                 Op::GetWord { to, object, column, field } => {
@@ -252,7 +268,7 @@ pub fn execute(
                     check!(set_words(env, guard, Handle::from_bits(word!(object)), column, field, [word!(from)]));
                 }
 
-                // Some of the rest can allocate without bound, so they too wait for fuel.
+                // Some of the remaining ops allocate, so they too wait for a budget check, which also measures memory.
                 _ if *allowance < 0 => break 'frame Exit::BudgetCheckDue,
                 _ => *allowance -= check!(frame!().run(op)),
             }

@@ -9,7 +9,7 @@ use sdl_sim::{Type, Value};
 
 use crate::bytecode::Piece;
 
-/// The text is built in a buffer that is used again, so that a short one needs no allocation. This much of it is kept.
+/// Text is built in a reused buffer, so that a short string needs no allocation. This much of the buffer is kept.
 const KEPT_BYTES: usize = 4096;
 
 pub fn format(pieces: &[Piece], operands: &[Datum], world: &World) -> EcoString {
@@ -44,39 +44,42 @@ pub fn sides(left: &Value, right: &Value, world: &World) -> EcoString {
 
 fn fill(out: &mut String, pieces: &[Piece], operands: &[Datum], world: &World) {
     let mut operands = operands.iter();
+    let mut next_operand = || operands.next().expect("each hole has an operand");
     for piece in pieces {
-        if let Piece::Text(text) = piece {
-            out.push_str(text);
-            continue;
-        }
-        let Some(datum) = operands.next() else { break };
         match piece {
-            Piece::Plain(Type::String) | Piece::Text(_) => out.push_str(datum.text()),
-            Piece::Plain(Type::Int) => out.push_str(itoa::Buffer::new().format(datum.word() as i64)),
-            Piece::Plain(ty) => show(out, &datum.to_value(ty), Style::Quoted, &|object| world.name(object)),
+            Piece::Text(text) => out.push_str(text),
+            Piece::Plain(Type::String) => out.push_str(next_operand().text()),
+            Piece::Plain(Type::Int) => out.push_str(itoa::Buffer::new().format(next_operand().word() as i64)),
+            Piece::Plain(ty) => show(out, &next_operand().to_value(ty), Style::Quoted, &|object| world.name(object)),
             Piece::Number { ty: Type::Int, decimals, unit, .. } if unit.is_empty() => {
-                // Not through a float, which would lose the digits of a large one.
-                let zeros = "0".repeat(decimals.map_or(0, usize::from));
-                _ = write!(out, "{}{}{zeros}", datum.word() as i64, if zeros.is_empty() { "" } else { "." });
-            }
-            Piece::Number { ty, decimals, size, unit } => {
-                let number = |out: &mut String, number: f64| {
-                    match decimals {
-                        Some(decimals) => show_fixed(out, number / size, usize::from(*decimals)),
-                        None => show_number(out, number / size),
-                    }
-                    out.extend([" ", unit].into_iter().filter(|_| !unit.is_empty()));
-                };
-                if let Datum::Vector(vector) = datum {
-                    for (before, component) in ["(", ", ", ", "].into_iter().zip(vector) {
-                        out.push_str(before);
-                        number(out, *component);
-                    }
-                    out.push(')');
-                } else {
-                    number(out, datum.to_value(ty).as_f64().unwrap_or_default());
+                // Going through a float would lose the digits of a large integer.
+                _ = write!(out, "{}", next_operand().word() as i64);
+                if let Some(decimals @ 1..) = *decimals {
+                    _ = write!(out, ".{}", "0".repeat(decimals.into()));
                 }
             }
+            Piece::Number { ty: Type::Vector(_), decimals, size, unit } => {
+                for (before, component) in ["(", ", ", ", "].into_iter().zip(next_operand().vector()) {
+                    out.push_str(before);
+                    show_in_unit(out, component / size, *decimals, unit);
+                }
+                out.push(')');
+            }
+            Piece::Number { ty, decimals, size, unit } => {
+                let number = next_operand().to_value(ty).as_f64().unwrap_or_default();
+                show_in_unit(out, number / size, *decimals, unit);
+            }
         }
+    }
+}
+
+fn show_in_unit(out: &mut String, number: f64, decimals: Option<u8>, unit: &str) {
+    match decimals {
+        Some(decimals) => show_fixed(out, number, decimals.into()),
+        None => show_number(out, number),
+    }
+    if !unit.is_empty() {
+        out.push(' ');
+        out.push_str(unit);
     }
 }

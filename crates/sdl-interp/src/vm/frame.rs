@@ -1,4 +1,4 @@
-//! The ops on data registers, cells and whole fields.
+//! The slower ops: those on data registers, cells and whole fields.
 
 use std::mem::take;
 
@@ -6,12 +6,12 @@ use sdl_sim::engine::{Datum, FieldId, Storage};
 use sdl_sim::{Fault, Handle};
 
 use super::memory::Memory;
-use super::{Environment, builtin, edit};
+use super::{Environment, cost_to_copy, data_op, edit};
 use crate::bytecode::{Bank, Code, Guard, Op, REGISTERS, Register, Slot};
 
 pub type Words = [u64; REGISTERS];
 
-/// All that a [`Slot`] can name.
+/// The running function's registers, with all else that a [`Slot`] can name.
 pub struct Frame<'a, R> {
     pub code: &'a Code,
     pub words: &'a mut Words,
@@ -20,20 +20,20 @@ pub struct Frame<'a, R> {
 }
 
 impl<R: Environment> Frame<'_, R> {
-    /// Runs an op that neither jumps nor calls, and gives its cost in fuel.
+    /// Runs an op that neither jumps nor calls, and gives its cost to the budget.
     #[inline(never)]
     pub fn run(&mut self, op: &Op) -> Result<i64, Fault> {
         match *op {
-            Op::Draw { draw, to, a, b } => {
-                let (a, b) = (self.word(a), self.word(b));
-                self.words[usize::from(to)] = draw.apply(self.env.random(), a, b).ok_or_else(|| draw.fault(a, b))?;
+            Op::Draw { kernel, to, operands } => {
+                let operands = operands.map(|register| self.word(register));
+                self.words[usize::from(to)] =
+                    self.code.kernels[kernel as usize].apply(Some(self.env.random()), operands)?;
             }
             Op::Define { global } => self.memory_mut().defined[global as usize] = true,
+            // The dispatch loop sends this op here only if the global is not defined.
             Op::Require { global } => {
-                let fault = Fault::from(format!(
-                    "`{}` is used before its `let` has run",
-                    self.code.global_names[global as usize]
-                ));
+                let name = &self.code.global_names[global as usize];
+                let fault = Fault::from(format!("`{name}` is used before its `let` has run"));
                 return Err(fault.hint("move the `let` up, above whatever leads here"));
             }
             Op::IsDefined { to, global } => {
@@ -61,7 +61,7 @@ impl<R: Environment> Frame<'_, R> {
             }
 
             Op::Length { to, of } => {
-                let (length, cost) = self.read(of, builtin::length);
+                let (length, cost) = self.read(of, data_op::length);
                 self.words[usize::from(to)] = length as u64;
                 return Ok(cost);
             }
@@ -83,17 +83,18 @@ impl<R: Environment> Frame<'_, R> {
                 self.words[usize::from(to)] = self.read(of, |list| edit::item_word(list, index))?;
             }
             Op::InnerWord { to, of, outer, index, offset } => {
-                let (outer, index) = (self.word(outer), self.word(index).wrapping_add_signed(offset.into()));
+                let outer = self.word(outer);
+                let index = self.word(index).wrapping_add_signed(offset.into());
                 self.words[usize::from(to)] = self.read(of, |list| edit::inner_word(list, outer, index))?;
             }
             Op::EqualText { to, a, b } => {
                 self.words[usize::from(to)] = (self.peek(a).text() == self.peek(b).text()).into();
-                return Ok(self.read(a, super::cost_to_copy).min(self.read(b, super::cost_to_copy)));
+                return Ok(self.read(a, cost_to_copy).min(self.read(b, cost_to_copy)));
             }
             Op::Edit { edit, data } => return edit::apply(&self.code.edits[edit as usize], data, self),
-            Op::Builtin { builtin, data, count } => {
+            Op::Data { op, data, count } => {
                 let registers = &mut self.data[usize::from(data)..];
-                return builtin::call(&self.code.builtins[builtin as usize], registers, usize::from(count), self.env);
+                return data_op::run(&self.code.data_ops[op as usize], registers, usize::from(count), self.env);
             }
 
             Op::GetDatum { to, object, column, field } => {
@@ -108,7 +109,8 @@ impl<R: Environment> Frame<'_, R> {
                 self.data[usize::from(to)] = self.env.view().read_assigned(self.object(object), field)?
             }
             Op::SetVector { object, from, column, field } => {
-                let (object, vector) = (self.object(object), vector(self.words, from).map(f64::to_bits));
+                let object = self.object(object);
+                let vector = vector(self.words, from).map(f64::to_bits);
                 set_words(self.env, Guard::NotNan, object, column, field, vector)?;
             }
             Op::ObjectExists { to, object } => {
@@ -148,18 +150,20 @@ impl<R: Environment> Frame<'_, R> {
         peek(self.code, self.words, self.data, self.env.memory(), slot)
     }
 
+    /// Whether [`split`](Self::split) can borrow the slot beside this register, which saves a copy on the way.
     #[inline(always)]
     fn lies_below(&self, slot: Slot, register: usize) -> bool {
         slot.bank() != Bank::Temporary && (slot.bank() != Bank::Register || slot.index() < register)
     }
 
-    /// A slot to read, and a data register above it to write.
+    /// Borrows a slot to read, and a data register above it to write.
     #[inline(always)]
     fn split(&mut self, slot: Slot, register: usize) -> (&Datum, &mut Datum) {
         let (below, above) = self.data.split_at_mut(register);
         (peek(self.code, self.words, below, self.env.memory(), slot), &mut above[0])
     }
 
+    /// Reads a slot, and then empties it if it is a temporary.
     #[inline(always)]
     fn read<T>(&mut self, slot: Slot, read: impl FnOnce(&Datum) -> T) -> T {
         let result = read(self.peek(slot));
@@ -187,7 +191,7 @@ impl<R: Environment> Frame<'_, R> {
 
 #[inline(always)]
 fn peek<'a>(code: &'a Code, words: &Words, data: &'a [Datum], memory: &'a Memory, slot: Slot) -> &'a Datum {
-    // A test for the commonest, since the `match` is a second dispatch.
+    // Registers are the commonest by far, and one test is faster than the jump table of the `match`.
     if slot.bank() == Bank::Register {
         return &data[slot.index()];
     }
@@ -243,7 +247,8 @@ pub fn set_words<const N: usize>(
     Ok(())
 }
 
-/// The slow way, for an object that is gone or must hear of the write. The words may be one component of the field.
+/// Writes the whole field with all its checks, for an object that is gone or must be told of the write. The words may
+/// be just one component of a vector.
 #[inline(never)]
 fn write_whole(
     env: &mut impl Environment,
@@ -254,8 +259,9 @@ fn write_whole(
 ) -> Result<(), Fault> {
     let datum = match (env.view().read(object, field)?, env.world().registry().placed(field).storage) {
         (Datum::Vector(mut vector), Storage::Vector(start)) => {
-            let components = vector[(first - start) as usize..].iter_mut();
-            components.zip(words).for_each(|(component, &word)| *component = f64::from_bits(word));
+            for (component, &word) in vector[(first - start) as usize..].iter_mut().zip(words) {
+                *component = f64::from_bits(word);
+            }
             Datum::Vector(vector)
         }
         _ => Datum::Word(words[0]),

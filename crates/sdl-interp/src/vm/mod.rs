@@ -1,8 +1,8 @@
 //! The register machine. It computes, reads and writes; for anything else it returns to its driver.
 
 pub mod batch;
-mod builtin;
 mod cost;
+mod data_op;
 mod edit;
 mod execute;
 mod format;
@@ -14,7 +14,8 @@ pub mod stack;
 use sdl_sim::engine::{Datum, FieldId, World};
 use sdl_sim::{Fault, Handle, Random, View};
 
-pub use cost::{ALLOCATION_COST, BYTES_PER_COST_UNIT, cost_to_copy, cost_to_read};
+pub use cost::{ALLOCATION_COST, BYTES_PER_COST_UNIT, cost_to_copy, cost_to_read, cost_to_unshare};
+pub use edit::out_of_range;
 pub use execute::execute;
 use memory::Memory;
 pub use native::{NativeArguments, result_of};

@@ -67,7 +67,8 @@ struct Assignment {
 
 impl Writer<'_> {
     fn write_all(&mut self) {
-        let (program, world) = (self.machine.program(), self.machine.world());
+        let program = self.machine.program();
+        let world = self.machine.world();
         let objects = self.objects_to_save();
         self.saved = objects.iter().map(|&(object, _)| object).collect();
         let script_types = objects.iter().map(|&(_, ty)| ty).filter(|&ty| program.is_scripted(ty));
@@ -99,7 +100,8 @@ impl Writer<'_> {
 
     /// A script can declare a name only once, so the objects of a type that the REPL has redefined are left out.
     fn objects_to_save(&mut self) -> Vec<(Handle, TypeId)> {
-        let (program, world) = (self.machine.program(), self.machine.world());
+        let program = self.machine.program();
+        let world = self.machine.world();
         let name_of = |ty| world.registry().schema(ty).name.as_str();
         let is_redefined = |&&ty: &&TypeId| program.is_scripted(ty) && world.registry().find(name_of(ty)) != Some(ty);
         let mut objects = Vec::new();
@@ -145,7 +147,8 @@ impl Writer<'_> {
     }
 
     fn settings(&mut self) {
-        let (program, world) = (self.machine.program(), self.machine.world());
+        let program = self.machine.program();
+        let world = self.machine.world();
         _ = writeln!(self.script, "{SAVED_HEADER}, format {FORMAT}");
         for library in &world.registry().libraries.loaded {
             _ = writeln!(self.script, "use library {};", self.literal(&library.name.as_str().into()));
@@ -311,42 +314,48 @@ impl Writer<'_> {
 
     /// Puts `none` for each task, and for each object that the script does not have at this point. Gives those objects.
     fn blank_missing(&self, value: &mut Value) -> Vec<Handle> {
-        match value {
-            Value::List(items) => items.iter_mut().flat_map(|item| self.blank_missing(item)).collect(),
-            Value::Record(fields) => fields.values_mut().flat_map(|field| self.blank_missing(field)).collect(),
-            _ => {
-                let missing = self.missing(value);
-                if missing.is_some() || matches!(value, Value::Task(_)) {
-                    *value = Value::None;
-                }
-                Vec::from_iter(missing)
-            }
+        let mut missing = Vec::from_iter(self.missing(value));
+        if !missing.is_empty() || matches!(value, Value::Task(_)) {
+            *value = Value::None;
         }
+        for part in value.parts_mut() {
+            missing.extend(self.blank_missing(part));
+        }
+        missing
     }
 
     /// The same for a field of a native type.
     ///
     /// A Rust struct may have no place for `none`. So a list loses the element, and a handle that `is_assigned_later`
     /// has an earlier object of its type until then, if there is one.
+    #[deny(clippy::wildcard_enum_match_arm)]
     fn drop_missing(&self, value: &mut Value, ty: &Type, is_assigned_later: bool) -> Vec<Handle> {
         let mut missing = Vec::new();
         let mut parts = vec![(value, ty)];
         while let Some((part, ty)) = parts.pop() {
-            match (part, ty) {
-                (Value::List(items), Type::List(element)) => {
-                    items.retain(|item| self.missing(item).inspect(|&other| missing.push(other)).is_none());
+            match part {
+                Value::List(items) => {
+                    let Type::List(element) = ty else { continue };
+                    missing.extend(items.iter().filter_map(|item| self.missing(item)));
+                    items.retain(|item| self.missing(item).is_none());
                     parts.extend(items.iter_mut().map(|item| (item, &**element)));
                 }
-                (Value::Record(values), Type::Record(fields)) => {
-                    parts.extend(values.values_mut().zip(fields.iter().map(Field::ty)));
+                Value::Record(values) => parts.extend(values.values_mut().zip(ty.parts())),
+                &mut Value::Handle(other) if !self.made.contains(&other) => {
+                    missing.push(other);
+                    let is_coming = is_assigned_later && self.saved.contains(&other);
+                    *part = if is_coming { self.stand_in(ty).into() } else { Value::None };
                 }
-                (part, _) => {
-                    if let Some(other) = self.missing(part) {
-                        missing.push(other);
-                        let is_coming = is_assigned_later && self.saved.contains(&other);
-                        *part = is_coming.then(|| self.stand_in(ty)).flatten().into();
-                    }
-                }
+                Value::Int(_)
+                | Value::Float(_)
+                | Value::Quantity(..)
+                | Value::Bool(_)
+                | Value::String(_)
+                | Value::Vector(..)
+                | Value::Handle(_)
+                | Value::Task(_)
+                | Value::None => {}
+                _ => unreachable!("clippy holds this match to every kind of value"),
             }
         }
         missing
@@ -371,7 +380,8 @@ impl Writer<'_> {
 
     /// Text that gives exactly this value.
     fn literal(&self, value: &Value) -> String {
-        let (world, mut text) = (self.machine.world(), String::new());
+        let world = self.machine.world();
+        let mut text = String::new();
         let find = |object| {
             format!("find({}, {:#})", world.view().type_name(object), Value::String(world.name(object))).into()
         };

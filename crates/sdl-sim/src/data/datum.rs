@@ -2,9 +2,9 @@
 
 use ecow::{EcoString, EcoVec};
 
-use crate::{Dimension, Fault, Handle, Type, Value, Vec3};
+use crate::{Dimension, Fault, Field, Handle, Params, Type, Value, Vec3};
 
-/// Whoever holds a datum knows its [`Type`]. Copies share their memory until one is written.
+/// A datum does not know its [`Type`], so whoever holds it must. Copies share their memory until one is written.
 #[derive(Clone, Debug)]
 pub enum Datum {
     /// The bits of an integer, a float, a boolean or a handle. `none` is zero.
@@ -15,6 +15,33 @@ pub enum Datum {
     Words(EcoVec<u64>),
     /// Another list, or a record's fields in the order of their names.
     Items(EcoVec<Datum>),
+}
+
+/// How the values of a type are held in registers and columns.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Layout {
+    Word,
+    /// Three words.
+    Vector,
+    /// A whole [`Datum`], which may have a buffer on the heap.
+    Datum,
+}
+
+impl Layout {
+    pub fn of(ty: &Type) -> Self {
+        match ty {
+            Type::Int
+            | Type::Number(_)
+            | Type::Bool
+            | Type::Object(_)
+            | Type::Task
+            | Type::Nothing
+            | Type::None
+            | Type::Unknown => Self::Word,
+            Type::Vector(_) => Self::Vector,
+            Type::String | Type::List(_) | Type::Record(_) => Self::Datum,
+        }
+    }
 }
 
 impl Default for Datum {
@@ -33,7 +60,14 @@ impl Datum {
             Type::Vector(_) => Self::Vector([0.0; 3]),
             Type::List(_) => Self::EMPTY_LIST,
             Type::Record(fields) => Self::Items(fields.iter().map(|field| Self::zero(field.ty())).collect()),
-            _ => Self::Word(0),
+            Type::Int
+            | Type::Number(_)
+            | Type::Bool
+            | Type::Object(_)
+            | Type::Task
+            | Type::Nothing
+            | Type::None
+            | Type::Unknown => Self::Word(0),
         }
     }
 
@@ -68,7 +102,7 @@ impl Datum {
         match self {
             Self::Words(words) => words.len(),
             Self::Items(items) => items.len(),
-            _ => 0,
+            Self::Word(_) | Self::Vector(_) | Self::Text(_) => 0,
         }
     }
 
@@ -116,11 +150,12 @@ impl Datum {
         match self {
             Self::Words(words) => words.get(index).copied().map(Self::Word),
             Self::Items(items) => items.get(index).cloned(),
-            _ => None,
+            Self::Word(_) | Self::Vector(_) | Self::Text(_) => None,
         }
     }
 
-    /// The same as assigning a clone. That is built in pieces and then copied whole, which stalls the processor.
+    /// Does what `*self = source.clone()` does, but faster. A clone is built in pieces and then copied whole, which
+    /// stalls the processor.
     #[inline(always)]
     pub fn assign(&mut self, source: &Self) {
         match source {
@@ -141,15 +176,16 @@ impl Datum {
         match (&mut *self, item) {
             (Self::Words(words), Self::Word(word)) => words.push(word),
             (Self::Items(items), item) => items.push(item),
+            // An empty list is held as `Words` until its first element shows that it needs `Items`.
             (_, item) => *self = Self::Items([item].into()),
         }
     }
 
     pub fn remove(&mut self, index: usize) -> Option<Self> {
         match self {
-            Self::Words(words) if index < words.len() => Some(Self::Word(words.remove(index))),
-            Self::Items(items) if index < items.len() => Some(items.remove(index)),
-            _ => None,
+            Self::Words(words) => (index < words.len()).then(|| Self::Word(words.remove(index))),
+            Self::Items(items) => (index < items.len()).then(|| items.remove(index)),
+            Self::Word(_) | Self::Vector(_) | Self::Text(_) => None,
         }
     }
 
@@ -165,7 +201,9 @@ impl Datum {
             Type::Record(fields) => {
                 self.items().zip(other.items()).zip(fields.iter()).all(|((a, b), field)| a.equals(&b, field.ty()))
             }
-            _ => self.word() == other.word(),
+            Type::Int | Type::Bool | Type::Object(_) | Type::Task | Type::Nothing | Type::None | Type::Unknown => {
+                self.word() == other.word()
+            }
         }
     }
 
@@ -173,11 +211,20 @@ impl Datum {
         match ty {
             Type::Number(_) => self.float().is_nan(),
             Type::Vector(_) => self.vector().iter().any(|component| component.is_nan()),
-            Type::List(element) if element.holds(&|ty| matches!(ty, Type::Number(_) | Type::Vector(_))) => {
-                self.items().any(|item| item.holds_nan(element))
+            Type::List(element) => {
+                // Asking the type first saves going through a long list of anything else.
+                let has_floats = element.holds(&|ty| matches!(ty, Type::Number(_) | Type::Vector(_)));
+                has_floats && self.items().any(|item| item.holds_nan(element))
             }
             Type::Record(fields) => self.items().zip(fields.iter()).any(|(item, field)| item.holds_nan(field.ty())),
-            _ => false,
+            Type::Int
+            | Type::Bool
+            | Type::String
+            | Type::Object(_)
+            | Type::Task
+            | Type::Nothing
+            | Type::None
+            | Type::Unknown => false,
         }
     }
 
@@ -197,43 +244,67 @@ impl Datum {
             }
             Type::Object(_) if self.word() != 0 => Value::Handle(Handle::from_bits(self.word())),
             Type::Task if self.word() != 0 => Value::Task(self.word()),
-            _ => Value::None,
+            Type::Object(_) | Type::Task | Type::Nothing | Type::None | Type::Unknown => Value::None,
         }
     }
 
-    /// Holds a value to a type, and fills in a record's defaults. `is_a` says whether an object is of a type.
+    /// Checks that a value is of a type, and fills in a record's defaults. `is_a` says whether an object is of a type.
     pub fn from_value(value: &Value, ty: &Type, is_a: &impl Fn(Handle, &Type) -> bool) -> Result<Self, Fault> {
-        Ok(match (value, ty) {
-            (Value::Int(number), Type::Int) => Self::Word(*number as u64),
-            (Value::Int(number), Type::Number(_)) => Self::from_float(*number as f64),
-            (Value::Float(number), Type::Number(_)) => Self::from_float(*number),
-            (Value::Quantity(number, given), Type::Number(wanted)) if given == wanted => Self::from_float(*number),
-            (Value::Bool(flag), Type::Bool) => Self::Word(u64::from(*flag)),
-            (Value::String(text), Type::String) => Self::Text(text.clone()),
-            (Value::Vector(vector, given), Type::Vector(wanted)) if given == wanted || *given == Dimension::NONE => {
-                Self::Vector(<[f64; 3]>::from(*vector))
+        let datum = match value {
+            Value::Int(number) if *ty == Type::Int => Some(Self::Word(*number as u64)),
+            Value::Int(number) => matches!(ty, Type::Number(_)).then(|| Self::from_float(*number as f64)),
+            Value::Float(number) => matches!(ty, Type::Number(_)).then(|| Self::from_float(*number)),
+            Value::Quantity(number, dimension) => (*ty == Type::Number(*dimension)).then(|| Self::from_float(*number)),
+            Value::Bool(flag) => (*ty == Type::Bool).then(|| (*flag).into()),
+            Value::String(text) => (*ty == Type::String).then(|| Self::Text(text.clone())),
+            Value::Vector(vector, given) => {
+                let fits = matches!(ty, Type::Vector(wanted) if given == wanted || *given == Dimension::NONE);
+                fits.then(|| (*vector).into())
             }
-            (Value::List(items), Type::List(element)) => {
-                items.iter().map(|item| Self::from_value(item, element, is_a)).collect::<Result<_, _>>()?
+            Value::List(items) if let Type::List(element) = ty => {
+                Some(items.iter().map(|item| Self::from_value(item, element, is_a)).collect::<Result<_, _>>()?)
             }
-            (Value::Record(given), Type::Record(fields)) => {
-                let names = || fields.iter().map(|field| field.name());
-                if let Some((extra, _)) = given.iter().find(|(name, _)| !names().any(|known| known == *name)) {
-                    return Err(Fault::from(format!("`{ty}` has no field `{extra}`")).offer(extra, names()));
-                }
-                let items = fields.iter().map(|field| {
-                    let value = given.get(field.name()).or(field.default_value());
-                    let value = value.ok_or_else(|| format!("the record lacks its field `{}`", field.name()))?;
-                    let datum = Self::from_value(value, field.ty(), is_a)?;
-                    field.check_domain(&datum).map(|()| datum)
-                });
-                Self::Items(items.collect::<Result<_, _>>()?)
+            Value::Record(given) if let Type::Record(fields) = ty => Some(Self::from_record(given, fields, ty, is_a)?),
+            Value::List(_) | Value::Record(_) => None,
+            Value::Handle(handle) => {
+                (matches!(ty, Type::Object(_)) && is_a(*handle, ty)).then(|| Self::Word(handle.bits()))
             }
-            (Value::Handle(handle), Type::Object(_)) if is_a(*handle, ty) => Self::Word(handle.bits()),
-            (Value::Task(task), Type::Task) => Self::Word(*task),
-            (Value::None, Type::Object(_) | Type::Task | Type::None | Type::Nothing) => Self::Word(0),
-            _ => return Err(format!("expected `{ty}`, found {value}").into()),
-        })
+            Value::Task(task) => (*ty == Type::Task).then_some(Self::Word(*task)),
+            Value::None => {
+                matches!(ty, Type::Object(_) | Type::Task | Type::None | Type::Nothing).then_some(Self::Word(0))
+            }
+        };
+        datum.ok_or_else(|| format!("expected `{ty}`, found {value}").into())
+    }
+
+    fn from_record(
+        given: &Params,
+        fields: &[Field],
+        ty: &Type,
+        is_a: &impl Fn(Handle, &Type) -> bool,
+    ) -> Result<Self, Fault> {
+        for (name, _) in given.iter() {
+            if fields.iter().all(|field| field.name() != name) {
+                return Err(
+                    Fault::from(format!("`{ty}` has no field `{name}`")).offer(name, fields.iter().map(Field::name))
+                );
+            }
+        }
+        let mut items = EcoVec::with_capacity(fields.len());
+        for field in fields {
+            let value = given.get(field.name()).or(field.default_value());
+            let value = value.ok_or_else(|| format!("the record lacks its field `{}`", field.name()))?;
+            let datum = Self::from_value(value, field.ty(), is_a)?;
+            field.check_domain(&datum)?;
+            items.push(datum);
+        }
+        Ok(Self::Items(items))
+    }
+}
+
+impl From<bool> for Datum {
+    fn from(flag: bool) -> Self {
+        Self::Word(flag.into())
     }
 }
 

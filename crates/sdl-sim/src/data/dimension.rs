@@ -73,17 +73,25 @@ impl fmt::Display for Dimension {
         if let Some((name, _)) = NAMED.iter().find(|(_, dimension)| dimension == self) {
             return f.write_str(name);
         }
-        let factors = || BASE_UNITS.into_iter().zip(self.0.map(i16::from));
-        let power = |(name, exponent): (&str, i16)| match exponent {
-            1 => name.to_owned(),
-            _ => format!("{name}^{exponent}"),
-        };
-        let above: Vec<_> = factors().filter(|(_, exponent)| *exponent > 0).map(power).collect();
-        let mut below = factors().filter(|(_, exponent)| *exponent < 0);
+        let factors = BASE_UNITS.into_iter().zip(self.0.map(i16::from));
+        let above: Vec<_> = factors.clone().filter(|&(_, exponent)| exponent > 0).collect();
+        let below: Vec<_> = factors.filter(|&(_, exponent)| exponent < 0).collect();
+        // With nothing above the line, the exponents stay negative, as in `m^-1*s^-1`.
         if above.is_empty() {
-            return f.write_str(&below.map(power).collect::<Vec<_>>().join("*"));
+            return f.write_str(&product(&below));
         }
-        f.write_str(&above.join("*"))?;
-        below.try_for_each(|(name, exponent)| write!(f, "/{}", power((name, -exponent))))
+        f.write_str(&product(&above))?;
+        for (name, exponent) in below {
+            write!(f, "/{}", power(name, -exponent))?;
+        }
+        Ok(())
     }
+}
+
+fn product(factors: &[(&str, i16)]) -> String {
+    factors.iter().map(|&(name, exponent)| power(name, exponent)).collect::<Vec<_>>().join("*")
+}
+
+fn power(name: &str, exponent: i16) -> String {
+    if exponent == 1 { name.to_owned() } else { format!("{name}^{exponent}") }
 }

@@ -64,7 +64,8 @@ fn push_printable(out: &mut String, character: char) {
     }
 }
 
-/// Control characters do, and so do those that separate lines or reverse the direction of the text after them.
+/// Control characters steer a terminal, and so do those that separate lines or reverse the direction of the text after
+/// them.
 pub fn steers_a_terminal(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
@@ -74,7 +75,7 @@ pub fn show_number(out: &mut String, number: f64) {
         _ = write!(out, "{}", number as i64);
         return;
     }
-    // The shortest text of the rounded number is that number's own digits.
+    // Rust prints the shortest text that reads back as the same float, so after rounding there are no trailing digits.
     let rounded: f64 = format!("{number:.*e}", SIGNIFICANT_DIGITS - 1).parse().unwrap_or(number);
     _ = if (1e-6..1e15).contains(&rounded.abs()) { write!(out, "{rounded}") } else { write!(out, "{rounded:e}") };
 }
@@ -82,6 +83,7 @@ pub fn show_number(out: &mut String, number: f64) {
 pub fn show_fixed(out: &mut String, number: f64, decimals: usize) {
     let start = out.len();
     _ = write!(out, "{number:.decimals$}");
+    // A small negative number must not be shown as `-0.00`.
     if out[start..].strip_prefix('-').is_some_and(|digits| digits.bytes().all(|digit| b"0.".contains(&digit))) {
         out.remove(start);
     }
@@ -89,6 +91,7 @@ pub fn show_fixed(out: &mut String, number: f64, decimals: usize) {
 
 fn show_quantity(out: &mut String, number: f64, dimension: Dimension, style: Style) {
     match style {
+        // NaN and infinity take no unit, so as source they are multiplied by 1 of it.
         Style::Source if number.is_nan() && dimension == Dimension::NONE => out.push_str("0.0 / 0.0"),
         Style::Source if number.is_nan() => out.push_str("0.0 / 0.0 * 1"),
         Style::Source if dimension == Dimension::NONE => _ = write!(out, "{number:?}"),

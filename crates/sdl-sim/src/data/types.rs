@@ -39,7 +39,7 @@ pub enum Type {
     Unknown,
 }
 
-/// Names an object type. Two types with one name differ, if one shadows the other.
+/// Names an object type. In the REPL a type may be declared again, and the two then differ though they have one name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct TypeName {
     pub(crate) text: EcoString,
@@ -75,15 +75,51 @@ impl Type {
         Self::Object(TypeName { text: name.into(), generation: 0 })
     }
 
+    /// Whether it is an `Int`, a `Float` or a quantity.
+    pub fn is_number(&self) -> bool {
+        matches!(self, Self::Int | Self::Number(_))
+    }
+
+    /// The dimension of a number or of a vector's components. That of an `Int` is [`Dimension::NONE`].
+    pub fn dimension(&self) -> Option<Dimension> {
+        match self {
+            Self::Int => Some(Dimension::NONE),
+            Self::Number(dimension) | Self::Vector(dimension) => Some(*dimension),
+            Self::Bool
+            | Self::String
+            | Self::List(_)
+            | Self::Record(_)
+            | Self::Object(_)
+            | Self::Task
+            | Self::Nothing
+            | Self::None
+            | Self::Unknown => None,
+        }
+    }
+
+    /// The types directly inside it: that of a list's elements, or those of a record's fields.
+    pub fn parts(&self) -> impl Iterator<Item = &Type> {
+        let (element, fields) = match self {
+            Self::List(element) => (Some(&**element), &[][..]),
+            Self::Record(fields) => (None, &fields[..]),
+            Self::Int
+            | Self::Number(_)
+            | Self::Bool
+            | Self::String
+            | Self::Vector(_)
+            | Self::Object(_)
+            | Self::Task
+            | Self::Nothing
+            | Self::None
+            | Self::Unknown => (None, &[][..]),
+        };
+        element.into_iter().chain(fields.iter().map(Field::ty))
+    }
+
     /// Whether this type, or one inside it, passes the test.
     #[doc(hidden)]
     pub fn holds(&self, test: &impl Fn(&Type) -> bool) -> bool {
-        test(self)
-            || match self {
-                Self::List(element) => element.holds(test),
-                Self::Record(fields) => fields.iter().any(|field| field.ty().holds(test)),
-                _ => false,
-            }
+        test(self) || self.parts().any(|part| part.holds(test))
     }
 
     /// The same shape, with each innermost type changed.
@@ -95,7 +131,16 @@ impl Type {
             Self::Record(fields) => {
                 Self::record(fields.iter().map(|field| field.clone().with_type(field.ty().map(change))))
             }
-            _ => change(self),
+            Self::Int
+            | Self::Number(_)
+            | Self::Bool
+            | Self::String
+            | Self::Vector(_)
+            | Self::Object(_)
+            | Self::Task
+            | Self::Nothing
+            | Self::None
+            | Self::Unknown => change(self),
         }
     }
 }

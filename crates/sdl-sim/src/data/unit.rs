@@ -12,13 +12,13 @@ use crate::data::dimension::NAMED;
 #[derive(Clone, Debug)]
 pub struct Unit {
     pub dimension: Dimension,
-    /// To SI. It is absent for an SI unit, which is the usual case and needs no long arithmetic.
+    /// The exact factor to SI. It is absent for an SI unit, which is the usual case and needs no long arithmetic.
     factor: Option<BigRational>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum UnitError {
-    /// With the name's offset in the unit's text.
+    /// The name, and its offset in the unit's text.
     UnknownName(String, usize),
     TooLarge,
 }
@@ -57,10 +57,12 @@ impl Unit {
     /// Reads names joined by `*` or `/`, each with an optional `^` integer. It may start with `1/`.
     pub fn parse(text: &str) -> Result<Self, UnitError> {
         let mut unit = Self { dimension: Dimension::NONE, factor: None };
-        let (mut offset, mut degree) = (0, 0u64);
+        let mut offset = 0;
+        let mut degree = 0u64;
         for term in text.split(['*', '/']) {
             let (name, exponent) = term.split_once('^').unwrap_or((term, "1"));
-            if (offset, term) != (0, "1") {
+            let is_leading_one = offset == 0 && term == "1";
+            if !is_leading_one {
                 let known = table().find(|(known, ..)| *known == name);
                 let (_, dimension, factor) = known.ok_or_else(|| UnitError::UnknownName(name.into(), offset))?;
                 let sign = if text[..offset].ends_with('/') { -1 } else { 1 };
@@ -85,7 +87,8 @@ impl Unit {
     /// The decimal `digits` in this unit, in SI and rounded once. `None` if that is no finite number.
     pub fn to_si(&self, digits: &str) -> Option<f64> {
         let rough: f64 = digits.parse().ok().filter(|number: &f64| number.is_finite())?;
-        // A number that is neither zero nor infinite as a float has a small exponent.
+        // Zero is not converted exactly, because only it can be a finite float with a huge exponent, as in
+        // `0e999999999`.
         let Some(factor) = self.factor.as_ref().filter(|_| rough != 0.0) else { return Some(rough) };
         let (mantissa, exponent) = digits.split_once(['e', 'E']).unwrap_or((digits, "0"));
         let (whole, decimals) = mantissa.split_once('.').unwrap_or((mantissa, ""));

@@ -55,33 +55,61 @@ impl Value {
         if digits.parse::<f64>().is_err() {
             return Err(format!("{text:?} does not start with a number").into());
         }
-        let unit =
-            Unit::parse(if unit.is_empty() { "1" } else { unit.trim_start() }).map_err(|error| match &error {
-                UnitError::UnknownName(name, _) if name == "kph" || name == "kmh" => {
-                    Fault::from(error.to_string()).hint("write `km/h`")
-                }
-                UnitError::UnknownName(name, _) => Fault::from(error.to_string()).offer(name, Unit::names()),
-                UnitError::TooLarge => error.to_string().into(),
-            })?;
+        let unit = Unit::parse(if unit.is_empty() { "1" } else { unit.trim_start() }).map_err(unit_fault)?;
         let size = unit.to_si(digits.trim_start_matches(['+', '-'])).ok_or_else(|| format!("{text:?} is too large"))?;
         Ok(Self::number(if digits.starts_with('-') { -size } else { size }, unit.dimension))
     }
 
-    /// `what` names the value in the error.
+    /// Converts it to a Rust type. `what` names the value in the error.
     #[doc(hidden)]
     pub fn into_data<T: Data>(self, what: &str) -> Result<T, Fault> {
         T::from_value(self.clone())
             .ok_or_else(|| format!("`{what}` is {self}, which does not fit `{}`", std::any::type_name::<T>()).into())
     }
 
+    /// The values directly inside it: a list's elements, or a record's fields.
+    pub fn parts(&self) -> Vec<&Value> {
+        match self {
+            Self::List(items) => items.iter().collect(),
+            Self::Record(fields) => fields.iter().map(|(_, field)| field).collect(),
+            Self::Int(_)
+            | Self::Float(_)
+            | Self::Quantity(..)
+            | Self::Bool(_)
+            | Self::String(_)
+            | Self::Vector(..)
+            | Self::Handle(_)
+            | Self::Task(_)
+            | Self::None => Vec::new(),
+        }
+    }
+
+    /// The same, to change them.
+    pub fn parts_mut(&mut self) -> Vec<&mut Value> {
+        match self {
+            Self::List(items) => items.iter_mut().collect(),
+            Self::Record(fields) => fields.values_mut().collect(),
+            Self::Int(_)
+            | Self::Float(_)
+            | Self::Quantity(..)
+            | Self::Bool(_)
+            | Self::String(_)
+            | Self::Vector(..)
+            | Self::Handle(_)
+            | Self::Task(_)
+            | Self::None => Vec::new(),
+        }
+    }
+
     #[doc(hidden)]
     pub fn change_handles(&mut self, change: &mut impl FnMut(Handle) -> Result<Handle, Fault>) -> Result<(), Fault> {
-        match self {
-            Self::Handle(object) => change(*object).map(|changed| *object = changed),
-            Self::List(items) => items.iter_mut().try_for_each(|item| item.change_handles(change)),
-            Self::Record(fields) => fields.values_mut().try_for_each(|field| field.change_handles(change)),
-            _ => Ok(()),
+        if let Self::Handle(object) = self {
+            *object = change(*object)?;
         }
+        for part in self.parts_mut() {
+            part.change_handles(change)?;
+        }
+        Ok(())
     }
 
     /// An integer, float or quantity as a number in SI.
@@ -89,8 +117,24 @@ impl Value {
         match *self {
             Self::Int(number) => Some(number as f64),
             Self::Float(number) | Self::Quantity(number, _) => Some(number),
-            _ => None,
+            Self::Bool(_)
+            | Self::String(_)
+            | Self::Vector(..)
+            | Self::List(_)
+            | Self::Record(_)
+            | Self::Handle(_)
+            | Self::Task(_)
+            | Self::None => None,
         }
+    }
+}
+
+fn unit_fault(error: UnitError) -> Fault {
+    let fault = Fault::from(error.to_string());
+    match error {
+        UnitError::UnknownName(name, _) if name == "kph" || name == "kmh" => fault.hint("write `km/h`"),
+        UnitError::UnknownName(name, _) => fault.offer(&name, Unit::names()),
+        UnitError::TooLarge => fault,
     }
 }
 

@@ -15,7 +15,8 @@ pub struct Digest {
 }
 
 impl Digest {
-    /// Takes in the present instant, unless its state is that of the one before. So a jump of the clock changes nothing.
+    /// Takes in the present instant, unless its state is that of the one before. So a jump of the clock changes
+    /// nothing.
     pub fn add(&mut self, world: &World) {
         let state = state_of(world);
         if self.latest_state.replace(state) != Some(state) {
@@ -36,14 +37,15 @@ pub fn state_of(world: &World) -> u128 {
     types.sort_by_key(|&ty| registry.schema(ty).name.as_str());
     let mut hasher = Hasher::default();
     for ty in types {
-        let (schema, table) = (registry.schema(ty), &world.tables[ty.0 as usize]);
+        let schema = registry.schema(ty);
+        let table = &world.tables[ty.0 as usize];
         let mut rows: Vec<_> = (0..table.handles.len()).collect();
         rows.sort_by_key(|&row| table.handles[row]);
         hasher.text(schema.name.as_str());
         hasher.word(rows.len() as u64);
         for object in rows.iter().map(|&row| Handle::from_bits(table.handles[row])) {
             hasher.word(object.number());
-            // A name counts by its text, whether it was given or is the default.
+            // A given name that equals the default one must hash the same, so both are hashed as their ordinal.
             let [name, uuid] = world.given_texts(object);
             let as_default = |name: &str| {
                 let ordinal = name.strip_prefix(schema.name.as_str())?.strip_prefix(' ')?;
@@ -53,7 +55,9 @@ pub fn state_of(world: &World) -> u128 {
                 Some(ordinal) => hasher.word(ordinal),
                 None => hasher.text(name.unwrap_or_default()),
             }
-            uuid.into_iter().for_each(|uuid| hasher.text(uuid));
+            if let Some(uuid) = uuid {
+                hasher.text(uuid);
+            }
         }
         let fields = schema.fields.iter().map(|&field| registry.placed(field));
         let mut fields: Vec<_> =
@@ -73,19 +77,30 @@ pub fn state_of(world: &World) -> u128 {
 struct Hasher(Vec<u8>);
 
 impl Hasher {
+    #[deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
     fn datum(&mut self, datum: &Datum, ty: &Type) {
         match ty {
+            Type::Int | Type::Bool | Type::Nothing | Type::None | Type::Unknown => self.word(datum.word()),
             Type::Number(_) => self.number(datum.float()),
-            Type::Vector(_) => datum.vector().into_iter().for_each(|component| self.number(component)),
+            Type::Vector(_) => {
+                for component in datum.vector() {
+                    self.number(component);
+                }
+            }
             Type::String => self.text(datum.text()),
             Type::List(element) => {
                 self.word(datum.count() as u64);
-                datum.items().for_each(|item| self.datum(&item, element));
+                for item in datum.items() {
+                    self.datum(&item, element);
+                }
             }
-            Type::Record(fields) => datum.items().zip(fields.iter()).for_each(|(item, f)| self.datum(&item, f.ty())),
-            // A slot is an accident of storage.
+            Type::Record(fields) => {
+                for (item, field) in datum.items().zip(fields.iter()) {
+                    self.datum(&item, field.ty());
+                }
+            }
+            // Only the number counts, because the slot depends on which others happened to be free.
             Type::Object(_) | Type::Task => self.word(datum.word() >> SLOT_BITS),
-            _ => self.word(datum.word()),
         }
     }
 

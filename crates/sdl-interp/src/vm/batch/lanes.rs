@@ -1,14 +1,14 @@
 //! A register's value for a whole batch, and arithmetic on such values.
 //!
-//! A value never changes: each operation fills a spare buffer. So registers, fields and the two sides of a branch
-//! can share buffers freely. Lanes outside the mask hold whatever falls out.
+//! A value never changes: each operation fills a spare buffer. So registers, fields and the two sides of a branch can
+//! share buffers freely. The lanes outside the mask hold arbitrary words.
 
 use std::rc::Rc;
 
 use sdl_sim::engine::Clock;
 
 use super::mask::{LANES, Mask};
-use crate::arithmetic::{Binary, OfTimes, Unary};
+use crate::arithmetic::{Binary, TimeOperation, Unary};
 
 #[derive(Clone)]
 pub enum Lanes {
@@ -18,25 +18,33 @@ pub enum Lanes {
     Each(Rc<[u64; LANES]>),
 }
 
-/// A value, as a loop wants it.
+/// The words of a [`Lanes`], borrowed for a loop over them.
 #[derive(Clone, Copy)]
-pub enum Source<'a> {
+pub enum LaneValues<'a> {
     Same(u64),
     Each(&'a [u64]),
 }
 
-/// Keeps every buffer. One is spare when no value refers to it.
+/// A pool of buffers. One is spare when no value refers to it.
 #[derive(Default)]
 pub struct Buffers(Vec<Rc<[u64; LANES]>>);
 
 impl Lanes {
     #[inline]
-    pub fn source<'a>(&'a self, inputs: &[&'a [u64]], count: usize) -> Source<'a> {
+    pub fn source<'a>(&'a self, inputs: &[&'a [u64]], count: usize) -> LaneValues<'a> {
         match self {
-            Self::Same(word) => Source::Same(*word),
-            Self::Input(input) => Source::Each(inputs[*input]),
-            Self::Each(words) => Source::Each(&words[..count]),
+            Self::Same(word) => LaneValues::Same(*word),
+            Self::Input(input) => LaneValues::Each(inputs[*input]),
+            Self::Each(words) => LaneValues::Each(&words[..count]),
         }
+    }
+
+    /// The result of an operation that is computed once for all lanes. If it has failed, they all leave the mask.
+    pub fn same_or_drop_all(result: Option<u64>, mask: &mut Mask) -> Self {
+        if result.is_none() {
+            *mask = Mask::default();
+        }
+        Self::Same(result.unwrap_or(0))
     }
 
     /// Whether the two are known to be equal without a look at their lanes.
@@ -50,12 +58,13 @@ impl Lanes {
     }
 }
 
-impl Source<'_> {
+impl LaneValues<'_> {
     #[inline(always)]
     pub fn at(self, lane: usize) -> u64 {
         match self {
             Self::Same(word) => word,
-            Self::Each(words) => words[lane],
+            // This cannot panic, so the compiler drops the read of an operand that a kernel does not use.
+            Self::Each(words) => words.get(lane).copied().unwrap_or(0),
         }
     }
 
@@ -100,17 +109,17 @@ impl Buffers {
         Lanes::Each(self.0[spare].clone())
     }
 
-    /// Like the rest, it takes the lanes for which the operation fails out of the mask.
-    pub fn unary(&mut self, operation: Unary, a: Source, mask: &mut Mask) -> Lanes {
+    /// Like the other operations, it takes the lanes for which it fails out of the mask.
+    pub fn unary(&mut self, operation: Unary, a: LaneValues, mask: &mut Mask) -> Lanes {
         specialised!(
             operation,
             Unary::{Not, NegateInt, ToFloat, Negate, Abs, Square, Sqrt},
-            OPERATION => self.dense(a, Source::Same(0), mask, |a, _| OPERATION.apply(a)),
-            self.sparse(a, Source::Same(0), mask, |a, _| operation.compute(a).ok())
+            OPERATION => self.dense(a, LaneValues::Same(0), mask, |a, _| OPERATION.apply(a)),
+            self.sparse(a, LaneValues::Same(0), mask, |a, _| operation.compute(a).ok())
         )
     }
 
-    pub fn binary(&mut self, operation: Binary, a: Source, b: Source, mask: &mut Mask) -> Lanes {
+    pub fn binary(&mut self, operation: Binary, a: LaneValues, b: LaneValues, mask: &mut Mask) -> Lanes {
         specialised!(
             operation,
             Binary::{
@@ -123,18 +132,24 @@ impl Buffers {
         )
     }
 
-    pub fn of_times(&mut self, operation: OfTimes, clock: &Clock, a: Source, b: Source) -> Lanes {
+    pub fn of_times(&mut self, operation: TimeOperation, clock: &Clock, a: LaneValues, b: LaneValues) -> Lanes {
         let all = &mut Mask::first(LANES);
         match operation {
-            OfTimes::Add => self.dense(a, b, all, |a, b| Some(OfTimes::Add.apply(clock, a, b))),
-            OfTimes::Subtract => self.dense(a, b, all, |a, b| Some(OfTimes::Subtract.apply(clock, a, b))),
-            OfTimes::Remainder => self.dense(a, b, all, |a, b| Some(OfTimes::Remainder.apply(clock, a, b))),
+            TimeOperation::Add => self.dense(a, b, all, |a, b| Some(TimeOperation::Add.apply(clock, a, b))),
+            TimeOperation::Subtract => self.dense(a, b, all, |a, b| Some(TimeOperation::Subtract.apply(clock, a, b))),
+            TimeOperation::Remainder => self.dense(a, b, all, |a, b| Some(TimeOperation::Remainder.apply(clock, a, b))),
         }
     }
 
-    /// Computes every lane, in a loop that the compiler can vectorise.
+    /// Computes every lane, in a loop that the compiler can vectorise. If any fails, it starts again lane by lane.
     #[inline(always)]
-    fn dense(&mut self, a: Source, b: Source, mask: &mut Mask, apply: impl Fn(u64, u64) -> Option<u64>) -> Lanes {
+    fn dense(
+        &mut self,
+        a: LaneValues,
+        b: LaneValues,
+        mask: &mut Mask,
+        apply: impl Fn(u64, u64) -> Option<u64>,
+    ) -> Lanes {
         let mut is_sound = true;
         let mut checked = |a, b| {
             let result = apply(a, b);
@@ -142,51 +157,58 @@ impl Buffers {
             result.unwrap_or(0)
         };
         let result = match (a, b) {
-            (Source::Same(a), Source::Same(b)) => Lanes::Same(checked(a, b)),
-            (Source::Each(a), Source::Same(b)) => {
-                self.fill(|out| out.iter_mut().zip(a).for_each(|(out, &a)| *out = checked(a, b)))
-            }
-            (Source::Same(a), Source::Each(b)) => {
-                self.fill(|out| out.iter_mut().zip(b).for_each(|(out, &b)| *out = checked(a, b)))
-            }
-            (Source::Each(a), Source::Each(b)) => {
-                self.fill(|out| out.iter_mut().zip(a).zip(b).for_each(|((out, &a), &b)| *out = checked(a, b)))
-            }
+            (LaneValues::Same(a), LaneValues::Same(b)) => Lanes::Same(checked(a, b)),
+            (LaneValues::Each(a), LaneValues::Same(b)) => self.fill(|out| {
+                for (out, &a) in out.iter_mut().zip(a) {
+                    *out = checked(a, b);
+                }
+            }),
+            (LaneValues::Same(a), LaneValues::Each(b)) => self.fill(|out| {
+                for (out, &b) in out.iter_mut().zip(b) {
+                    *out = checked(a, b);
+                }
+            }),
+            (LaneValues::Each(a), LaneValues::Each(b)) => self.fill(|out| {
+                for ((out, &a), &b) in out.iter_mut().zip(a).zip(b) {
+                    *out = checked(a, b);
+                }
+            }),
         };
         if is_sound { result } else { self.sparse(a, b, mask, apply) }
     }
 
     /// Computes only the lanes of the mask.
     #[inline(always)]
-    pub fn sparse(&mut self, a: Source, b: Source, mask: &mut Mask, apply: impl Fn(u64, u64) -> Option<u64>) -> Lanes {
-        if let (Source::Same(a), Source::Same(b)) = (a, b) {
-            return Lanes::Same(apply(a, b).unwrap_or_else(|| {
-                *mask = Mask::default();
-                0
-            }));
+    pub fn sparse(
+        &mut self,
+        a: LaneValues,
+        b: LaneValues,
+        mask: &mut Mask,
+        apply: impl Fn(u64, u64) -> Option<u64>,
+    ) -> Lanes {
+        if let (LaneValues::Same(a), LaneValues::Same(b)) = (a, b) {
+            return Lanes::same_or_drop_all(apply(a, b), mask);
         }
-        self.gather(mask, |lane| apply(a.at(lane), b.at(lane)))
-    }
-
-    #[inline(always)]
-    pub fn gather(&mut self, mask: &mut Mask, mut value: impl FnMut(usize) -> Option<u64>) -> Lanes {
         self.fill(|out| {
-            { *mask }.for_each(|lane| match value(lane) {
-                Some(word) => out[lane % LANES] = word,
-                None => mask.remove(lane),
+            mask.retain(|lane| {
+                let Some(word) = apply(a.at(lane), b.at(lane)) else { return false };
+                out[lane % LANES] = word;
+                true
             });
         })
     }
 
-    /// `most`, but with `few` in the lanes of the mask.
-    pub fn blend(&mut self, most: Lanes, inputs: &[&[u64]], count: usize, few: Source, mask: Mask) -> Lanes {
+    /// Gives the value that has the words of `few` in the lanes of the mask, and those of `most` in the others.
+    pub fn blend(&mut self, most: Lanes, inputs: &[&[u64]], count: usize, few: LaneValues, mask: Mask) -> Lanes {
         let overlay = |out: &mut [u64; LANES]| match few {
-            Source::Same(word) => mask.for_each(|lane| out[lane % LANES] = word),
-            Source::Each(words) => mask.for_each(|lane| out[lane % LANES] = words[lane]),
+            LaneValues::Same(word) => mask.for_each(|lane| out[lane % LANES] = word),
+            LaneValues::Each(words) => mask.for_each(|lane| out[lane % LANES] = words[lane]),
         };
-        // A buffer that no other value refers to needs no copy.
-        let is_only_ours = |buffer: &Rc<_>| matches!(&most, Lanes::Each(ours) if Rc::ptr_eq(ours, buffer) && Rc::strong_count(ours) == 2);
-        if let Some(index) = self.0.iter().position(is_only_ours) {
+        // A buffer that only the pool and `most` refer to can be changed in place.
+        if let Lanes::Each(buffer) = &most
+            && Rc::strong_count(buffer) == 2
+            && let Some(index) = self.0.iter().position(|pooled| Rc::ptr_eq(pooled, buffer))
+        {
             drop(most);
             overlay(Rc::make_mut(&mut self.0[index]));
             return Lanes::Each(self.0[index].clone());
@@ -199,14 +221,14 @@ impl Buffers {
 }
 
 /// The lanes in which a comparison holds.
-pub fn compare(comparison: Binary, a: Source, b: Source) -> Mask {
+pub fn compare(comparison: Binary, a: LaneValues, b: LaneValues) -> Mask {
     #[inline(always)]
-    fn lanes_where(a: Source, b: Source, holds: impl Fn(u64, u64) -> bool) -> Mask {
+    fn lanes_where(a: LaneValues, b: LaneValues, holds: impl Fn(u64, u64) -> bool) -> Mask {
         match (a, b) {
-            (Source::Same(a), Source::Same(b)) => Mask::first(if holds(a, b) { LANES } else { 0 }),
-            (Source::Each(a), Source::Same(b)) => Mask::of(a, |a| holds(a, b)),
-            (Source::Same(a), Source::Each(b)) => Mask::of(b, |b| holds(a, b)),
-            (Source::Each(a), Source::Each(b)) => Mask::of_pairs(a, b, holds),
+            (LaneValues::Same(a), LaneValues::Same(b)) => Mask::first(if holds(a, b) { LANES } else { 0 }),
+            (LaneValues::Each(a), LaneValues::Same(b)) => Mask::of(a, |a| holds(a, b)),
+            (LaneValues::Same(a), LaneValues::Each(b)) => Mask::of(b, |b| holds(a, b)),
+            (LaneValues::Each(a), LaneValues::Each(b)) => Mask::of_pairs(a, b, holds),
         }
     }
     specialised!(

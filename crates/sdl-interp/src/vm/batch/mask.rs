@@ -22,16 +22,19 @@ impl Mask {
 
     #[inline(always)]
     pub fn of_pairs<T: Copy>(a: &[T], b: &[T], test: impl Fn(T, T) -> bool) -> Self {
-        // A table in place of shifts, since only then the compiler vectorises it for every processor.
+        // The bits come from a table and not from shifts, because only then can the compiler vectorise the loop for
+        // every processor. `black_box` keeps it from turning the table back into shifts.
         static BITS: [u64; 64] = {
-            let (mut bits, mut lane) = ([0; 64], 0);
+            let mut bits = [0; 64];
+            let mut lane = 0;
             while lane < 64 {
                 bits[lane] = 1 << lane;
                 lane += 1;
             }
             bits
         };
-        let (bits, mut mask) = (std::hint::black_box(&BITS), Self::default());
+        let bits = std::hint::black_box(&BITS);
+        let mut mask = Self::default();
         for ((part, a), b) in mask.0.iter_mut().zip(a.chunks(64)).zip(b.chunks(64)) {
             *part = a.iter().zip(b).zip(bits).fold(0, |part, ((&a, &b), &bit)| part | if test(a, b) { bit } else { 0 });
         }
@@ -50,8 +53,15 @@ impl Mask {
         Self(std::array::from_fn(|part| self.0[part] & !other.0[part]))
     }
 
-    pub fn remove(&mut self, lane: usize) {
-        self.0[lane / 64] &= !(1 << (lane % 64));
+    /// Keeps only the lanes that pass a test.
+    #[inline(always)]
+    pub fn retain(&mut self, mut keep: impl FnMut(usize) -> bool) {
+        let before = *self;
+        before.for_each(|lane| {
+            if !keep(lane) {
+                self.0[lane / 64] &= !(1 << (lane % 64));
+            }
+        });
     }
 
     #[inline]

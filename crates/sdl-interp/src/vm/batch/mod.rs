@@ -2,12 +2,12 @@
 //!
 //! Lanes that take different branches part into *paths*, which merge again where they meet. A lane that comes to an
 //! error, or to an op that only the scalar machine has, simply drops out. Nothing is written until the end, so the
-//! caller then runs that lane on the scalar machine, from the start, and the result is always the same as its own.
+//! caller then runs that lane on the scalar machine, from the start. So batches cannot change a result or a message.
 
 mod access;
+mod general;
 mod lanes;
 mod mask;
-mod plain;
 
 use sdl_sim::Random;
 use sdl_sim::engine::{TypeId, World};
@@ -15,18 +15,18 @@ use sdl_sim::engine::{TypeId, World};
 use super::memory::Memory;
 use crate::arithmetic::{Binary, Unary};
 use crate::bytecode::{Code, Op, Register};
-pub use lanes::{Buffers, Lanes, Source};
+use general::{General, Operand};
+pub use lanes::{Buffers, LaneValues, Lanes};
 pub use mask::{LANES, Mask};
-use plain::{Operand, Plain};
 
 /// With fewer lanes than this, the scalar machine is as fast.
 pub const FEWEST_LANES: usize = 16;
 
-/// The loop turns and calls of a whole batch, after which it is left to the scalar machine, which watches the budget.
+/// After this many loop turns and calls, a batch is left to the scalar machine, since only that checks the budget.
 const MOST_TURNS: u64 = 1 << 12;
 const DEEPEST_CALL: u32 = 16;
 
-/// Each may take a buffer, and each branch copies them all.
+/// Each register may take a buffer, and each branch copies them all, so larger frames are not worth a batch.
 const MOST_REGISTERS: usize = 512;
 
 pub struct Batch<'a> {
@@ -47,7 +47,7 @@ pub struct Batch<'a> {
 pub struct Stepping<'a> {
     pub ty: TypeId,
     pub streams: &'a [Random],
-    /// The streams after the draws. Empty until there is one.
+    /// The streams after the draws so far. They are copied here at the first draw.
     pub drawn: Vec<Random>,
 }
 
@@ -56,7 +56,7 @@ pub struct Stepping<'a> {
 pub struct Path {
     pub mask: Mask,
     next: u32,
-    /// In a step, the present value of each column. Then the frames.
+    /// In a step, these start with the present value of each column. The frames follow.
     pub registers: Vec<Lanes>,
 }
 
@@ -82,8 +82,8 @@ impl Path {
 }
 
 /// Where a path goes after an op.
-enum Turn {
-    On,
+enum Outcome {
+    GoOn,
     /// Some of its lanes have left it for another address.
     Split(Box<Path>),
     Returned,
@@ -104,7 +104,8 @@ impl<'a> Batch<'a> {
 
     /// Calls the function at `address`, whose frame starts at the register `frame`. Gives the lanes that return.
     pub fn call(&mut self, path: Path, address: u32, frame: usize, depth: u32) -> Path {
-        let (mut waiting, mut returned): (Vec<Path>, Option<Path>) = (Vec::new(), None);
+        let mut waiting: Vec<Path> = Vec::new();
+        let mut returned: Option<Path> = None;
         let mut path = Path { next: address, ..path };
         loop {
             // The path that is furthest behind goes first, so that all meet at the end of an `if` or a loop.
@@ -117,12 +118,12 @@ impl<'a> Batch<'a> {
                 }
             }
             let has_left = match self.run_op(&mut path, frame, depth) {
-                Turn::On => path.mask.is_empty(),
-                Turn::Split(other) => {
+                Outcome::GoOn => path.mask.is_empty(),
+                Outcome::Split(other) => {
                     park(&mut waiting, *other);
                     false
                 }
-                Turn::Returned => true,
+                Outcome::Returned => true,
             };
             if has_left {
                 let done = match returned.take() {
@@ -130,43 +131,39 @@ impl<'a> Batch<'a> {
                     None => path,
                 };
                 let Some(next) = waiting.pop() else { return done };
-                (returned, path) = (Some(done), next);
+                returned = Some(done);
+                path = next;
             }
         }
     }
 
-    /// Only the first `live` registers are still of use.
+    /// Joins two paths that have met. Only their first `live` registers are still needed.
     fn merge(&mut self, a: Path, b: Path, live: usize) -> Path {
+        // Blending costs by the number of lanes that are copied in, so the smaller path goes into the larger.
         let (mut most, few) = if a.mask.count() >= b.mask.count() { (a, b) } else { (b, a) };
         most.registers.truncate(live);
-        for register in 0..live.min(few.registers.len()) {
-            if !few.mask.is_empty() && !most.get(register).is(few.get(register)) {
-                let ours = most
-                    .registers
-                    .get_mut(register)
-                    .map_or(Lanes::Same(0), |ours| std::mem::replace(ours, Lanes::Same(0)));
-                let blended = self.buffers.blend(
-                    ours,
-                    self.inputs,
-                    self.count,
-                    few.get(register).source(self.inputs, self.count),
-                    few.mask,
-                );
-                most.set(register, blended);
+        if few.mask.is_empty() {
+            return most;
+        }
+        for (register, theirs) in few.registers.iter().enumerate().take(live) {
+            if !most.get(register).is(theirs) {
+                let ours = most.take(register);
+                let theirs = theirs.source(self.inputs, self.count);
+                most.set(register, self.buffers.blend(ours, self.inputs, self.count, theirs, few.mask));
             }
         }
         Path { mask: most.mask.or(few.mask), ..most }
     }
 
-    fn run_op(&mut self, path: &mut Path, frame: usize, depth: u32) -> Turn {
+    fn run_op(&mut self, path: &mut Path, frame: usize, depth: u32) -> Outcome {
         let op = self.code.ops[path.next as usize];
         let at = |register: Register| frame + usize::from(register);
         if frame + usize::from(self.code.live[path.next as usize]) > MOST_REGISTERS {
             return path.drop_out();
         }
         path.next += 1;
-        if let Some(plain) = Plain::of(op) {
-            return self.run_plain(plain, path, frame);
+        if let Some(general) = General::of(op) {
+            return self.run_general(general, path, frame);
         }
         match op {
             Op::Constant { to, word } => path.set(at(to), Lanes::Same(word)),
@@ -174,7 +171,7 @@ impl<'a> Batch<'a> {
             Op::MoveVector { to, from } => path.move_vector(at(to), at(from)),
             Op::Time { to } => path.set(at(to), Lanes::Same(self.world.clock.time().to_bits())),
             Op::Dt { to } => path.set(at(to), Lanes::Same(self.world.clock.dt().to_bits())),
-            Op::OfTimes { operation, to, a, b } => {
+            Op::TimeOperation { operation, to, a, b } => {
                 let operands = [a, b].map(|register| path.get(at(register)).clone());
                 let [a, b] = operands.each_ref().map(|operand| operand.source(self.inputs, self.count));
                 let result = self.buffers.of_times(operation, &self.world.clock, a, b);
@@ -211,10 +208,9 @@ impl<'a> Batch<'a> {
                 let [count, last] = [0, 1].map(|offset| path.get(at(counter) + offset).clone());
                 let goes_on = self.test(Binary::LessInt, path, &count, &last);
                 // The lanes that are done have no more use for the counter.
-                let counted =
-                    self.buffers.binary(Binary::AddInt, count.source(self.inputs, self.count), Source::Same(1), &mut {
-                        goes_on
-                    });
+                let mut counting = goes_on;
+                let count = count.source(self.inputs, self.count);
+                let counted = self.buffers.binary(Binary::AddInt, count, LaneValues::Same(1), &mut counting);
                 path.set(at(counter), counted);
                 return path.split(goes_on, target);
             }
@@ -229,47 +225,48 @@ impl<'a> Batch<'a> {
             Op::Return { from } => {
                 path.set(frame, path.get(at(from)).clone());
                 path.registers.truncate(frame + 1);
-                return Turn::Returned;
+                return Outcome::Returned;
             }
             Op::ReturnVector { from } => {
                 path.move_vector(frame, at(from));
-                return Turn::Returned;
+                return Outcome::Returned;
             }
             _ if self.access(op, path, frame).is_none() => return path.drop_out(),
             _ => {}
         }
-        Turn::On
+        Outcome::GoOn
     }
 
-    fn run_plain(&mut self, plain: Plain, path: &mut Path, frame: usize) -> Turn {
+    fn run_general(&mut self, general: General, path: &mut Path, frame: usize) -> Outcome {
         let at = |register: Register| frame + usize::from(register);
         let operands = |path: &Path, a, b| match b {
             Operand::Register(b) => (path.get(at(a)).clone(), path.get(at(b)).clone()),
             Operand::Constant(word) => (path.get(at(a)).clone(), Lanes::Same(word)),
         };
-        let (to, result) = match plain {
-            Plain::Unary { operation, to, a } => (to, self.unary(operation, path, at(a))),
-            Plain::Binary { operation, to, a, b } => {
+        let (to, result) = match general {
+            General::Unary { operation, to, a } => (to, self.unary(operation, path, at(a))),
+            General::Binary { operation, to, a, b } => {
                 let (a, b) = operands(path, a, b);
                 (to, self.binary(operation, path, &a, &b))
             }
-            Plain::Jump { test, when, a, b, target } => {
+            General::Jump { test, when, a, b, target } => {
                 let (a, b) = operands(path, a, b);
                 let holds = self.test(test, path, &a, &b);
                 return self.branch(path, if when { holds } else { path.mask.without(holds) }, target);
             }
         };
         path.set(at(to), result);
-        Turn::On
+        Outcome::GoOn
     }
 
     /// `stride` is 1 if the second operand is a vector, and 0 if it is one number.
     fn componentwise(&mut self, operation: Binary, path: &mut Path, [to, a, b]: [usize; 3], stride: usize) {
         let results = [0, 1, 2].map(|axis| {
-            let (a, b) = (path.get(a + axis).clone(), path.get(b + axis * stride).clone());
+            let a = path.get(a + axis).clone();
+            let b = path.get(b + axis * stride).clone();
             self.binary(operation, path, &a, &b)
         });
-        (to..).zip(results).for_each(|(to, result)| path.set(to, result));
+        path.set_vector(to, results);
     }
 
     fn unary(&mut self, operation: Unary, path: &mut Path, register: usize) -> Lanes {
@@ -293,46 +290,63 @@ impl<'a> Batch<'a> {
         *path = Path { next: path.next, ..self.call(caller, address, frame, depth + 1) };
     }
 
-    fn branch(&mut self, path: &mut Path, jumping: Mask, target: u32) -> Turn {
+    fn branch(&mut self, path: &mut Path, jumping: Mask, target: u32) -> Outcome {
         if target < path.next && !jumping.is_empty() && !self.spend(jumping) {
             path.mask = path.mask.without(jumping);
-            return Turn::On;
+            return Outcome::GoOn;
         }
         path.split(jumping, target)
     }
 
-    /// A turn costs about as much however few lanes take it, so a thin path uses up the allowance faster.
+    /// Counts a loop turn or a call, and says whether the batch may go on.
     fn spend(&mut self, lanes: Mask) -> bool {
         let count = lanes.count();
-        let cost = if count < FEWEST_LANES { 32 } else { 1 };
         self.cost += count as u64;
-        self.turns_left.checked_sub(cost).map(|left| self.turns_left = left).is_some()
+        // A turn takes about as long however few lanes are in it, so a thin path is given up sooner.
+        let turns = if count < FEWEST_LANES { 32 } else { 1 };
+        if self.turns_left < turns {
+            return false;
+        }
+        self.turns_left -= turns;
+        true
     }
 }
 
 impl Path {
-    fn split(&mut self, jumping: Mask, target: u32) -> Turn {
+    fn split(&mut self, jumping: Mask, target: u32) -> Outcome {
         if jumping == self.mask {
             self.next = target;
         } else if !jumping.is_empty() {
             self.mask = self.mask.without(jumping);
-            return Turn::Split(Box::new(Path { mask: jumping, next: target, registers: self.registers.clone() }));
+            return Outcome::Split(Box::new(Path { mask: jumping, next: target, registers: self.registers.clone() }));
         }
-        Turn::On
+        Outcome::GoOn
     }
 
-    fn drop_out(&mut self) -> Turn {
+    fn drop_out(&mut self) -> Outcome {
         self.mask = Mask::default();
-        Turn::On
+        Outcome::GoOn
+    }
+
+    fn take(&mut self, register: usize) -> Lanes {
+        match self.registers.get_mut(register) {
+            Some(value) => std::mem::replace(value, Lanes::Same(0)),
+            None => Lanes::Same(0),
+        }
     }
 
     fn move_vector(&mut self, to: usize, from: usize) {
-        let vector = [0, 1, 2].map(|axis| self.get(from + axis).clone());
-        (to..).zip(vector).for_each(|(register, component)| self.set(register, component));
+        self.set_vector(to, [0, 1, 2].map(|axis| self.get(from + axis).clone()));
+    }
+
+    fn set_vector(&mut self, first: usize, vector: [Lanes; 3]) {
+        for (register, component) in (first..).zip(vector) {
+            self.set(register, component);
+        }
     }
 }
 
-/// Keeps the path that is furthest behind last.
+/// Adds a path to those that wait, which are sorted so that the one that is furthest behind is last.
 fn park(waiting: &mut Vec<Path>, path: Path) {
     waiting.insert(waiting.partition_point(|other| other.next > path.next), path);
 }

@@ -1,10 +1,11 @@
-//! The plain form of each op that exists only to save the scalar machine a dispatch.
+//! The general form of the specialised arithmetic ops and jumps, which exist only to save the scalar machine a
+//! dispatch.
 
 use crate::arithmetic::{Binary, Unary};
 use crate::bytecode::{Op, Register};
 
 #[derive(Clone, Copy)]
-pub enum Plain {
+pub enum General {
     Unary { operation: Unary, to: Register, a: Register },
     Binary { operation: Binary, to: Register, a: Register, b: Operand },
     Jump { test: Binary, when: bool, a: Register, b: Operand, target: u32 },
@@ -16,7 +17,7 @@ pub enum Operand {
     Constant(u64),
 }
 
-impl Plain {
+impl General {
     pub fn of(op: Op) -> Option<Self> {
         use Operand::{Constant, Register};
         let binary = |operation, to, a, b| Some(Self::Binary { operation, to, a, b });

@@ -1,0 +1,59 @@
+//! The implementation of a built-in function that takes or gives strings, lists or objects.
+
+use std::sync::Arc;
+
+use sdl_sim::engine::{Datum, World};
+use sdl_sim::{Fault, Random};
+
+use crate::check::effects::Effect;
+use crate::vm::{Environment, cost_to_read};
+
+#[derive(Clone)]
+pub struct Routine {
+    pub name: &'static str,
+    pub effect: Option<Effect>,
+    pub body: Arc<Body>,
+}
+
+type Body = dyn Fn(&mut Invocation) -> Result<Datum, Fault> + Send + Sync;
+
+/// One call of a routine, while the script runs.
+pub struct Invocation<'a> {
+    /// The values, in the order of the parameters. A type's name has no place here, nor has what is left out.
+    pub arguments: &'a [Datum],
+    /// What the call costs to the budget. A body adds to it for work that outgrows its arguments and its result.
+    pub cost: i64,
+    routine: &'a Routine,
+    env: &'a mut dyn Environment,
+}
+
+impl Routine {
+    /// Gives the result, and adds what the call has cost to `cost`.
+    pub fn call(&self, arguments: &[Datum], env: &mut dyn Environment, cost: &mut i64) -> Result<Datum, Fault> {
+        let mut invocation = Invocation { arguments, cost: 0, routine: self, env };
+        let result = (self.body)(&mut invocation);
+        *cost += invocation.cost;
+        result
+    }
+}
+
+impl Invocation<'_> {
+    pub fn world(&self) -> &World {
+        debug_assert!(self.routine.effect.is_some(), "`{}` must declare that it reads the world", self.routine.name);
+        self.env.world()
+    }
+
+    pub fn random(&mut self) -> &mut Random {
+        debug_assert!(self.routine.effect == Some(Effect::Draws), "`{}` must declare that it draws", self.routine.name);
+        self.env.random()
+    }
+
+    pub fn charge_for_arguments(&mut self) -> Result<(), Fault> {
+        self.cost += cost_to_read(self.arguments, self.env.memory().most_bytes)?;
+        Ok(())
+    }
+
+    pub fn charge_for_sorting(&mut self, count: usize) {
+        self.cost += count as i64 * i64::from((count + 1).ilog2() / 2);
+    }
+}
