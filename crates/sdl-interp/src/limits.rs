@@ -33,7 +33,7 @@ impl Default for Limits {
             objects: 10_000_000,
             tasks: 10_000_000,
             memory_bytes: 1 << 30,
-            // Some seconds' worth.
+            // A loop that never waits uses this up within seconds.
             budget: 250_000_000,
         }
     }

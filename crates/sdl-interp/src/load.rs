@@ -34,8 +34,9 @@ pub struct Loaded {
     pub items: Vec<Item>,
     /// The settings of each `scenario`. A later one overrides an earlier.
     pub scenarios: Vec<(Span, Vec<NamedArgument>)>,
-    /// How many texts were read, and the first of them.
+    /// How many texts were read.
     pub files: usize,
+    /// The first of them.
     pub first: FileId,
     pub errors: Vec<Diagnostic>,
     /// Whether so much is missing that checking the items would only give errors that follow from these.
@@ -185,7 +186,8 @@ impl Loader<'_> {
         }
     }
 
-    /// An order of battle holds copies of the declarations that its objects need. Each gives way to the original.
+    /// An order of battle holds copies of the declarations that its objects need. A copy is dropped if the original is
+    /// there too, so that the file can be used from the scenario that it was saved from.
     fn drop_saved_copies(&self, loaded: &mut Loaded) {
         if loaded.saved.is_empty() {
             return;

@@ -58,7 +58,7 @@ pub struct Refusal {
 }
 
 impl Program {
-    /// `given` has values for the fixed `param`s of imported files.
+    /// Checks and compiles a script. `given` has values for the fixed `param`s of imported files.
     pub fn compile(
         registry: Arc<Registry>,
         limits: Limits,

@@ -17,7 +17,7 @@ const POSITION: Type = Type::Vector(Dimension::LENGTH);
 
 const POPULATION: &str = "The living objects of a type and those derived from it, in id order, or their number.";
 const AS_A_TYPE: &str = "The object with this name, or this object, as a `T`; otherwise `none`.";
-const RESTORING: &str = "An order of battle puts its objects between these, which holds their `on init` back.";
+const RESTORING: &str = "For an order of battle: between the two, `create` computes no default and runs no `on init`.";
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin {

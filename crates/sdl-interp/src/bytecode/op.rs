@@ -84,7 +84,7 @@ pub enum Op {
     /// Adds one to the counter and jumps, unless it has reached the register after it.
     Next { counter: Register, target: u32 },
 
-    /// `address` is a [`FunctionId`] until all functions are placed.
+    /// While the code is being compiled, `address` holds the function's id.
     Call { address: u32, words: Register, data: Register },
     CallMethod { slot: u16, name: u32, words: Register, data: Register },
     Return { from: Register },
@@ -95,7 +95,7 @@ pub enum Op {
     AddToGlobal { global: u32, from: Register },
     AddIntToGlobal { global: u32, from: Register },
     AddIntKToGlobal { global: u32, k: u64 },
-    /// Notes that a global's `let` has run.
+    /// Marks a global as defined, once its `let` has run.
     Define { global: u32 },
     /// Fails unless a global's `let` has run.
     Require { global: u32 },
@@ -127,9 +127,9 @@ pub enum Op {
     GetWord { to: Register, object: Register, column: u32, field: FieldId },
     GetVector { to: Register, object: Register, column: u32, field: FieldId },
     GetDatum { to: Register, object: Register, column: u32, field: FieldId },
-    /// Any field, into a data register.
+    /// Reads any field into a data register, also one that is native or computed.
     GetField { to: Register, object: Register, field: FieldId },
-    /// The same, but of an input only what was assigned to it.
+    /// Reads only what was assigned to an input, without what its connections add.
     GetAssigned { to: Register, object: Register, field: FieldId },
     SetWord { guard: Guard, object: Register, from: Register, column: u32, field: FieldId },
     SetVector { object: Register, from: Register, column: u32, field: FieldId },
@@ -163,7 +163,7 @@ impl Op {
     }
 }
 
-/// What a word must pass to be stored in an object.
+/// The check that a word must pass before it is stored in a field.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Guard {
     Nothing,

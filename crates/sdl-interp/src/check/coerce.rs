@@ -128,14 +128,8 @@ impl Checker<'_> {
                 let fits = |(a, b): (&Field, &Field)| a.name() == b.name() && self.is_subtype(a.ty(), b.ty());
                 from.len() == to.len() && from.iter().zip(to.iter()).all(fits)
             }
-            Type::Int
-            | Type::Number(_)
-            | Type::Bool
-            | Type::String
-            | Type::Vector(_)
-            | Type::Task
-            | Type::Nothing
-            | Type::Unknown => from == to,
+            Type::Int | Type::Number(_) | Type::Bool | Type::String => from == to,
+            Type::Vector(_) | Type::Task | Type::Nothing | Type::Unknown => from == to,
             _ => unreachable!("clippy holds this match to every kind of type"),
         }
     }
@@ -181,17 +175,8 @@ impl Checker<'_> {
             }
             Type::Record(_) if self.lacks_only_defaults(a, b) => b.clone(),
             Type::Object(_) if matches!(b, Type::Object(_)) => self.nearest_common_base(a, b).unwrap_or(Type::Unknown),
-            Type::Int
-            | Type::Number(_)
-            | Type::Bool
-            | Type::String
-            | Type::Vector(_)
-            | Type::List(_)
-            | Type::Record(_)
-            | Type::Object(_)
-            | Type::Task
-            | Type::None
-            | Type::Unknown => a.clone(),
+            Type::Int | Type::Number(_) | Type::Bool | Type::String | Type::Vector(_) | Type::List(_) => a.clone(),
+            Type::Record(_) | Type::Object(_) | Type::Task | Type::None | Type::Unknown => a.clone(),
             _ => unreachable!("clippy holds this match to every kind of type"),
         }
     }

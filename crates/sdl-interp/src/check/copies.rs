@@ -10,7 +10,7 @@ use crate::typed::{Expr, Kind, LocalId};
 #[derive(Default)]
 pub struct Copies {
     variables: Map<LocalId, CopiedVariable>,
-    /// What is repeated by each loop around the code that is being checked, outermost first.
+    /// For each loop around the code that is being checked, the text that it repeats. The outermost is first.
     pub open_loops: Vec<Span>,
     /// The newest expression that stands as a statement. If it is `xs.pop()`, it does not count as a read of `xs`.
     pub dropped_value: Span,
@@ -26,7 +26,7 @@ pub enum CopyKind {
 struct CopiedVariable {
     name: Name,
     kind: CopyKind,
-    /// How many of the open loops give it a new value in each turn.
+    /// How many loops enclose its scope. Only a loop inside those can carry a change round to an earlier read.
     loops_outside: usize,
     reads: Vec<Read>,
     changes: Vec<Change>,

@@ -14,7 +14,7 @@ use crate::bytecode::Change;
 use crate::typed::{Expr, Kind, Statement};
 
 impl Checker<'_> {
-    /// Checks an expression whose value is used.
+    /// Checks an expression whose value is used, so that one which gives nothing is an error.
     pub(super) fn value(&mut self, written: &tree::Expr) -> Expr {
         let value = self.expr(written);
         match (&written.kind, &value.ty) {

@@ -21,7 +21,8 @@ impl Checker<'_> {
         id
     }
 
-    /// In a line of the REPL, a function takes over the id of an earlier one with its signature, and so its callers.
+    /// In the REPL, a function takes over the id of an earlier one with its name and signature, so that earlier code
+    /// calls the new one.
     pub(super) fn declare_top_level_function(&mut self, function: &tree::Function) -> FunctionId {
         let name = &function.name;
         let signature = self.signature(function);

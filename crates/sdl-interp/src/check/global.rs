@@ -144,7 +144,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn read_global(&mut self, mut id: GlobalId, span: Span) -> Expr {
-        // In `let x = x + 1`, as a later input, the right side means the earlier `x`.
+        // If a later input says `let x = x + 1`, the right side means the earlier `x`.
         if self.scope.is_top_level && !self.scope.is_in_block() && self.pending_globals.contains_key(&id) {
             id = self.symbols.globals[id.index()].shadows.unwrap_or(id);
         }

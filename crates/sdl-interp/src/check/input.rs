@@ -44,7 +44,8 @@ impl Checker<'_> {
         statement
     }
 
-    /// What `--set` calls a `param`. That of an imported file has the file's name in front if its own is taken.
+    /// The name by which `--set` knows a `param`. If a script has taken the name of an imported file's `param`, that
+    /// gets the file's name in front.
     fn name_from_outside(&self, name: &Name, id: GlobalId) -> EcoString {
         match self.symbols.names.globals.get(&name.text) {
             Some(&other) if other != id && self.symbols.globals[other.0 as usize].is_param => {
@@ -119,7 +120,8 @@ impl Checker<'_> {
         constant
     }
 
-    /// Checks the value from which a variable takes its type. `param gap = 0 in 0 m..=5 m` is a length.
+    /// Checks the value from which a variable takes its type. The domain counts too, so `param gap = 0 in 0 m..=5 m` is
+    /// a length.
     pub(super) fn first_value(&mut self, name: &Name, written: &tree::Expr, domain: Option<&Domain>) -> Expr {
         let value = self.value(written);
         let bounds = match domain {

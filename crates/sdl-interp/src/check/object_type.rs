@@ -109,7 +109,8 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// A field, with its type and its domain known.
+    /// Gives a field, after checking its declaration if that has not been done, so that its type and its domain are
+    /// known.
     pub(super) fn field(&mut self, id: FieldId, needed_at: Span) -> Field {
         match self.pending_fields.get(&id) {
             Some(&Some(variable)) => {

@@ -137,7 +137,8 @@ impl Checker<'_> {
 
     /// Notes the write, or reports a target that cannot be written.
     ///
-    /// `statement` is absent if the write also reads the target, as `let last = xs.pop()` does.
+    /// `statement` is the place to report if the change turns out to be lost. There is none if the write also gives a
+    /// value that is used, as in `let last = xs.pop()`.
     fn writable(&mut self, target: Expr, statement: Option<Span>) -> Expr {
         let mut root = &target;
         loop {

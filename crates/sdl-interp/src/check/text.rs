@@ -1,6 +1,6 @@
 //! Strings with holes.
 
-use sdl_sim::{Dimension, Type};
+use sdl_sim::Type;
 use sdl_syntax::tree::{StringPart, Unit};
 use sdl_syntax::{Diagnostic, Span};
 
@@ -10,7 +10,8 @@ use crate::typed::{Expr, Kind};
 
 impl Checker<'_> {
     pub(super) fn interpolation(&mut self, parts: &[StringPart], span: Span) -> Expr {
-        let (mut pieces, mut values) = (Vec::new(), Vec::new());
+        let mut pieces = Vec::new();
+        let mut values = Vec::new();
         for part in parts {
             match part {
                 StringPart::Text(text) => pieces.push(Piece::Text(text.clone())),
@@ -26,17 +27,13 @@ impl Checker<'_> {
 
     fn piece(&mut self, value: &Expr, decimals: Option<u8>, written: Option<&Unit>) -> Option<Piece> {
         let ty = value.ty.clone();
-        let dimension = match ty {
-            _ if (decimals.is_none() && written.is_none()) || value.is_broken() => return Some(Piece::Plain(ty)),
-            Type::Int => Dimension::NONE,
-            Type::Number(dimension) | Type::Vector(dimension) => dimension,
-            _ => {
-                self.report(Diagnostic::error(
-                    value.span,
-                    format!("only numbers and vectors take a format, and this is `{ty}`"),
-                ));
-                return None;
-            }
+        if (decimals.is_none() && written.is_none()) || value.is_broken() {
+            return Some(Piece::Plain(ty));
+        }
+        let Some(dimension) = ty.dimension() else {
+            let message = format!("only numbers and vectors take a format, and this is `{ty}`");
+            self.report(Diagnostic::error(value.span, message));
+            return None;
         };
         let Some(written) = written else {
             return Some(Piece::Number { ty, decimals, size: 1.0, unit: dimension.to_string().into() });

@@ -11,7 +11,7 @@ use crate::typed::{Expr, Kind};
 pub type Jumps = Vec<u32>;
 
 impl Compiler<'_> {
-    /// Jumps if the condition gives `when`, and else goes on.
+    /// Compiles jumps that are taken if the condition gives `when`. The caller patches in their target.
     pub(super) fn jump_if(&mut self, condition: &Expr, when: bool) -> Jumps {
         self.with_temporaries(|compiler| match &condition.kind {
             Kind::Constant(holds) => {

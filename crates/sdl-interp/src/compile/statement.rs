@@ -12,7 +12,7 @@ use crate::typed::{Expr, Kind, LocalId, Statement};
 pub struct Loop {
     breaks: Jumps,
     continues: Jumps,
-    /// The first data register of the body.
+    /// The first data register of the body, from which `break` and `continue` must clear them.
     data: Register,
 }
 
@@ -165,7 +165,7 @@ impl Compiler<'_> {
         self.block(body);
     }
 
-    /// Counts from the value in `counter` to that in the next register.
+    /// Compiles a loop that counts from the value in `counter` to the value in the register after it.
     fn counted_loop(&mut self, counter: Register, inclusive: bool, span: Span, body: impl FnOnce(&mut Self)) {
         let mut exits = Jumps::default();
         let last = counter + 1;

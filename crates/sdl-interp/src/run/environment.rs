@@ -136,7 +136,7 @@ impl Environment for StepEnvironment<'_, '_> {
         }
     }
 
-    // The checker has proved that the object is the one that is stepping.
+    // The three writers ignore the handle, because the checker has proved that a step writes only its own object.
     #[inline]
     fn word_mut(&mut self, _: Handle, column: usize) -> Option<&mut u64> {
         Some(&mut self.chunk.words[column][self.row])

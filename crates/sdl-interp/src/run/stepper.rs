@@ -111,7 +111,7 @@ impl<'a> Stepper<'a> {
         }
     }
 
-    /// Gives the lanes that it has stepped. The others are as they were.
+    /// Steps the lanes of the mask in a batch, and gives those that have come to its end. The others are unchanged.
     fn step_batch(&mut self, steps: &[FunctionId], chunk: &mut Chunk, rows: Range<usize>, mask: Mask) -> Mask {
         let code = self.shared.code;
         let columns = chunk.words.len();
@@ -248,7 +248,7 @@ impl<'a> Stepper<'a> {
         self.check_memory_if_due(env)
     }
 
-    /// No other object steps once memory has run out.
+    /// Once the memory limit is passed, no other object is stepped either.
     #[inline]
     fn check_memory_if_due(&mut self, env: &StepEnvironment) -> Result<(), Fault> {
         if !self.budget.take_due_measurement() {

@@ -13,7 +13,7 @@ use crate::bytecode::FunctionId;
 use crate::vm::stack::{Cursor, Fiber, StackPosition};
 use crate::vm::{Environment, Exit, execute};
 
-/// Sleepers are queued in groups of this many, so that the processor can overlap their latencies.
+/// The steps of this many sleepers are computed together, so that the processor can overlap the slow divisions.
 const SLEEPERS_AT_ONCE: usize = 32;
 
 /// Where each task is: running, ready, asleep or in an action.

@@ -346,15 +346,8 @@ impl Writer<'_> {
                     let is_coming = is_assigned_later && self.saved.contains(&other);
                     *part = if is_coming { self.stand_in(ty).into() } else { Value::None };
                 }
-                Value::Int(_)
-                | Value::Float(_)
-                | Value::Quantity(..)
-                | Value::Bool(_)
-                | Value::String(_)
-                | Value::Vector(..)
-                | Value::Handle(_)
-                | Value::Task(_)
-                | Value::None => {}
+                Value::Int(_) | Value::Float(_) | Value::Quantity(..) | Value::Bool(_) | Value::String(_) => {}
+                Value::Vector(..) | Value::Handle(_) | Value::Task(_) | Value::None => {}
                 _ => unreachable!("clippy holds this match to every kind of value"),
             }
         }

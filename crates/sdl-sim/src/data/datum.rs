@@ -30,14 +30,8 @@ pub enum Layout {
 impl Layout {
     pub fn of(ty: &Type) -> Self {
         match ty {
-            Type::Int
-            | Type::Number(_)
-            | Type::Bool
-            | Type::Object(_)
-            | Type::Task
-            | Type::Nothing
-            | Type::None
-            | Type::Unknown => Self::Word,
+            Type::Int | Type::Number(_) | Type::Bool | Type::Object(_) => Self::Word,
+            Type::Task | Type::Nothing | Type::None | Type::Unknown => Self::Word,
             Type::Vector(_) => Self::Vector,
             Type::String | Type::List(_) | Type::Record(_) => Self::Datum,
         }
@@ -60,14 +54,8 @@ impl Datum {
             Type::Vector(_) => Self::Vector([0.0; 3]),
             Type::List(_) => Self::EMPTY_LIST,
             Type::Record(fields) => Self::Items(fields.iter().map(|field| Self::zero(field.ty())).collect()),
-            Type::Int
-            | Type::Number(_)
-            | Type::Bool
-            | Type::Object(_)
-            | Type::Task
-            | Type::Nothing
-            | Type::None
-            | Type::Unknown => Self::Word(0),
+            Type::Int | Type::Number(_) | Type::Bool | Type::Object(_) => Self::Word(0),
+            Type::Task | Type::Nothing | Type::None | Type::Unknown => Self::Word(0),
         }
     }
 
@@ -217,14 +205,8 @@ impl Datum {
                 has_floats && self.items().any(|item| item.holds_nan(element))
             }
             Type::Record(fields) => self.items().zip(fields.iter()).any(|(item, field)| item.holds_nan(field.ty())),
-            Type::Int
-            | Type::Bool
-            | Type::String
-            | Type::Object(_)
-            | Type::Task
-            | Type::Nothing
-            | Type::None
-            | Type::Unknown => false,
+            Type::Int | Type::Bool | Type::String | Type::Object(_) => false,
+            Type::Task | Type::Nothing | Type::None | Type::Unknown => false,
         }
     }
 

@@ -85,15 +85,8 @@ impl Type {
         match self {
             Self::Int => Some(Dimension::NONE),
             Self::Number(dimension) | Self::Vector(dimension) => Some(*dimension),
-            Self::Bool
-            | Self::String
-            | Self::List(_)
-            | Self::Record(_)
-            | Self::Object(_)
-            | Self::Task
-            | Self::Nothing
-            | Self::None
-            | Self::Unknown => None,
+            Self::Bool | Self::String | Self::List(_) | Self::Record(_) | Self::Object(_) => None,
+            Self::Task | Self::Nothing | Self::None | Self::Unknown => None,
         }
     }
 
@@ -102,16 +95,8 @@ impl Type {
         let (element, fields) = match self {
             Self::List(element) => (Some(&**element), &[][..]),
             Self::Record(fields) => (None, &fields[..]),
-            Self::Int
-            | Self::Number(_)
-            | Self::Bool
-            | Self::String
-            | Self::Vector(_)
-            | Self::Object(_)
-            | Self::Task
-            | Self::Nothing
-            | Self::None
-            | Self::Unknown => (None, &[][..]),
+            Self::Int | Self::Number(_) | Self::Bool | Self::String | Self::Vector(_) => (None, &[][..]),
+            Self::Object(_) | Self::Task | Self::Nothing | Self::None | Self::Unknown => (None, &[][..]),
         };
         element.into_iter().chain(fields.iter().map(Field::ty))
     }
@@ -131,16 +116,8 @@ impl Type {
             Self::Record(fields) => {
                 Self::record(fields.iter().map(|field| field.clone().with_type(field.ty().map(change))))
             }
-            Self::Int
-            | Self::Number(_)
-            | Self::Bool
-            | Self::String
-            | Self::Vector(_)
-            | Self::Object(_)
-            | Self::Task
-            | Self::Nothing
-            | Self::None
-            | Self::Unknown => change(self),
+            Self::Int | Self::Number(_) | Self::Bool | Self::String | Self::Vector(_) => change(self),
+            Self::Object(_) | Self::Task | Self::Nothing | Self::None | Self::Unknown => change(self),
         }
     }
 }

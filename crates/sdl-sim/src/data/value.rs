@@ -72,15 +72,8 @@ impl Value {
         match self {
             Self::List(items) => items.iter().collect(),
             Self::Record(fields) => fields.iter().map(|(_, field)| field).collect(),
-            Self::Int(_)
-            | Self::Float(_)
-            | Self::Quantity(..)
-            | Self::Bool(_)
-            | Self::String(_)
-            | Self::Vector(..)
-            | Self::Handle(_)
-            | Self::Task(_)
-            | Self::None => Vec::new(),
+            Self::Int(_) | Self::Float(_) | Self::Quantity(..) | Self::Bool(_) | Self::String(_) => Vec::new(),
+            Self::Vector(..) | Self::Handle(_) | Self::Task(_) | Self::None => Vec::new(),
         }
     }
 
@@ -89,15 +82,8 @@ impl Value {
         match self {
             Self::List(items) => items.iter_mut().collect(),
             Self::Record(fields) => fields.values_mut().collect(),
-            Self::Int(_)
-            | Self::Float(_)
-            | Self::Quantity(..)
-            | Self::Bool(_)
-            | Self::String(_)
-            | Self::Vector(..)
-            | Self::Handle(_)
-            | Self::Task(_)
-            | Self::None => Vec::new(),
+            Self::Int(_) | Self::Float(_) | Self::Quantity(..) | Self::Bool(_) | Self::String(_) => Vec::new(),
+            Self::Vector(..) | Self::Handle(_) | Self::Task(_) | Self::None => Vec::new(),
         }
     }
 
@@ -117,14 +103,8 @@ impl Value {
         match *self {
             Self::Int(number) => Some(number as f64),
             Self::Float(number) | Self::Quantity(number, _) => Some(number),
-            Self::Bool(_)
-            | Self::String(_)
-            | Self::Vector(..)
-            | Self::List(_)
-            | Self::Record(_)
-            | Self::Handle(_)
-            | Self::Task(_)
-            | Self::None => None,
+            Self::Bool(_) | Self::String(_) | Self::Vector(..) | Self::List(_) => None,
+            Self::Record(_) | Self::Handle(_) | Self::Task(_) | Self::None => None,
         }
     }
 }

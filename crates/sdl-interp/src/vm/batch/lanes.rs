@@ -85,7 +85,8 @@ impl LaneValues<'_> {
     }
 }
 
-/// Gives each cheap operation a loop of its own, in which it is a constant. The others go lane by lane.
+/// Gives each cheap operation a loop of its own, in which the operation is a constant, so that the compiler can
+/// vectorise it. The others share a loop that goes lane by lane.
 macro_rules! specialised {
     ($operation:expr, $kind:ident::{$($cheap:ident),*}, $constant:ident => $dense:expr, $sparse:expr) => {
         match $operation {

@@ -207,7 +207,7 @@ impl<'a> Batch<'a> {
             Op::Next { counter, target } => {
                 let [count, last] = [0, 1].map(|offset| path.get(at(counter) + offset).clone());
                 let goes_on = self.test(Binary::LessInt, path, &count, &last);
-                // The lanes that are done have no more use for the counter.
+                // Only the lanes that go on are counted up, since the others will not read the counter again.
                 let mut counting = goes_on;
                 let count = count.source(self.inputs, self.count);
                 let counted = self.buffers.binary(Binary::AddInt, count, LaneValues::Same(1), &mut counting);
