@@ -48,7 +48,7 @@ the top level:
 fn the_manual_shows_a_real_listing() {
     let manual = repository::read(&repository::root().join("docs/command.md"));
     let (_, section) = manual.split_once("## `sdl check --bytecode`").unwrap();
-    let (_, listing) = &sdl_tests::fence::blocks(section, "text")[0];
+    let listing = &sdl_tests::fence::blocks(section, "text")[0].text;
     let script = "fn fib(n: Int) -> Int {\n    if n < 2 { return n; }\n    return fib(n - 1) + fib(n - 2);\n}\n";
     let outcome = Folder::with(&[("fib.sdl", script)]).sdl("check --bytecode fib.sdl");
     assert!(outcome.stdout.contains(listing.as_str()), "{}", outcome.stdout);

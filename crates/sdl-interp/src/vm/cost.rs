@@ -3,6 +3,8 @@
 //! One unit is a loop turn or a call. Handling data costs by its size, so the budget that is spent also bounds the
 //! memory that can have been allocated.
 
+#![deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
+use ecow::EcoVec;
 use sdl_sim::Fault;
 use sdl_sim::engine::Datum;
 
@@ -22,10 +24,19 @@ pub fn cost_to_copy(datum: &Datum) -> i64 {
     (datum.buffer_bytes() / BYTES_PER_COST_UNIT) as i64
 }
 
-/// The cost of the copy that the first change to a shared list makes.
+/// The cost of the copy that the first change to a shared list or record makes.
+#[inline]
+pub fn cost_to_unshare(datum: &mut Datum) -> i64 {
+    match datum {
+        Datum::Words(words) => cost_to_unshare_buffer(words),
+        Datum::Items(items) => cost_to_unshare_buffer(items),
+        Datum::Word(_) | Datum::Vector(_) | Datum::Text(_) => 0,
+    }
+}
+
 #[inline(always)]
-pub fn cost_to_unshare(list: &mut Datum) -> i64 {
-    if list.is_shared_list() { cost_to_copy(list) } else { 0 }
+pub fn cost_to_unshare_buffer<T: Clone>(buffer: &mut EcoVec<T>) -> i64 {
+    if buffer.is_unique() { 0 } else { (size_of_val(&**buffer) / BYTES_PER_COST_UNIT) as i64 }
 }
 
 /// The cost of going through values with all that they hold.

@@ -6,7 +6,7 @@ use std::mem::take;
 use sdl_sim::engine::{Datum, FieldId, Storage, TypeId};
 use sdl_sim::{Fault, Handle};
 
-use super::cost::{cost_to_copy, cost_to_unshare};
+use super::cost::{cost_to_copy, cost_to_unshare, cost_to_unshare_buffer};
 use super::frame::{Frame, Words, absent};
 use super::{BYTES_PER_COST_UNIT, Environment};
 use crate::bytecode::{Change, Edit, Part, Register, Root};
@@ -16,24 +16,28 @@ pub fn item(list: &Datum, index: u64) -> Result<Datum, Fault> {
     list.item(index as usize).ok_or_else(|| out_of_range(list, index))
 }
 
+/// This and the next four are on the VM's hottest paths. They test for the kinds that they expect, because a full
+/// `match` compiles to a jump table, which is slower.
 #[inline(always)]
 pub fn item_word(list: &Datum, index: u64) -> Result<u64, Fault> {
     let word = match list {
         Datum::Words(words) => words.get(index as usize).copied(),
         Datum::Items(items) => items.get(index as usize).map(Datum::word),
-        Datum::Word(_) | Datum::Vector(_) | Datum::Text(_) => None,
+        _ => None,
     };
     word.ok_or_else(|| out_of_range(list, index))
 }
 
 #[inline(always)]
 pub fn set_item_word(list: &mut Datum, index: u64, word: u64) -> Result<i64, Fault> {
-    let cost = cost_to_unshare(list);
     match list {
-        Datum::Words(words) if (index as usize) < words.len() => words.make_mut()[index as usize] = word,
-        _ => return Err(out_of_range(list, index)),
+        Datum::Words(words) if (index as usize) < words.len() => {
+            let cost = cost_to_unshare_buffer(words);
+            words.make_mut()[index as usize] = word;
+            Ok(cost)
+        }
+        _ => Err(out_of_range(list, index)),
     }
-    Ok(cost)
 }
 
 #[inline(always)]
@@ -46,28 +50,34 @@ pub fn inner_word(list: &Datum, outer: u64, index: u64) -> Result<u64, Fault> {
 
 #[inline(never)]
 pub fn set_inner_word(list: &mut Datum, outer: u64, index: u64, word: u64) -> Result<i64, Fault> {
-    let cost = cost_to_unshare(list);
-    let inner = match list {
-        Datum::Items(items) if (outer as usize) < items.len() => &mut items.make_mut()[outer as usize],
+    let items = match list {
+        Datum::Items(items) if (outer as usize) < items.len() => items,
         _ => return Err(out_of_range(list, outer)),
     };
-    let cost = cost + cost_to_unshare(inner);
-    match inner {
+    let mut cost = cost_to_unshare_buffer(items);
+    match &mut items.make_mut()[outer as usize] {
         Datum::Items(fields) if (index as usize) < fields.len() => {
-            fields.make_mut()[index as usize] = Datum::Word(word)
+            cost += cost_to_unshare_buffer(fields);
+            fields.make_mut()[index as usize] = Datum::Word(word);
         }
-        _ => _ = set_item_word(inner, index, word)?,
+        inner => cost += set_item_word(inner, index, word)?,
     }
     Ok(cost)
 }
 
 #[inline(never)]
 pub fn push_word(list: &mut Datum, word: u64) -> i64 {
-    let cost = 1 + cost_to_unshare(list);
-    match list {
-        Datum::Words(words) => words.push(word),
-        _ => list.push(Datum::Word(word)),
+    if let Datum::Words(words) = list {
+        let cost = 1 + cost_to_unshare_buffer(words);
+        words.push(word);
+        return cost;
     }
+    push(list, Datum::Word(word))
+}
+
+fn push(list: &mut Datum, element: Datum) -> i64 {
+    let cost = 1 + cost_to_unshare(list);
+    list.push(element);
     cost
 }
 
@@ -153,31 +163,31 @@ fn change(
     }
     match edit.change {
         Change::Set => *target = take(operand),
-        Change::Push => {
-            cost += 1 + cost_to_unshare(target);
-            target.push(take(operand));
-        }
+        Change::Push => cost += push(target, take(operand)),
         Change::Append => cost += append(target, &take(operand), most_bytes)?,
         Change::Method(_, method) => cost += method(target, operand)?,
     }
     Ok(cost)
 }
 
+#[deny(clippy::wildcard_enum_match_arm)]
 pub fn append(head: &mut Datum, tail: &Datum, most_bytes: usize) -> Result<i64, Fault> {
     super::memory::check_memory_limit(head.buffer_bytes() + tail.buffer_bytes(), most_bytes)?;
     let mut cost = 1 + cost_to_copy(tail) + cost_to_unshare(head);
-    match (&mut *head, tail) {
-        (Datum::Text(head), Datum::Text(tail)) => {
-            let before = head.as_ptr();
-            head.push_str(tail);
+    match head {
+        Datum::Text(text) => {
+            let before = text.as_ptr();
+            text.push_str(tail.text());
             // A string does not tell whether it is shared, but if its address has changed, it has been copied.
-            cost += if head.as_ptr() == before { 0 } else { (head.len() / BYTES_PER_COST_UNIT) as i64 };
+            if text.as_ptr() != before {
+                cost += cost_to_copy(head);
+            }
         }
-        (Datum::Words(head), Datum::Words(tail)) => head.extend_from_slice(tail),
-        (Datum::Items(head), Datum::Items(tail)) => head.extend_from_slice(tail),
+        Datum::Words(words) if let Datum::Words(tail) = tail => words.extend_from_slice(tail),
+        Datum::Items(items) if let Datum::Items(tail) = tail => items.extend_from_slice(tail),
         // Any empty list may be held as `Words`, so if the two differ, one of them is empty.
-        _ if tail.count() > 0 => *head = tail.clone(),
-        _ => {}
+        Datum::Words(_) | Datum::Items(_) if tail.count() > 0 => *head = tail.clone(),
+        Datum::Word(_) | Datum::Vector(_) | Datum::Words(_) | Datum::Items(_) => {}
     }
     Ok(cost)
 }

@@ -2,13 +2,13 @@
 //! the processor's registers. [`Frame::run`] has the others.
 
 use sdl_sim::engine::Datum;
-use sdl_sim::{Handle, Vec3};
+use sdl_sim::{Fault, Handle, Vec3};
 
 use super::frame::{Frame, Words, absent, set_vector, set_words, vector};
 use super::stack::{Cursor, FrameShift, Stack};
 use super::{Environment, Exit, data_op, edit};
 use crate::arithmetic::{Binary, Unary};
-use crate::bytecode::{Bank, Code, Op};
+use crate::bytecode::{Bank, Code, KERNEL_OPERANDS, Op, Register};
 
 /// Runs from `cursor` until there is a reason to stop, and leaves `cursor` after the op that gave it.
 #[inline(never)]
@@ -120,8 +120,7 @@ pub fn execute(
                 Op::Unary { operation, to, a } => word!(to) = check!(operation.compute(word!(a))),
                 Op::Binary { operation, to, a, b } => word!(to) = check!(operation.compute(word!(a), word!(b))),
                 Op::Compute { kernel, to, operands } => {
-                    let operands = operands.map(|register| word!(register));
-                    word!(to) = check!(code.kernels[kernel as usize].apply(None, operands));
+                    word!(to) = check!(compute(code, kernel, operands, words));
                 }
                 Op::TimeOperation { operation, to, a, b } => {
                     word!(to) = operation.apply(&env.world().clock, word!(a), word!(b))
@@ -276,6 +275,12 @@ pub fn execute(
     };
     cursor.next = next as u32;
     exit
+}
+
+/// This is kept out of line, so that its operands take none of the dispatch loop's registers.
+#[inline(never)]
+fn compute(code: &Code, kernel: u32, operands: [Register; KERNEL_OPERANDS], words: &Words) -> Result<u64, Fault> {
+    code.kernels[kernel as usize].apply(None, operands.map(|register| words[usize::from(register)]))
 }
 
 #[inline(always)]

@@ -16,11 +16,12 @@ pub trait Data: Sized {
     /// Its size in a model library's object, or 0 if it cannot be in one.
     #[doc(hidden)]
     const WORDS: usize = 0;
-    /// Takes its words off the front.
+    /// Reads it from the first of these words, and moves the slice past them.
     #[doc(hidden)]
     fn unpack(_words: &mut &[f64]) -> Option<Self> {
         None
     }
+    /// Writes it in the same way. Gives `None` if it does not fit.
     #[doc(hidden)]
     fn pack(&self, _words: &mut &mut [f64]) -> Option<()> {
         None
@@ -30,103 +31,217 @@ pub trait Data: Sized {
 /// The room for a `String` in a model library's object, its closing zero included.
 pub const TEXT_WORDS: usize = 32;
 
-macro_rules! data {
-    ($rust:ty, $ty:expr, |$this:ident| $to_value:expr, |$value:ident| $from_value:expr $(, $words:expr, $unpack:expr, $pack:expr)?) => {
-        impl Data for $rust {
-            fn ty() -> Result<Type, Fault> {
-                Ok($ty)
-            }
-            fn to_value(&self) -> Value {
-                let $this = self;
-                $to_value
-            }
-            fn from_value($value: Value) -> Option<Self> {
-                $from_value
-            }
-            $(
-                const WORDS: usize = $words;
-                #[inline(always)]
-                fn unpack(words: &mut &[f64]) -> Option<Self> {
-                    let unpack: fn([f64; $words]) -> Self = $unpack;
-                    Some(unpack(*words.split_off(..$words)?.first_chunk()?))
-                }
-                #[inline(always)]
-                fn pack(&self, words: &mut &mut [f64]) -> Option<()> {
-                    let pack: fn(&Self) -> Option<[f64; $words]> = $pack;
-                    pack(self).and_then(|packed| words.split_off_mut(..$words).map(|own| own.copy_from_slice(&packed)))
-                }
-            )?
-        }
-    };
+#[inline(always)]
+fn take_words<const N: usize>(words: &mut &[f64]) -> Option<[f64; N]> {
+    words.split_off(..N)?.first_chunk().copied()
 }
 
+#[inline(always)]
+fn put_words<const N: usize>(packed: [f64; N], words: &mut &mut [f64]) -> Option<()> {
+    words.split_off_mut(..N)?.copy_from_slice(&packed);
+    Some(())
+}
+
+impl Data for i64 {
+    fn ty() -> Result<Type, Fault> {
+        Ok(Type::Int)
+    }
+
+    fn to_value(&self) -> Value {
+        Value::Int(*self)
+    }
+
+    fn from_value(value: Value) -> Option<Self> {
+        if let Value::Int(number) = value { Some(number) } else { None }
+    }
+
+    const WORDS: usize = 1;
+
+    #[inline(always)]
+    fn unpack(words: &mut &[f64]) -> Option<Self> {
+        take_words(words).map(|[word]| word.to_bits() as i64)
+    }
+
+    #[inline(always)]
+    fn pack(&self, words: &mut &mut [f64]) -> Option<()> {
+        put_words([f64::from_bits(*self as u64)], words)
+    }
+}
+
+/// The other integers convert through `i64`. One that is too large for that becomes its greatest value.
 macro_rules! integers {
     ($($rust:ty),*) => {$(
-        data!($rust, Type::Int, |number| Value::Int(i64::try_from(*number).unwrap_or(i64::MAX)), |value| match value {
-            Value::Int(number) => Self::try_from(number).ok(),
-            _ => None,
-        });
+        impl Data for $rust {
+            fn ty() -> Result<Type, Fault> {
+                Ok(Type::Int)
+            }
+
+            fn to_value(&self) -> Value {
+                Value::Int(i64::try_from(*self).unwrap_or(i64::MAX))
+            }
+
+            fn from_value(value: Value) -> Option<Self> {
+                Self::try_from(i64::from_value(value)?).ok()
+            }
+        }
     )*};
 }
 
 integers!(i32, u32, u64, usize);
-data!(
-    i64,
-    Type::Int,
-    |number| Value::Int(*number),
-    |value| if let Value::Int(number) = value { Some(number) } else { None },
-    1,
-    |[word]| word.to_bits() as i64,
-    |&number| Some([f64::from_bits(number as u64)])
-);
-data!(f64, Type::FLOAT, |number| Value::Float(*number), |value| value.as_f64(), 1, |[word]| word, |&number| Some([
-    number
-]));
-data!((), Type::Nothing, |_nothing| Value::None, |_value| Some(()));
-data!(
-    bool,
-    Type::Bool,
-    |flag| Value::Bool(*flag),
-    |value| if let Value::Bool(flag) = value { Some(flag) } else { None },
-    1,
-    |[word]| word.to_ne_bytes()[0] != 0,
-    |&flag| Some([f64::from_ne_bytes([flag.into(), 0, 0, 0, 0, 0, 0, 0])])
-);
-data!(
-    String,
-    Type::String,
-    |text| text.as_str().into(),
-    |value| if let Value::String(text) = value { Some(text.into()) } else { None },
-    TEXT_WORDS,
-    |words| String::from_utf8_lossy(words.map(f64::to_ne_bytes).as_flattened()).trim_end_matches('\0').into(),
-    |text| {
-        let mut words = [[0; 8]; TEXT_WORDS];
-        words.as_flattened_mut()[..8 * TEXT_WORDS - 1].get_mut(..text.len())?.copy_from_slice(text.as_bytes());
-        (!text.contains('\0')).then(|| words.map(f64::from_ne_bytes))
+
+impl Data for f64 {
+    fn ty() -> Result<Type, Fault> {
+        Ok(Type::FLOAT)
     }
-);
-data!(
-    Vec3,
-    Type::Vector(Dimension::NONE),
-    |vector| Value::Vector(*vector, Dimension::NONE),
-    |value| if let Value::Vector(vector, _) = value { Some(vector) } else { None },
-    3,
-    Vec3::from,
-    |&vector| Some(vector.into())
-);
-data!(Handle, Type::object("Object"), |handle| Value::Handle(*handle), |value| match value {
-    Value::Handle(handle) => Some(handle),
-    _ => None,
-});
-data!(
-    Option<Handle>,
-    Type::object("Object"),
-    |handle| handle.map_or(Value::None, Value::Handle),
-    |value| match value {
-        Value::None => Some(None),
-        _ => Handle::from_value(value).map(Some),
+
+    fn to_value(&self) -> Value {
+        Value::Float(*self)
     }
-);
+
+    fn from_value(value: Value) -> Option<Self> {
+        value.as_f64()
+    }
+
+    const WORDS: usize = 1;
+
+    #[inline(always)]
+    fn unpack(words: &mut &[f64]) -> Option<Self> {
+        take_words(words).map(|[word]| word)
+    }
+
+    #[inline(always)]
+    fn pack(&self, words: &mut &mut [f64]) -> Option<()> {
+        put_words([*self], words)
+    }
+}
+
+impl Data for bool {
+    fn ty() -> Result<Type, Fault> {
+        Ok(Type::Bool)
+    }
+
+    fn to_value(&self) -> Value {
+        Value::Bool(*self)
+    }
+
+    fn from_value(value: Value) -> Option<Self> {
+        if let Value::Bool(flag) = value { Some(flag) } else { None }
+    }
+
+    const WORDS: usize = 1;
+
+    #[inline(always)]
+    fn unpack(words: &mut &[f64]) -> Option<Self> {
+        // A C `bool` is the first byte of its word.
+        take_words(words).map(|[word]| word.to_ne_bytes()[0] != 0)
+    }
+
+    #[inline(always)]
+    fn pack(&self, words: &mut &mut [f64]) -> Option<()> {
+        put_words([f64::from_ne_bytes([(*self).into(), 0, 0, 0, 0, 0, 0, 0])], words)
+    }
+}
+
+impl Data for String {
+    fn ty() -> Result<Type, Fault> {
+        Ok(Type::String)
+    }
+
+    fn to_value(&self) -> Value {
+        self.as_str().into()
+    }
+
+    fn from_value(value: Value) -> Option<Self> {
+        if let Value::String(text) = value { Some(text.into()) } else { None }
+    }
+
+    const WORDS: usize = TEXT_WORDS;
+
+    #[inline(always)]
+    fn unpack(words: &mut &[f64]) -> Option<Self> {
+        let bytes = take_words::<TEXT_WORDS>(words)?.map(f64::to_ne_bytes);
+        Some(Self::from_utf8_lossy(bytes.as_flattened()).trim_end_matches('\0').into())
+    }
+
+    #[inline(always)]
+    fn pack(&self, words: &mut &mut [f64]) -> Option<()> {
+        // C needs a closing zero, and would end the text at an earlier one.
+        if self.len() >= 8 * TEXT_WORDS || self.contains('\0') {
+            return None;
+        }
+        let mut bytes = [[0; 8]; TEXT_WORDS];
+        bytes.as_flattened_mut()[..self.len()].copy_from_slice(self.as_bytes());
+        put_words(bytes.map(f64::from_ne_bytes), words)
+    }
+}
+
+impl Data for Vec3 {
+    fn ty() -> Result<Type, Fault> {
+        Ok(Type::Vector(Dimension::NONE))
+    }
+
+    fn to_value(&self) -> Value {
+        Value::Vector(*self, Dimension::NONE)
+    }
+
+    fn from_value(value: Value) -> Option<Self> {
+        if let Value::Vector(vector, _) = value { Some(vector) } else { None }
+    }
+
+    const WORDS: usize = 3;
+
+    #[inline(always)]
+    fn unpack(words: &mut &[f64]) -> Option<Self> {
+        take_words::<3>(words).map(Self::from)
+    }
+
+    #[inline(always)]
+    fn pack(&self, words: &mut &mut [f64]) -> Option<()> {
+        put_words([self.x, self.y, self.z], words)
+    }
+}
+
+impl Data for () {
+    fn ty() -> Result<Type, Fault> {
+        Ok(Type::Nothing)
+    }
+
+    fn to_value(&self) -> Value {
+        Value::None
+    }
+
+    fn from_value(_: Value) -> Option<Self> {
+        Some(())
+    }
+}
+
+impl Data for Handle {
+    fn ty() -> Result<Type, Fault> {
+        Ok(Type::object("Object"))
+    }
+
+    fn to_value(&self) -> Value {
+        Value::Handle(*self)
+    }
+
+    fn from_value(value: Value) -> Option<Self> {
+        if let Value::Handle(handle) = value { Some(handle) } else { None }
+    }
+}
+
+impl Data for Option<Handle> {
+    fn ty() -> Result<Type, Fault> {
+        Ok(Type::object("Object"))
+    }
+
+    fn to_value(&self) -> Value {
+        self.map_or(Value::None, Value::Handle)
+    }
+
+    fn from_value(value: Value) -> Option<Self> {
+        if value == Value::None { Some(None) } else { Handle::from_value(value).map(Some) }
+    }
+}
 
 impl<T: Data> Data for Vec<T> {
     fn ty() -> Result<Type, Fault> {
@@ -138,9 +253,7 @@ impl<T: Data> Data for Vec<T> {
     }
 
     fn from_value(value: Value) -> Option<Self> {
-        match value {
-            Value::List(items) => items.into_iter().map(T::from_value).collect(),
-            _ => None,
-        }
+        let Value::List(items) = value else { return None };
+        items.into_iter().map(T::from_value).collect()
     }
 }

@@ -123,16 +123,6 @@ impl Datum {
         }
     }
 
-    /// Whether it is a list or a record that the next change must copy.
-    #[inline(always)]
-    pub fn is_shared_list(&mut self) -> bool {
-        match self {
-            Self::Words(words) => !words.is_unique(),
-            Self::Items(items) => !items.is_unique(),
-            Self::Word(_) | Self::Vector(_) | Self::Text(_) => false,
-        }
-    }
-
     #[inline]
     pub fn item(&self, index: usize) -> Option<Self> {
         match self {
