@@ -73,8 +73,7 @@ fn members(program: &Program, ty: &Type) -> Vec<Meaning> {
         }
         Type::Record(fields) => fields.iter().map(field).collect(),
         Type::Vector(unit) => ["x", "y", "z"].map(|axis| field(&Field::param(axis, Type::Number(*unit)))).into(),
-        Type::List(_) => ["push", "pop", "remove"].map(method).into(),
-        _ => Vec::new(),
+        _ => sdl_interp::methods_of(ty).map(|builtin| method(builtin.name)).collect(),
     }
 }
 

@@ -20,7 +20,7 @@ mod source;
 mod typed;
 mod vm;
 
-pub use builtins::{Builtin, TOPICS, Topic};
+pub use builtins::{Builtin, TOPICS, Topic, methods_of};
 pub use check::probe::{Meaning, MeaningKind, Probe};
 pub use check::symbols::{Input, Setting};
 pub use limits::Limits;

@@ -32,13 +32,11 @@ impl Sweep {
             .chain(self.settings.params.iter().map(|(_, value)| value))
             .collect();
         while let Some(value) = values.pop() {
-            match value {
+            if let Value::String(path) = value {
                 // Most texts are no path, and a run that needs a missing file says so itself.
-                Value::String(path) => _ = disk.read(path),
-                Value::List(items) => values.extend(items),
-                Value::Record(fields) => values.extend(fields.iter().map(|(_, field)| field)),
-                _ => {}
+                _ = disk.read(path);
             }
+            values.extend(value.parts());
         }
         program.compiled.data_files().for_each(|path| _ = disk.read(path));
         more.iter().try_for_each(|path| disk.read(path).map(drop))?;

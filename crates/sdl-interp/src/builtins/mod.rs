@@ -131,6 +131,7 @@ pub fn function(name: &str, argument_count: usize) -> Option<&'static Builtin> {
     named().find(|builtin| builtin.argument_counts().contains(&argument_count)).or_else(|| named().next())
 }
 
+/// The built-in methods that a value of this type has.
 pub fn methods_of(ty: &Type) -> impl Iterator<Item = &'static Builtin> + use<> {
     let is_list = matches!(ty, Type::List(_));
     all().filter(move |builtin| {

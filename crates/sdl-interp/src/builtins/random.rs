@@ -93,7 +93,7 @@ pub const BUILTINS: &[Builtin] = &[
                 for last in (1..items.len()).rev() {
                     items.swap(last, run.random().index(last + 1));
                 }
-                run.cost += 4 * items.len() as i64;
+                run.charge(4 * items.len() as i64);
                 Ok(items.into_iter().collect())
             })
         },

@@ -21,19 +21,16 @@ type Body = dyn Fn(&mut Invocation) -> Result<Datum, Fault> + Send + Sync;
 pub struct Invocation<'a> {
     /// The values, in the order of the parameters. A type's name has no place here, nor has what is left out.
     pub arguments: &'a [Datum],
-    /// What the call costs to the budget. A body adds to it for work that outgrows its arguments and its result.
-    pub cost: i64,
+    cost: &'a mut i64,
     routine: &'a Routine,
     env: &'a mut dyn Environment,
 }
 
 impl Routine {
     /// Gives the result, and adds what the call has cost to `cost`.
+    #[inline]
     pub fn call(&self, arguments: &[Datum], env: &mut dyn Environment, cost: &mut i64) -> Result<Datum, Fault> {
-        let mut invocation = Invocation { arguments, cost: 0, routine: self, env };
-        let result = (self.body)(&mut invocation);
-        *cost += invocation.cost;
-        result
+        (self.body)(&mut Invocation { arguments, cost, routine: self, env })
     }
 }
 
@@ -48,12 +45,17 @@ impl Invocation<'_> {
         self.env.random()
     }
 
+    /// Charges the budget, for work that outgrows the arguments and the result.
+    pub fn charge(&mut self, cost: i64) {
+        *self.cost += cost;
+    }
+
     pub fn charge_for_arguments(&mut self) -> Result<(), Fault> {
-        self.cost += cost_to_read(self.arguments, self.env.memory().most_bytes)?;
+        self.charge(cost_to_read(self.arguments, self.env.memory().most_bytes)?);
         Ok(())
     }
 
     pub fn charge_for_sorting(&mut self, count: usize) {
-        self.cost += count as i64 * i64::from((count + 1).ilog2() / 2);
+        self.charge(count as i64 * i64::from((count + 1).ilog2() / 2));
     }
 }

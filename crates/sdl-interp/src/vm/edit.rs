@@ -6,9 +6,9 @@ use std::mem::take;
 use sdl_sim::engine::{Datum, FieldId, Storage, TypeId};
 use sdl_sim::{Fault, Handle};
 
+use super::Environment;
 use super::cost::{cost_to_copy, cost_to_unshare, cost_to_unshare_buffer};
 use super::frame::{Frame, Words, absent};
-use super::{BYTES_PER_COST_UNIT, Environment};
 use crate::bytecode::{Change, Edit, Part, Register, Root};
 
 #[inline]

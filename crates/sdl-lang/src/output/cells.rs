@@ -6,13 +6,16 @@ use serde_json::Value as Json;
 use crate::{Params, Value, View};
 
 /// A text that a spreadsheet would take for a formula gets an apostrophe, which makes it text.
+#[deny(clippy::wildcard_enum_match_arm)]
 pub fn cell(value: &Value) -> String {
     let text = match value {
         Value::Int(number) => return number.to_string(),
         Value::Float(number) | Value::Quantity(number, _) => return format!("{:?}", number + 0.0),
         Value::None => return String::new(),
         Value::String(text) => text.to_string(),
-        _ => format!("{value:#}"),
+        Value::Bool(_) | Value::Vector(..) | Value::Handle(_) | Value::Task(_) => format!("{value:#}"),
+        Value::List(_) | Value::Record(_) => format!("{value:#}"),
+        _ => unreachable!("clippy holds this match to every kind of value"),
     };
     if needs_guard(&text) { format!("'{text}") } else { text }
 }
@@ -50,6 +53,7 @@ pub fn columns(row: &Value, world: &View) -> Vec<(String, Value)> {
     [("time".into(), world.time().into())].into_iter().chain(own).collect()
 }
 
+#[deny(clippy::wildcard_enum_match_arm)]
 pub fn json(value: &Value, world: &View) -> Json {
     match value {
         Value::Int(number) => (*number).into(),
@@ -61,7 +65,8 @@ pub fn json(value: &Value, world: &View) -> Json {
         Value::Record(fields) => object(fields, world),
         Value::Handle(object) => world.name(*object).into(),
         Value::None => Json::Null,
-        _ => value.to_string().into(),
+        Value::Task(_) => value.to_string().into(),
+        _ => unreachable!("clippy holds this match to every kind of value"),
     }
 }
 

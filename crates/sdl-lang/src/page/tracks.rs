@@ -266,6 +266,7 @@ fn bytes_of(fields: &Map<String, String>) -> usize {
 }
 
 /// With the digits that a reader takes in.
+#[deny(clippy::wildcard_enum_match_arm)]
 fn shown(value: &Value, world: &View) -> String {
     let rounded = |number: f64| {
         if number.abs() >= 1e4 {
@@ -297,7 +298,8 @@ fn shown(value: &Value, world: &View) -> String {
                 .join(", ")
         ),
         Value::Handle(object) => world.name(*object),
-        _ => value.to_string(),
+        Value::Int(_) | Value::Bool(_) | Value::String(_) | Value::Task(_) | Value::None => value.to_string(),
+        _ => unreachable!("clippy holds this match to every kind of value"),
     }
 }
 

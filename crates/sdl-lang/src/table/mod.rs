@@ -7,6 +7,7 @@ use std::io::Read;
 use std::path::Path;
 
 use sdl_interp::{Source, Sources};
+use sdl_sim::engine::Set;
 use sdl_syntax::{FileId, Severity, Span};
 
 use crate::files::{Disk, text_of};
@@ -37,6 +38,8 @@ struct Column<'a> {
 struct Reader<'a> {
     program: &'a Program,
     remarks: Vec<sdl_syntax::Diagnostic>,
+    /// The columns that have had their error for a missing or a needless unit.
+    columns_with_unit_error: Set<usize>,
 }
 
 impl Program {
@@ -62,7 +65,8 @@ impl Program {
     fn read_table(&self, param: &Field, source: Source) -> Result<(Value, Vec<Diagnostic>), Error> {
         let Type::List(element) = param.ty() else { return Err(no_table(param)) };
         let Type::Record(fields) = &**element else { return Err(no_table(param)) };
-        let (mut reader, mut sources) = (Reader { program: self, remarks: Vec::new() }, Sources::default());
+        let mut reader = Reader { program: self, remarks: Vec::new(), columns_with_unit_error: Set::default() };
+        let mut sources = Sources::default();
         let rows = reader.rows(&Sheet::read(&source.text, fields), fields);
         sources.add(source);
         match rows.filter(|_| !reader.remarks.iter().any(sdl_syntax::Diagnostic::is_error)) {
@@ -190,7 +194,9 @@ impl Reader<'_> {
     }
 
     fn cell(&mut self, row: &Line, column: &Column, mark: Mark) -> Option<Value> {
-        let (Column { field, unit, .. }, text) = (column, row.cell(column.index));
+        let Column { field, unit, .. } = column;
+        let text = row.cell(column.index);
+        let mut is_unit_error = false;
         let value = match field.ty() {
             Type::String => Ok(without_guard(text).into()),
             _ if text.is_empty() => field.default_value().cloned().ok_or_else(|| "the cell is empty".into()),
@@ -199,19 +205,27 @@ impl Reader<'_> {
                 "false" | "no" | "0" => Ok(false.into()),
                 _ => Err(format!("expected true or false, found {text:?}").into()),
             },
-            Type::Int | Type::Number(_) => mark
-                .read(text)
-                .and_then(|(digits, own)| measured(field, &digits, if own.is_empty() { unit } else { own })),
+            Type::Int | Type::Number(_) => mark.read(text).and_then(|(digits, own)| {
+                let unit = if own.is_empty() { unit } else { own };
+                let needs_unit = field.ty().dimension() != Some(Dimension::NONE);
+                is_unit_error = if unit.is_empty() { needs_unit } else { *field.ty() == Type::Int };
+                measured(field, &digits, unit)
+            }),
             _ => self
                 .program
                 .constant(field, text)
                 .map_err(|error| error.diagnostics().first().map_or("", Diagnostic::message).into()),
         };
-        let place = format!("row {}, column `{}`", row.number, column.heading);
-        value
-            .and_then(|value| field.admit(&value))
-            .map_err(|fault| self.remark(Severity::Error, row, fault.within(place)))
-            .ok()
+        let fault = match value.and_then(|value| field.admit(&value)) {
+            Ok(value) => return Some(value),
+            Err(fault) => fault,
+        };
+        // A column that lacks its unit is one mistake, however many rows it has.
+        if !is_unit_error || self.columns_with_unit_error.insert(column.index) {
+            let place = format!("row {}, column `{}`", row.number, column.heading);
+            self.remark(Severity::Error, row, fault.within(place));
+        }
+        None
     }
 
     fn remark(&mut self, severity: Severity, line: &Line, fault: Fault) {
@@ -221,10 +235,9 @@ impl Reader<'_> {
             .iter()
             .fold(sdl_syntax::Diagnostic::new(severity, span, fault.message()), sdl_syntax::Diagnostic::hint);
         let room = if remark.is_error() { 2 * MOST_ERRORS } else { MOST_ERRORS };
-        // A column with no unit is one mistake, however many rows it has.
-        let is_repeat =
-            remark.message.ends_with("has no unit") && self.remarks.iter().any(|known| known.hints == remark.hints);
-        self.remarks.extend((self.remarks.len() < room && !is_repeat).then_some(remark));
+        if self.remarks.len() < room {
+            self.remarks.push(remark);
+        }
     }
 }
 
