@@ -1,48 +1,75 @@
-//! An XML element whose faults say where it stands.
+//! A map's XML, with errors that name the file, the line and the road.
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use roxmltree::Node;
 use sdl::Fault;
+use sdl_xml::{Document, ErrorKind};
 
 use crate::map::{Cubic, FARTHEST};
 
+pub fn parse(file: &str, bytes: &[u8]) -> Result<Document, Fault> {
+    sdl_xml::parse(bytes).map_err(|error| {
+        let at_error = |message: &str| fault_at(file, error.line(), error.enclosing(), message);
+        match error.kind() {
+            ErrorKind::NotUtf8 => at_error(&error.to_string()).hint("save the map as UTF-8, and not compressed"),
+            // It helps more to say that the file is of another kind than how it fails to be XML.
+            _ if !String::from_utf8_lossy(bytes).contains("<OpenDRIVE") => {
+                fault_at(file, 1, None, "this is not OpenDRIVE: it has no <OpenDRIVE> element")
+            }
+            ErrorKind::Truncated(_) => at_error("the map is cut short"),
+            ErrorKind::Malformed(reason) => at_error(&format!("the XML is broken: {reason}")),
+            ErrorKind::DeclaresEntity => at_error("a map may declare no entities: write out their values"),
+            _ => at_error(&error.to_string()),
+        }
+    })
+}
+
+/// An element of a map, which reads its attributes as OpenDRIVE's types.
 #[derive(Clone, Copy)]
 pub struct Element<'a> {
     file: &'a str,
-    node: Node<'a, 'a>,
+    xml: sdl_xml::Element<'a>,
 }
 
 impl<'a> Element<'a> {
-    pub fn new(file: &'a str, node: Node<'a, 'a>) -> Self {
-        Self { file, node }
+    pub fn new(file: &'a str, xml: sdl_xml::Element<'a>) -> Self {
+        Self { file, xml }
     }
 
     pub fn name(self) -> &'a str {
-        self.node.tag_name().name()
+        self.xml.name()
     }
 
     pub fn children(self, name: &'static str) -> impl Iterator<Item = Self> {
-        self.node.children().map(move |node| Self { node, ..self }).filter(move |child| child.name() == name)
+        self.xml.children_named(name).map(move |xml| Self { xml, ..self })
     }
 
+    pub fn child(self, name: &'static str) -> Option<Self> {
+        self.children(name).next()
+    }
+
+    /// The grandchildren called `name`, inside the children called `group`.
     pub fn inside(self, group: &'static str, name: &'static str) -> impl Iterator<Item = Self> {
         self.children(group).flat_map(move |group| group.children(name))
     }
 
-    /// `None` for an empty attribute too.
+    /// The value of an attribute. An empty one counts as missing.
     pub fn optional(self, attribute: &str) -> Option<&'a str> {
-        self.node.attribute(attribute).map(str::trim).filter(|text| !text.is_empty())
+        self.xml.value(attribute).map(str::trim).filter(|text| !text.is_empty())
+    }
+
+    pub fn required(self, attribute: &str) -> Result<&'a str, Fault> {
+        self.optional(attribute).ok_or_else(|| self.fault(format_args!("<{}> has no `{attribute}`", self.name())))
     }
 
     /// Whether an attribute is this word, in any letter case.
-    pub fn says(self, attribute: &str, word: &str) -> bool {
-        self.optional(attribute).is_some_and(|text| text.eq_ignore_ascii_case(word))
+    pub fn is(self, attribute: &str, word: &str) -> bool {
+        self.is_one_of(attribute, &[word])
     }
 
-    pub fn text(self, attribute: &str) -> Result<&'a str, Fault> {
-        self.optional(attribute).ok_or_else(|| self.fault(format_args!("<{}> has no `{attribute}`", self.name())))
+    pub fn is_one_of(self, attribute: &str, words: &[&str]) -> bool {
+        self.optional(attribute).is_some_and(|text| words.iter().any(|word| text.eq_ignore_ascii_case(word)))
     }
 
     pub fn number(self, attribute: &str) -> Result<f64, Fault> {
@@ -50,51 +77,55 @@ impl<'a> Element<'a> {
     }
 
     pub fn number_in(self, attribute: &str, range: RangeInclusive<f64>) -> Result<f64, Fault> {
-        let text = self.text(attribute)?;
-        let wrong = |what: &dyn Display| {
-            self.fault(format_args!("`{attribute}` of <{}> must be {what}, but is \"{text:.40}\"", self.name()))
+        let text = self.required(attribute)?;
+        let expected = match text.parse() {
+            Ok(number) if range.contains(&number) => return Ok(number),
+            Ok(_) => &format!("from {} to {}", range.start(), range.end()),
+            Err(_) if text.contains(',') => "a number with a decimal point, and no comma",
+            Err(_) => "a number",
         };
-        match text.parse() {
-            Ok(number) if range.contains(&number) => Ok(number),
-            Ok(_) => Err(wrong(&format_args!("from {} to {}", range.start(), range.end()))),
-            Err(_) if text.contains(',') => Err(wrong(&"a number with a decimal point, and no comma")),
-            Err(_) => Err(wrong(&"a number")),
-        }
+        Err(self.fault(format_args!("`{attribute}` of <{}> must be {expected}, but is \"{text:.40}\"", self.name())))
     }
 
     pub fn number_or_zero(self, attribute: &str) -> Result<f64, Fault> {
-        self.optional(attribute).map_or(Ok(0.0), |_| self.number(attribute))
+        if self.optional(attribute).is_some() { self.number(attribute) } else { Ok(0.0) }
     }
 
-    /// The id of a lane.
-    pub fn lane(self, attribute: &str) -> Result<i32, Fault> {
+    pub fn lane_id(self, attribute: &str) -> Result<i32, Fault> {
         let number = self.number_in(attribute, -1e6..=1e6)?;
-        if number.fract() == 0.0 {
-            Ok(number as i32)
-        } else {
-            Err(self.fault(format_args!("a lane's id is a whole number, and not {number}")))
+        if number.fract() != 0.0 {
+            return Err(self.fault(format_args!("a lane's id is a whole number, and not {number}")));
         }
+        Ok(number as i32)
     }
 
+    /// The cubic whose coefficients are these attributes. Only the constant one is required.
     pub fn cubic(self, [a, b, c, d]: [&str; 4]) -> Result<Cubic, Fault> {
         Ok(Cubic([self.number(a)?, self.number_or_zero(b)?, self.number_or_zero(c)?, self.number_or_zero(d)?]))
     }
 
-    /// The pieces of a profile, each of which starts at `base` plus an attribute.
-    pub fn pieces(elements: impl Iterator<Item = Self>, start: &str, base: f64) -> Result<Vec<(f64, Cubic)>, Fault> {
-        elements
-            .map(|element| Ok((base + element.number_or_zero(start)?, element.cubic(["a", "b", "c", "d"])?)))
-            .collect()
-    }
-
     pub fn fault(self, message: impl Display) -> Fault {
-        let line = self.node.document().text_pos_at(self.node.range().start).row;
-        let road = self.node.ancestors().find(|node| node.tag_name().name() == "road");
-        fault_at(self.file, line as usize, road.and_then(|road| road.attribute("id")), message)
+        fault_at(self.file, self.xml.line(), Some(self.xml), message)
     }
 }
 
-pub fn fault_at(file: &str, line: usize, road: Option<&str>, message: impl Display) -> Fault {
-    let road = road.map(|id| format!(", road \"{id}\"")).unwrap_or_default();
-    format!("{file}, line {line}{road}: {message}").into()
+/// The pieces of a profile, one for each element. Each starts at `base` plus the attribute named by `start`.
+pub fn cubic_pieces<'a>(
+    elements: impl Iterator<Item = Element<'a>>,
+    start: &str,
+    base: f64,
+) -> Result<Vec<(f64, Cubic)>, Fault> {
+    let mut pieces = Vec::new();
+    for element in elements {
+        pieces.push((base + element.number_or_zero(start)?, element.cubic(["a", "b", "c", "d"])?));
+    }
+    Ok(pieces)
+}
+
+fn fault_at(file: &str, line: usize, inside: Option<sdl_xml::Element>, message: impl Display) -> Fault {
+    let road = inside.and_then(|element| element.ancestors().find(|ancestor| ancestor.name() == "road"));
+    match road.and_then(|road| road.value("id")) {
+        Some(id) => format!("{file}, line {line}, road \"{id}\": {message}").into(),
+        None => format!("{file}, line {line}: {message}").into(),
+    }
 }

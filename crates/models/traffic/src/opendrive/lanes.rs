@@ -2,118 +2,178 @@
 
 use sdl::Fault;
 
-use super::element::Element;
+use super::element::{Element, cubic_pieces};
 use crate::map::{Cubic, LaneShape, Profile, Section, Usage};
 
-/// On one side of one section. A toll plaza has a few dozen.
-const MOST_LANES: usize = 128;
+/// The most lanes on one side of a section. A toll plaza has a few dozen.
+const MAX_LANES: usize = 128;
 
-/// Of the centres, widths and speed limits of a map's lanes, at 40 bytes each. A lane has those of all further in too.
-const MOST_PIECES: usize = 20_000_000;
+/// The most pieces in the centre lines, widths and speed limits of a map's lanes, at 40 bytes each.
+///
+/// A small file can need many, because a lane's centre line has a piece for each piece of all the lanes further in.
+const MAX_PIECES: usize = 20_000_000;
 
-const DRIVING: [&str; 9] =
+const DRIVING_TYPES: [&str; 9] =
     ["driving", "entry", "exit", "onRamp", "offRamp", "connectingRamp", "slipLane", "mwyEntry", "mwyExit"];
-const VERGES: [&str; 9] =
+const VERGE_TYPES: [&str; 9] =
     ["shoulder", "stop", "parking", "restricted", "bidirectional", "bus", "taxi", "HOV", "biking"];
 
-/// In the order of `s`. `pieces` counts those of the whole map.
-pub fn sections<'a>(road: Element<'a>, length: f64, pieces: &mut usize) -> Result<Vec<(Element<'a>, Section)>, Fault> {
-    let offset = Profile::new(0.0, 0.0, Element::pieces(road.inside("lanes", "laneOffset"), "s", 0.0)?);
-    let limits = road.children("type").map(|kind| limit(kind.number_or_zero("s")?, kind.children("speed").next()));
-    let road_limit = Profile::new(0.0, f64::INFINITY, limits.collect::<Result<_, _>>()?);
+// The sign of the ids of the lanes on each side of the reference line.
+const LEFT: i32 = 1;
+const RIGHT: i32 = -1;
 
-    let starts =
-        road.inside("lanes", "laneSection").map(|section| Ok((section.number("s")?.clamp(0.0, length), section)));
-    let mut starts = starts.collect::<Result<Vec<_>, Fault>>()?;
-    starts.sort_by(|a, b| a.0.total_cmp(&b.0));
-    starts.first_mut().ok_or_else(|| road.fault("it has no <laneSection> in <lanes>"))?.0 = 0.0;
-    let ends = starts.iter().skip(1).map(|(start, _)| *start).chain([length]);
-    let sections = starts.iter().zip(ends).map(|(&(from, element), to)| {
-        let mut section = Section { from, to, lanes: Vec::new() };
-        for side in [1, -1] {
-            let is_backward = (side > 0) != road.says("rule", "LHT");
-            add_side(element, side, is_backward, [&offset, &road_limit], &mut section, pieces)?;
-        }
-        Ok((element, section))
-    });
-    sections.collect()
+/// The sections of a road in the order of `s`, and the element of each.
+pub struct Lanes<'a> {
+    pub sections: Vec<Section>,
+    pub elements: Vec<Element<'a>>,
 }
 
+/// What all the sections of a road share.
+struct SectionReader<'a> {
+    /// How far the centre lane is to the left of the reference line.
+    lane_offset: Profile,
+    road_speed_limit: Profile,
+    is_left_hand_traffic: bool,
+    /// How many pieces the whole map has so far.
+    pieces: &'a mut usize,
+}
+
+pub fn read<'a>(road: Element<'a>, length: f64, pieces: &mut usize) -> Result<Lanes<'a>, Fault> {
+    let mut reader = SectionReader {
+        lane_offset: Profile::new(0.0, 0.0, cubic_pieces(road.inside("lanes", "laneOffset"), "s", 0.0)?),
+        road_speed_limit: road_speed_limit(road)?,
+        is_left_hand_traffic: road.is("rule", "LHT"),
+        pieces,
+    };
+
+    let mut starts = Vec::new();
+    for element in road.inside("lanes", "laneSection") {
+        starts.push((element.number("s")?.clamp(0.0, length), element));
+    }
+    if starts.is_empty() {
+        return Err(road.fault("it has no <laneSection> in <lanes>"));
+    }
+    starts.sort_by(|(a, _), (b, _)| a.total_cmp(b));
+
+    let mut lanes = Lanes { sections: Vec::new(), elements: Vec::new() };
+    for (index, &(start, element)) in starts.iter().enumerate() {
+        // The sections cover the whole road, wherever the map says that the first one starts.
+        let from = if index == 0 { 0.0 } else { start };
+        let to = starts.get(index + 1).map_or(length, |&(next_start, _)| next_start);
+        let mut section = Section { from, to, lanes: Vec::new() };
+        reader.add_side(element, LEFT, &mut section)?;
+        reader.add_side(element, RIGHT, &mut section)?;
+        lanes.sections.push(section);
+        lanes.elements.push(element);
+    }
+    Ok(lanes)
+}
+
+/// The `<lane>`s of a section, without its centre lane.
 pub fn lanes_of(section: Element<'_>) -> impl Iterator<Item = Element<'_>> {
     section.inside("left", "lane").chain(section.inside("right", "lane"))
 }
 
-/// `side` is the sign of the lanes' ids.
-fn add_side(
-    element: Element,
-    side: i32,
-    is_backward: bool,
-    [offset, road_limit]: [&Profile; 2],
-    section: &mut Section,
-    pieces: &mut usize,
-) -> Result<(), Fault> {
-    let (from, to, sign) = (section.from, section.to, f64::from(side));
-    let mut lanes = lanes_of(element).map(|lane| Ok((lane.lane("id")?, lane))).collect::<Result<Vec<_>, Fault>>()?;
-    lanes.retain(|(id, _)| id.signum() == side);
-    lanes.sort_by_key(|(id, _)| id.abs());
-    if lanes.len() > MOST_LANES {
-        return Err(element.fault(format_args!("one side has more than the limit of {MOST_LANES} lanes")));
-    }
-    let offset = offset.within(from, to);
-    let mut inner = offset.clone();
-    for (id, lane) in lanes {
-        if section.lanes.last().is_some_and(|last| last.id == id) {
-            return Err(lane.fault(format_args!("the section has two lanes {id}")));
-        }
-        let profile = |name| {
-            Ok::<_, Fault>(
-                Profile::new(from, 0.0, Element::pieces(lane.children(name), "sOffset", from)?).within(from, to),
-            )
-        };
-        let width = match lane.children("width").next().is_none() && lane.children("border").next().is_some() {
-            false => profile("width")?,
-            // A border is the lane's outer edge. Some maps count it outwards on the right side too.
-            true => {
-                let border = profile("border")?;
-                let is_outwards = side < 0 && border.at((from + to) / 2.0) > 0.0;
-                let outer = offset.plus(&border, if is_outwards { -1.0 } else { 1.0 });
-                Profile::constant(0.0).within(from, to).plus(&outer.plus(&inner, -1.0), sign)
+impl SectionReader<'_> {
+    /// Adds the lanes on one side, from the centre outwards.
+    fn add_side(&mut self, element: Element, side: i32, section: &mut Section) -> Result<(), Fault> {
+        let mut lanes = Vec::new();
+        for lane in lanes_of(element) {
+            let id = lane.lane_id("id")?;
+            if id.signum() == side {
+                lanes.push((id, lane));
             }
-        };
-        let limits = lane.children("speed").map(|speed| limit(from + speed.number_or_zero("sOffset")?, Some(speed)));
-        let speed_limit = match limits.collect::<Result<Vec<_>, _>>()? {
-            none if none.is_empty() => road_limit.within(from, to),
-            limits => Profile::new(from, road_limit.at(from), limits).within(from, to),
-        };
-        let is_one_of = |kinds: &[&str]| kinds.iter().any(|kind| lane.says("type", kind));
-        let usage = if is_one_of(&DRIVING) {
-            Usage::Driving
-        } else if is_one_of(&VERGES) {
-            Usage::Verge
-        } else {
-            Usage::Other
-        };
-        let (centre, is_backward) = (inner.plus(&width, sign / 2.0), is_backward != lane.says("direction", "reversed"));
-        inner = inner.plus(&width, sign);
-        *pieces += [&centre, &width, &speed_limit].map(|profile| profile.starts().count()).iter().sum::<usize>();
-        if *pieces > MOST_PIECES {
-            return Err(lane.fault(format_args!(
-                "the offsets, widths and speeds of all lanes need more than the limit of {MOST_PIECES} pieces"
-            )));
         }
-        section.lanes.push(LaneShape { id, usage, is_backward, centre, width, speed_limit });
+        if lanes.len() > MAX_LANES {
+            return Err(element.fault(format_args!("one side has more than the limit of {MAX_LANES} lanes")));
+        }
+        lanes.sort_by_key(|(id, _)| id.abs());
+
+        let sign = f64::from(side);
+        let side_is_backward = (side == LEFT) != self.is_left_hand_traffic;
+        let mut inner_edge = self.lane_offset.within(section.from, section.to);
+        for (id, lane) in lanes {
+            if section.lanes.last().is_some_and(|last| last.id == id) {
+                return Err(lane.fault(format_args!("the section has two lanes {id}")));
+            }
+            let width = self.width(lane, side, &inner_edge, section)?;
+            let speed_limit = self.speed_limit(lane, section)?;
+            let centre = inner_edge.plus(&width, sign / 2.0);
+            inner_edge = inner_edge.plus(&width, sign);
+
+            *self.pieces += centre.starts().count() + width.starts().count() + speed_limit.starts().count();
+            if *self.pieces > MAX_PIECES {
+                return Err(lane.fault(format_args!(
+                    "the offsets, widths and speeds of all lanes need more than the limit of {MAX_PIECES} pieces"
+                )));
+            }
+            let is_backward = side_is_backward != lane.is("direction", "reversed");
+            section.lanes.push(LaneShape { id, usage: usage(lane), is_backward, centre, width, speed_limit });
+        }
+        Ok(())
     }
-    Ok(())
+
+    fn width(&self, lane: Element, side: i32, inner_edge: &Profile, section: &Section) -> Result<Profile, Fault> {
+        let &Section { from, to, .. } = section;
+        let has_only_borders = lane.child("width").is_none() && lane.child("border").is_some();
+        let pieces = cubic_pieces(lane.children(if has_only_borders { "border" } else { "width" }), "sOffset", from)?;
+        let profile = Profile::new(from, 0.0, pieces).within(from, to);
+        if !has_only_borders {
+            return Ok(profile);
+        }
+        // A border is the lane's outer edge. It should be negative on the right side, but some maps count it outwards.
+        let counts_outwards = side == RIGHT && profile.at((from + to) / 2.0) > 0.0;
+        let outer_edge = self.lane_offset.within(from, to).plus(&profile, if counts_outwards { -1.0 } else { 1.0 });
+        let signed_width = outer_edge.plus(inner_edge, -1.0);
+        Ok(Profile::constant(0.0).within(from, to).plus(&signed_width, f64::from(side)))
+    }
+
+    /// A lane's own limits, or else those of its road.
+    fn speed_limit(&self, lane: Element, section: &Section) -> Result<Profile, Fault> {
+        let &Section { from, to, .. } = section;
+        let mut limits = Vec::new();
+        for speed in lane.children("speed") {
+            limits.push((from + speed.number_or_zero("sOffset")?, Cubic::linear(max_speed(speed)?, 0.0)));
+        }
+        if limits.is_empty() {
+            return Ok(self.road_speed_limit.within(from, to));
+        }
+        Ok(Profile::new(from, self.road_speed_limit.at(from), limits).within(from, to))
+    }
 }
 
-/// Maps write "no limit", "undefined", 0 or -1 where there is none.
-fn limit(start: f64, speed: Option<Element>) -> Result<(f64, Cubic), Fault> {
-    let is_number = |speed: &Element| speed.optional("max").is_some_and(|max| !max.starts_with(char::is_alphabetic));
-    let limit = match speed.filter(is_number) {
-        Some(speed) if speed.says("unit", "km/h") => speed.number("max")? / 3.6,
-        Some(speed) if speed.says("unit", "mph") => speed.number("max")? * 0.44704,
-        Some(speed) => speed.number("max")?,
-        None => 0.0,
+fn usage(lane: Element) -> Usage {
+    if lane.is_one_of("type", &DRIVING_TYPES) {
+        Usage::Driving
+    } else if lane.is_one_of("type", &VERGE_TYPES) {
+        Usage::Verge
+    } else {
+        Usage::Other
+    }
+}
+
+fn road_speed_limit(road: Element) -> Result<Profile, Fault> {
+    let mut limits = Vec::new();
+    for road_type in road.children("type") {
+        let start = road_type.number_or_zero("s")?;
+        let limit = road_type.child("speed").map_or(Ok(f64::INFINITY), max_speed)?;
+        limits.push((start, Cubic::linear(limit, 0.0)));
+    }
+    Ok(Profile::new(0.0, f64::INFINITY, limits))
+}
+
+/// The limit that a `<speed>` gives, in m/s. Maps write "no limit", "undefined", 0 or -1 where there is none.
+fn max_speed(speed: Element) -> Result<f64, Fault> {
+    if speed.optional("max").is_none_or(|max| max.starts_with(char::is_alphabetic)) {
+        return Ok(f64::INFINITY);
+    }
+    let max = speed.number("max")?;
+    let limit = if speed.is("unit", "km/h") {
+        max / 3.6
+    } else if speed.is("unit", "mph") {
+        max * 0.44704
+    } else {
+        max
     };
-    Ok((start, Cubic::linear(if limit > 0.0 { limit } else { f64::INFINITY }, 0.0)))
+    Ok(if limit > 0.0 { limit } else { f64::INFINITY })
 }

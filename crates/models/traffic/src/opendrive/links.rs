@@ -3,148 +3,198 @@
 use indexmap::{IndexMap, IndexSet};
 use sdl::{Fault, Vec3};
 
-use super::ReadRoad;
 use super::element::Element;
 use super::lanes::lanes_of;
+use super::road::AddedRoad;
 use crate::map::{End, LaneId, Network, Place, Track, Usage};
 
-/// A broken map may have thousands, and finding each one's line takes a pass over the text.
-const MOST_WARNINGS: usize = 20;
+/// A broken map may have thousands of bad links, which would push all other output out of sight.
+const MAX_WARNINGS: usize = 20;
 
 /// Lanes that a map has not linked are joined if their ends are within this many metres.
 const TOUCHING: f64 = 0.5;
 
-/// One end of one section of a road.
+/// One end of one lane section of a road.
 #[derive(Clone, Copy)]
-struct Joint<'r, 'a> {
-    road: &'r ReadRoad<'a>,
+struct SectionEnd<'a> {
+    road: &'a AddedRoad<'a>,
     section: usize,
     end: End,
 }
 
-struct Linker<'r, 'a> {
-    roads: IndexMap<&'a str, &'r ReadRoad<'a>>,
-    network: &'r mut Network,
-    warnings: &'r mut Vec<Fault>,
+/// One end of a lane, as a link names it. The map may have no such lane.
+#[derive(Clone, Copy)]
+struct LaneEnd<'a> {
+    at: SectionEnd<'a>,
+    id: i32,
 }
 
-pub fn link<'a>(
-    root: Element<'a>,
-    roads: &[ReadRoad<'a>],
-    network: &mut Network,
-    warnings: &mut Vec<Fault>,
-) -> Result<(), Fault> {
-    let by_id = roads.iter().map(|road| Ok((road.element.text("id")?, road))).collect::<Result<_, Fault>>()?;
-    let junctions: IndexSet<_> = root.children("junction").filter_map(|junction| junction.optional("id")).collect();
-    let mut linker = Linker { roads: by_id, network, warnings };
-    let mut absent = Vec::new();
+struct Linker<'a> {
+    roads: IndexMap<&'a str, &'a AddedRoad<'a>>,
+    network: &'a mut Network,
+    warnings: Vec<Fault>,
+}
+
+/// Links all the lanes of a map, and gives the warnings about links that lead nowhere.
+pub fn link<'a>(root: Element<'a>, roads: &'a [AddedRoad<'a>], network: &'a mut Network) -> Result<Vec<Fault>, Fault> {
+    let mut linker = Linker { roads: IndexMap::new(), network, warnings: Vec::new() };
     for road in roads {
-        for section in 1..road.sections.len() {
-            linker
-                .join(Joint { road, section: section - 1, end: End::High }, Joint { road, section, end: End::Low })?;
-        }
-        for end in [End::Low, End::High] {
-            let Some(link) = road.element.inside("link", name_of(end)).next() else { continue };
-            let id = link.optional("elementId").unwrap_or_default();
-            if link.says("elementType", "junction") {
-                absent.extend((!junctions.contains(id)).then_some((link, id)));
-            } else if let Some(other) = linker.road(link, id) {
-                let own = Joint::of(road, end);
-                linker.join(own, linker.contact(other, link, own))?;
-            }
+        linker.roads.insert(road.element.required("id")?, road);
+    }
+    for road in roads {
+        linker.link_road(road)?;
+    }
+    linker.warn_of_missing_junctions(root, roads);
+    for junction in root.children("junction") {
+        for connection in junction.children("connection") {
+            linker.link_connection(junction, connection)?;
         }
     }
-    // SUMO leaves out each junction at a map's edge, so one warning stands for them all.
-    if let [(link, id), others @ ..] = &absent[..] {
-        let others =
-            if others.is_empty() { String::new() } else { format!(", and {} more links lead to none", others.len()) };
-        linker.warn(*link, format!("it links to junction \"{id}\", which does not exist{others}"));
-    }
-    root.children("junction").try_for_each(|junction| {
-        junction.children("connection").try_for_each(|connection| linker.connect(junction, connection))
-    })
+    Ok(linker.warnings)
 }
 
-fn name_of(end: End) -> &'static str {
-    if end == End::Low { "predecessor" } else { "successor" }
+/// The `<predecessor>` or `<successor>` links of a road or a lane, at one of its ends.
+fn links_at(element: Element<'_>, end: End) -> impl Iterator<Item = Element<'_>> {
+    element.inside("link", if end == End::Low { "predecessor" } else { "successor" })
 }
 
-impl<'r, 'a> Joint<'r, 'a> {
-    fn of(road: &'r ReadRoad<'a>, end: End) -> Self {
+fn leads_to_junction(link: Element) -> bool {
+    link.is("elementType", "junction")
+}
+
+fn target_id(link: Element<'_>) -> &str {
+    link.optional("elementId").unwrap_or_default()
+}
+
+impl<'a> SectionEnd<'a> {
+    fn of_road(road: &'a AddedRoad<'a>, end: End) -> Self {
         Self { road, section: if end == End::Low { 0 } else { road.sections.len() - 1 }, end }
     }
+
+    fn lane(self, id: i32) -> LaneEnd<'a> {
+        LaneEnd { at: self, id }
+    }
 }
 
-impl<'r, 'a> Linker<'r, 'a> {
-    /// Follows the links of the lanes on both sides. If there is none at all, lanes that touch are joined.
-    fn join(&mut self, a: Joint, b: Joint) -> Result<(), Fault> {
-        let mut has_links = false;
-        for (own, other) in [(a, b), (b, a)] {
-            // The lanes at a junction's edge are linked by the junction, or by the road inside it.
-            let is_at_a_junction = own.road.id != other.road.id
-                && own.road.element.inside("link", name_of(own.end)).any(|link| link.says("elementType", "junction"));
-            for lane in lanes_of(own.road.sections[own.section]).filter(|_| !is_at_a_junction) {
-                for link in lane.inside("link", name_of(own.end)) {
-                    has_links = true;
-                    self.link(link, (own, lane.lane("id")?), (other, link.lane("id")?));
+impl<'a> Linker<'a> {
+    /// Joins a road's sections to each other, and its ends to the roads that they lead to directly.
+    fn link_road(&mut self, road: &'a AddedRoad<'a>) -> Result<(), Fault> {
+        for section in 1..road.sections.len() {
+            let before = SectionEnd { road, section: section - 1, end: End::High };
+            self.join(before, SectionEnd { road, section, end: End::Low })?;
+        }
+        for end in [End::Low, End::High] {
+            if let Some(link) = links_at(road.element, end).next()
+                && !leads_to_junction(link)
+                && let Some(other) = self.find_road(link, target_id(link))
+            {
+                let own = SectionEnd::of_road(road, end);
+                self.join(own, self.contact_point(other, link, own))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// SUMO leaves out each junction at a map's edge, so one warning stands for them all.
+    fn warn_of_missing_junctions(&mut self, root: Element, roads: &[AddedRoad]) {
+        let junctions: IndexSet<_> = root.children("junction").filter_map(|junction| junction.optional("id")).collect();
+        let links = roads.iter().flat_map(|road| [End::Low, End::High].map(|end| links_at(road.element, end).next()));
+        let mut broken =
+            links.flatten().filter(|&link| leads_to_junction(link) && !junctions.contains(target_id(link)));
+        let Some(first) = broken.next() else { return };
+        let others = match broken.count() {
+            0 => String::new(),
+            count => format!(", and {count} more links lead to none"),
+        };
+        self.warn(first, format!("it links to junction \"{}\", which does not exist{others}", target_id(first)));
+    }
+
+    /// Follows the lane links of both sections. If neither has any, the lanes that touch are joined.
+    fn join(&mut self, a: SectionEnd, b: SectionEnd) -> Result<(), Fault> {
+        let a_has_links = self.follow_lane_links(a, b)?;
+        let b_has_links = self.follow_lane_links(b, a)?;
+        if a_has_links || b_has_links {
+            return Ok(());
+        }
+        for lane_a in self.lanes(a) {
+            for lane_b in self.lanes(b) {
+                if (self.lane_point(lane_a, a.end) - self.lane_point(lane_b, b.end)).norm() < TOUCHING {
+                    self.network.link((lane_a, a.end), (lane_b, b.end));
                 }
             }
         }
-        let pairs =
-            self.lanes(a).flat_map(|ours| self.lanes(b).map(move |theirs| (ours, theirs))).filter(|_| !has_links);
-        let touching: Vec<_> = pairs
-            .filter(|&(ours, theirs)| (self.tip(ours, a.end) - self.tip(theirs, b.end)).norm() < TOUCHING)
-            .collect();
-        touching.into_iter().for_each(|(ours, theirs)| self.network.link((ours, a.end), (theirs, b.end)));
         Ok(())
     }
 
-    fn connect(&mut self, junction: Element, connection: Element) -> Result<(), Fault> {
-        let inner = connection.optional("connectingRoad").or(connection.optional("linkedRoad"));
-        let Some((incoming, inner)) = connection.optional("incomingRoad").zip(inner) else { return Ok(()) };
-        let Some((incoming, inner)) = self.road(connection, incoming).zip(self.road(connection, inner)) else {
-            return Ok(());
+    /// Follows the links from the lanes of one section to those of another, and says whether there were any.
+    fn follow_lane_links(&mut self, from: SectionEnd, to: SectionEnd) -> Result<bool, Fault> {
+        // The lanes at a junction's edge are linked by the junction, or by the road inside it.
+        if from.road.id != to.road.id && links_at(from.road.element, from.end).any(leads_to_junction) {
+            return Ok(false);
+        }
+        let mut has_links = false;
+        for lane in lanes_of(from.road.sections[from.section]) {
+            for link in links_at(lane, from.end) {
+                has_links = true;
+                self.link_lanes(link, from.lane(lane.lane_id("id")?), to.lane(link.lane_id("id")?));
+            }
+        }
+        Ok(has_links)
+    }
+
+    fn link_connection(&mut self, junction: Element, connection: Element) -> Result<(), Fault> {
+        let incoming_id = connection.optional("incomingRoad");
+        let connecting_id = connection.optional("connectingRoad").or(connection.optional("linkedRoad"));
+        let (Some(incoming_id), Some(connecting_id)) = (incoming_id, connecting_id) else { return Ok(()) };
+        let incoming = self.find_road(connection, incoming_id);
+        let connecting = self.find_road(connection, connecting_id);
+        let (Some(incoming), Some(connecting)) = (incoming, connecting) else { return Ok(()) };
+
+        let names_junction = |end| {
+            links_at(incoming.element, end)
+                .any(|link| leads_to_junction(link) && link.optional("elementId") == junction.optional("id"))
         };
-        let is_at_it = |end| {
-            incoming.element.inside("link", name_of(end)).any(|link| {
-                link.says("elementType", "junction") && link.optional("elementId") == junction.optional("id")
-            })
+        let gap_at = |end| {
+            let outer = SectionEnd::of_road(incoming, end);
+            self.distance(outer, self.contact_point(connecting, connection, outer))
         };
-        let ends = [End::Low, End::High].map(|end| {
-            let outer = Joint::of(incoming, end);
-            (outer, self.contact(inner, connection, outer))
-        });
-        // Both ends of a road may be at one junction.
-        let is_high = if is_at_it(End::Low) == is_at_it(End::High) {
-            self.apart(ends[1].0, ends[1].1) < self.apart(ends[0].0, ends[0].1)
+        // If both ends of the incoming road name this junction, or neither does, the nearer end is meant.
+        let is_at_high_end = if names_junction(End::Low) == names_junction(End::High) {
+            gap_at(End::High) < gap_at(End::Low)
         } else {
-            is_at_it(End::High)
+            names_junction(End::High)
         };
-        let (outer, inner) = ends[usize::from(is_high)];
+
+        let outer = SectionEnd::of_road(incoming, if is_at_high_end { End::High } else { End::Low });
+        let inner = self.contact_point(connecting, connection, outer);
         for link in connection.children("laneLink") {
-            self.link(link, (outer, link.lane("from")?), (inner, link.lane("to")?));
+            self.link_lanes(link, outer.lane(link.lane_id("from")?), inner.lane(link.lane_id("to")?));
         }
         Ok(())
     }
 
-    fn link(&mut self, link: Element, a: (Joint, i32), b: (Joint, i32)) {
-        // The centre lane has no width, and some maps link it all the same.
-        if a.1 == 0 || b.1 == 0 {
+    fn link_lanes(&mut self, link: Element, a: LaneEnd, b: LaneEnd) {
+        // The centre lane has no width, but some maps link it all the same.
+        if a.id == 0 || b.id == 0 {
             return;
         }
-        let find = |(joint, id): (Joint, i32)| self.lanes(joint).find(|&lane| self.network[lane].shape.id == id);
-        let (joint, id) = match [a, b].map(find) {
-            [Some(ours), Some(theirs)] => return self.network.link((ours, a.0.end), (theirs, b.0.end)),
+        let missing = match (self.find_lane(a), self.find_lane(b)) {
+            (Some(lane_a), Some(lane_b)) => return self.network.link((lane_a, a.at.end), (lane_b, b.at.end)),
             // Maps are careless with the links of kerbs and pavements, which nobody follows.
-            [Some(lane), None] | [None, Some(lane)] if self.network[lane].shape.usage != Usage::Driving => return,
-            [None, _] => a,
-            _ => b,
+            (Some(lane), None) | (None, Some(lane)) if self.network[lane].shape.usage != Usage::Driving => return,
+            (None, _) => a,
+            (Some(_), None) => b,
         };
-        let road = &self.network[joint.road.id].id;
-        self.warn(link, format!("it links to lane {id} of road \"{road}\", which does not exist there"));
+        let road = &self.network[missing.at.road.id].id;
+        self.warn(link, format!("it links to lane {} of road \"{road}\", which does not exist there", missing.id));
     }
 
-    fn road(&mut self, link: Element, id: &str) -> Option<&'r ReadRoad<'a>> {
+    fn find_lane(&self, lane_end: LaneEnd) -> Option<LaneId> {
+        self.lanes(lane_end.at).find(|&lane| self.network[lane].shape.id == lane_end.id)
+    }
+
+    /// Warns if the map has no such road.
+    fn find_road(&mut self, link: Element, id: &str) -> Option<&'a AddedRoad<'a>> {
         let road = self.roads.get(id).copied();
         if road.is_none() {
             self.warn(link, format!("it links to road \"{id}\", which does not exist"));
@@ -152,35 +202,43 @@ impl<'r, 'a> Linker<'r, 'a> {
         road
     }
 
-    /// The end of a road that a link names, or else the one that is nearer.
-    fn contact(&self, road: &'r ReadRoad<'a>, link: Element, near: Joint) -> Joint<'r, 'a> {
-        let [low, high] = [End::Low, End::High].map(|end| Joint::of(road, end));
-        let is_high = link.says("contactPoint", "end")
-            || !link.says("contactPoint", "start") && self.apart(high, near) < self.apart(low, near);
-        if is_high { high } else { low }
+    /// The end of a road that a link names, or else the end that is nearer to `near`.
+    fn contact_point(&self, road: &'a AddedRoad<'a>, link: Element, near: SectionEnd) -> SectionEnd<'a> {
+        let low = SectionEnd::of_road(road, End::Low);
+        let high = SectionEnd::of_road(road, End::High);
+        if link.is("contactPoint", "start") {
+            low
+        } else if link.is("contactPoint", "end") || self.distance(high, near) < self.distance(low, near) {
+            high
+        } else {
+            low
+        }
     }
 
-    fn apart(&self, a: Joint, b: Joint) -> f64 {
-        let [a, b] = [a, b].map(|joint| {
-            let road = &self.network[joint.road.id];
-            road.line.frame(if joint.end == End::Low { 0.0 } else { road.length }).point
-        });
-        (a - b).norm()
+    /// The distance between two ends of roads, on their reference lines.
+    fn distance(&self, a: SectionEnd, b: SectionEnd) -> f64 {
+        let point = |at: SectionEnd| {
+            let road = &self.network[at.road.id];
+            road.line.frame(if at.end == End::Low { 0.0 } else { road.length }).point
+        };
+        (point(a) - point(b)).norm()
     }
 
-    fn lanes(&self, joint: Joint) -> impl Iterator<Item = LaneId> + use<> {
-        self.network[joint.road.id].sections[joint.section].1.clone().map(LaneId)
+    fn lanes(&self, at: SectionEnd) -> impl Iterator<Item = LaneId> + use<> {
+        let (_, lanes) = &self.network[at.road.id].sections[at.section];
+        lanes.clone().map(LaneId)
     }
 
-    fn tip(&self, lane: LaneId, end: End) -> Vec3 {
+    /// The middle of a lane, at one of its ends.
+    fn lane_point(&self, lane: LaneId, end: End) -> Vec3 {
         self.network.pose(Place { track: Track { lane, is_backward: end == End::High }, ..Place::default() }).position
     }
 
     fn warn(&mut self, element: Element, message: String) {
-        match self.warnings.len() {
-            ..MOST_WARNINGS => self.warnings.push(element.fault(message)),
-            MOST_WARNINGS => self.warnings.push(element.fault("this and further broken links are not reported")),
-            _ => {}
+        if self.warnings.len() < MAX_WARNINGS {
+            self.warnings.push(element.fault(message));
+        } else if self.warnings.len() == MAX_WARNINGS {
+            self.warnings.push(element.fault("this and further broken links are not reported"));
         }
     }
 }
