@@ -5,17 +5,22 @@
 extern crate sdl_sim as sdl;
 
 mod base;
-mod circuit;
+mod behavior;
+mod connections;
 mod fhsim;
 mod instance;
 mod integrator;
+mod layout;
+mod ode;
+mod propagate;
 mod system;
+mod transfers;
 mod velocity;
-mod wiring;
 
 pub use base::{NAMES as BASE_NAMES, types};
+pub use behavior::object_type;
 pub use fhsim::import;
-pub use instance::object_type;
 pub use system::{functions, settings};
 
 type Map<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
+type Set<T> = indexmap::IndexSet<T, foldhash::fast::RandomState>;

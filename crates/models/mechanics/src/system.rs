@@ -1,16 +1,17 @@
-//! The system that integrates all continuous objects after each step, and `connect`.
+//! The system that integrates all continuous objects after each step, with its settings and `connect`.
 
-use sdl::{Context, Dimension, Fault, Field, Function, Port, System, Type, Value};
+use sdl::{Context, Dimension, Fault, Field, Function, Port, System, Type, Value, View};
 
-use crate::circuit::{Circuit, Failure};
+use crate::connections::Connections;
 use crate::integrator::{Integrator, METHODS};
-use crate::wiring::{Instances, Wires};
+use crate::ode::{Failure, Ode};
+use crate::propagate::Propagation;
 
 pub fn settings() -> Result<Vec<Field>, Fault> {
     let time = |name| Field::param(name, Type::Number(Dimension::TIME));
     let times = Type::record([time("from"), time("to").default(f64::INFINITY), time("every").default(0.0)]);
     Ok(vec![
-        Field::param("integrator", Type::String).default("rk45").one_of(METHODS.map(|(name, _)| name)),
+        Field::param("integrator", Type::String).default("rk45").one_of(METHODS.map(|method| method.name)),
         Field::param("tolerance", Type::FLOAT).default(1e-8).range(1e-14..=1.0),
         Field::param("output_times", Type::list(times)).default(Value::List(Vec::new())),
     ])
@@ -18,81 +19,99 @@ pub fn settings() -> Result<Vec<Field>, Fault> {
 
 pub fn functions() -> Vec<Function> {
     let connect = Function::command("connect", |context, arguments| {
-        let (from, to): (Port, Port) = (arguments.get("output")?, arguments.get("input")?);
-        context.with_system(|mechanics: &mut Mechanics, context| {
-            let wiring = mechanics.rewire();
-            wiring.connect(&from, &to, &context.world())?;
-            let instances = &mut Instances { context, lent: None };
-            wiring.refresh(&[to.object], instances).inspect_err(|_| {
-                wiring.undo_connect(from.object, to.object);
-                _ = wiring.refresh(&[to.object], instances);
-            })
-        })
+        let from = arguments.get("output")?;
+        let to = arguments.get("input")?;
+        context.with_system(|mechanics: &mut Mechanics, context| mechanics.connect(&from, &to, context))
     });
-    let connect = connect.doc("Joins an output to an input: `connect(spring.force_b, mass.force)`.");
-    vec![connect.param(Port::param("output").output()).param(Port::param("input").input())]
+    vec![
+        connect
+            .doc("Joins an output to an input: `connect(spring.force_b, mass.force)`.")
+            .param(Port::param("output").output())
+            .param(Port::param("input").input()),
+    ]
 }
 
 #[derive(Clone, Default)]
 pub struct Mechanics {
-    pub wiring: Wires,
-    /// Built at the first step after the wiring has changed.
-    circuit: Option<Circuit>,
+    connections: Connections,
+    /// Built at the first step after the connections have changed.
+    ode: Option<Ode>,
     integrator: Option<Integrator>,
-    state: State,
+    status: Status,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum State {
-    /// The objects have what the circuit has not.
+enum Status {
+    /// The objects have changed since they were copied into the ODE.
     #[default]
-    Touched,
+    Stale,
     Running,
-    /// It stands still until something is changed, and does not fail again at every step.
+    /// Integration stands still until something is changed, so that it does not fail again at every step.
     Failed,
 }
 
 impl System for Mechanics {
     const NAME: &'static str = "mechanics";
 
-    /// After the step, so that what a script's `on step` has written counts in it.
+    /// Integration comes after the step, so that what a script's `on step` has written counts in that same step.
     fn after_step(&mut self, context: &mut Context) -> Result<(), Fault> {
-        if self.integrator.is_none() {
-            let (name, tolerance) =
-                (context.world().setting::<String>("integrator")?, context.world().setting("tolerance")?);
-            let methods: &'static [_] = &METHODS;
-            self.integrator =
-                methods.iter().find(|(known, _)| *known == name).map(|(_, method)| Integrator::new(method, tolerance));
+        if self.status == Status::Failed {
+            return Ok(());
         }
-        self.integrate(context).map_err(|(object, fault)| {
-            self.state = State::Failed;
-            fault.within(context.world().name(object))
-        })
+        let integrator = match &mut self.integrator {
+            Some(integrator) => integrator,
+            None => self.integrator.insert(integrator_from_settings(&context.world())?),
+        };
+        let ode = self.ode.get_or_insert_with(|| Ode::new(&self.connections));
+        let outcome = integrate(ode, integrator, self.status == Status::Stale, context);
+        self.status = if outcome.is_ok() { Status::Running } else { Status::Failed };
+        outcome.map_err(|Failure { object, fault }| fault.within(context.world().name(object)))
     }
 }
 
 impl Mechanics {
-    pub fn touch(&mut self) {
-        self.state = State::Touched;
+    pub fn connections(&self) -> &Connections {
+        &self.connections
     }
 
-    pub fn rewire(&mut self) -> &mut Wires {
-        (self.circuit, self.state) = (None, State::Touched);
-        &mut self.wiring
+    /// Drops the ODE, which was built from the connections as they are now.
+    pub fn connections_mut(&mut self) -> &mut Connections {
+        self.ode = None;
+        self.status = Status::Stale;
+        &mut self.connections
     }
 
-    fn integrate(&mut self, context: &mut Context) -> Result<(), Failure> {
-        let Some(integrator) = self.integrator.as_mut().filter(|_| self.state != State::Failed) else { return Ok(()) };
-        let (circuit, end, dt) = (
-            self.circuit.get_or_insert_with(|| Circuit::new(&self.wiring)),
-            context.world().time(),
-            context.world().dt(),
-        );
-        if std::mem::replace(&mut self.state, State::Running) == State::Touched {
-            let states = circuit.load(context);
-            integrator.start(circuit, states, end - dt)?;
+    /// Notes that a field of a continuous object has been written.
+    pub fn note_write(&mut self) {
+        self.status = Status::Stale;
+    }
+
+    fn connect(&mut self, from: &Port, to: &Port, context: &mut Context) -> Result<(), Fault> {
+        let connections = self.connections_mut();
+        connections.connect(from, to, &context.world())?;
+        let propagated = Propagation { connections, context, current: None }.run(&[to.object]);
+        if propagated.is_err() {
+            connections.undo_connect(from.object, to.object);
+            _ = Propagation { connections, context, current: None }.run(&[to.object]);
         }
-        integrator.advance(circuit, end, dt)?;
-        circuit.store(context)
+        propagated
     }
+}
+
+fn integrator_from_settings(world: &View) -> Result<Integrator, Fault> {
+    let name: String = world.setting("integrator")?;
+    let method = METHODS.into_iter().find(|method| method.name == name).ok_or("there is no such integrator")?;
+    Ok(Integrator::new(method, world.setting("tolerance")?))
+}
+
+/// Takes the objects through the step that has just ended.
+fn integrate(ode: &mut Ode, integrator: &mut Integrator, is_stale: bool, context: &mut Context) -> Result<(), Failure> {
+    let end = context.world().time();
+    let dt = context.world().dt();
+    if is_stale {
+        let states = ode.load(context);
+        integrator.restart(ode, states, end - dt)?;
+    }
+    integrator.advance(ode, end, dt)?;
+    ode.store(context)
 }

@@ -1,24 +1,25 @@
-//! How fast an output changes. A damper needs that of its ends when only their positions are connected.
+//! How fast an output changes. A damper needs the velocities of its ends when only their positions are connected.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use sdl::{Fault, Handle, Role};
 
-use crate::instance::Layout;
-use crate::wiring::Wires;
+use crate::connections::Connections;
+use crate::layout::Layout;
 
 /// Half the width of the central difference, in seconds. Its error is about 1e-10 of the position per second.
 const HALF_WIDTH: f64 = 1e-6;
 
-/// An output is followed back through at most this many objects that pass their inputs straight on.
-const LONGEST_CHAIN: usize = 16;
+/// An output is followed back through at most this many objects with direct feedthrough.
+const MAX_CHAIN: usize = 16;
 
-/// Two inputs of a type, and the hidden words that stand in for the second while only the first is connected.
-pub struct DerivedVelocity {
-    pub position: usize,
-    pub velocity: usize,
-    pub words: Range<usize>,
+/// A velocity that is to be derived from a position.
+#[derive(Clone)]
+pub struct Derivative {
+    pub position: Signal,
+    /// The words that take the velocity.
+    pub target: Range<usize>,
 }
 
 /// An output or a state, with all that it depends on at the same instant.
@@ -27,51 +28,69 @@ pub struct Signal {
     pub object: Handle,
     pub layout: Arc<Layout>,
     pub slot: usize,
-    /// Each with the slot of the input that it feeds.
-    inputs: Vec<(usize, Signal)>,
+    inputs: Vec<ConnectedInput>,
+}
+
+#[derive(Clone)]
+struct ConnectedInput {
+    slot: usize,
+    source: Signal,
+}
+
+/// A derivative for each position input of an object that is connected while its velocity input is not.
+pub fn derivatives_for(object: Handle, connections: &Connections) -> Vec<Derivative> {
+    let mut derivatives = Vec::new();
+    for derived in &connections.layout(object).derived_velocities {
+        if let Some(connection) = connections.to_input(object, derived.position_slot).next()
+            && connections.to_input(object, derived.velocity_slot).next().is_none()
+        {
+            let position = Signal::new(connection.source, connection.output, connections, 0);
+            derivatives.push(Derivative { position, target: derived.words.clone() });
+        }
+    }
+    derivatives
 }
 
 impl Signal {
-    pub fn new(object: Handle, slot: usize, wires: &Wires) -> Self {
-        Self::at_depth(object, slot, wires, 0)
-    }
-
-    fn at_depth(object: Handle, slot: usize, wires: &Wires, depth: usize) -> Self {
-        let layout = wires.layout(object).clone();
-        let is_state = layout.kind.slots[slot].field.role() == Some(Role::State);
+    fn new(object: Handle, slot: usize, connections: &Connections, depth: usize) -> Self {
+        let layout = connections.layout(object).clone();
         let mut inputs = Vec::new();
-        if !is_state && layout.feeds_through() && depth < LONGEST_CHAIN {
-            for wire in wires.sources(object).filter(|wire| !layout.sums(wire.input)) {
-                inputs.push((wire.input, Self::at_depth(wire.from, wire.output, wires, depth + 1)));
+        if !layout.has_role(slot, Role::State) && layout.feeds_through() && depth < MAX_CHAIN {
+            for connection in connections.incoming(object).filter(|connection| !layout.is_summed(connection.input)) {
+                let source = Self::new(connection.source, connection.output, connections, depth + 1);
+                inputs.push(ConnectedInput { slot: connection.input, source });
             }
         }
         Self { object, layout, slot, inputs }
     }
 
-    /// `words_of` gives the present words of an object.
+    /// Its derivative by time. `words_of` gives the present words of an object.
     pub fn rate(&self, time: f64, words_of: &dyn Fn(Handle) -> Vec<f64>) -> Result<Vec<f64>, Fault> {
+        let layout = &self.layout;
         let mut words = words_of(self.object);
         let mut rates = vec![0.0; words.len()];
-        self.layout.kind.outputs(&mut words, time)?;
-        self.layout.kind.rates(&mut words, time, &mut rates)?;
-        let own = self.layout.words(self.slot);
-        if self.layout.kind.slots[self.slot].field.role() == Some(Role::State) {
-            return Ok(rates[own].to_vec());
+        layout.kind.outputs(&mut words, time)?;
+        layout.kind.rates(&mut words, time, &mut rates)?;
+        if layout.has_role(self.slot, Role::State) {
+            return Ok(rates[layout.words(self.slot)].to_vec());
         }
-        let mut moving = self.layout.states.clone();
-        for (input, signal) in &self.inputs {
-            rates[self.layout.words(*input)].copy_from_slice(&signal.rate(time, words_of)?);
-            moving.push(self.layout.words(*input));
+
+        // An output has no rate of its own, so it is computed a moment earlier and a moment later.
+        let mut moving = layout.states.clone();
+        for input in &self.inputs {
+            rates[layout.words(input.slot)].copy_from_slice(&input.source.rate(time, words_of)?);
+            moving.push(layout.words(input.slot));
         }
-        let output_after = |seconds: f64| {
+        let words_after = |seconds: f64| -> Result<Vec<f64>, Fault> {
             let mut moved = words.clone();
             for word in moving.iter().cloned().flatten() {
                 moved[word] += seconds * rates[word];
             }
-            self.layout.kind.outputs(&mut moved, time + seconds).map(|()| moved)
+            layout.kind.outputs(&mut moved, time + seconds)?;
+            Ok(moved)
         };
-        let before = output_after(-HALF_WIDTH)?;
-        let after = output_after(HALF_WIDTH)?;
-        Ok(own.map(|word| (after[word] - before[word]) / (2.0 * HALF_WIDTH)).collect())
+        let before = words_after(-HALF_WIDTH)?;
+        let after = words_after(HALF_WIDTH)?;
+        Ok(layout.words(self.slot).map(|word| (after[word] - before[word]) / (2.0 * HALF_WIDTH)).collect())
     }
 }

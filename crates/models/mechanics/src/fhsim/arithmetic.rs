@@ -1,9 +1,10 @@
 //! The arithmetic in an attribute: numbers, `pi`, `+ - * / ^` and brackets.
 
+use chumsky::input::MapExtra;
 use chumsky::pratt::{infix, left, prefix, right};
 use chumsky::prelude::*;
 
-/// A piece of arithmetic, both worked out and written in SDL.
+/// A piece of arithmetic, with both its value and its text in SDL.
 #[derive(Clone)]
 pub struct Formula {
     pub value: f64,
@@ -21,21 +22,37 @@ impl Formula {
         if self.is_atom { self.text.clone() } else { format!("({})", self.text) }
     }
 
-    /// SDL's operators bind as these do, so the text keeps the brackets that it had.
-    fn binary(left: Self, operator: &str, right: Self, value: f64) -> Self {
-        Self { value, text: format!("{}{operator}{}", left.text, right.text), is_atom: false }
+    fn negated(self) -> Self {
+        Self { value: -self.value, text: format!("-{}", self.text), is_atom: false }
     }
 }
 
-/// `None` if the text is not arithmetic.
+/// The value of some arithmetic, or `None` if the text is something else.
 pub fn evaluate(text: &str) -> Option<f64> {
-    let is_plain = text.starts_with(|first: char| first.is_ascii_digit());
-    text.parse().ok().filter(|_| is_plain).or_else(|| Some(formula(text, &|_| None)?.value))
+    // Most values are plain numbers, which need no parser. The digit keeps out "inf" and "nan".
+    if text.starts_with(|first: char| first.is_ascii_digit())
+        && let Ok(number) = text.parse()
+    {
+        return Some(number);
+    }
+    formula(text, &|_| None).map(|formula| formula.value)
 }
 
-/// The same for text in which a `$Variable` may stand for a whole number.
+/// Parses arithmetic in which a `$Variable` may stand for an operand. `variable` looks one up by its name.
 pub fn formula<'a>(text: &'a str, variable: &'a dyn Fn(&str) -> Option<Formula>) -> Option<Formula> {
     expression(variable).parse(text).into_output()
+}
+
+/// What the Pratt parser calls for a binary operator. SDL's operators bind as these do, so no brackets are added.
+fn binary<'a>(
+    operator: &'static str,
+    apply: fn(f64, f64) -> f64,
+) -> impl Fn(Formula, char, Formula, &mut MapExtra<'a, '_, &'a str, extra::Default>) -> Formula + Clone {
+    move |left, _, right, _| Formula {
+        value: apply(left.value, right.value),
+        text: format!("{}{operator}{}", left.text, right.text),
+        is_atom: false,
+    }
 }
 
 fn expression<'a>(variable: &'a dyn Fn(&str) -> Option<Formula>) -> impl Parser<'a, &'a str, Formula> {
@@ -55,22 +72,9 @@ fn expression<'a>(variable: &'a dyn Fn(&str) -> Option<Formula>) -> impl Parser<
             .delimited_by(just('('), just(')'))
             .map(|inner: Formula| Formula::atom(inner.value, inner.as_operand()));
         let sign = |symbol: char| just(symbol).padded();
-        let binary = |operator: &'static str, apply: fn(f64, f64) -> f64| {
-            move |left: Formula,
-                  _,
-                  right: Formula,
-                  _: &mut chumsky::input::MapExtra<'a, '_, &'a str, extra::Default>| {
-                let value = apply(left.value, right.value);
-                Formula::binary(left, operator, right, value)
-            }
-        };
         choice((number, variable, pi, bracketed)).padded().pratt((
             infix(right(4), sign('^'), binary("^", libm::pow)),
-            prefix(3, sign('-'), |_, operand: Formula, _| Formula {
-                value: -operand.value,
-                text: format!("-{}", operand.text),
-                is_atom: false,
-            }),
+            prefix(3, sign('-'), |_, operand: Formula, _| operand.negated()),
             prefix(3, sign('+'), |_, operand, _| operand),
             infix(left(2), sign('*'), binary(" * ", |a, b| a * b)),
             infix(left(2), sign('/'), binary(" / ", |a, b| a / b)),

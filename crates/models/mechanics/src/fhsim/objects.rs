@@ -3,35 +3,61 @@
 use std::ops::Range;
 
 use sdl::{Fault, Field, Import, Role, Value};
+use sdl_xml::Element;
 
 use super::arithmetic::evaluate;
-use super::document::{Attribute, Element, given_twice, is_alike};
 use super::value::expression;
 use super::variables::Variables;
-use crate::{BASE_NAMES, Map};
+use super::xml::{Attribute, attributes, expect_leaf, given_twice, is_alike};
+use crate::{Map, Set, base};
 
+/// The attributes of a `<Lib>` that are not parameters.
 const REQUIRED: [&str; 3] = ["LibName", "SimObject", "Name"];
 
 pub struct Model<'a> {
     variables: &'a mut Variables,
-    /// Pieces of SDL text, each with its bytes of the file. They are written after the variables.
-    pub statements: Vec<(Range<usize>, String)>,
-    /// The types of each. `None`, here and below, for one whose error has been reported.
+    /// The SDL text so far. It is written later, because the variables must come first.
+    pub statements: Vec<Spanned>,
+    /// The names of each library's types, or `None` if it could not be loaded.
     libraries: Map<String, Option<Vec<String>>>,
+    /// By name. An object whose type is unknown is `None`, so that its uses give no further errors.
     objects: Map<String, Option<Object>>,
-    /// The states and the inputs that have been given a value, by object and field.
-    given: Map<(String, String), ()>,
+    /// The states and the inputs that have been given a constant, each as `object.field`.
+    assigned: Set<String>,
+}
+
+/// Some text, with the bytes of the file that it stands for.
+pub struct Spanned {
+    pub at: Range<usize>,
+    pub text: String,
 }
 
 struct Object {
     type_name: String,
     fields: Vec<Field>,
-    /// Its variable in the SDL text.
-    declared: String,
-    /// By the parameter's name, each with its bytes of the file.
-    arguments: Map<String, (Range<usize>, String)>,
+    /// The name of its variable in the SDL text.
+    identifier: String,
+    /// The SDL expression for each parameter, by the parameter's name.
+    arguments: Map<String, Spanned>,
     at: Range<usize>,
     has_errors: bool,
+}
+
+/// The kind of field that an attribute must name.
+#[derive(Clone, Copy)]
+enum Wanted {
+    Parameter,
+    State,
+    Input,
+    Output,
+}
+
+/// What `object.Field` refers to.
+struct Member<'t> {
+    object: &'t str,
+    field: Field,
+    /// The same, as SDL writes it.
+    expression: String,
 }
 
 impl<'a> Model<'a> {
@@ -41,190 +67,236 @@ impl<'a> Model<'a> {
             statements: Vec::new(),
             libraries: Map::default(),
             objects: Map::default(),
-            given: Map::default(),
+            assigned: Set::default(),
         }
     }
 
-    pub fn declare(&mut self, element: &Element, import: &mut Import) {
-        if !super::expect(element, "Lib", "OBJECTS", import) {
+    /// Reads a `<Lib>`.
+    pub fn add_object(&mut self, element: Element, import: &mut Import) {
+        if !expect_leaf(element, "Lib", "OBJECTS", import) {
             return;
         }
-        let [library, ty, name] = REQUIRED.map(|key| {
-            let attribute = element
-                .attributes
-                .iter()
-                .rfind(|attribute| is_alike(&attribute.key, key) && !attribute.value.is_empty());
-            if attribute.is_none() {
-                import.error(element.at.clone(), format!("this `<Lib>` has no `{key}`").into());
-            }
-            Some((self.variables.text(attribute?, import)?, attribute?.at.clone()))
-        });
-        let Some((name, name_at)) = name else { return };
-        if self.objects.contains_key(&name) {
-            return import.error(name_at, format!("the `Name` \"{name}\" is given to an earlier object too").into());
+        let attributes = attributes(element);
+        let [library, sim_object, name] = REQUIRED.map(|key| self.required(key, element, &attributes, import));
+        let Some(name) = name else { return };
+        if self.objects.contains_key(&name.text) {
+            let message = format!("the `Name` \"{}\" is given to an earlier object too", name.text);
+            return import.error(name.at, message.into());
         }
-        let object = library.zip(ty).and_then(|(library, ty)| self.object(&name, library, ty, element, import));
-        self.objects.insert(name, object);
+        let mut object = None;
+        if let (Some(library), Some(sim_object)) = (library, sim_object) {
+            object = self.new_object(&name.text, &library, &sim_object, element.name_range(), import);
+            if let Some(object) = &mut object {
+                self.read_parameters(object, &sim_object.text, &attributes, import);
+            }
+        }
+        self.objects.insert(name.text, object);
     }
 
-    fn object(
-        &mut self,
-        name: &str,
-        (library, library_at): (String, Range<usize>),
-        (written, type_at): (String, Range<usize>),
-        element: &Element,
-        import: &mut Import,
-    ) -> Option<Object> {
-        if !self.libraries.contains_key(&library) {
-            let types = import.use_library(&library).map_err(|fault| import.error(library_at.clone(), fault)).ok();
-            if !BASE_NAMES.contains(&&*library) {
-                self.statements.push((library_at, format!("use library {:#};\n", Value::from(&*library))));
-            }
-            self.libraries.insert(library.clone(), types);
-        }
-        let types = self.libraries[&library].as_ref()?;
-        let find = |written: &str| types.iter().find(|known| is_alike(known, written));
-        let falling = find("Body.Mass").filter(|_| is_alike(&written, "Body/3DBody"));
-        let mut arguments = Map::default();
-        arguments.insert("name".to_owned(), (element.at.clone(), format!("{:#}", Value::from(name))));
-        if falling.is_some() {
-            arguments.insert("gravity".to_owned(), (type_at.clone(), "true".to_owned()));
-        }
-        let Some(type_name) = falling.or(find(&written)).cloned() else {
-            let known: Vec<_> = types.iter().map(|known| known.replace('.', "/")).collect();
-            let unknown = Fault::from(format!("the library \"{library}\" has no `SimObject` \"{written}\""));
-            import.error(
-                type_at,
-                unknown.offer(&written, known.iter().map(String::as_str)).hint(format!("it has {}", known.join(", "))),
-            );
+    fn required(&mut self, key: &str, element: Element, all: &[Attribute], import: &mut Import) -> Option<Spanned> {
+        let Some(attribute) = all.iter().rfind(|attribute| is_alike(attribute.key, key) && !attribute.value.is_empty())
+        else {
+            import.error(element.name_range(), format!("this `<Lib>` has no `{key}`").into());
             return None;
         };
-        let (fields, mut given, mut has_errors) = (import.fields(&type_name).ok()?, Vec::new(), false);
-        for attribute in
-            element.attributes.iter().filter(|attribute| REQUIRED.iter().all(|key| !is_alike(&attribute.key, key)))
-        {
-            let Some(field) =
-                field(&fields, Field::is_param, (&written, "parameter", &attribute.key), attribute, import)
-            else {
-                has_errors = true;
-                continue;
-            };
-            if given.contains(&field.name()) {
-                import.warn(attribute.at.clone(), given_twice(&attribute.key));
-            }
-            given.push(field.name());
-            match expression(attribute, field, self.variables, import) {
-                Some(text) => _ = arguments.insert(field.name().into(), (attribute.at.clone(), text)),
-                None => has_errors = true,
+        Some(Spanned::new(&attribute.at, self.variables.constant_text(attribute, import)?))
+    }
+
+    fn new_object(
+        &mut self,
+        name: &str,
+        library: &Spanned,
+        sim_object: &Spanned,
+        at: Range<usize>,
+        import: &mut Import,
+    ) -> Option<Object> {
+        let types = self.types_of(library, import)?;
+        let find = |written: &str| types.iter().find(|known| is_alike(known, written));
+        // FhSim's `Body/3DBody` is a mass that falls.
+        let falling_mass = find("Body.Mass").filter(|_| is_alike(&sim_object.text, "Body/3DBody"));
+        let Some(type_name) = falling_mass.or(find(&sim_object.text)) else {
+            let known: Vec<_> = types.iter().map(|known| known.replace('.', "/")).collect();
+            let message = format!("the library \"{}\" has no `SimObject` \"{}\"", library.text, sim_object.text);
+            import.error(sim_object.at.clone(), unknown_name(message, &sim_object.text, &known));
+            return None;
+        };
+
+        let mut arguments = Map::default();
+        arguments.insert("name".into(), Spanned::new(&at, format!("{:#}", Value::from(name))));
+        if falling_mass.is_some() {
+            arguments.insert("gravity".into(), Spanned::new(&sim_object.at, "true"));
+        }
+        let fields = import.fields(type_name).ok()?;
+        let identifier = import.declare(name);
+        Some(Object { type_name: type_name.clone(), fields, identifier, arguments, at, has_errors: false })
+    }
+
+    /// Loads a library at its first use.
+    fn types_of(&mut self, library: &Spanned, import: &mut Import) -> Option<&Vec<String>> {
+        let name = library.text.as_str();
+        if !self.libraries.contains_key(name) {
+            let types = import.use_library(name).map_err(|fault| import.error(library.at.clone(), fault));
+            self.libraries.insert(name.into(), types.ok());
+            if !base::NAMES.contains(&name) {
+                self.statements.push(Spanned::new(&library.at, format!("use library {:#};\n", Value::from(name))));
             }
         }
-        let declared = import.declare(name);
-        Some(Object { type_name, fields, declared, arguments, at: element.at.clone(), has_errors })
+        self.libraries[name].as_ref()
     }
 
-    pub fn initialise(&mut self, attribute: &Attribute, import: &mut Import) -> Option<()> {
-        let is_settable = |field: &Field| field.role() == Some(Role::State) && field.is_param();
-        let (name, field) = self.member(&attribute.key, "state", is_settable, attribute, import)?;
-        let text = self.constant(name, &field, attribute, import)?;
-        self.objects[name].as_mut()?.arguments.insert(field.name().into(), (attribute.at.clone(), text));
-        Some(())
+    fn read_parameters(&mut self, object: &mut Object, sim_object: &str, all: &[Attribute], import: &mut Import) {
+        let mut given = Set::default();
+        for attribute in all.iter().filter(|attribute| !REQUIRED.iter().any(|key| is_alike(attribute.key, key))) {
+            let field = match Wanted::Parameter.find(&object.fields, sim_object, attribute.key) {
+                Ok(field) => field,
+                Err(fault) => {
+                    import.error(attribute.at.clone(), fault);
+                    object.has_errors = true;
+                    continue;
+                }
+            };
+            if !given.insert(field.name()) {
+                import.warn(attribute.at.clone(), given_twice(attribute.key));
+            }
+            if let Some(text) = expression(attribute, field, self.variables, import) {
+                object.arguments.insert(field.name().into(), Spanned::new(&attribute.at, text));
+            } else {
+                object.has_errors = true;
+            }
+        }
     }
 
-    pub fn create(&mut self, import: &mut Import) {
-        for Object { type_name, fields, declared, arguments, at, has_errors } in self.objects.values().flatten() {
+    /// Reads an attribute of an `<InitialCondition>`, which becomes an argument of the object's `create`.
+    pub fn add_initial_condition(&mut self, attribute: &Attribute, import: &mut Import) {
+        if let Some(state) = self.member(attribute.key, Wanted::State, &attribute.at, import)
+            && let Some(text) = self.constant(&state, attribute, import)
+            && let Some(object) = &mut self.objects[state.object]
+        {
+            object.arguments.insert(state.field.name().into(), Spanned::new(&attribute.at, text));
+        }
+    }
+
+    /// Adds a `create` for each object, once all initial conditions have been read.
+    pub fn create_objects(&mut self, import: &mut Import) {
+        for Object { type_name, fields, identifier, arguments, at, has_errors } in self.objects.values().flatten() {
             let missing = fields.iter().find(|field| field.is_required() && !arguments.contains_key(field.name()));
             // A misspelt parameter is not reported again as a missing one.
-            if let Some(missing) = missing.filter(|_| !has_errors) {
-                import.error(at.clone(), format!("this `<Lib>` needs a value for `{}`", spelt(missing)).into());
+            if !has_errors && let Some(missing) = missing {
+                import.error(at.clone(), format!("this `<Lib>` needs a value for `{}`", fhsim_name(missing)).into());
             }
-            self.statements.push((at.clone(), format!("let {declared} = create {type_name}(")));
-            for (index, (name, (at, text))) in arguments.iter().enumerate() {
+            self.statements.push(Spanned::new(at, format!("let {identifier} = create {type_name}(")));
+            for (index, (name, argument)) in arguments.iter().enumerate() {
                 let comma = if index == 0 { "" } else { ", " };
-                self.statements.push((at.clone(), format!("{comma}{name} = {text}")));
+                self.statements.push(Spanned::new(&argument.at, format!("{comma}{name} = {}", argument.text)));
             }
-            self.statements.push((at.clone(), ");\n".into()));
+            self.statements.push(Spanned::new(at, ");\n"));
         }
     }
 
-    /// The value is an output, or a constant.
-    pub fn connect(&mut self, attribute: &Attribute, import: &mut Import) -> Option<()> {
-        let (name, input) =
-            self.member(&attribute.key, "input", |field| field.role() == Some(Role::Input), attribute, import)?;
-        let target = format!("{}.{}", self.objects[name].as_ref()?.declared, input.name());
-        let source = self.variables.substituted(&attribute.value, &attribute.at, import)?;
-        if source
-            .rsplit_once('.')
-            .is_none_or(|(_, port)| !port.starts_with(char::is_alphabetic) || port.contains([',', ';']))
-            || evaluate(&source).is_some()
-        {
-            let text = self.constant(name, &input, attribute, import)?;
-            self.statements.push((attribute.at.clone(), format!("{target} = {text};\n")));
-            return Some(());
+    /// Reads an attribute of a `<Connection>`. Its key is an input, and its value is an output or a constant.
+    pub fn add_connection(&mut self, attribute: &Attribute, import: &mut Import) {
+        let Attribute { key, value, at } = attribute;
+        let Some(input) = self.member(key, Wanted::Input, at, import) else { return };
+        let Some(source) = self.variables.substitute(value, at, import) else { return };
+        if !names_a_port(&source) {
+            if let Some(text) = self.constant(&input, attribute, import) {
+                self.statements.push(Spanned::new(at, format!("{} = {text};\n", input.expression)));
+            }
+        } else if let Some(output) = self.member(&source, Wanted::Output, at, import) {
+            self.variables.fix_those_in(value);
+            self.statements.push(Spanned::new(at, format!("connect({}, {});\n", output.expression, input.expression)));
         }
-        let is_output = |field: &Field| matches!(field.role(), Some(Role::Output | Role::State));
-        let (source, output) = self.member(&source, "output", is_output, attribute, import)?;
-        self.variables.fix_those_in(&attribute.value);
-        let source = format!("{}.{}", self.objects[source].as_ref()?.declared, output.name());
-        self.statements.push((attribute.at.clone(), format!("connect({source}, {target});\n")));
-        Some(())
     }
 
-    fn constant(&mut self, name: &str, field: &Field, attribute: &Attribute, import: &mut Import) -> Option<String> {
-        if self.given.insert((name.into(), field.name().into()), ()).is_some() {
-            import.warn(attribute.at.clone(), given_twice(&attribute.key));
+    /// The SDL expression for the value that an attribute gives to a state or an input.
+    fn constant(&mut self, target: &Member, attribute: &Attribute, import: &mut Import) -> Option<String> {
+        if !self.assigned.insert(target.expression.clone()) {
+            import.warn(attribute.at.clone(), given_twice(attribute.key));
         }
-        expression(attribute, field, self.variables, import)
+        expression(attribute, &target.field, self.variables, import)
     }
 
-    /// Reads `object.Field`.
-    fn member<'t>(
-        &self,
-        text: &'t str,
-        what: &str,
-        is_one: fn(&Field) -> bool,
-        attribute: &Attribute,
-        import: &mut Import,
-    ) -> Option<(&'t str, Field)> {
-        let fault = match text.rsplit_once('.').map(|(name, key)| (name, key, self.objects.get(name))) {
-            Some((name, key, Some(object))) => {
-                return field(&object.as_ref()?.fields, is_one, (name, what, key), attribute, import)
-                    .map(|field| (name, field.clone()));
-            }
-            Some((name, ..)) => {
-                Fault::from(format!("there is no object `{name}`")).offer(name, self.objects.keys().map(String::as_str))
-            }
-            None => format!("expected an object and its {what}, with a point between them, found `{text}`").into(),
+    /// Resolves `object.Field`.
+    fn member<'t>(&self, text: &'t str, wanted: Wanted, at: &Range<usize>, import: &mut Import) -> Option<Member<'t>> {
+        let mut refuse = |fault: Fault| {
+            import.error(at.clone(), fault);
+            None
         };
-        import.error(attribute.at.clone(), fault);
-        None
+        let Some((name, key)) = text.rsplit_once('.') else {
+            let noun = wanted.noun();
+            return refuse(
+                format!("expected an object and its {noun}, with a point between them, found `{text}`").into(),
+            );
+        };
+        let Some(object) = self.objects.get(name) else {
+            let names = self.objects.keys().map(String::as_str);
+            return refuse(Fault::from(format!("there is no object `{name}`")).offer(name, names));
+        };
+        let object = object.as_ref()?;
+        match wanted.find(&object.fields, name, key) {
+            Ok(field) => {
+                let expression = format!("{}.{}", object.identifier, field.name());
+                Some(Member { object: name, field: field.clone(), expression })
+            }
+            Err(fault) => refuse(fault),
+        }
     }
 }
 
-fn field<'f>(
-    fields: &'f [Field],
-    is_one: fn(&Field) -> bool,
-    (owner, what, key): (&str, &str, &str),
-    attribute: &Attribute,
-    import: &mut Import,
-) -> Option<&'f Field> {
-    let found = fields.iter().filter(|field| is_one(field)).find(|field| is_alike(field.name(), key));
-    if found.is_none() {
-        let known: Vec<_> = fields.iter().filter(|field| is_one(field)).map(spelt).collect();
-        let unknown =
-            Fault::from(format!("`{owner}` has no {what} `{key}`")).offer(key, known.iter().map(String::as_str));
-        import.error(
-            attribute.at.clone(),
-            if known.is_empty() { unknown } else { unknown.hint(format!("it has {}", known.join(", "))) },
-        );
+impl Spanned {
+    fn new(at: &Range<usize>, text: impl Into<String>) -> Self {
+        Self { at: at.clone(), text: text.into() }
     }
-    found
 }
 
-/// `relaxed_length` is `RelaxedLength`.
-fn spelt(field: &Field) -> String {
-    field
-        .name()
-        .split('_')
-        .flat_map(|word| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)))
-        .collect()
+impl Wanted {
+    /// The field of this kind that `key` names. `owner` is the name of the type or the object, for the error.
+    fn find<'f>(self, fields: &'f [Field], owner: &str, key: &str) -> Result<&'f Field, Fault> {
+        let candidates = || fields.iter().filter(|field| self.includes(field));
+        candidates().find(|field| is_alike(field.name(), key)).ok_or_else(|| {
+            let known: Vec<_> = candidates().map(fhsim_name).collect();
+            unknown_name(format!("`{owner}` has no {} `{key}`", self.noun()), key, &known)
+        })
+    }
+
+    fn includes(self, field: &Field) -> bool {
+        match self {
+            Self::Parameter => field.is_param(),
+            Self::State => field.role() == Some(Role::State) && field.is_param(),
+            Self::Input => field.role() == Some(Role::Input),
+            Self::Output => matches!(field.role(), Some(Role::Output | Role::State)),
+        }
+    }
+
+    fn noun(self) -> &'static str {
+        match self {
+            Self::Parameter => "parameter",
+            Self::State => "state",
+            Self::Input => "input",
+            Self::Output => "output",
+        }
+    }
+}
+
+/// Whether the value of a connection has the form `object.Port`, and is no number or vector such as `1.e3`.
+fn names_a_port(text: &str) -> bool {
+    let is_name = |port: &str| port.starts_with(char::is_alphabetic) && !port.contains([',', ';']);
+    text.rsplit_once('.').is_some_and(|(_, port)| is_name(port)) && evaluate(text).is_none()
+}
+
+fn unknown_name(message: String, wrong: &str, known: &[String]) -> Fault {
+    let fault = Fault::from(message).offer(wrong, known.iter().map(String::as_str));
+    if known.is_empty() { fault } else { fault.hint(format!("it has {}", known.join(", "))) }
+}
+
+/// A field's name as FhSim spells it: `relaxed_length` is `RelaxedLength`.
+fn fhsim_name(field: &Field) -> String {
+    let mut name = String::new();
+    for word in field.name().split('_') {
+        let mut letters = word.chars();
+        if let Some(first) = letters.next() {
+            name.extend(first.to_uppercase().chain(letters));
+        }
+    }
+    name
 }

@@ -3,95 +3,117 @@
 use sdl::{Dimension, Fault, Field, Import, Type, Value, Vec3};
 
 use super::arithmetic::evaluate;
-use super::document::Attribute;
-use super::variables::{Variables, evaluated, named_in};
+use super::variables::{Variables, evaluated, names_in};
+use super::xml::Attribute;
 
-/// The SDL expression for an attribute that gives this field its value, or `None` after an error.
+/// The SDL expression for an attribute that gives this field its value.
 pub fn expression(
     attribute: &Attribute,
     field: &Field,
     variables: &mut Variables,
     import: &mut Import,
 ) -> Option<String> {
-    let text = variables.substituted(&attribute.value, &attribute.at, import)?;
-    // The vector "0 -1 -2" is no subtraction.
+    let text = variables.substitute(attribute.value, &attribute.at, import)?;
+    // A vector is not evaluated as a whole, because "0 -1 -2" would be taken for a subtraction.
     let text = if matches!(field.ty(), Type::Vector(_)) { text } else { evaluated(text) };
-    let value = typed(&text, field.ty()).map_err(|fault| fault.within(format_args!("`{}`", attribute.key)));
-    let value = value.and_then(|value| field.admit(&value));
-    let value = value.map_err(|fault| import.error(attribute.at.clone(), fault)).ok()?;
-    if named_in(&attribute.value).next().is_some() {
-        if let Some(arithmetic) = arithmetic(&attribute.value, &value, field.ty(), variables) {
+    let parsed = parse_as(&text, field.ty()).map_err(|fault| fault.within(format_args!("`{}`", attribute.key)));
+    let value = match parsed.and_then(|value| field.admit(&value)) {
+        Ok(value) => value,
+        Err(fault) => {
+            import.error(attribute.at.clone(), fault);
+            return None;
+        }
+    };
+    if names_in(attribute.value).next().is_some() {
+        if let Some(arithmetic) = as_arithmetic(attribute.value, &value, field.ty(), variables) {
             return Some(arithmetic);
         }
-        variables.fix_those_in(&attribute.value);
+        variables.fix_those_in(attribute.value);
     }
     Some(format!("{value:#}"))
 }
 
-/// `None` unless each variable stands for a whole number in it.
-fn arithmetic(written: &str, value: &Value, ty: &Type, variables: &Variables) -> Option<String> {
-    let (number, dimension) = match (ty, value) {
-        (Type::Vector(dimension), Value::Vector(vector, _)) => {
-            let [x, y, z] = vector_parts(written)[..] else { return None };
-            let part = |written, expected| Some(variables.formula(written, expected)?.text);
-            (format!("({}, {}, {})", part(x, vector.x)?, part(y, vector.y)?, part(z, vector.z)?), dimension)
-        }
-        (Type::Number(dimension), _) => (variables.formula(written, value.as_f64()?)?.as_operand(), dimension),
-        _ => return None,
+/// The attribute as SDL arithmetic on its variables. Gives `None` unless each of them is a whole operand in it.
+fn as_arithmetic(written: &str, value: &Value, ty: &Type, variables: &Variables) -> Option<String> {
+    let with_unit = |text: String, dimension: Dimension| {
+        if dimension == Dimension::NONE { text } else { format!("{text} * 1 {dimension}") }
     };
-    Some(if *dimension == Dimension::NONE { number } else { format!("{number} * 1 {dimension}") })
+    if let Type::Number(dimension) = *ty {
+        let formula = variables.formula(written, value.as_f64()?)?;
+        return Some(with_unit(formula.as_operand(), dimension));
+    }
+    let Value::Vector(vector, dimension) = *value else { return None };
+    let [x, y, z] = vector_parts(written)[..] else { return None };
+    let part = |written, expected| Some(variables.formula(written, expected)?.text);
+    Some(with_unit(format!("({}, {}, {})", part(x, vector.x)?, part(y, vector.y)?, part(z, vector.z)?), dimension))
 }
 
-fn vector_parts(text: &str) -> Vec<&str> {
-    // "1,5 -2,5 -3" would else be read as 1, 5 - 2 and 5 - 3.
-    let is_number = |word: &str| word.replace(',', ".").parse::<f64>().is_ok() && word.trim_matches(',') == word;
-    let separators: &[char] =
-        if text.contains(' ') && text.split_whitespace().all(is_number) { &[] } else { &[';', ','] };
-    let separator = separators.iter().copied().find(|&separator| text.contains(separator)).unwrap_or(' ');
-    text.split(separator).filter(|part| separator != ' ' || !part.is_empty()).collect()
+fn parse_as(text: &str, ty: &Type) -> Result<Value, Fault> {
+    match ty {
+        Type::String => Ok(text.into()),
+        Type::Bool => boolean(text).map(Value::Bool),
+        Type::Int => integer(text).map(Value::Int),
+        Type::Number(_) => number(text).map(Value::Float),
+        Type::Vector(_) => vector(text).map(Value::from),
+        other => Err(format!("an attribute cannot give a value of the type `{other}`").into()),
+    }
 }
 
-fn typed(text: &str, ty: &Type) -> Result<Value, Fault> {
-    Ok(match ty {
-        Type::String => text.into(),
-        Type::Bool => match &*text.to_lowercase() {
-            "true" | "1" | "yes" | "on" => true.into(),
-            "false" | "0" | "no" | "off" => false.into(),
-            _ => return Err(format!("expected true or false, found {text:?}").into()),
-        },
-        Type::Int => match (text.parse::<i64>(), number(text)?) {
-            (Ok(integer), _) => integer.into(),
-            (_, number) if number as i64 as f64 == number => (number as i64).into(),
-            _ => return Err(format!("expected an integer, found {text:?}").into()),
-        },
-        Type::Vector(_) => {
-            let parts = vector_parts(text);
-            let [x, y, z] = parts[..] else {
-                let fault = Fault::from(format!(
-                    "expected three numbers, as in \"1, 0, 2.5\", found {} in {text:?}",
-                    parts.len()
-                ));
-                return Err(if parts.len() > 3 {
-                    fault.hint("a decimal comma parts two numbers here: write a point")
-                } else {
-                    fault
-                });
-            };
-            Vec3::new(number(x)?, number(y)?, number(z)?).into()
-        }
-        _ => number(text)?.into(),
-    })
+fn boolean(text: &str) -> Result<bool, Fault> {
+    match text.to_lowercase().as_str() {
+        "true" | "1" | "yes" | "on" => Ok(true),
+        "false" | "0" | "no" | "off" => Ok(false),
+        _ => Err(format!("expected true or false, found {text:?}").into()),
+    }
+}
+
+fn integer(text: &str) -> Result<i64, Fault> {
+    // Plain digits are read directly, because a float cannot hold every integer.
+    if let Ok(integer) = text.parse() {
+        return Ok(integer);
+    }
+    let number = number(text)?;
+    if number as i64 as f64 != number {
+        return Err(format!("expected an integer, found {text:?}").into());
+    }
+    Ok(number as i64)
 }
 
 pub fn number(text: &str) -> Result<f64, Fault> {
     let text = text.trim();
-    match (evaluate(text), text.replace(',', ".")) {
-        (Some(number), _) if number.is_finite() => Ok(number),
-        (None, mended) if evaluate(&mended).is_some() => Err(Fault::from(format!("{text:?} has a decimal comma"))
-            .hint("write decimals with a point, and no separator of thousands")),
+    match evaluate(text) {
+        Some(number) if number.is_finite() => Ok(number),
+        None if evaluate(&text.replace(',', ".")).is_some() => {
+            let fault = Fault::from(format!("{text:?} has a decimal comma"));
+            Err(fault.hint("write decimals with a point, and no separator of thousands"))
+        }
         _ if Value::quantity(text).is_ok() => {
             Err(Fault::from(format!("expected a number, found {text:?}")).hint("numbers are in SI here, with no unit"))
         }
         _ => Err(format!("expected a finite number, found {text:?}").into()),
+    }
+}
+
+fn vector(text: &str) -> Result<Vec3, Fault> {
+    let parts = vector_parts(text);
+    if let [x, y, z] = parts[..] {
+        return Ok(Vec3::new(number(x)?, number(y)?, number(z)?));
+    }
+    let mut fault =
+        Fault::from(format!("expected three numbers, as in \"1, 0, 2.5\", found {} in {text:?}", parts.len()));
+    if parts.len() > 3 {
+        fault = fault.hint("a decimal comma parts two numbers here: write a point");
+    }
+    Err(fault)
+}
+
+/// Splits at semicolons, or else at commas, or else at spaces.
+fn vector_parts(text: &str) -> Vec<&str> {
+    // "1,5 -2,5 -3" has decimal commas. Split at those, it would be read as 1, 5 - 2 and 5 - 3.
+    let is_number = |word: &str| word.replace(',', ".").parse::<f64>().is_ok() && word.trim_matches(',') == word;
+    let is_spaced_numbers = text.contains(' ') && text.split_whitespace().all(is_number);
+    match [';', ','].into_iter().find(|&separator| text.contains(separator)) {
+        Some(separator) if !is_spaced_numbers => text.split(separator).collect(),
+        _ => text.split(' ').filter(|part| !part.is_empty()).collect(),
     }
 }
