@@ -4,16 +4,26 @@
 
 extern crate sdl_sim as sdl;
 
+mod behavior;
 mod control;
+mod crossings;
 mod database;
 pub mod dis;
 mod drawing;
 mod entity;
 mod entity_type;
+mod entry;
+mod enumerations;
+mod following;
 mod formation;
+mod geometry;
 mod hierarchy;
-mod look_up;
+mod index;
 mod marking;
+mod membership;
+mod network;
+mod pdu;
+mod queries;
 mod settings;
 pub mod subcomponent;
 mod system;
@@ -21,10 +31,10 @@ mod system;
 use sdl::{Fault, ObjectType};
 
 pub use database::import;
-pub use look_up::functions;
+pub use queries::functions;
 pub use settings::settings;
 
-/// The generic database, for [`import`].
+/// The text of the database that every program starts with. Hand it to [`import()`].
 pub const BUILT_IN_DATABASE: &str = include_str!("database/built_in.toml");
 
 type Map<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;

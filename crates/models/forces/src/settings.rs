@@ -9,14 +9,14 @@ pub struct Origin {
     pub latitude: f64,
     #[param(unit = "rad", range = -std::f64::consts::TAU..=std::f64::consts::TAU)]
     pub longitude: f64,
-    /// Above the WGS 84 ellipsoid.
+    /// The height above the WGS 84 ellipsoid.
     #[param(default, unit = "m", range = -1e6..=1e8)]
     pub height: f64,
 }
 
 pub fn settings() -> Result<Vec<Field>, Fault> {
     let standard = dis_rs::VariableParameters::default();
-    // The standard's numbers are whole seconds, which its single-precision multiplier misses by a little.
+    // The standard's time-outs are whole seconds. They are rounded, because its multiplier is only an `f32`.
     let timeout = |name, heartbeat: f32| {
         let seconds = f64::from(heartbeat * standard.HBT_TIMEOUT_MPLIER).round();
         Field::param(name, Type::Number(Dimension::TIME)).default(seconds).range(0.0..=f64::INFINITY)

@@ -2,27 +2,34 @@
 
 use crate::entity_type::Pattern;
 
-/// The items that match, best first. They are sorted by their patterns, so each field narrows them by a search.
+/// The items whose patterns match in all the fields before `next_field`.
+struct Candidates<'a, T> {
+    items: &'a [T],
+    next_field: usize,
+}
+
+/// The items that match, best first. They must be sorted by pattern, so that a binary search narrows them by each field.
 pub fn matches<'a, T>(
     sorted: &'a [T],
     pattern_of: &impl Fn(&T) -> Pattern,
     ty: Pattern,
 ) -> impl Iterator<Item = &'a T> {
-    // Items that match in all the fields before the index. The better are on top.
-    let mut waiting = vec![(sorted, 0)];
+    // This is a depth-first search, with the better candidates on top of the stack.
+    let mut stack = vec![Candidates { items: sorted, next_field: 0 }];
     std::iter::from_fn(move || {
-        loop {
-            let (items, index) = waiting.pop()?;
-            if index == ty.0.len() {
+        while let Some(Candidates { items, next_field }) = stack.pop() {
+            if next_field == ty.0.len() {
                 return items.first();
             }
-            let end_below = |field| items.partition_point(|item| pattern_of(item).0[index] < field);
-            let narrowed =
-                ty.matches_at(index).map(|field| (&items[end_below(field)..end_below(field + 1)], index + 1));
-            let before = waiting.len();
-            waiting.extend(narrowed.filter(|(items, _)| !items.is_empty()));
-            waiting[before..].reverse();
+            for value in ty.matches_at(next_field).rev() {
+                let start = items.partition_point(|item| pattern_of(item).0[next_field] < value);
+                let end = items.partition_point(|item| pattern_of(item).0[next_field] <= value);
+                if start < end {
+                    stack.push(Candidates { items: &items[start..end], next_field: next_field + 1 });
+                }
+            }
         }
+        None
     })
 }
 

@@ -3,53 +3,64 @@
 use sdl::{Dimension, Fault, Field, Type, Value};
 use toml::de::DeValue;
 
+use crate::entry::Entry;
+
 /// The parameters of `Entity` that tell one object from another, and so are not an entry's to give.
-const OF_EACH_OBJECT: [&str; 9] =
+const PER_OBJECT: [&str; 9] =
     ["name", "uuid", "object_type", "marking", "superior", "echelon_number", "remote", "position", "heading"];
 
-/// `inherited` holds all the fields of `Entity`.
-pub fn read(name: &str, written: &DeValue, inherited: &[Field]) -> Result<Value, Fault> {
+/// Reads a value. If `Entity` has a field of that name, the value must suit it.
+pub fn read(name: &str, written: &DeValue, entity_fields: &[Field]) -> Result<Value, Fault> {
     let value = value_of(written)?;
-    let Some(field) = inherited.iter().find(|field| field.name() == name) else { return Ok(value) };
-    if !field.is_param() || OF_EACH_OBJECT.contains(&name) {
+    let Some(field) = entity_fields.iter().find(|field| field.name() == name) else { return Ok(value) };
+    if !field.is_param() || PER_OBJECT.contains(&name) {
         return Err(format!("an entry cannot give `{name}`, which each entity has for itself").into());
     }
-    fit(name, &value, field.ty())?;
+    check_type(name, &value, field.ty())?;
     field.admit(&value)
 }
 
-/// Holds a parameter to the type that it has in a less exact entry.
-pub fn agree(name: &str, value: &Value, usual: &Value, entry: &str) -> Result<(), Fault> {
-    let wanted =
-        if type_of(usual) == Type::Int && type_of(value) == Type::FLOAT { Type::FLOAT } else { type_of(usual) };
-    fit(name, value, &wanted)
-        .map_err(|fault| fault.hint(format!("`{entry}`, whose pattern covers this one, gives {usual}")))
+/// Holds a parameter to the type that it has in an entry with a more general pattern. `Int` and `Float` may be mixed.
+pub fn check_against(name: &str, value: &Value, ancestor: &Entry) -> Result<(), Fault> {
+    let inherited = &ancestor.parameters[name];
+    if matches!((inherited, value), (Value::Int(_), Value::Float(_))) {
+        return Ok(());
+    }
+    check_type(name, value, &type_of(inherited)?)
+        .map_err(|fault| fault.hint(format!("`{}`, whose pattern covers this one, gives {inherited}", ancestor.name)))
 }
 
-fn fit(name: &str, value: &Value, wanted: &Type) -> Result<(), Fault> {
-    let given = type_of(value);
+fn check_type(name: &str, value: &Value, wanted: &Type) -> Result<(), Fault> {
+    let given = type_of(value)?;
     if given == *wanted || (given == Type::Int && *wanted == Type::FLOAT) {
         return Ok(());
     }
-    let fault = Fault::from(format!("`{name}` must be `{wanted}`, but is given {value}"));
-    Err(match wanted {
-        Type::Number(unit) if *unit != Dimension::NONE => {
-            fault.hint(format!("write a number and its unit as a string, as in \"2.5 {unit}\""))
-        }
-        _ => fault,
-    })
+    let mut fault = Fault::from(format!("`{name}` must be `{wanted}`, but is given {value}"));
+    if let Type::Number(unit) = wanted
+        && *unit != Dimension::NONE
+    {
+        fault = fault.hint(format!("write a number and its unit as a string, as in \"2.5 {unit}\""));
+    }
+    Err(fault)
 }
 
-pub fn type_of(value: &Value) -> Type {
+/// An empty list counts as one of strings.
+pub fn type_of(value: &Value) -> Result<Type, Fault> {
     match value {
-        Value::Int(_) => Type::Int,
-        Value::Float(_) => Type::FLOAT,
-        Value::Quantity(_, dimension) => Type::Number(*dimension),
-        Value::Bool(_) => Type::Bool,
-        Value::Vector(_, dimension) => Type::Vector(*dimension),
-        Value::List(items) => Type::list(items.first().map_or(Type::String, type_of)),
-        _ => Type::String,
+        Value::Int(_) => Ok(Type::Int),
+        Value::Float(_) => Ok(Type::FLOAT),
+        Value::Quantity(_, dimension) => Ok(Type::Number(*dimension)),
+        Value::Bool(_) => Ok(Type::Bool),
+        Value::String(_) => Ok(Type::String),
+        Value::Vector(_, dimension) => Ok(Type::Vector(*dimension)),
+        Value::List(items) => items.first().map_or(Ok(Type::String), type_of).map(Type::list),
+        other => Err(format!("a parameter cannot be {other}").into()),
     }
+}
+
+/// How many values it takes to copy this one. It knows the same kinds of value as [`type_of`].
+pub fn size(value: &Value) -> usize {
+    if let Value::List(items) = value { 1 + items.iter().map(size).sum::<usize>() } else { 1 }
 }
 
 fn value_of(written: &DeValue) -> Result<Value, Fault> {
@@ -67,40 +78,49 @@ fn value_of(written: &DeValue) -> Result<Value, Fault> {
         DeValue::Array(items) => {
             list_or_vector(items.iter().map(|item| value_of(item.get_ref())).collect::<Result<_, _>>()?)
         }
-        _ => match (written.get("text").and_then(|text| text.get_ref().as_str()), written.as_table()) {
-            (Some(text), Some(table)) if table.len() == 1 => Ok(text.into()),
-            _ => Err("a parameter is a number, a string, a boolean, a list, or `{ text = \"…\" }`".into()),
+        DeValue::Table(_) | DeValue::Datetime(_) => match literal_text(written) {
+            Some(text) => Ok(text.into()),
+            None => Err("a parameter is a number, a string, a boolean, a list, or `{ text = \"…\" }`".into()),
         },
     }
 }
 
-/// A number, a space and one word are meant as a quantity. With no space, only a known unit makes one.
+/// The string in `{ text = "…" }`, which is never taken for a quantity.
+fn literal_text<'a>(written: &'a DeValue) -> Option<&'a str> {
+    let has_one_key = written.as_table()?.len() == 1;
+    written.get("text")?.get_ref().as_str().filter(|_| has_one_key)
+}
+
+/// A number, a space and one word are meant as a quantity, so an unknown unit there is an error. With no space, only a
+/// known unit makes a quantity.
 fn quantity_or_text(text: &str) -> Result<Value, Fault> {
-    let words: Vec<_> = text.split_whitespace().collect();
     let is_number = |word: &str| word.replace(',', ".").parse::<f64>().is_ok_and(f64::is_finite);
-    match (Value::quantity(text), &words[..]) {
-        (Ok(quantity @ Value::Quantity(..)), _) => Ok(quantity),
-        (Err(fault), [number, _]) if is_number(number) => {
+    let words: Vec<_> = text.split_whitespace().collect();
+    match Value::quantity(text) {
+        Ok(quantity @ Value::Quantity(..)) => Ok(quantity),
+        Err(fault) if words.len() == 2 && is_number(words[0]) => {
             Err(fault.hint(format!("if it is meant as text, write `{{ text = {text:?} }}`")))
         }
         _ => Ok(text.into()),
     }
 }
 
+/// Three quantities make a vector. In a list with a float, the integers become floats.
 fn list_or_vector(mut items: Vec<Value>) -> Result<Value, Fault> {
     if items.iter().any(|item| matches!(item, Value::Float(_))) {
-        items
-            .iter_mut()
-            .filter(|item| matches!(item, Value::Int(_)))
-            .for_each(|item| *item = item.as_f64().unwrap_or(0.0).into());
-    }
-    if let Some(odd) = items.iter().find(|item| type_of(item) != type_of(&items[0])) {
-        return Err(format!("a list holds one type, but this has {} and {odd}", items[0]).into());
-    }
-    Ok(match items[..] {
-        [Value::Quantity(x, dimension), Value::Quantity(y, _), Value::Quantity(z, _)] => {
-            Value::Vector([x, y, z].into(), dimension)
+        for item in &mut items {
+            if let Value::Int(number) = *item {
+                *item = Value::Float(number as f64);
+            }
         }
-        _ => Value::List(items),
-    })
+    }
+    for item in &items {
+        if type_of(item)? != type_of(&items[0])? {
+            return Err(format!("a list holds one type, but this has {} and {item}", items[0]).into());
+        }
+    }
+    if let [Value::Quantity(x, dimension), Value::Quantity(y, _), Value::Quantity(z, _)] = items[..] {
+        return Ok(Value::Vector([x, y, z].into(), dimension));
+    }
+    Ok(Value::List(items))
 }

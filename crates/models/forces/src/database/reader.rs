@@ -1,176 +1,134 @@
 //! Reads the entries of a TOML file, and reports each mistake at its place.
+//!
+//! A method that gives `None` has reported an error. Reading goes on after one, so that a file shows all its mistakes.
 
 use std::ops::Range;
 
 use sdl::{Fault, Field, Import};
-use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml::de::DeTable;
 
-use super::{Entry, REMOTE_SLOTS, SLOTS, parameter};
+use super::parameter;
+use super::syntax::{self, Item};
 use crate::Map;
 use crate::entity_type::Pattern;
+use crate::entry::{ComponentNames, Entry, Slot};
 use crate::subcomponent::Subcomponents;
 
-/// Real databases have some thousands. Each is a type, which costs every run a little.
-const MOST_ENTRIES: usize = 20_000;
+/// Real databases have some thousands of entries. Each is a type, which costs every run a little.
+const MAX_ENTRIES: usize = 20_000;
 
-/// 400 bytes for each of the most entries. Parsing takes up to 270 times a file's size in memory.
-const LARGEST_FILE_BYTES: usize = 8 << 20;
-
-/// Of lists, tables and dotted keys. The bound is the TOML parser's own, and a database needs five levels.
-const DEEPEST: usize = 80;
+/// A shorter parameter name is too often near that of a field by chance to be worth a warning.
+const SHORTEST_MISSPELLING: usize = 6;
 
 const KEYS: [&str; 7] = ["name", "short_name", "pattern", "icon", "parameters", "local", "remote"];
 
-pub struct Written {
+/// An entry as its file has it, with the places that later errors point to.
+pub struct ParsedEntry {
     pub entry: Entry,
     pub name_at: Range<usize>,
+    /// In the order of `entry.parameters`.
     pub parameters_at: Vec<Range<usize>>,
 }
 
-type Item<'a> = Spanned<DeValue<'a>>;
-
 struct Reader<'a, 'i> {
     import: &'a mut Import<'i>,
-    /// The fields of `Entity`.
-    inherited: Vec<Field>,
-    /// The line in which each was first given.
+    entity_fields: &'a [Field],
+    /// The line in which each entry's name was last given.
     names: Map<String, usize>,
+    /// The name of the entry that has each pattern.
     patterns: Map<Pattern, String>,
-    /// Where the last name stands, and its line. Entries come in the order of the text, so it is counted only once.
-    counted: (usize, usize),
+    /// How far lines have been counted. Entries come in the order of the text, so it is gone through only once.
+    counted_bytes: usize,
+    line: usize,
 }
 
-pub fn read(import: &mut Import) -> Vec<Written> {
-    let root = match parse(import.text()) {
-        Ok(root) => root,
-        Err((at, fault)) => {
-            import.error(at, fault);
-            return Vec::new();
-        }
-    };
-    let inherited = import.fields("Entity").unwrap_or_default();
-    let mut reader = Reader { import, inherited, names: Map::default(), patterns: Map::default(), counted: (0, 1) };
-    let [Some(entries)] = reader.keys(&root, ["entry"], "a database") else { return Vec::new() };
-    match entries.get_ref().as_array() {
-        Some(entries) if entries.len() <= MOST_ENTRIES => {
-            return entries.iter().filter_map(|entry| reader.entry(entry)).collect();
-        }
-        Some(entries) => {
-            import.error(entries[MOST_ENTRIES].span(), format!("a database has at most {MOST_ENTRIES} entries").into())
-        }
-        None => import.error(entries.span(), "start each entry with `[[entry]]`, in two brackets".into()),
-    }
-    Vec::new()
-}
-
-fn parse(text: &str) -> Result<Item<'_>, (Range<usize>, Fault)> {
-    if text.len() > LARGEST_FILE_BYTES {
-        let fault = format!("this database is larger than the limit of {LARGEST_FILE_BYTES} bytes");
-        return Err((LARGEST_FILE_BYTES..LARGEST_FILE_BYTES + 1, fault.into()));
-    }
-    let root = DeTable::parse(text).map_err(|error| explain(text, &error))?;
-    Ok(Spanned::new(root.span(), DeValue::Table(root.into_inner())))
-}
-
-fn explain(text: &str, error: &toml::de::Error) -> (Range<usize>, Fault) {
-    // The parser's errors have no kinds, and that for a long dotted key has no place.
-    if error.message().contains("recursion") {
-        let at = error.span().or_else(|| first_long_key(text)).unwrap_or_default();
-        return (at, format!("lists, tables or keys are nested more than {DEEPEST} deep").into());
-    }
-    let (at, fault) = (error.span().unwrap_or_default(), Fault::from(error.message()));
-    let start = text[..text.floor_char_boundary(at.start)].rfind('\n').map_or(0, |end| end + 1);
-    let is_pasted =
-        |character: &char| !character.is_ascii() && (character.is_whitespace() || "“”‘’".contains(*character));
-    let fault = match text[start..].chars().take_while(|&character| character != '\n').find(is_pasted) {
-        Some(blank) if blank.is_whitespace() => {
-            fault.hint(format!("this line has the special space U+{:04X}: type a plain one", u32::from(blank)))
-        }
-        Some(quote) => fault.hint(format!("this line has the curly quote {quote}: type a straight one")),
-        None => fault,
-    };
-    (at, fault)
-}
-
-fn first_long_key(text: &str) -> Option<Range<usize>> {
-    let is_long = |line: &&str| line.matches('.').count() >= DEEPEST && !line.trim_start().starts_with('#');
-    let start = text.lines().find(is_long)?.as_ptr().addr() - text.as_ptr().addr();
-    Some(start..start + 1)
+pub fn read(import: &mut Import, entity_fields: &[Field]) -> Vec<ParsedEntry> {
+    let Some(root) = syntax::parse(import) else { return Vec::new() };
+    let mut reader =
+        Reader { import, entity_fields, names: Map::default(), patterns: Map::default(), counted_bytes: 0, line: 1 };
+    reader.entries(&root).unwrap_or_default()
 }
 
 impl Reader<'_, '_> {
-    fn entry(&mut self, item: &Item) -> Option<Written> {
-        let errors = self.import.errors();
+    fn entries(&mut self, root: &Item) -> Option<Vec<ParsedEntry>> {
+        let [Some(list)] = self.keys(root, ["entry"], "a database") else { return Some(Vec::new()) };
+        let Some(items) = list.get_ref().as_array() else {
+            return self.refuse(list, "start each entry with `[[entry]]`, in two brackets");
+        };
+        if let Some(first_too_many) = items.get(MAX_ENTRIES) {
+            return self.refuse(first_too_many, format!("a database has at most {MAX_ENTRIES} entries"));
+        }
+        Some(items.iter().filter_map(|item| self.entry(item)).collect())
+    }
+
+    fn entry(&mut self, item: &Item) -> Option<ParsedEntry> {
+        let errors_before = self.import.errors();
         let [name, short_name, pattern, icon, parameters, local, remote] = self.keys(item, KEYS, "an entry");
         // A key that is misspelt is not reported again as missing.
-        if let Some(key) =
-            [(name, "name"), (pattern, "pattern")].iter().find_map(|(item, key)| item.is_none().then_some(key))
-            && self.import.errors() == errors
-        {
-            self.import.error(item.span(), format!("this entry has no `{key}`").into());
+        if self.import.errors() == errors_before && (name.is_none() || pattern.is_none()) {
+            let missing = if name.is_none() { "name" } else { "pattern" };
+            self.import.error(item.span(), format!("this entry has no `{missing}`").into());
         }
+
         let mut entry = Entry {
             short_name: short_name.and_then(|item| self.short_name(item)).unwrap_or_default(),
             icon: icon.and_then(|item| self.text(item)),
-            local: self.components(local, SLOTS.len()),
-            remote: self.components(remote, REMOTE_SLOTS),
+            local: local.map(|list| self.components(list, false)).unwrap_or_default(),
+            remote: remote.map(|list| self.components(list, true)).unwrap_or_default(),
             ..Entry::default()
         };
         let parameters_at = parameters.map(|item| self.parameters(item, &mut entry)).unwrap_or_default();
-        entry.name = self.name(name?)?;
+        let name = name?;
+        entry.name = self.name(name)?;
         entry.pattern = self.pattern(pattern?, &entry.name)?;
         if short_name.is_none() {
             entry.short_name.clone_from(&entry.name);
         }
-        Some(Written { entry, name_at: name?.span(), parameters_at })
+        Some(ParsedEntry { entry, name_at: name.span(), parameters_at })
     }
 
     fn name(&mut self, item: &Item) -> Option<String> {
         let name = self.text(item)?;
-        let ((from, line), start) = (self.counted, item.span().start);
-        self.counted = (start, line + self.import.text()[from..start].matches('\n').count());
-        let fault = match self.names.insert(name.clone(), self.counted.1) {
-            Some(line) => format!("the entry `{name}` is given twice, first in line {line}"),
-            None if name == "Entity" => "`Entity` is the base of all entries, and cannot be one".into(),
-            None => return Some(name),
-        };
-        self.checked(item, Err(fault.into()))
+        self.line += self.import.text()[self.counted_bytes..item.span().start].matches('\n').count();
+        self.counted_bytes = item.span().start;
+        if let Some(line) = self.names.insert(name.clone(), self.line) {
+            return self.refuse(item, format!("the entry `{name}` is given twice, first in line {line}"));
+        }
+        if name == "Entity" {
+            return self.refuse(item, "`Entity` is the base of all entries, and cannot be one");
+        }
+        Some(name)
     }
 
     fn short_name(&mut self, item: &Item) -> Option<String> {
-        let name = Some(self.text(item)?.trim().to_owned()).filter(|name| !name.is_empty() && !name.contains(','));
-        self.checked(
-            item,
-            name.ok_or_else(|| "a short name is not empty, and has no comma: that parts an echelon id".into()),
-        )
+        let name = self.text(item)?.trim().to_owned();
+        if name.is_empty() || name.contains(',') {
+            return self.refuse(item, "a short name is not empty, and has no comma: that parts an echelon id");
+        }
+        Some(name)
     }
 
     fn pattern(&mut self, item: &Item, name: &str) -> Option<Pattern> {
-        let pattern =
-            Pattern::parse(&self.text(item)?).and_then(|pattern| match self.patterns.insert(pattern, name.into()) {
-                Some(first) => Err(format!("`{name}` has the same pattern as `{first}`: {pattern}").into()),
-                None => Ok(pattern),
-            });
-        self.checked(item, pattern)
+        let parsed = Pattern::parse(&self.text(item)?);
+        let pattern = self.report(item, parsed)?;
+        if let Some(earlier) = self.patterns.insert(pattern, name.into()) {
+            return self.refuse(item, format!("`{name}` has the same pattern as `{earlier}`: {pattern}"));
+        }
+        Some(pattern)
     }
 
+    /// Adds the parameters to an entry, and gives their places.
     fn parameters(&mut self, item: &Item, entry: &mut Entry) -> Vec<Range<usize>> {
         let mut places = Vec::new();
-        for (key, item) in self.table(item).into_iter().flatten() {
-            let name = key.get_ref().replace('-', "_");
-            let known = || self.inherited.iter().filter(|field| field.is_param()).map(Field::name);
-            let name = known().find(|known| known.eq_ignore_ascii_case(&name)).unwrap_or(&name).to_owned();
-            // Any name is allowed, so a slip would else pass in silence.
-            let slip = Fault::from(format!("`{name}` is a new field, which moves nothing")).offer(&name, known());
-            if known().all(|known| known != name) && !slip.hints().is_empty() && name.len() > 5 {
-                self.import.warn(key.span(), slip);
-            }
-            let value = match entry.parameters.contains_key(&name) {
-                true => Err(format!("`{name}` is given twice").into()),
-                false => parameter::read(&name, item.get_ref(), &self.inherited),
+        let Some(table) = self.table(item) else { return places };
+        for (key, item) in table {
+            let name = self.parameter_name(key.get_ref(), key.span());
+            let value = if entry.parameters.contains_key(&name) {
+                Err(format!("`{name}` is given twice").into())
+            } else {
+                parameter::read(&name, item.get_ref(), self.entity_fields)
             };
-            if let Some(value) = self.checked(item, value) {
+            if let Some(value) = self.report(item, value) {
                 entry.parameters.insert(name, value);
                 places.push(item.span());
             }
@@ -178,54 +136,76 @@ impl Reader<'_, '_> {
         places
     }
 
-    fn components(&mut self, list: Option<&Item>, slots: usize) -> [Option<String>; 5] {
-        let items = list.map_or([None; 5], |list| self.keys(list, SLOTS, "a subcomponent list"));
-        std::array::from_fn(|slot| {
-            let name = self.text(items[slot]?)?;
-            let known = match slot < slots {
-                true => self.import.catalog::<Subcomponents>().verify(slot, &name),
-                false => Err(format!("a remote entity has no {}", SLOTS[slot]).into()),
-            };
-            self.checked(items[slot]?, known.map(|()| name))
-        })
+    /// The parameter of `Entity` that a key means, whatever its letter case, or else the name of a new field.
+    fn parameter_name(&mut self, key: &str, at: Range<usize>) -> String {
+        let name = key.replace('-', "_");
+        let known = || self.entity_fields.iter().filter(|field| field.is_param()).map(Field::name);
+        if let Some(known) = known().find(|known| known.eq_ignore_ascii_case(&name)) {
+            return known.into();
+        }
+        // Any name is allowed, so without a warning a misspelling would pass in silence.
+        let warning = Fault::from(format!("`{name}` is a new field, which moves nothing")).offer(&name, known());
+        let has_a_suggestion = !warning.hints().is_empty();
+        if has_a_suggestion && name.len() >= SHORTEST_MISSPELLING {
+            self.import.warn(at, warning);
+        }
+        name
     }
 
-    /// The value of each key, whatever its letter case and with `-` or `_`. Any other key is an error.
+    fn components(&mut self, list: &Item, is_remote: bool) -> ComponentNames {
+        let items = self.keys(list, Slot::ALL.map(Slot::name), "a subcomponent list");
+        Slot::ALL.map(|slot| items[slot as usize].and_then(|item| self.component(item, slot, is_remote)))
+    }
+
+    fn component(&mut self, item: &Item, slot: Slot, is_remote: bool) -> Option<String> {
+        let name = self.text(item)?;
+        if is_remote && slot.is_local_only() {
+            return self.refuse(item, format!("a remote entity has no {}", slot.name()));
+        }
+        let checked = self.import.catalog::<Subcomponents>().check_name(slot, &name);
+        self.report(item, checked)?;
+        Some(name)
+    }
+
+    /// The value of each of these keys, whatever its letter case and with `-` or `_`. Any other key is an error.
     fn keys<'t, 's, const N: usize>(
         &mut self,
         item: &'t Item<'s>,
         keys: [&str; N],
-        what: &str,
+        table_name: &str,
     ) -> [Option<&'t Item<'s>>; N] {
-        let (mut found, plain) = ([None; N], |key: &str| key.to_lowercase().replace('-', "_"));
-        for (key, item) in self.table(item).into_iter().flatten() {
-            let fault = match keys.iter().position(|known| plain(known) == plain(key.get_ref())) {
-                Some(index) if found[index].replace(item).is_none() => continue,
-                Some(index) => format!("`{}` is given twice", keys[index]).into(),
-                None => Fault::from(format!("{what} has no key `{}`", key.get_ref()))
-                    .offer(key.get_ref(), keys)
-                    .hint(format!("it takes `{}`", keys.join("`, `"))),
+        let normalized = |key: &str| key.to_lowercase().replace('-', "_");
+        let mut found = [None; N];
+        let Some(table) = self.table(item) else { return found };
+        for (key, value) in table {
+            let written = key.get_ref();
+            let Some(index) = keys.iter().position(|known| normalized(known) == normalized(written)) else {
+                let unknown = Fault::from(format!("{table_name} has no key `{written}`")).offer(written, keys);
+                self.import.error(key.span(), unknown.hint(format!("it takes `{}`", keys.join("`, `"))));
+                continue;
             };
-            self.import.error(key.span(), fault);
+            if found[index].is_some() {
+                self.import.error(key.span(), format!("`{}` is given twice", keys[index]).into());
+            }
+            found[index] = Some(value);
         }
         found
     }
 
     fn table<'t, 's>(&mut self, item: &'t Item<'s>) -> Option<&'t DeTable<'s>> {
-        self.checked(
-            item,
-            item.get_ref().as_table().ok_or_else(|| "expected a table, such as `{ key = value }`".into()),
-        )
+        item.get_ref().as_table().or_else(|| self.refuse(item, "expected a table, such as `{ key = value }`"))
     }
 
     fn text(&mut self, item: &Item) -> Option<String> {
-        self.checked(
-            item,
-            item.get_ref().as_str().map(str::to_owned).ok_or_else(|| "expected a string, in quotes".into()),
-        )
+        item.get_ref().as_str().map(str::to_owned).or_else(|| self.refuse(item, "expected a string, in quotes"))
     }
 
-    fn checked<T>(&mut self, item: &Item, result: Result<T, Fault>) -> Option<T> {
+    /// Reports the error of a result, if it has one, at an item.
+    fn report<T>(&mut self, item: &Item, result: Result<T, Fault>) -> Option<T> {
         result.map_err(|fault| self.import.error(item.span(), fault)).ok()
+    }
+
+    fn refuse<T>(&mut self, item: &Item, message: impl Into<Fault>) -> Option<T> {
+        self.report(item, Err(message.into()))
     }
 }

@@ -5,16 +5,17 @@ use std::sync::Arc;
 use sdl::{Catalog, Fault};
 
 use super::held::{Held, HeldComponents, HeldRepository, HeldTasks};
-use super::movement::{Gait, Mover};
-use super::{
-    Blueprint, ComponentManager, NetInterface, PlanManager, StateRepository, TaskManager, net, plans, repository, tasks,
-};
+use super::movement::{Locomotion, Mover};
+use super::traits::{Blueprint, ComponentManager, NetInterface, PlanManager, StateRepository, TaskManager};
+use super::{net, plans, repository, tasks};
 use crate::Map;
-use crate::database::{Entry, SLOTS};
+use crate::entry::{ComponentNames, Entry, Slot};
 
 type Factory<T> = Map<String, Arc<dyn Fn() -> T + Send + Sync>>;
 
-/// The subcomponents that a database may name. It is a catalog of the engine, and a name given again replaces the old.
+/// The subcomponents that a database may name. It is one of the engine's catalogs.
+///
+/// Registering a name again replaces the earlier subcomponent.
 #[derive(Clone)]
 pub struct Subcomponents {
     repositories: Factory<HeldRepository>,
@@ -29,7 +30,7 @@ pub struct Subcomponents {
 pub struct Parts {
     pub repository: HeldRepository,
     pub net: Box<dyn NetInterface>,
-    /// A remote entity has none.
+    /// A remote entity has no managers.
     pub managers: Option<Managers>,
 }
 
@@ -42,8 +43,13 @@ pub struct Managers {
 
 impl Default for Subcomponents {
     fn default() -> Self {
-        let (repositories, net_interfaces, task_managers, plan_managers, component_managers) = Default::default();
-        let mut all = Self { repositories, net_interfaces, task_managers, plan_managers, component_managers };
+        let mut all = Self {
+            repositories: Factory::default(),
+            net_interfaces: Factory::default(),
+            task_managers: Factory::default(),
+            plan_managers: Factory::default(),
+            component_managers: Factory::default(),
+        };
         all.add_state_repository("ground-entity-state-repository", || repository::Repository::new(false));
         all.add_state_repository("air-entity-state-repository", || repository::Repository::new(true));
         all.add_net_interface("local-net-interface", net::Publisher::default);
@@ -53,9 +59,9 @@ impl Default for Subcomponents {
         all.add_task_manager("passive-task-manager", || tasks::Passive);
         all.add_plan_manager("local-plan-manager", || plans::Plans { is_exclusive: false });
         all.add_plan_manager("exclusive-plan-manager", || plans::Plans { is_exclusive: true });
-        all.add_component_manager("ground-component-manager", || Mover::new(Gait::Ground));
-        all.add_component_manager("air-component-manager", || Mover::new(Gait::Air));
-        all.add_component_manager("foot-component-manager", || Mover::new(Gait::Foot));
+        all.add_component_manager("ground-component-manager", || Mover::new(Locomotion::Ground));
+        all.add_component_manager("air-component-manager", || Mover::new(Locomotion::Air));
+        all.add_component_manager("foot-component-manager", || Mover::new(Locomotion::Foot));
         all
     }
 }
@@ -96,31 +102,37 @@ impl Subcomponents {
         self.component_managers.insert(name.into(), Arc::new(move || Held::new(make(), |part| Box::new(part))));
     }
 
-    pub(crate) fn verify(&self, slot: usize, name: &str) -> Result<(), Fault> {
-        let names: Vec<_> = match slot {
-            0 => self.repositories.keys().collect(),
-            1 => self.net_interfaces.keys().collect(),
-            2 => self.task_managers.keys().collect(),
-            3 => self.plan_managers.keys().collect(),
-            _ => self.component_managers.keys().collect(),
+    /// Refuses a name that is not registered for a slot.
+    pub(crate) fn check_name(&self, slot: Slot, name: &str) -> Result<(), Fault> {
+        let names = match slot {
+            Slot::StateRepository => names_in(&self.repositories),
+            Slot::NetInterface => names_in(&self.net_interfaces),
+            Slot::TaskManager => names_in(&self.task_managers),
+            Slot::PlanManager => names_in(&self.plan_managers),
+            Slot::ComponentManager => names_in(&self.component_managers),
         };
-        let names: Vec<_> = names.into_iter().map(String::as_str).collect();
         if names.contains(&name) {
             return Ok(());
         }
-        let unknown = Fault::from(format!("there is no {} `{name}`", SLOTS[slot]));
+        let unknown = Fault::from(format!("there is no {} `{name}`", slot.name()));
         Err(unknown.offer(name, names.iter().copied()).hint(format!("there are `{}`", names.join("`, `"))))
     }
 
     /// Creates all of an entity's subcomponents, and then initialises them.
     pub(crate) fn assemble(&self, entry: &Entry, is_remote: bool) -> Result<Parts, Fault> {
-        let names = &mut entry.components(is_remote);
-        let (repository, net) = (create(&self.repositories, names)?, create(&self.net_interfaces, names)?);
-        let mut managers = || {
-            let (tasks, plans) = (create(&self.task_managers, names)?, create(&self.plan_managers, names)?);
-            create(&self.component_managers, names).map(|components| Managers { tasks, plans, components })
+        let names = entry.components(is_remote);
+        let mut parts = Parts {
+            repository: create(&self.repositories, names, Slot::StateRepository)?,
+            net: create(&self.net_interfaces, names, Slot::NetInterface)?,
+            managers: None,
         };
-        let mut parts = Parts { repository, net, managers: (!is_remote).then(&mut managers).transpose()? };
+        if !is_remote {
+            parts.managers = Some(Managers {
+                tasks: create(&self.task_managers, names, Slot::TaskManager)?,
+                plans: create(&self.plan_managers, names, Slot::PlanManager)?,
+                components: create(&self.component_managers, names, Slot::ComponentManager)?,
+            });
+        }
 
         let blueprint = Blueprint(entry);
         parts.repository.init(&blueprint)?;
@@ -134,7 +146,11 @@ impl Subcomponents {
     }
 }
 
-fn create<T>(factory: &Factory<T>, names: &mut dyn Iterator<Item = &str>) -> Result<T, Fault> {
-    let name = names.next().unwrap_or_default();
+fn names_in<T>(factory: &Factory<T>) -> Vec<&str> {
+    factory.keys().map(String::as_str).collect()
+}
+
+fn create<T>(factory: &Factory<T>, names: &ComponentNames, slot: Slot) -> Result<T, Fault> {
+    let name = names[slot as usize].as_deref().unwrap_or_default();
     factory.get(name).map(|make| make()).ok_or_else(|| format!("there is no subcomponent `{name}`").into())
 }

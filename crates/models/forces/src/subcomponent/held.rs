@@ -4,12 +4,15 @@ use std::any::Any;
 
 use sdl::Fault;
 
+use super::data::{Goal, Limits, State, Task};
 use super::movement::Mover;
 use super::repository::Repository;
 use super::tasks::Navigator;
-use super::{Blueprint, ComponentManager, Goal, Limits, State, StateRepository, Subcomponent, Task, TaskManager};
+use super::traits::{Blueprint, ComponentManager, StateRepository, Subcomponent, TaskManager};
 
-/// The shipped one lies in the entity itself, and is inlined into its step. In a box each would cost a cache miss.
+/// A subcomponent, which is boxed only if it is not the usual one.
+///
+/// The usual one lies in the entity itself, so that its code is inlined into the step and costs no cache miss.
 #[derive(Clone)]
 pub enum Held<Shipped, Boxed> {
     Shipped(Shipped),
@@ -22,12 +25,14 @@ pub type HeldComponents = Held<Mover, Box<dyn ComponentManager>>;
 
 impl<Shipped: Clone + Any, Boxed> Held<Shipped, Boxed> {
     pub fn new<T: Any>(part: T, boxed: fn(T) -> Boxed) -> Self {
-        let shipped = (&part as &dyn Any).downcast_ref().cloned();
-        shipped.map_or_else(|| Self::Other(boxed(part)), Self::Shipped)
+        match (&part as &dyn Any).downcast_ref::<Shipped>() {
+            Some(shipped) => Self::Shipped(shipped.clone()),
+            None => Self::Other(boxed(part)),
+        }
     }
 }
 
-/// Gives a held part these methods of its trait.
+/// Gives a [`Held`] type these methods of its trait, each of which calls the subcomponent in either variant.
 macro_rules! forward {
     ($held:ty: $(fn $name:ident($this:ident: $receiver:ty $(, $argument:ident: $ty:ty)*) -> $result:ty;)*) => {
         impl $held {

@@ -2,7 +2,7 @@
 
 use sdl::Fault;
 
-use super::{PlanManager, Subcomponent};
+use super::traits::{PlanManager, Subcomponent};
 
 #[derive(Clone)]
 pub struct Plans {

@@ -1,11 +1,12 @@
 //! The state repositories that ship.
 
-use super::{State, StateRepository, Subcomponent};
+use super::data::State;
+use super::traits::{StateRepository, Subcomponent};
 
 #[derive(Clone)]
 pub struct Repository {
     state: State,
-    /// If not, it keeps the height at which it was put, whatever moves it.
+    /// One that cannot climb keeps the height at which it was put, whatever its component manager does.
     can_climb: bool,
 }
 
@@ -28,7 +29,8 @@ impl StateRepository for Repository {
 
     fn update(&mut self, mut state: State) {
         if !self.can_climb {
-            (state.position.z, state.velocity.z) = (self.state.position.z, 0.0);
+            state.position.z = self.state.position.z;
+            state.velocity.z = 0.0;
         }
         self.state = state;
     }
