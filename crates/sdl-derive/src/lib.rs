@@ -19,19 +19,32 @@ pub fn derive_data(input: TokenStream) -> TokenStream {
     data(&parse_macro_input!(input)).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
-fn object(input: &DeriveInput) -> syn::Result<proc_macro2::TokenStream> {
-    let (mut name, mut base) = (input.ident.to_string(), "Object".to_owned());
+/// What `#[object(…)]` says about the struct.
+struct ObjectOptions {
+    name: String,
+    base: String,
+}
+
+fn object_options(input: &DeriveInput) -> syn::Result<ObjectOptions> {
+    let mut options = ObjectOptions { name: input.ident.to_string(), base: "Object".into() };
     for attribute in input.attrs.iter().filter(|attribute| attribute.path().is_ident("object")) {
         attribute.parse_nested_meta(|meta| {
-            let setting = match meta.path.get_ident().map(ToString::to_string).as_deref() {
-                Some("name") => &mut name,
-                Some("base") => &mut base,
-                _ => return Err(meta.error("expected `name` or `base`")),
+            let setting = if meta.path.is_ident("name") {
+                &mut options.name
+            } else if meta.path.is_ident("base") {
+                &mut options.base
+            } else {
+                return Err(meta.error("expected `name` or `base`"));
             };
             *setting = meta.value()?.parse::<LitStr>()?.value();
             Ok(())
         })?;
     }
+    Ok(options)
+}
+
+fn object(input: &DeriveInput) -> syn::Result<proc_macro2::TokenStream> {
+    let ObjectOptions { name, base } = object_options(input)?;
     let members = Member::all(input, Role::Private)?;
     let (private, published): (Vec<_>, Vec<_>) = members.iter().partition(|member| member.role == Role::Private);
     let has_private_fields = !private.is_empty();
@@ -40,7 +53,8 @@ fn object(input: &DeriveInput) -> syn::Result<proc_macro2::TokenStream> {
     let descriptions = published.iter().map(|member| member.description());
     let idents: Vec<_> = published.iter().map(|member| &member.ident).collect();
     let indices: Vec<_> = (0..idents.len()).collect();
-    let (ident, doc) = (&input.ident, doc_of(&input.attrs));
+    let ident = &input.ident;
+    let doc = doc_of(&input.attrs);
     let (generics, type_generics, bounds) = input.generics.split_for_impl();
     Ok(quote! {
         #[automatically_derived]

@@ -10,9 +10,10 @@ pub struct Member {
     pub role: Role,
     pub ty: syn::Type,
     doc: String,
-    /// Calls of the builder that settle the type, and so come before those that hold values to it.
-    typing: TokenStream,
-    values: TokenStream,
+    /// The calls of `Field`'s builder that settle its type, such as `.unit(…)`.
+    type_calls: TokenStream,
+    /// The other calls. They come after those, because a default or a range is converted to the final type.
+    value_calls: TokenStream,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,7 +24,7 @@ pub enum Role {
 }
 
 impl Member {
-    /// `unmarked` is the role of a field with no attribute.
+    /// The fields of a struct. `unmarked` is the role of one that has no attribute.
     pub fn all(input: &DeriveInput, unmarked: Role) -> syn::Result<Vec<Self>> {
         match &input.data {
             syn::Data::Struct(data) if !matches!(data.fields, Fields::Unnamed(_)) => {
@@ -34,9 +35,14 @@ impl Member {
     }
 
     fn parse(field: &syn::Field, role: Role) -> syn::Result<Self> {
-        let ident = field.ident.clone().expect("the fields are named");
-        let (typing, values) = Default::default();
-        let mut member = Self { ident, role, ty: field.ty.clone(), doc: doc_of(&field.attrs), typing, values };
+        let mut member = Self {
+            ident: field.ident.clone().expect("the fields are named"),
+            role,
+            ty: field.ty.clone(),
+            doc: doc_of(&field.attrs),
+            type_calls: TokenStream::new(),
+            value_calls: TokenStream::new(),
+        };
         let mut is_marked = false;
         for attribute in &field.attrs {
             let role = match attribute.path() {
@@ -47,7 +53,8 @@ impl Member {
             if is_marked && role != member.role {
                 return Err(syn::Error::new_spanned(attribute, "a field is either `#[param]` or `#[field]`"));
             }
-            (member.role, is_marked) = (role, true);
+            member.role = role;
+            is_marked = true;
             if !matches!(attribute.meta, Meta::Path(_)) {
                 attribute.parse_nested_meta(|meta| member.parse_option(&meta))?;
             }
@@ -59,29 +66,31 @@ impl Member {
         let option = meta.path.require_ident()?;
         let value = || meta.value()?.parse::<Expr>();
         match option.to_string().as_str() {
-            "unit" => self.typing.extend(value().map(|unit| quote!(.unit(#unit)?))?),
-            "of" => self.typing.extend(value().map(|name| quote!(.of(#name)))?),
+            "unit" => self.type_calls.extend(value().map(|unit| quote!(.unit(#unit)?))?),
+            "of" => self.type_calls.extend(value().map(|name| quote!(.of(#name)))?),
             "default" => {
                 let default = self.parse_default(meta)?;
-                self.values.extend(quote!(.default(#default)));
+                self.value_calls.extend(quote!(.default(#default)));
             }
-            "range" | "one_of" | "computed" => self.values.extend(value().map(|value| quote!(.#option(#value)))?),
-            "state" => self.values.extend(quote!(.integrated())),
-            "read_only" | "file" | "structural" | "input" | "output" => self.values.extend(quote!(.#option())),
+            "range" | "one_of" | "computed" => self.value_calls.extend(value().map(|value| quote!(.#option(#value)))?),
+            "state" => self.value_calls.extend(quote!(.integrated())),
+            "read_only" | "file" | "structural" | "input" | "output" => self.value_calls.extend(quote!(.#option())),
             _ => {
-                return Err(meta
-                    .error("expected `default`, `computed`, `unit`, `of`, `range`, `one_of`, `read_only`, `file`, `structural`, `state`, `input` or `output`"));
+                return Err(meta.error(
+                    "expected `default`, `computed`, `unit`, `of`, `range`, `one_of`, `read_only`, `file`, \
+                     `structural`, `state`, `input` or `output`",
+                ));
             }
         }
         Ok(())
     }
 
-    /// `None` and `[]` say nothing of their type, so the compiler could not convert them as they stand.
     fn parse_default(&self, meta: &syn::meta::ParseNestedMeta) -> syn::Result<TokenStream> {
         let ty = &self.ty;
         if !meta.input.peek(syn::Token![=]) {
             return Ok(quote!(<#ty as ::core::default::Default>::default()));
         }
+        // `None` and `[]` say nothing of their type, so the compiler could not convert them as they stand.
         Ok(match meta.value()?.parse()? {
             Expr::Path(none) if none.path.is_ident("None") => quote!(::sdl::Value::None),
             Expr::Array(list) if list.elems.is_empty() => quote!(::sdl::Value::List(::std::vec::Vec::new())),
@@ -95,26 +104,27 @@ impl Member {
 
     /// An expression that builds its `Field`.
     pub fn description(&self) -> TokenStream {
-        let Self { ty, doc, typing, values, .. } = self;
-        let (name, ty) = (self.name(), quote!(<#ty as ::sdl::Data>::ty()?));
+        let Self { ty, doc, type_calls, value_calls, .. } = self;
+        let name = self.name();
+        let ty = quote!(<#ty as ::sdl::Data>::ty()?);
         let field = match self.role {
             Role::Field => quote!(::sdl::Field::state(#name, #ty).read_only()),
-            _ => quote!(::sdl::Field::param(#name, #ty)),
+            Role::Param | Role::Private => quote!(::sdl::Field::param(#name, #ty)),
         };
-        quote!(#field.doc(#doc) #typing #values)
+        quote!(#field.doc(#doc) #type_calls #value_calls)
     }
 }
 
+/// The text of an item's doc comments.
 pub fn doc_of(attributes: &[Attribute]) -> String {
-    let lines =
-        attributes.iter().filter(|attribute| attribute.path().is_ident("doc")).filter_map(|attribute| match &attribute
-            .meta
-            .require_name_value()
-            .ok()?
-            .value
+    let mut lines = Vec::new();
+    for attribute in attributes {
+        if let Meta::NameValue(doc) = &attribute.meta
+            && doc.path.is_ident("doc")
+            && let Expr::Lit(ExprLit { lit: Lit::Str(line), .. }) = &doc.value
         {
-            Expr::Lit(ExprLit { lit: Lit::Str(line), .. }) => Some(line.value().trim().to_owned()),
-            _ => None,
-        });
-    lines.collect::<Vec<_>>().join("\n")
+            lines.push(line.value().trim().to_owned());
+        }
+    }
+    lines.join("\n")
 }

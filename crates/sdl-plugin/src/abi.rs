@@ -22,7 +22,7 @@ pub const OUTPUT: u32 = 32;
 pub const PERCEIVABLE: u32 = 1;
 pub const NO_FEEDTHROUGH: u32 = 2;
 
-/// Null, or a message.
+/// What a library's function returns: null for success, or else an error message.
 pub type Outcome = *const c_char;
 
 #[repr(C)]

@@ -6,29 +6,29 @@ use std::ffi::{CString, c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::null;
 
-use sdl_sim::engine::{Role, TEXT_WORDS};
-use sdl_sim::{Domain, Fault, Field, Type};
+use sdl_sim::engine::TEXT_WORDS;
+use sdl_sim::{Domain, Fault, Field, Role};
 
 use crate::Model;
 use crate::abi::{self, Functions, Outcome, SdlField, SdlLibrary, SdlType};
-use crate::kind::write;
+use crate::slot::Encoding;
 
 /// A library's descriptions, with all that they point to.
 pub struct Exported {
     library: SdlLibrary,
-    _kept: Kept,
+    _arena: Arena,
 }
 
-// SAFETY: the pointers lead only into `_kept`, which is never changed again.
+// SAFETY: the pointers lead only into `_arena`, which is never changed again.
 unsafe impl Send for Exported {}
-// SAFETY: the same.
+// SAFETY: nothing is ever written through them.
 unsafe impl Sync for Exported {}
 
-/// Holds arrays, whose elements stay put.
+/// Owns the arrays that descriptions point to. Their elements stay where they are when the arena moves or grows.
 #[derive(Default)]
-pub struct Kept(Vec<Box<dyn Any>>);
+pub struct Arena(Vec<Box<dyn Any>>);
 
-impl Kept {
+impl Arena {
     fn array<T: 'static>(&mut self, items: Vec<T>) -> *const T {
         let first = items.as_ptr();
         self.0.push(Box::new(items));
@@ -40,20 +40,26 @@ impl Kept {
     }
 }
 
-type Describe = fn(&mut Kept) -> Result<SdlType, Fault>;
+type Describe = fn(&mut Arena) -> Result<SdlType, Fault>;
 
 impl Exported {
     pub fn new(types: &[Describe]) -> Self {
-        let mut kept = Kept::default();
-        let (type_count, types, error) =
-            match caught(|| types.iter().map(|describe| describe(&mut kept)).collect::<Result<Vec<_>, _>>()) {
-                Ok(types) => (types.len(), kept.array(types), null()),
-                Err(fault) => (0, null(), kept.text(&fault.to_string())),
-            };
-        Self {
-            library: SdlLibrary { size: size_of::<SdlLibrary>(), abi: abi::VERSION, types, type_count, error },
-            _kept: kept,
+        let mut arena = Arena::default();
+        let mut library = SdlLibrary {
+            size: size_of::<SdlLibrary>(),
+            abi: abi::VERSION,
+            types: null(),
+            type_count: 0,
+            error: null(),
+        };
+        match catch_panic(|| types.iter().map(|describe| describe(&mut arena)).collect::<Result<Vec<_>, _>>()) {
+            Ok(types) => {
+                library.type_count = types.len();
+                library.types = arena.array(types);
+            }
+            Err(fault) => library.error = arena.text(&fault.to_string()),
         }
+        Self { library, _arena: arena }
     }
 
     pub fn library(&self) -> *const SdlLibrary {
@@ -61,7 +67,8 @@ impl Exported {
     }
 }
 
-pub fn describe<T: Model>(kept: &mut Kept) -> Result<SdlType, Fault> {
+/// Describes a struct as one whose fields lie one after the other, each in whole words.
+pub fn describe<T: Model>(arena: &mut Arena) -> Result<SdlType, Fault> {
     let ty = T::derived()?;
     let (name, doc, base, described) = ty.parts();
     let refusal = |reason: &str| Fault::from(format!("`{name}` {reason}"));
@@ -71,14 +78,17 @@ pub fn describe<T: Model>(kept: &mut Kept) -> Result<SdlType, Fault> {
     if !["Object", "Perceivable"].contains(&base) {
         return Err(refusal("can derive only from `Object` or `Perceivable`"));
     }
-    let (mut fields, mut defaults) = (Vec::new(), Vec::new());
+    let mut fields = Vec::new();
+    let mut defaults = Vec::new();
     for field in described {
-        let raw =
-            describe_field(field, 8 * defaults.len(), kept).map_err(|fault| fault.within(format_args!("`{name}`")))?;
+        let in_type = |fault: Fault| fault.within(format_args!("`{name}`"));
+        let encoding = Encoding::of(field).map_err(in_type)?;
+        let raw = describe_field(field, encoding, 8 * defaults.len(), arena).map_err(in_type)?;
         defaults.resize(defaults.len() + raw.bytes.div_ceil(8), 0.0);
         if let Some(default) = field.default_value() {
             let bytes = &mut bytemuck::cast_slice_mut(&mut defaults)[raw.offset..][..raw.bytes];
-            write(bytes, field.ty(), default)
+            encoding
+                .write(bytes, default)
                 .ok_or_else(|| refusal(&format!("cannot hold the default of `{}`", field.name())))?;
         }
         fields.push(raw);
@@ -89,12 +99,12 @@ pub fn describe<T: Model>(kept: &mut Kept) -> Result<SdlType, Fault> {
     let is_continuous = described.iter().any(|field| field.role().is_some());
     Ok(SdlType {
         size: size_of::<SdlType>(),
-        name: kept.text(name),
-        doc: kept.text(doc),
+        name: arena.text(name),
+        doc: arena.text(doc),
         object_size: 8 * T::WORDS,
-        defaults: kept.array(defaults).cast(),
+        defaults: arena.array(defaults).cast(),
         field_count: fields.len(),
-        fields: kept.array(fields),
+        fields: arena.array(fields),
         flags: flag(base == "Perceivable", abi::PERCEIVABLE) | flag(!T::FEEDS_THROUGH, abi::NO_FEEDTHROUGH),
         functions: Functions {
             init: Some(init::<T>),
@@ -105,35 +115,54 @@ pub fn describe<T: Model>(kept: &mut Kept) -> Result<SdlType, Fault> {
     })
 }
 
-fn describe_field(field: &Field, offset: usize, kept: &mut Kept) -> Result<SdlField, Fault> {
-    let (kind, bytes, unit) = match field.ty() {
-        Type::Number(unit) => (abi::NUMBER, 8, unit.to_string()),
-        Type::Vector(unit) => (abi::VECTOR, 24, unit.to_string()),
-        Type::Int => (abi::INTEGER, 8, String::new()),
-        Type::Bool => (abi::BOOL, 1, String::new()),
-        Type::String => (abi::TEXT, 8 * TEXT_WORDS, String::new()),
-        other => return Err(format!("`{}` is `{other}`, which a library's type cannot hold", field.name()).into()),
+fn describe_field(field: &Field, encoding: Encoding, offset: usize, arena: &mut Arena) -> Result<SdlField, Fault> {
+    let (kind, bytes) = match encoding {
+        Encoding::Number(_) => (abi::NUMBER, 8),
+        Encoding::Vector(_) => (abi::VECTOR, 24),
+        Encoding::Integer => (abi::INTEGER, 8),
+        Encoding::Bool => (abi::BOOL, 1),
+        Encoding::Text => (abi::TEXT, 8 * TEXT_WORDS),
     };
-    let (mut range, mut choices) = ([0.0; 2], null());
-    match field.domain() {
-        Some(Domain::Range(low, high)) => range = [low, high].map(|end| end.as_f64().unwrap_or_default()),
-        Some(Domain::Choices(values)) => {
-            let texts =
-                values.iter().map(|value| value.clone().into_data::<String>(field.name()).map(|text| kept.text(&text)));
-            let texts = texts.chain([Ok(null())]).collect::<Result<_, _>>()?;
-            choices = kept.array(texts);
-        }
-        _ => {}
-    }
+    let unit = match encoding {
+        Encoding::Number(dimension) | Encoding::Vector(dimension) => dimension.to_string(),
+        Encoding::Integer | Encoding::Bool | Encoding::Text => String::new(),
+    };
     let flags = flag(field.is_param(), abi::PARAM)
         | flag(field.is_required(), abi::REQUIRED)
         | flag(!field.is_writable(), abi::READ_ONLY)
         | flag(field.role() == Some(Role::State), abi::STATE)
         | flag(field.role() == Some(Role::Input), abi::INPUT)
         | flag(field.role() == Some(Role::Output), abi::OUTPUT);
-    let ([name, unit, doc], [low, high]) =
-        ([field.name(), &unit, field.description()].map(|text| kept.text(text)), range);
-    Ok(SdlField { size: size_of::<SdlField>(), name, offset, bytes, kind, flags, unit, doc, low, high, choices })
+    let mut raw = SdlField {
+        size: size_of::<SdlField>(),
+        name: arena.text(field.name()),
+        offset,
+        bytes,
+        kind,
+        flags,
+        unit: arena.text(&unit),
+        doc: arena.text(field.description()),
+        low: 0.0,
+        high: 0.0,
+        choices: null(),
+    };
+    match field.domain() {
+        None => {}
+        Some(Domain::Range(low, high)) => {
+            raw.low = low.as_f64().unwrap_or_default();
+            raw.high = high.as_f64().unwrap_or_default();
+        }
+        Some(Domain::Choices(values)) => {
+            let mut choices = Vec::new();
+            for value in values {
+                choices.push(arena.text(&value.clone().into_data::<String>(field.name())?));
+            }
+            choices.push(null());
+            raw.choices = arena.array(choices);
+        }
+        Some(other) => return Err(format!("a library cannot hold `{}` to {other}", field.name()).into()),
+    }
+    Ok(raw)
 }
 
 fn flag(is_set: bool, flag: u32) -> u32 {
@@ -146,7 +175,7 @@ unsafe extern "C" fn init<T: Model>(object: *mut c_void) -> Outcome {
 }
 
 unsafe extern "C" fn step<T: Model>(object: *mut c_void, time: f64, dt: f64) -> Outcome {
-    // SAFETY: the same.
+    // SAFETY: the engine passes an object of this type.
     unsafe { change(object, |model: &mut T| model.step(time, dt)) }
 }
 
@@ -155,7 +184,7 @@ unsafe extern "C" fn outputs<T: Model>(object: *mut c_void, time: f64) -> Outcom
         model.outputs(time);
         Ok(())
     };
-    // SAFETY: the same.
+    // SAFETY: the engine passes an object of this type.
     unsafe { change(object, compute) }
 }
 
@@ -167,19 +196,24 @@ unsafe extern "C" fn rates<T: Model>(object: *const c_void, time: f64, rates: *m
     }
 }
 
+/// Builds the struct from an object's words, lets `body` change it, and writes it back unless `body` fails.
+///
 /// # Safety
 ///
 /// `object` is `T::WORDS` words that nothing else uses meanwhile.
 #[inline(always)]
 unsafe fn change<T: Model>(object: *mut c_void, body: impl FnOnce(&mut T) -> Result<(), Fault>) -> Outcome {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller promises that these words are there, and not in use.
     let words = unsafe { std::slice::from_raw_parts_mut(object.cast(), T::WORDS) };
-    let changed = caught(|| {
+    let changed = catch_panic(|| {
         let mut model = unpack::<T>(words)?;
         body(&mut model)?;
         model.pack(words).ok_or_else(|| "a text is longer than 255 bytes, or holds a zero".into())
     });
-    changed.map_or_else(message, |()| null())
+    match changed {
+        Ok(()) => null(),
+        Err(fault) => message(fault),
+    }
 }
 
 #[inline(always)]
@@ -188,13 +222,14 @@ fn unpack<T: Model>(words: &[f64]) -> Result<T, Fault> {
 }
 
 #[inline(always)]
-fn caught<R>(body: impl FnOnce() -> Result<R, Fault>) -> Result<R, Fault> {
+fn catch_panic<R>(body: impl FnOnce() -> Result<R, Fault>) -> Result<R, Fault> {
     catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
         Err(format!("the library panicked: {}", text.unwrap_or("with no message")).into())
     })
 }
 
+/// The error as a C string, which stays valid until this thread's next error.
 #[cold]
 fn message(fault: Fault) -> Outcome {
     thread_local!(static LAST: RefCell<CString> = RefCell::default());

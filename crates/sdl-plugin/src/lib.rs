@@ -34,20 +34,22 @@
 pub mod abi;
 #[doc(hidden)]
 pub mod export;
-#[doc(hidden)]
 mod kind;
 mod load;
+mod raw;
+mod slot;
 
 pub use sdl_sim::{Fault, Object, Vec3};
-// For the derive.
+// The code that `#[derive(Object)]` generates names these.
 #[doc(hidden)]
 pub use sdl_sim::{Data, Field, ObjectType, Value};
 
 /// The engine's side, which may change in any release.
 #[doc(hidden)]
 pub mod engine {
-    pub use crate::kind::{Kind, Slot};
+    pub use crate::kind::Kind;
     pub use crate::load::{find, load};
+    pub use crate::slot::Slot;
 }
 
 /// What the objects of a library's type do. Every method is optional, and may be called on any thread.

@@ -8,17 +8,18 @@ use crate::nearest::nearest;
 ///
 /// Make one from a string: `Err("no place is in use".into())`.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Fault(Box<Words>);
+pub struct Fault(Box<Details>);
 
+/// These are boxed, so that a `Result` with a fault stays small on the paths where nothing fails.
 #[derive(Clone, Debug, PartialEq)]
-struct Words {
+struct Details {
     message: String,
     hints: Vec<String>,
     nearest: Option<String>,
 }
 
 impl Fault {
-    /// Adds a line that says how to mend it.
+    /// Adds a line that says how to fix the mistake.
     #[must_use]
     pub fn hint(mut self, hint: impl Into<String>) -> Self {
         self.0.hints.push(hint.into());
@@ -30,25 +31,25 @@ impl Fault {
         &self.0.message
     }
 
-    /// How to mend it.
+    /// The lines that say how to fix it.
     pub fn hints(&self) -> &[String] {
         &self.0.hints
     }
 
-    /// What [`offer`](Self::offer) has found.
+    /// The name that [`offer`](Self::offer) has suggested, if it has found one.
     #[doc(hidden)]
     pub fn nearest(&self) -> Option<&str> {
         self.0.nearest.as_deref()
     }
 
-    /// Puts what it concerns before the message.
+    /// Puts a subject and a colon before the message, to say what it is about.
     #[must_use]
     pub fn within(mut self, subject: impl fmt::Display) -> Self {
         self.0.message = format!("{subject}: {}", self.0.message);
         self
     }
 
-    /// Adds a hint with the candidate that is nearest to a wrong name, if one is near.
+    /// Adds the hint "did you mean …?" with the candidate that is nearest to a wrong name, if one is near.
     #[must_use]
     pub fn offer<'a>(mut self, wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
         self.0.nearest = nearest(wrong, candidates).map(str::to_owned);
@@ -62,7 +63,7 @@ impl Fault {
 impl From<String> for Fault {
     #[cold]
     fn from(message: String) -> Self {
-        Self(Box::new(Words { message, hints: Vec::new(), nearest: None }))
+        Self(Box::new(Details { message, hints: Vec::new(), nearest: None }))
     }
 }
 
@@ -75,7 +76,10 @@ impl From<&str> for Fault {
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.message())?;
-        self.hints().iter().try_for_each(|hint| write!(f, "; {hint}"))
+        for hint in self.hints() {
+            write!(f, "; {hint}")?;
+        }
+        Ok(())
     }
 }
 

@@ -26,7 +26,8 @@ pub use native::step::Step;
 pub use native::system::System;
 pub use random::Random;
 pub use schema::catalog::Catalog;
-pub use schema::field::{Domain, Field};
+pub use schema::domain::Domain;
+pub use schema::field::Field;
 pub use schema::function::{Arguments, Function, method};
 pub use schema::import::Import;
 pub use schema::object_type::ObjectType;
@@ -36,7 +37,7 @@ pub use sdl_derive::{Data, Object};
 pub use world::handle::Handle;
 pub use world::view::View;
 
-/// What drives a world. Models need none of it.
+/// What the interpreter needs to drive a world. Models need none of it.
 pub mod engine {
     pub use crate::data::convert::TEXT_WORDS;
     pub use crate::data::datum::{Datum, Layout};
@@ -50,9 +51,9 @@ pub mod engine {
     pub use crate::schedule::timers::Timers;
     pub use crate::schema::function::Body;
     pub use crate::schema::import::{ImportRequest, Imported};
+    pub use crate::schema::layout::{FieldId, Identity, Placed, Schema, Storage, TypeId};
     pub use crate::schema::library::{Library, LibraryFile};
-    pub use crate::schema::port::Role;
-    pub use crate::schema::registry::{FieldId, Identity, Placed, Registry, Schema, Storage, TypeId};
+    pub use crate::schema::registry::Registry;
     pub use crate::schema::shape::{Outline, Shape};
     pub use crate::world::World;
     pub use crate::world::digest::{Digest, state_of};
@@ -61,6 +62,6 @@ pub mod engine {
 
     /// A map that keeps the order of insertion, so that no result depends on a hash.
     pub type Map<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
-    /// The same for a set.
+    /// A set that keeps the order of insertion.
     pub type Set<T> = indexmap::IndexSet<T, foldhash::fast::RandomState>;
 }

@@ -3,7 +3,9 @@
 /// Longer names are not compared, because the cost is the product of the two lengths.
 const LONGEST_NAME: usize = 100;
 
-/// The candidate that is closest to `wrong`, if it is within a slip for every three letters. Case is free.
+/// The candidate with the least edit distance to `wrong`, if that is at most one edit for every three letters.
+///
+/// Letter case does not count.
 pub fn nearest<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     if wrong.len() > LONGEST_NAME {
         return None;
@@ -14,8 +16,8 @@ pub fn nearest<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -
         .into_iter()
         .filter(|candidate| *candidate != wrong && candidate.len().abs_diff(wrong.len()) <= 2 * allowed)
         .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_lowercase()), candidate))
-        .filter(|&(slips, _)| slips <= allowed)
-        .min_by_key(|&(slips, _)| slips)
+        .filter(|&(edits, _)| edits <= allowed)
+        .min_by_key(|&(edits, _)| edits)
         .map(|(_, candidate)| candidate)
 }
 

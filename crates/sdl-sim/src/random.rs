@@ -11,7 +11,8 @@ use xxhash_rust::xxh3::xxh3_64;
 pub struct Random {
     generator: Pcg64Mcg,
     key: u64,
-    started: u64,
+    /// How many streams have been derived from this one.
+    children: u64,
 }
 
 impl Random {
@@ -19,18 +20,20 @@ impl Random {
     pub fn new(key: u64) -> Self {
         // A small key, such as a seed, is spread over the whole state first.
         let state = u128::from(hash(key, u64::MAX)) << 64 | u128::from(hash(key, u64::MAX - 1));
-        Self { generator: Pcg64Mcg::new(state), key, started: 0 }
+        Self { generator: Pcg64Mcg::new(state), key, children: 0 }
     }
 
-    /// The stream of the next thing that this one's owner starts. It does not depend on what was drawn.
+    /// Derives the stream for the next object or task that this one's owner starts. It does not depend on what was drawn.
     #[doc(hidden)]
     #[must_use]
     #[inline]
     pub fn start(&mut self) -> Self {
-        self.started += 1;
-        Self::new(hash(self.key, self.started - 1))
+        let child = Self::new(hash(self.key, self.children));
+        self.children += 1;
+        child
     }
 
+    /// A number from 0 up to but not including 1, with the 53 bits that a float holds.
     fn fraction(&mut self) -> f64 {
         (self.generator.next_u64() >> 11) as f64 / (1u64 << 53) as f64
     }
@@ -56,7 +59,7 @@ impl Random {
         self.fraction() < probability
     }
 
-    /// An index below `length`, all equally likely; 0 if `length` is.
+    /// An index below `length`, all equally likely. A `length` of 0 gives 0.
     pub fn index(&mut self, length: usize) -> usize {
         ((u128::from(self.generator.next_u64()) * length as u128) >> 64) as usize
     }

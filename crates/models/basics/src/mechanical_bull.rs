@@ -17,22 +17,22 @@ pub struct MechanicalBull {
     /// How often it has bucked.
     #[field]
     bucks: u64,
-    /// In rad/s at a vigour of 1. Each buck draws it anew.
+    /// How fast it spins at a vigour of 1, in rad/s. Each buck draws this anew.
     spin: f64,
 }
 
-/// At a vigour of 1.
+// Both of these hold at a vigour of 1.
 const BUCKS_PER_SECOND: f64 = 0.25;
 const FASTEST_SPIN: f64 = 0.5;
 
 impl Behavior for MechanicalBull {
     fn step(&mut self, step: &mut Step) -> Result<(), Fault> {
-        let vigour = self.aggressiveness
-            * match self.meanness.as_str() {
-                "low" => 0.5,
-                "high" => 2.0,
-                _ => 1.0,
-            };
+        let factor = match self.meanness.as_str() {
+            "low" => 0.5,
+            "high" => 2.0,
+            _ => 1.0,
+        };
+        let vigour = self.aggressiveness * factor;
         let likelihood = vigour * BUCKS_PER_SECOND * step.dt();
         let bucks = step.random().chance(likelihood);
         self.bucks += u64::from(bucks);

@@ -1,69 +1,89 @@
 //! `clearance` and `collides`: the boxes of two objects, seen from above.
 
-use sdl::{Arguments, Dimension, Fault, Field, Function, Handle, Type, Vec3, View};
+use sdl::{Arguments, Data, Dimension, Fault, Field, Function, Handle, Type, Vec3, View};
 
-pub fn functions() -> Vec<Function> {
-    let of_two_boxes = |function: Function| {
-        let [a, b] = ["a", "b"].map(|name| Field::param(name, Type::object("Perceivable")));
-        function.param(a).param(b).reads("Perceivable", &["position", "heading", "size"])
-    };
-    let clearance = Function::query("clearance", |world, arguments| outlines(world, arguments).map(clearance))
-        .doc("The distance between two outlines in plan; never negative.")
-        .returns(Type::Number(Dimension::LENGTH));
-    let collides = Function::query("collides", |world, arguments| outlines(world, arguments).map(touch))
-        .doc("Whether two outlines touch in plan.")
-        .returns(Type::Bool);
-    vec![of_two_boxes(clearance), of_two_boxes(collides)]
-}
-
-/// Turning a box leaves errors of about 1e-16 of its size, which must not part two that just touch.
+/// Turning a box leaves errors of about 1e-16 of its size. A gap of up to this many metres therefore counts as none.
 const TOUCHING: f64 = 1e-9;
 
-#[derive(Clone, Copy)]
+pub fn functions() -> Vec<Function> {
+    vec![
+        query_of_two("clearance", Outline::clearance)
+            .doc("The distance between two outlines, seen from above; never negative.")
+            .returns(Type::Number(Dimension::LENGTH)),
+        query_of_two("collides", Outline::touches)
+            .doc("Whether two outlines touch, seen from above.")
+            .returns(Type::Bool),
+    ]
+}
+
+/// A query that compares the outlines of its parameters `a` and `b`.
+fn query_of_two<R: Data + 'static>(name: &str, compare: fn(&Outline, &Outline) -> R) -> Function {
+    let body = move |world: &View, arguments: &Arguments| {
+        let a = Outline::of(arguments.get("a")?, world)?;
+        let b = Outline::of(arguments.get("b")?, world)?;
+        Ok(compare(&a, &b))
+    };
+    Function::query(name, body)
+        .param(Field::param("a", Type::object("Perceivable")))
+        .param(Field::param("b", Type::object("Perceivable")))
+        .reads("Perceivable", &["position", "heading", "size"])
+}
+
+/// A rectangle in the ground plane.
 struct Outline {
     centre: Vec3,
-    /// Unit vectors along and across, each with the box's half extent that way.
-    axes: [(Vec3, f64); 2],
+    /// Its lengthwise axis, and then its crosswise one.
+    axes: [Axis; 2],
 }
 
-fn outlines(world: &View, arguments: &Arguments) -> Result<[Outline; 2], Fault> {
-    let outline = |name| {
-        let object: Handle = arguments.get(name)?;
-        let (position, size, (sin, cos)) =
-            (world.position(object)?, world.size(object)?, libm::sincos(world.heading(object)?));
-        let axes = [(Vec3::new(cos, sin, 0.0), size.x.abs() / 2.0), (Vec3::new(-sin, cos, 0.0), size.y.abs() / 2.0)];
-        Ok::<_, Fault>(Outline { centre: Vec3 { z: 0.0, ..position }, axes })
-    };
-    Ok([outline("a")?, outline("b")?])
-}
-
-/// Two convex shapes are apart only if a line along one of their sides parts them.
-fn touch([a, b]: [Outline; 2]) -> bool {
-    let mut axes = a.axes.into_iter().chain(b.axes);
-    axes.all(|(axis, _)| (b.centre - a.centre).dot(axis).abs() <= a.reach(axis) + b.reach(axis) + TOUCHING)
-}
-
-/// Of two that are apart, one is nearest to the other at a corner.
-fn clearance([a, b]: [Outline; 2]) -> f64 {
-    if touch([a, b]) {
-        return 0.0;
-    }
-    let distances = a.corners().map(|corner| b.distance(corner)).into_iter();
-    distances.chain(b.corners().map(|corner| a.distance(corner))).fold(f64::INFINITY, f64::min)
+#[derive(Clone, Copy)]
+struct Axis {
+    /// A unit vector.
+    direction: Vec3,
+    half_extent: f64,
 }
 
 impl Outline {
+    fn of(object: Handle, world: &View) -> Result<Self, Fault> {
+        let position = world.position(object)?;
+        let size = world.size(object)?;
+        let (sin, cos) = libm::sincos(world.heading(object)?);
+        let along = Axis { direction: Vec3::new(cos, sin, 0.0), half_extent: size.x.abs() / 2.0 };
+        let across = Axis { direction: Vec3::new(-sin, cos, 0.0), half_extent: size.y.abs() / 2.0 };
+        Ok(Self { centre: Vec3 { z: 0.0, ..position }, axes: [along, across] })
+    }
+
+    /// By the separating axis theorem, two rectangles are apart only if they are so along one of their four axes.
+    fn touches(&self, other: &Self) -> bool {
+        let between = other.centre - self.centre;
+        self.axes.iter().chain(&other.axes).all(|&Axis { direction, .. }| {
+            between.dot(direction).abs() <= self.reach(direction) + other.reach(direction) + TOUCHING
+        })
+    }
+
+    /// If two rectangles are apart, the shortest line between them ends at a corner of one.
+    fn clearance(&self, other: &Self) -> f64 {
+        if self.touches(other) {
+            return 0.0;
+        }
+        let from_own_corners = self.corners().map(|corner| other.distance_to(corner));
+        let from_other_corners = other.corners().map(|corner| self.distance_to(corner));
+        from_own_corners.into_iter().chain(from_other_corners).fold(f64::INFINITY, f64::min)
+    }
+
+    /// How far it extends from its centre along a unit vector.
     fn reach(&self, direction: Vec3) -> f64 {
-        self.axes.iter().map(|(axis, half)| axis.dot(direction).abs() * half).sum()
+        self.axes.iter().map(|axis| axis.direction.dot(direction).abs() * axis.half_extent).sum()
     }
 
     fn corners(&self) -> [Vec3; 4] {
-        let [along, across] = self.axes.map(|(axis, half)| axis * half);
+        let [along, across] = self.axes.map(|axis| axis.direction * axis.half_extent);
         [along + across, along - across, across - along, -along - across].map(|corner| self.centre + corner)
     }
 
-    fn distance(&self, point: Vec3) -> f64 {
-        let [x, y] = self.axes.map(|(axis, half)| ((point - self.centre).dot(axis).abs() - half).max(0.0));
+    fn distance_to(&self, point: Vec3) -> f64 {
+        let beyond = |axis: Axis| ((point - self.centre).dot(axis.direction).abs() - axis.half_extent).max(0.0);
+        let [x, y] = self.axes.map(beyond);
         Vec3::new(x, y, 0.0).norm()
     }
 }

@@ -16,13 +16,14 @@ pub struct Resource {
     /// How many tasks stand in line.
     #[field]
     waiting: usize,
-    /// Each call of `acquire` is a claim with the next number, so these are oldest first.
+    /// The task of each claim that holds a place. Each `acquire` is a claim with the next number, so the oldest is first.
     holders: BTreeMap<u64, Ticket>,
-    line: BTreeMap<u64, Ticket>,
-    /// The same claims, by task.
+    /// The task of each claim that waits for a place.
+    queue: BTreeMap<u64, Ticket>,
+    /// The claims in both of those, sorted by task.
     claims: BTreeSet<(Ticket, u64)>,
-    numbered: u64,
-    /// The places whose holders have ended. Any task may release one.
+    last_claim: u64,
+    /// The claims that hold a place although their tasks have ended. Any task may release one.
     abandoned: BTreeSet<u64>,
     /// The tasks that have lost their claim, because the branch that made it has lost its `race`.
     gave_up: BTreeSet<Ticket>,
@@ -40,7 +41,7 @@ impl Behavior for Resource {
     }
 
     fn written(&mut self, context: &mut Context, _field: &str) -> Result<(), Fault> {
-        self.admit(context);
+        self.serve_queue(context);
         Ok(())
     }
 
@@ -49,12 +50,14 @@ impl Behavior for Resource {
             self.withdraw(claim);
             self.gave_up.insert(caller);
         }
-        self.admit(context);
+        self.serve_queue(context);
     }
 
     fn caller_ended(&mut self, _: &mut Context, caller: Ticket, heir: Option<Ticket>) {
-        if self.gave_up.remove(&caller) {
-            self.gave_up.extend(heir);
+        if self.gave_up.remove(&caller)
+            && let Some(heir) = heir
+        {
+            self.gave_up.insert(heir);
         }
         while let Some(claim) = self.oldest_claim_of(caller) {
             self.claims.remove(&(caller, claim));
@@ -70,31 +73,32 @@ impl Behavior for Resource {
 
 impl Resource {
     fn acquire(&mut self, context: &mut Context, _: &Arguments) -> Result<(), Fault> {
-        self.numbered += 1;
-        self.line.insert(self.numbered, context.caller());
-        self.claims.insert((context.caller(), self.numbered));
-        self.admit(context);
+        self.last_claim += 1;
+        self.queue.insert(self.last_claim, context.caller());
+        self.claims.insert((context.caller(), self.last_claim));
+        self.serve_queue(context);
         Ok(())
     }
 
     fn release(&mut self, context: &mut Context, _: &Arguments) -> Result<(), Fault> {
         let claim = self.place_to_release(context)?;
         self.withdraw(claim);
-        self.admit(context);
+        self.serve_queue(context);
         Ok(())
     }
 
-    /// The caller's own place or a starter's. A task that has never asked for one releases on behalf of another.
+    /// The claim of the caller, or else of a task that has started it. With none, it releases on behalf of another task.
     fn place_to_release(&self, context: &Context) -> Result<u64, Fault> {
         for task in context.callers() {
             if let Some(claim) = self.oldest_claim_of(task).filter(|claim| self.holders.contains_key(claim)) {
                 return Ok(claim);
             }
             if self.gave_up.contains(&task) {
-                return Err(Fault::from(
-                    "cannot `release`, because this task has given up its claim and holds no place",
-                )
-                .hint("the branch that called `acquire` has lost its `race`: release only if it has won"));
+                let fault =
+                    Fault::from("cannot `release`, because this task has given up its claim and holds no place");
+                return Err(
+                    fault.hint("the branch that called `acquire` has lost its `race`: release only if it has won")
+                );
             }
         }
         let oldest = self.abandoned.first().or(self.holders.keys().next());
@@ -107,18 +111,20 @@ impl Resource {
 
     fn withdraw(&mut self, claim: u64) {
         self.abandoned.remove(&claim);
-        if let Some(task) = self.holders.remove(&claim).or_else(|| self.line.remove(&claim)) {
+        if let Some(task) = self.holders.remove(&claim).or_else(|| self.queue.remove(&claim)) {
             self.claims.remove(&(task, claim));
         }
     }
 
-    fn admit(&mut self, context: &mut Context) {
+    /// Gives each free place to the first task in the queue.
+    fn serve_queue(&mut self, context: &mut Context) {
         while self.holders.len() < self.capacity
-            && let Some((claim, next)) = self.line.pop_first()
+            && let Some((claim, next)) = self.queue.pop_first()
         {
             self.holders.insert(claim, next);
             context.finish(next, ());
         }
-        (self.in_use, self.waiting) = (self.holders.len(), self.line.len());
+        self.in_use = self.holders.len();
+        self.waiting = self.queue.len();
     }
 }

@@ -25,7 +25,7 @@ pub trait Behavior: Object {
 
     /// Runs when one of its fields has been written from outside. An error puts the old value back.
     ///
-    /// Of what a script's `on step` writes, it hears only of the struct's own fields, and after the step.
+    /// For a write in a script's `on step`, it runs after the step, and only for the struct's own fields and `label`.
     fn written(&mut self, context: &mut Context<'_>, field: &str) -> Result<(), Fault> {
         Ok(())
     }
@@ -38,10 +38,13 @@ pub trait Behavior: Object {
 
     /// Runs when such a task has ended in any way, after [`cancelled`](Self::cancelled) if that runs too.
     ///
-    /// A branch of `race` or `parallel` acts for its starter, which is then its `heir`, and counts as a caller from now on.
+    /// A branch of `race` or `parallel` acts on behalf of the task that started it. That task is then the `heir`, and
+    /// counts as a caller from now on.
     fn caller_ended(&mut self, context: &mut Context<'_>, caller: Ticket, heir: Option<Ticket>) {}
 
-    /// Runs before a `plan` or a `send` for this object starts, and says whether it is to. An error is the asker's.
+    /// Runs before a `plan` or a `send` for this object, and says whether that may start.
+    ///
+    /// An error goes to the task that has asked for it.
     fn planning(&mut self, context: &mut Context<'_>) -> Result<bool, Fault> {
         Ok(true)
     }
@@ -51,7 +54,7 @@ pub trait Behavior: Object {
         true
     }
 
-    /// What an order of battle must do to its inputs, once all objects exist.
+    /// The assignments and connections that bring its inputs back, which an order of battle makes once all objects exist.
     fn wiring(&self, world: &View<'_>, own: Handle) -> Vec<Wiring> {
         Vec::new()
     }
@@ -77,7 +80,7 @@ pub trait Behavior: Object {
 pub trait Object: Clone + Send + Sync + 'static {
     #[doc(hidden)]
     const HAS_PRIVATE_FIELDS: bool = true;
-    /// The size of its published fields as a model library's type holds them, one after the other.
+    /// How many 8-byte words its published fields take in a model library's object, one after the other.
     #[doc(hidden)]
     const WORDS: usize = 0;
     #[doc(hidden)]
@@ -90,7 +93,7 @@ pub trait Object: Clone + Send + Sync + 'static {
     }
     #[doc(hidden)]
     fn derived() -> Result<ObjectType, Fault>;
-    /// From a value for each published field. Gives the index of one that does not fit.
+    /// Builds it from a value for each published field. The error is the index of a field whose value does not fit.
     #[doc(hidden)]
     fn build(value_of: &dyn Fn(usize) -> Value) -> Result<Self, usize>;
     #[doc(hidden)]

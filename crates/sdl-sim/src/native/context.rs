@@ -15,9 +15,9 @@ pub struct Context<'a> {
     object: Option<Handle>,
     caller: Ticket,
     random: &'a mut Random,
-    /// Only in `init`.
+    /// Says whether a parameter was given. It is there only in `init`.
     given: Option<&'a dyn Fn(FieldId) -> bool>,
-    /// Only in a call from a task.
+    /// Gives the task that has started another. It is there only in a call from a task.
     starter_of: Option<&'a dyn Fn(Ticket) -> Option<Ticket>>,
 }
 
@@ -43,7 +43,7 @@ impl<'a> Context<'a> {
         Self { starter_of: Some(starter_of), ..self }
     }
 
-    pub(crate) fn knowing(self, is_given: &'a dyn Fn(FieldId) -> bool) -> Self {
+    pub(crate) fn with_given(self, is_given: &'a dyn Fn(FieldId) -> bool) -> Self {
         Self { given: Some(is_given), ..self }
     }
 
@@ -70,43 +70,36 @@ impl<'a> Context<'a> {
 
     /// In `init`, whether a parameter has its value from `create` or a script's preset, and not from a default.
     pub fn is_given(&self, parameter: &str) -> bool {
-        let ty = self.object.and_then(|object| self.world.type_of(object));
+        let Some(is_given) = self.given else { return false };
+        let Some(ty) = self.object.and_then(|object| self.world.type_of(object)) else { return false };
         let registry = self.world.registry();
-        let mut fields = ty.into_iter().flat_map(|ty| &registry.schema(ty).fields);
-        // The first of that name, since a script's field may hide it.
-        let field = fields.find(|&&field| registry.placed(field).field.name() == parameter);
-        self.given.zip(field).is_some_and(|(is_given, &field)| is_given(field))
+        // A script's derived type may hide the field with one of its own, so the first of that name is meant.
+        let field = registry.schema(ty).fields.iter().find(|&&field| registry.placed(field).field.name() == parameter);
+        field.is_some_and(|&field| is_given(field))
     }
 
     /// A system, which is made at its first use. It fails inside that system's own hooks.
     pub fn system<S: System>(&mut self) -> Result<&mut S, Fault> {
-        self.world
-            .systems
-            .get_or_add(self.world.seed)
-            .ok_or_else(|| format!("the system `{}` is in use", S::NAME).into())
+        self.world.systems.get_or_add(self.world.seed).ok_or_else(in_use::<S>)
     }
 
-    /// Lends a system out beside the context, in which it is not found meanwhile.
+    /// Gives `body` both a system and this context. Meanwhile the context does not find that system.
     pub fn with_system<S: System, R>(
         &mut self,
         body: impl FnOnce(&mut S, &mut Self) -> Result<R, Fault>,
     ) -> Result<R, Fault> {
-        self.system::<S>()?;
-        let mut system = self.world.systems.lend::<S>();
-        let result = system
-            .as_deref_mut()
-            .and_then(|system| (system as &mut dyn Any).downcast_mut())
-            .map(|system| body(system, self));
-        self.world.systems.take_back::<S>(system);
-        result.unwrap_or_else(|| Err("this system is in use".into()))
+        let mut system = self.world.systems.take::<S>(self.world.seed).ok_or_else(in_use::<S>)?;
+        let result = body(&mut system, self);
+        self.world.systems.put_back(system);
+        result
     }
 
-    /// The struct of another object, to change it without its `written`.
+    /// The struct of another object, to change it directly. Its [`written`](Behavior::written) does not run.
     pub fn object_mut<T: Behavior>(&mut self, object: Handle) -> Option<&mut T> {
         self.row(object)?.as_mut()
     }
 
-    /// Moves and turns a `Perceivable`, without its `written`.
+    /// Moves and turns a `Perceivable`. Its [`written`](Behavior::written) does not run.
     pub fn place(&mut self, object: Handle, position: Vec3, heading: f64) -> Result<(), Fault> {
         self.world.place(object, position, heading)
     }
@@ -120,7 +113,8 @@ impl<'a> Context<'a> {
     ///
     /// A run reads each file once, and its journal notes the file's hash.
     pub fn read_file(&self, path: &str) -> Result<Arc<[u8]>, Fault> {
-        self.world.read_file.as_ref().ok_or("this run cannot read files")?(path)
+        let read_file = self.world.read_file.as_ref().ok_or("this run cannot read files")?;
+        read_file(path)
     }
 
     /// Writes a field of any object.
@@ -150,8 +144,9 @@ impl<'a> Context<'a> {
 
     /// Asks the factory for an object.
     pub fn create(&mut self, type_name: &str, params: Params) -> Result<(), Fault> {
-        let kind = RequestKind::Create(self.world.registry().registered(type_name)?, params, self.random.start());
-        self.request(kind);
+        let ty = self.world.registry().registered(type_name)?;
+        let random = self.random.start();
+        self.request(RequestKind::Create(ty, params, random));
         Ok(())
     }
 
@@ -167,7 +162,9 @@ impl<'a> Context<'a> {
 
     /// In `init`, gives the object the id that another application has for it.
     pub fn set_id(&mut self, id: &str) {
-        self.object.into_iter().for_each(|object| self.world.set_id(object, id));
+        if let Some(object) = self.object {
+            self.world.set_id(object, id);
+        }
     }
 
     /// Adds a line to what the scenario prints.
@@ -176,15 +173,12 @@ impl<'a> Context<'a> {
     }
 
     fn request(&mut self, kind: RequestKind) {
-        self.world.requests.push_back(Request {
-            by: self.object.unwrap_or(Handle::NONE),
-            origin: None,
-            is_from_init: false,
-            kind,
-        });
+        self.world.requests.push_back(Request::from_native(self.object.unwrap_or(Handle::NONE), kind));
     }
 
-    /// Lends out the object's struct. Its row stays put meanwhile, since creation and destruction are queued.
+    /// Takes the object's struct out of its row while `body` runs, so that `body` can have both it and this context.
+    ///
+    /// The row stays where it is meanwhile, because creation and destruction are queued.
     pub(crate) fn with_own<T: Behavior, R>(&mut self, body: impl FnOnce(&mut T, &mut Self) -> R) -> Result<R, Fault> {
         let object = self.object.unwrap_or(Handle::NONE);
         let mut own = self.row(object).and_then(Option::take).ok_or("this method belongs to another type")?;
@@ -198,6 +192,10 @@ impl<'a> Context<'a> {
     fn row<T: Behavior>(&mut self, object: Handle) -> Option<&mut Option<T>> {
         let (table, row) = self.world.row_mut(object)?;
         let store: &mut dyn Any = table.body.native.as_deref_mut()?;
-        store.downcast_mut::<Structs<T>>()?.0.get_mut(row)
+        store.downcast_mut::<Structs<T>>()?.rows.get_mut(row)
     }
+}
+
+fn in_use<S: System>() -> Fault {
+    format!("the system `{}` is in use", S::NAME).into()
 }

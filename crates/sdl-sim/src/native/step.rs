@@ -2,7 +2,7 @@
 
 use crate::engine::{FieldId, Outcome, Request, RequestKind, World};
 use crate::world::table::{HEADING_COLUMN, POSITION_COLUMN, SIZE_COLUMN};
-use crate::world::view::Own;
+use crate::world::view::SteppingRow;
 use crate::{Fault, Handle, Params, Random, System, Ticket, Value, Vec3, View};
 
 /// One object's turn in a step. It can change only that object, and sees the others as the last instant left them.
@@ -11,7 +11,7 @@ use crate::{Fault, Handle, Params, Random, System, Ticket, Value, Vec3, View};
 pub struct Step<'a> {
     pub(crate) world: &'a World,
     pub(crate) handles: &'a [u64],
-    /// Position, heading and size; empty unless the type is `Perceivable`.
+    /// The columns of the position, the heading and the size. There are none unless the type is `Perceivable`.
     pub(crate) geometry: &'a mut [&'a mut [u64]],
     pub(crate) streams: &'a mut [Random],
     pub(crate) outcome: &'a mut Outcome,
@@ -39,7 +39,7 @@ impl<'a> Step<'a> {
 
     /// Reads the time and other objects. Declare what is read with [`ObjectType::reads`](crate::ObjectType::reads).
     pub fn world(&self) -> View<'_> {
-        let own = Own { handle: self.handle(), row: self.row, words: self.geometry, data: &[], native: None };
+        let own = SteppingRow { handle: self.handle(), row: self.row, words: self.geometry, data: &[], native: None };
         View::new(self.world, Some(own))
     }
 
@@ -102,8 +102,9 @@ impl<'a> Step<'a> {
 
     /// Asks the factory for an object.
     pub fn create(&mut self, type_name: &str, params: Params) -> Result<(), Fault> {
-        let kind = RequestKind::Create(self.world.registry().registered(type_name)?, params, self.random().start());
-        self.request(kind);
+        let ty = self.world.registry().registered(type_name)?;
+        let random = self.random().start();
+        self.request(RequestKind::Create(ty, params, random));
         Ok(())
     }
 
@@ -118,8 +119,7 @@ impl<'a> Step<'a> {
     }
 
     fn request(&mut self, kind: RequestKind) {
-        let by = self.handle();
-        self.outcome.requests.push(Request { by, origin: None, is_from_init: false, kind });
+        self.outcome.requests.push(Request::from_native(self.handle(), kind));
     }
 
     #[inline]

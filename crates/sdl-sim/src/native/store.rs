@@ -1,12 +1,13 @@
-//! The structs of one native type, behind a face that does not name it.
+//! The structs of one native type, behind trait objects, so that the world need not know the type.
 
 use std::any::Any;
 
 use crate::engine::Halt;
 use crate::{Behavior, Context, Fault, Handle, Step, Ticket, Value, View, Wiring};
 
-/// Shares its row numbers with the columns of its table.
+/// The structs of a table's objects, with the same row numbers as its columns.
 pub trait Store: Any + Send + Sync {
+    /// Builds a struct from the value of each field. The error is the index of a field whose value does not fit.
     fn push(&mut self, value_of: &dyn Fn(usize) -> Value) -> Result<(), usize>;
     fn swap_remove(&mut self, row: usize);
     fn get(&self, row: usize, field: usize) -> Option<Value>;
@@ -29,7 +30,8 @@ pub trait Rows: Send + Sync {
     fn step(&mut self, step: Step<'_>, halted: &mut [Halt]);
 }
 
-/// Plain functions, because a hook needs the whole world, of which the store is a part.
+/// The hooks of [`Behavior`]. They are plain functions and not methods of the store, because a hook borrows the whole
+/// world, of which the store is a part.
 pub struct Hooks {
     pub init: fn(&mut Context<'_>) -> Result<(), Fault>,
     pub written: fn(&mut Context<'_>, &str) -> Result<(), Fault>,
@@ -39,19 +41,38 @@ pub struct Hooks {
     pub planning: fn(&mut Context<'_>) -> Result<bool, Fault>,
 }
 
-/// A row is empty only while its struct is lent out beside a [`Context`].
-///
-/// A type that is described at run time has a prototype, with the number of its fields.
-pub struct Structs<T>(pub Vec<Option<T>>, pub Option<(T, usize)>);
+#[derive(Clone)]
+pub struct Structs<T> {
+    /// A row is empty only while its struct is taken out for one of its own hooks or methods.
+    pub rows: Vec<Option<T>>,
+    pub prototype: Option<Prototype<T>>,
+}
+
+/// What each object of a type starts as, if that type is described at run time.
+#[derive(Clone)]
+pub struct Prototype<T> {
+    pub object: T,
+    pub field_count: usize,
+}
+
+impl<T: Behavior> Prototype<T> {
+    fn build(&self, value_of: &dyn Fn(usize) -> Value) -> Result<T, usize> {
+        let mut object = self.object.clone();
+        for field in 0..self.field_count {
+            object.set(field, value_of(field)).ok_or(field)?;
+        }
+        Ok(object)
+    }
+}
 
 impl<T: Behavior> Store for Structs<T> {
     fn push(&mut self, value_of: &dyn Fn(usize) -> Value) -> Result<(), usize> {
-        let copy = |(prototype, fields): &(T, usize)| {
-            (0..*fields).try_fold(prototype.clone(), |mut copy, field| {
-                copy.set(field, value_of(field)).map(|()| copy).ok_or(field)
-            })
+        let object = match &self.prototype {
+            Some(prototype) => prototype.build(value_of)?,
+            None => T::build(value_of)?,
         };
-        self.1.as_ref().map_or_else(|| T::build(value_of), copy).map(|built| self.0.push(Some(built)))
+        self.rows.push(Some(object));
+        Ok(())
     }
 
     fn row_bytes(&self) -> usize {
@@ -59,41 +80,41 @@ impl<T: Behavior> Store for Structs<T> {
     }
 
     fn swap_remove(&mut self, row: usize) {
-        self.0.swap_remove(row);
+        self.rows.swap_remove(row);
     }
 
     fn get(&self, row: usize, field: usize) -> Option<Value> {
-        Some(self.0.get(row)?.as_ref()?.get(field))
+        Some(self.rows.get(row)?.as_ref()?.get(field))
     }
 
     fn get_assigned(&self, row: usize, field: usize) -> Option<Value> {
-        Some(self.0.get(row)?.as_ref()?.get_assigned(field))
+        Some(self.rows.get(row)?.as_ref()?.get_assigned(field))
     }
 
     fn set(&mut self, row: usize, field: usize, value: Value) -> Option<()> {
-        self.0.get_mut(row)?.as_mut()?.set(field, value)
+        self.rows.get_mut(row)?.as_mut()?.set(field, value)
     }
 
     fn rows(&mut self) -> Box<dyn Rows + '_> {
-        Box::new(self.0.as_mut_slice())
+        Box::new(self.rows.as_mut_slice())
     }
 
     fn chunks(&mut self, size: usize) -> Vec<Box<dyn Rows + '_>> {
-        self.0.chunks_mut(size).map(|rows| Box::new(rows) as Box<dyn Rows>).collect()
+        self.rows.chunks_mut(size).map(|rows| Box::new(rows) as Box<dyn Rows>).collect()
     }
 
     fn is_saved(&self, row: usize) -> bool {
-        self.0[row].as_ref().is_none_or(T::is_saved)
+        self.rows[row].as_ref().is_none_or(T::is_saved)
     }
 
     fn wiring(&self, row: usize, world: &View<'_>, own: Handle) -> Vec<Wiring> {
-        self.0[row].as_ref().map(|object| object.wiring(world, own)).unwrap_or_default()
+        self.rows[row].as_ref().map(|object| object.wiring(world, own)).unwrap_or_default()
     }
 
     fn hooks(&self) -> Hooks {
         Hooks {
             init: |context| context.with_own(T::init)?,
-            // An object does not hear of its own writes, during which it is lent out.
+            // If the struct is taken out, the object itself has made the write, and is not told of it.
             written: |context, field| {
                 context.with_own(|this: &mut T, context| this.written(context, field)).unwrap_or(Ok(()))
             },
@@ -107,7 +128,7 @@ impl<T: Behavior> Store for Structs<T> {
     }
 
     fn duplicate(&self) -> Box<dyn Store> {
-        Box::new(Self(self.0.clone(), self.1.clone()))
+        Box::new(self.clone())
     }
 }
 
@@ -128,10 +149,10 @@ impl<T: Behavior> Rows for &mut [Option<T>] {
         for (row, (object, halt)) in self.iter_mut().zip(halted).enumerate() {
             step.row = row;
             if let Some(object) = object
-                && *halt != Halt::Wholly
+                && *halt != Halt::Entirely
                 && let Err(fault) = object.step(&mut step)
             {
-                *halt = Halt::Wholly;
+                *halt = Halt::Entirely;
                 let handle = step.handle();
                 step.outcome.faults.push((handle, fault));
             }

@@ -1,6 +1,6 @@
 //! State that spans objects.
 
-use std::any::Any;
+use std::any::{self, Any};
 
 use crate::engine::World;
 use crate::{Context, Fault, Random, Ticket};
@@ -11,7 +11,7 @@ use crate::{Context, Fault, Random, Ticket};
 /// thread and in the order of the systems' names. They may write any object, and a step may read the system.
 #[expect(unused_variables)]
 pub trait System: Clone + Default + Send + Sync + 'static {
-    /// Settles its place among the systems.
+    /// Its name, by which the systems are ordered.
     const NAME: &'static str;
 
     /// Runs when an instant is over, before any object steps.
@@ -55,15 +55,15 @@ impl Clone for Box<dyn AnySystem> {
     }
 }
 
-/// In the order of their names.
+/// The systems of a run, in the order of their names.
 #[derive(Clone, Default)]
 pub struct Systems(Vec<Slot>);
 
 #[derive(Clone)]
 struct Slot {
     name: &'static str,
-    kind: std::any::TypeId,
-    /// Empty while its hook runs.
+    rust_type: any::TypeId,
+    /// It is taken out while one of its hooks runs, or while [`Context::with_system`] does.
     system: Option<Box<dyn AnySystem>>,
     random: Random,
 }
@@ -71,49 +71,64 @@ struct Slot {
 impl Systems {
     #[inline]
     pub fn get<S: System>(&self) -> Option<&S> {
-        let system: &dyn Any = self.0[self.position(std::any::TypeId::of::<S>())?].system.as_deref()?;
+        let index = self.position(any::TypeId::of::<S>())?;
+        let system: &dyn Any = self.0[index].system.as_deref()?;
         system.downcast_ref()
     }
 
+    /// Gives `None` while the system is taken out.
     pub fn get_or_add<S: System>(&mut self, seed: u64) -> Option<&mut S> {
-        let kind = std::any::TypeId::of::<S>();
-        let index = self.position(kind).unwrap_or_else(|| {
-            let index = self.0.partition_point(|slot| slot.name <= S::NAME);
-            let random = Random::new(seed ^ xxhash_rust::xxh3::xxh3_64(S::NAME.as_bytes()));
-            self.0.insert(index, Slot { name: S::NAME, kind, system: Some(Box::new(S::default())), random });
-            index
-        });
-        let system: &mut dyn Any = self.0[index].system.as_deref_mut()?;
+        let system: &mut dyn Any = self.slot::<S>(seed).system.as_deref_mut()?;
         system.downcast_mut()
     }
 
-    pub fn lend<S: System>(&mut self) -> Option<Box<dyn AnySystem>> {
-        self.position(std::any::TypeId::of::<S>()).and_then(|index| self.0[index].system.take())
+    /// Takes a system out until [`put_back`](Self::put_back). Gives `None` if it is out already.
+    pub fn take<S: System>(&mut self, seed: u64) -> Option<Box<S>> {
+        let system: Box<dyn Any> = self.slot::<S>(seed).system.take()?;
+        system.downcast().ok()
     }
 
-    pub fn take_back<S: System>(&mut self, system: Option<Box<dyn AnySystem>>) {
-        if let Some(index) = self.position(std::any::TypeId::of::<S>()) {
-            self.0[index].system = system;
+    pub fn put_back<S: System>(&mut self, system: Box<S>) {
+        if let Some(index) = self.position(any::TypeId::of::<S>()) {
+            self.0[index].system = Some(system);
         }
     }
 
+    /// Adds the system at its first use.
+    fn slot<S: System>(&mut self, seed: u64) -> &mut Slot {
+        let rust_type = any::TypeId::of::<S>();
+        if let Some(index) = self.position(rust_type) {
+            return &mut self.0[index];
+        }
+        let index = self.0.partition_point(|slot| slot.name <= S::NAME);
+        let random = Random::new(seed ^ xxhash_rust::xxh3::xxh3_64(S::NAME.as_bytes()));
+        self.0.insert_mut(index, Slot { name: S::NAME, rust_type, system: Some(Box::new(S::default())), random })
+    }
+
     #[inline]
-    fn position(&self, kind: std::any::TypeId) -> Option<usize> {
-        self.0.iter().position(|slot| slot.kind == kind)
+    fn position(&self, rust_type: any::TypeId) -> Option<usize> {
+        self.0.iter().position(|slot| slot.rust_type == rust_type)
     }
 }
 
 impl World {
     /// Runs one hook of every system, and gives their errors.
     pub fn run_systems(&mut self, phase: Phase) -> Vec<Fault> {
-        let (mut faults, mut index) = (Vec::new(), 0);
+        let mut faults = Vec::new();
+        let mut index = 0;
         while let Some(slot) = self.systems.0.get_mut(index) {
-            let (kind, mut system, mut random) = (slot.kind, slot.system.take(), slot.random.clone());
-            let context = &mut Context::new(self, None, Ticket(0), &mut random);
-            faults.extend(system.as_mut().and_then(|system| system.run(phase, context).err()));
+            let rust_type = slot.rust_type;
+            let mut random = slot.random.clone();
+            let mut system = slot.system.take();
+            if let Some(system) = &mut system
+                && let Err(fault) = system.run(phase, &mut Context::new(self, None, Ticket(0), &mut random))
+            {
+                faults.push(fault);
+            }
             // The hook may have added another system before this one.
-            index = self.systems.position(kind).unwrap_or(index);
-            (self.systems.0[index].system, self.systems.0[index].random) = (system, random);
+            index = self.systems.position(rust_type).unwrap_or(index);
+            self.systems.0[index].system = system;
+            self.systems.0[index].random = random;
             index += 1;
         }
         faults

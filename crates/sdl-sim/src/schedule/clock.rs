@@ -5,7 +5,7 @@ use num_traits::{ToPrimitive, Zero};
 
 use crate::{Dimension, Fault, Value};
 
-/// In seconds. Both leave the count of steps and the step's fraction well inside their integers.
+/// The allowed lengths of a step, in seconds. They keep the count of steps and the step's fraction from overflowing.
 const STEP_RANGE: std::ops::RangeInclusive<f64> = 1e-9..=1e9;
 
 /// The share of a step by which a moment may pass that step and still mean it.
@@ -19,14 +19,26 @@ const EXACT: u128 = 1 << 53;
 #[derive(Clone, Debug)]
 pub struct Clock {
     count: u64,
-    /// The step, as a fraction of a second.
-    numerator: u128,
-    denominator: u128,
+    /// The length of a step in seconds, exactly.
+    step: Fraction,
     dt: f64,
     steps_per_second: f64,
-    /// The numerator and the denominator again, because converting them takes longer than a sum of times.
-    fraction: (f64, f64),
+    /// The two parts of `step` as floats, because converting them would take longer than the rest of [`snap`](Self::snap).
+    numerator: f64,
+    denominator: f64,
     time: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Fraction {
+    numerator: u128,
+    denominator: u128,
+}
+
+impl Fraction {
+    fn to_rational(self) -> BigRational {
+        BigRational::new(self.numerator.into(), self.denominator.into())
+    }
 }
 
 impl Clock {
@@ -35,10 +47,11 @@ impl Clock {
             let step = Value::Quantity(step, Dimension::TIME);
             return Err(format!("`step` must be from 1e-9 s to 1e9 s, but is given {step}").into());
         };
-        let (numerator, denominator) = first_convergent(exact, step);
-        let steps_per_second = denominator as f64 / numerator as f64;
-        let fraction = (numerator as f64, denominator as f64);
-        Ok(Self { count: 0, numerator, denominator, dt: step, steps_per_second, fraction, time: 0.0 })
+        let fraction = first_convergent(exact, step);
+        let numerator = fraction.numerator as f64;
+        let denominator = fraction.denominator as f64;
+        let steps_per_second = denominator / numerator;
+        Ok(Self { count: 0, step: fraction, dt: step, steps_per_second, numerator, denominator, time: 0.0 })
     }
 
     #[inline]
@@ -57,27 +70,27 @@ impl Clock {
     }
 
     pub fn move_to(&mut self, count: u64) {
-        (self.count, self.time) = (count, self.time_at(count));
+        self.count = count;
+        self.time = self.time_at(count);
     }
 
     /// The count times the step's fraction, rounded once.
     pub fn time_at(&self, count: u64) -> f64 {
-        match self.numerator.checked_mul(count.into()) {
-            Some(product) if product < EXACT && self.denominator < EXACT => {
-                product as u64 as f64 / self.denominator as u64 as f64
-            }
-            _ => {
-                let exact = BigRational::new(self.numerator.into(), self.denominator.into());
-                (exact * BigRational::from_integer(count.into())).to_f64().unwrap_or(f64::INFINITY)
-            }
+        // If both parts are exact as floats, their quotient is rounded once too, and needs no long arithmetic.
+        if let Some(product) = self.step.numerator.checked_mul(count.into())
+            && product < EXACT
+            && self.step.denominator < EXACT
+        {
+            return product as u64 as f64 / self.denominator;
         }
+        (self.step.to_rational() * BigRational::from_integer(count.into())).to_f64().unwrap_or(f64::INFINITY)
     }
 
     /// The whole steps that it takes for `seconds` to pass: none if negative, and `u64::MAX` for never.
     #[inline]
     pub fn steps_in(&self, seconds: f64) -> u64 {
         let steps = seconds * self.steps_per_second;
-        // Signed, because the processor converts those in one instruction.
+        // This goes through a signed integer, because the processor converts to that in one instruction.
         match steps as i64 {
             i64::MAX => u64::MAX,
             whole @ 0.. => whole as u64 + u64::from(steps - whole as f64 >= TOLERANCE),
@@ -90,8 +103,7 @@ impl Clock {
     /// `scale` is the size of the numbers from which `seconds` was computed, which bounds its rounding error.
     #[inline]
     pub fn snap(&self, seconds: f64, scale: f64) -> f64 {
-        let (numerator, denominator) = self.fraction;
-        let on_a_step = nearest_whole(seconds * self.steps_per_second) * numerator / denominator;
+        let on_a_step = nearest_whole(seconds * self.steps_per_second) * self.numerator / self.denominator;
         if (on_a_step - seconds).abs() < ROUNDING * scale { on_a_step } else { seconds }
     }
 
@@ -125,17 +137,24 @@ pub fn nearest_whole(number: f64) -> f64 {
     (number + LARGE) - LARGE
 }
 
-/// The first convergent of the continued fraction that rounds to `step`: 1/60 for the float nearest to that.
-fn first_convergent(mut rest: BigRational, step: f64) -> (u128, u128) {
-    let (mut before, mut latest) = ((0u128, 1u128), (1u128, 0u128));
+/// The simplest fraction that the float `step` stands for, such as 1/60.
+///
+/// It is the first convergent of the continued fraction of `rest`, the float's exact value, that rounds to that float.
+fn first_convergent(mut rest: BigRational, step: f64) -> Fraction {
+    let mut previous = Fraction { numerator: 0, denominator: 1 };
+    let mut current = Fraction { numerator: 1, denominator: 0 };
     loop {
         let term = rest.to_integer().to_u128().unwrap_or(0);
-        (before, latest) = (latest, (term * latest.0 + before.0, term * latest.1 + before.1));
-        let fraction = rest.fract();
-        if fraction.is_zero() || BigRational::new(latest.0.into(), latest.1.into()).to_f64() == Some(step) {
-            return latest;
+        let next = Fraction {
+            numerator: term * current.numerator + previous.numerator,
+            denominator: term * current.denominator + previous.denominator,
+        };
+        if rest.fract().is_zero() || next.to_rational().to_f64() == Some(step) {
+            return next;
         }
-        rest = fraction.recip();
+        previous = current;
+        current = next;
+        rest = rest.fract().recip();
     }
 }
 
@@ -147,7 +166,7 @@ mod tests {
     fn the_step_is_a_small_fraction() {
         for (step, fraction) in [(0.1, (1, 10)), (1.0 / 60.0, (1, 60)), (2.5, (5, 2)), (1e-9, (1, 1_000_000_000))] {
             let clock = Clock::new(step).unwrap();
-            assert_eq!((clock.numerator, clock.denominator), fraction);
+            assert_eq!((clock.step.numerator, clock.step.denominator), fraction);
         }
     }
 
@@ -181,7 +200,8 @@ mod tests {
     #[test]
     fn a_step_out_of_range_is_refused() {
         for step in [0.0, -1.0, 0.9e-9, 1.1e9, f64::NAN, f64::INFINITY] {
-            assert!(Clock::new(step).is_err(), "{step}");
+            let fault = Clock::new(step).unwrap_err();
+            assert!(fault.message().starts_with("`step` must be from 1e-9 s to 1e9 s"), "{step}: {fault}");
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What an object may ask for, but not do.
+//! The changes that an object cannot make at once, and asks the interpreter to make for it.
 
 use ecow::EcoString;
 
@@ -8,10 +8,11 @@ use crate::{Fault, Handle, Params, Random, Ticket, Value};
 /// A change that waits for a safe point, so that nothing joins or leaves the world in the middle of a computation.
 #[derive(Clone)]
 pub struct Request {
+    /// The object that asks, or [`Handle::NONE`].
     pub by: Handle,
-    /// Tells whoever drives the world where in their code it was asked for.
+    /// Where in the bytecode it was asked for. A request from native code has no such place.
     pub origin: Option<u32>,
-    /// What an `init` creates is a part of its object, and is made again with it.
+    /// Whether an `init` has asked. What that creates is not saved, because the same `init` will create it again.
     pub is_from_init: bool,
     pub kind: RequestKind,
 }
@@ -20,16 +21,16 @@ pub struct Request {
 pub enum RequestKind {
     Create(TypeId, Params, Random),
     Destroy(Handle),
-    /// Those of the object that asks.
+    /// Cancels the plans of the object that asks.
     EndPlans,
     Print(String),
     Log(EcoString, Value),
     Finish(Ticket, Value),
     Fail(Ticket, Fault),
     Warn(Fault),
-    /// What has happened, and to whom.
+    /// Tells the host what kind of event has happened, and to which objects.
     Announce(&'static str, Vec<Handle>),
-    /// A call for the driver to make on the receiver's behalf, with its arguments.
+    /// A call for the interpreter to make on the receiver's behalf, with its arguments.
     Send {
         receiver: Handle,
         call: u32,
@@ -37,4 +38,10 @@ pub enum RequestKind {
         data: Vec<Datum>,
         random: Random,
     },
+}
+
+impl Request {
+    pub(crate) fn from_native(by: Handle, kind: RequestKind) -> Self {
+        Self { by, origin: None, is_from_init: false, kind }
+    }
 }

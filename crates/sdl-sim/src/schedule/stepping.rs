@@ -5,11 +5,16 @@ use std::mem::take;
 use crate::engine::{Datum, FieldId, Request, Storage, TypeId, World};
 use crate::native::store::Rows;
 use crate::world::table::{Body, GEOMETRY_COLUMNS, write_column};
-use crate::world::view::Own;
+use crate::world::view::SteppingRow;
 use crate::{Fault, Handle, Random, Step, View};
 
 /// The objects that are stepping, between [`World::begin_step`] and [`World::commit`].
-pub struct Moving(Vec<(TypeId, Body)>);
+pub struct Moving(Vec<MovingTable>);
+
+struct MovingTable {
+    ty: TypeId,
+    body: Body,
+}
 
 /// Some objects of one type, which one thread may step.
 pub struct Chunk<'a> {
@@ -24,20 +29,21 @@ pub struct Chunk<'a> {
     native: Option<Box<dyn Rows + 'a>>,
 }
 
-/// A script's step has written a label, or a field of a native struct, which is to hear of it afterwards.
+/// A write by a script's `on step`, of which a native struct or the index of labels must be told after the step.
 pub struct Write {
     pub object: Handle,
     pub field: FieldId,
     pub old: Datum,
 }
 
-/// A step that has failed never runs again.
+/// Which of an object's steps have failed. A step that has failed never runs again.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Halt {
     No,
-    /// The driver's step failed; the native one goes on.
+    /// The script's `on step` has failed, and the native step goes on.
     Driven,
-    Wholly,
+    /// The native step has failed, which stops the script's too.
+    Entirely,
 }
 
 /// What stepping some objects gave, apart from their new state.
@@ -45,7 +51,7 @@ pub enum Halt {
 pub struct Outcome {
     pub requests: Vec<Request>,
     pub writes: Vec<Write>,
-    /// Of native steps.
+    /// The errors of native steps, each with its object.
     pub faults: Vec<(Handle, Fault)>,
 }
 
@@ -67,39 +73,23 @@ impl World {
             table.body = take(&mut table.spare);
             table.body.words.resize(body.words.len(), Vec::new());
             table.body.data.resize(body.data.len(), Vec::new());
-            for placed in table.watched.iter().map(|&field| self.registry.placed(field)) {
-                let mut copy_words = |columns: std::ops::Range<u32>| {
-                    columns
-                        .for_each(|column| table.body.words[column as usize].clone_from(&body.words[column as usize]));
-                };
-                match placed.storage {
-                    Storage::Identity(_) | Storage::Getter => {}
-                    Storage::Word(column) => copy_words(column..column + 1),
-                    Storage::Vector(column) => copy_words(column..column + 3),
-                    Storage::Datum(column) => table.body.data[column as usize].clone_from(&body.data[column as usize]),
-                    Storage::Native(index) => {
-                        let rows = (0..table.handles.len()).map(|row| body.read(placed, row).unwrap_or_default());
-                        table.body.frozen.resize(table.body.frozen.len().max(index as usize + 1), Vec::new());
-                        table.body.frozen[index as usize].extend(rows);
-                    }
-                }
+            for &field in &table.watched {
+                table.body.copy_field(&body, self.registry.placed(field), table.handles.len());
             }
-            moving.push((ty, body));
+            moving.push(MovingTable { ty, body });
         }
         Moving(moving)
     }
 
     /// Puts the rows back, and sorts what they asked for. The caller moves the clock and carries that out.
     pub fn commit(&mut self, moving: Moving, outcome: &mut Outcome) {
-        for (ty, body) in moving.0 {
+        for MovingTable { ty, body } in moving.0 {
             let table = &mut self.tables[ty.0 as usize];
             table.spare = std::mem::replace(&mut table.body, body);
-            // A copy that stayed would share its lists, and so make the next write to each copy it again.
-            table.spare.data.iter_mut().chain(&mut table.spare.frozen).for_each(Vec::clear);
-            table.spare.words.iter_mut().for_each(Vec::clear);
-            table.space.forget();
+            table.spare.clear_copies();
+            table.spatial_index.invalidate();
         }
-        // Sorted by requester, so that neither the order of rows nor thread timing can reorder creations.
+        // They are sorted by requester, so that neither the order of rows nor thread timing can reorder creations.
         outcome.requests.sort_by_key(|request| request.by);
         outcome.writes.sort_by_key(|write| write.object);
     }
@@ -107,57 +97,74 @@ impl World {
 
 impl Moving {
     pub fn count(&self) -> usize {
-        self.0.iter().map(|(_, body)| body.halted.len()).sum()
+        self.0.iter().map(|table| table.body.halted.len()).sum()
     }
 
     /// Splits the objects into chunks of at most `size`, which may be stepped in any order or at once.
     pub fn chunks<'a>(&'a mut self, world: &'a World, size: usize) -> Vec<Chunk<'a>> {
         let mut chunks = Vec::with_capacity(self.0.len());
-        for (ty, body) in &mut self.0 {
-            let (first, handles) = (chunks.len(), &world.tables[ty.0 as usize].handles);
-            // Splitting takes a division for each column, which is much of a small world's step.
-            if handles.len() <= size {
-                let words = body.words.iter_mut().map(Vec::as_mut_slice).collect();
-                let data = body.data.iter_mut().map(Vec::as_mut_slice).collect();
-                let (streams, halted, writes) = (&mut *body.streams, &mut *body.halted, Vec::new());
-                let native = body.native.as_mut().map(|store| store.rows());
-                chunks.push(Chunk { world, ty: *ty, handles, words, data, streams, halted, writes, native });
-                continue;
-            }
-            let mut natives = body.native.iter_mut().flat_map(|store| store.chunks(size));
-            for ((handles, streams), halted) in
-                handles.chunks(size).zip(body.streams.chunks_mut(size)).zip(body.halted.chunks_mut(size))
-            {
-                let (words, data) = (Vec::with_capacity(body.words.len()), Vec::with_capacity(body.data.len()));
-                let (writes, native) = (Vec::new(), natives.next());
-                chunks.push(Chunk { world, ty: *ty, handles, words, data, streams, halted, writes, native });
-            }
-            for column in &mut body.words {
-                chunks[first..]
-                    .iter_mut()
-                    .zip(column.chunks_mut(size))
-                    .for_each(|(chunk, part)| chunk.words.push(part));
-            }
-            for column in &mut body.data {
-                chunks[first..].iter_mut().zip(column.chunks_mut(size)).for_each(|(chunk, part)| chunk.data.push(part));
+        for table in &mut self.0 {
+            // Splitting takes a division for each column, which would be much of a small world's step.
+            if table.body.halted.len() <= size {
+                chunks.push(table.as_one_chunk(world));
+            } else {
+                chunks.extend(table.split(world, size));
             }
         }
         chunks
     }
 }
 
+impl MovingTable {
+    fn as_one_chunk<'a>(&'a mut self, world: &'a World) -> Chunk<'a> {
+        Chunk {
+            world,
+            ty: self.ty,
+            handles: &world.tables[self.ty.0 as usize].handles,
+            words: self.body.words.iter_mut().map(Vec::as_mut_slice).collect(),
+            data: self.body.data.iter_mut().map(Vec::as_mut_slice).collect(),
+            streams: &mut self.body.streams,
+            halted: &mut self.body.halted,
+            writes: Vec::new(),
+            native: self.body.native.as_mut().map(|store| store.rows()),
+        }
+    }
+
+    fn split<'a>(&'a mut self, world: &'a World, size: usize) -> impl Iterator<Item = Chunk<'a>> {
+        let Body { words, data, native, streams, halted, .. } = &mut self.body;
+        let ty = self.ty;
+        let mut word_parts: Vec<_> = words.iter_mut().map(|column| column.chunks_mut(size)).collect();
+        let mut data_parts: Vec<_> = data.iter_mut().map(|column| column.chunks_mut(size)).collect();
+        let mut native_parts = native.iter_mut().flat_map(move |store| store.chunks(size));
+        let mut stream_parts = streams.chunks_mut(size);
+        let mut halted_parts = halted.chunks_mut(size);
+        // All columns are as long as the handles, so each has a next part for every chunk.
+        world.tables[ty.0 as usize].handles.chunks(size).map(move |handles| Chunk {
+            world,
+            ty,
+            handles,
+            words: word_parts.iter_mut().map(|parts| parts.next().unwrap_or_default()).collect(),
+            data: data_parts.iter_mut().map(|parts| parts.next().unwrap_or_default()).collect(),
+            streams: stream_parts.next().unwrap_or_default(),
+            halted: halted_parts.next().unwrap_or_default(),
+            writes: Vec::new(),
+            native: native_parts.next(),
+        })
+    }
+}
+
 impl Chunk<'_> {
+    /// Runs [`Behavior::step`](crate::Behavior::step) for each object, if its type has one.
     pub fn step_native(&mut self, outcome: &mut Outcome) {
         let registry = self.world.registry();
-        let Some(native) =
-            self.native.as_mut().filter(|_| registry.schema(self.ty).native.as_ref().is_some_and(|n| n.steps))
-        else {
+        let Some(native) = &mut self.native else { return };
+        if !registry.schema(self.ty).has_native_step() {
             return;
-        };
-        let columns = if registry.derives(self.ty, TypeId::PERCEIVABLE) { GEOMETRY_COLUMNS } else { 0 };
-        let mut words = self.words.iter_mut().map(|column| &mut **column);
-        let geometry =
-            &mut std::array::from_fn::<_, GEOMETRY_COLUMNS, _>(|_| words.next().unwrap_or_default())[..columns];
+        }
+        let mut columns = self.words.iter_mut().map(|column| &mut **column);
+        let mut first_columns: [_; GEOMETRY_COLUMNS] = std::array::from_fn(|_| columns.next().unwrap_or_default());
+        let is_perceivable = registry.derives(self.ty, TypeId::PERCEIVABLE);
+        let geometry = if is_perceivable { &mut first_columns[..] } else { &mut [] };
         let step = Step { world: self.world, handles: self.handles, geometry, streams: self.streams, outcome, row: 0 };
         native.step(step, self.halted);
     }
@@ -165,22 +172,27 @@ impl Chunk<'_> {
     /// The world as the object in `row` sees it.
     #[inline]
     pub fn view(&self, row: usize) -> View<'_> {
-        let (handle, native) = (Handle::from_bits(self.handles[row]), self.native.as_deref());
-        View::new(self.world, Some(Own { handle, row, words: &self.words, data: &self.data, native }))
+        let handle = Handle::from_bits(self.handles[row]);
+        let native = self.native.as_deref();
+        View::new(self.world, Some(SteppingRow { handle, row, words: &self.words, data: &self.data, native }))
     }
 
-    /// Writes a field of the object in `row`. Its identity is not the chunk's to write.
+    /// Writes a field of the object in `row`. That fails for its name, which is in an index that all threads share.
     pub fn write(&mut self, row: usize, field: FieldId, datum: Datum) -> Result<(), Fault> {
         let placed = self.world.registry().placed(field);
         placed.field.check(&datum)?;
         let object = Handle::from_bits(self.handles[row]);
-        let is_noted =
-            || self.writes.iter().rev().take_while(|write| write.object == object).any(|write| write.field == field);
-        if (matches!(placed.storage, Storage::Native(_)) || field == FieldId::LABEL) && !is_noted() {
+        let must_be_told = matches!(placed.storage, Storage::Native(_)) || field == FieldId::LABEL;
+        if must_be_told && !self.has_noted(object, field) {
             let old = self.view(row).read_assigned(object, field)?;
             self.writes.push(Write { object, field, old });
         }
         let set_native = |index, value| self.native.as_mut()?.set(row, index, value);
         write_column(&mut self.words, &mut self.data, set_native, placed, row, datum)
+    }
+
+    /// Whether a write is noted already. Objects step one after the other, so the writes of this one are the last.
+    fn has_noted(&self, object: Handle, field: FieldId) -> bool {
+        self.writes.iter().rev().take_while(|write| write.object == object).any(|write| write.field == field)
     }
 }

@@ -1,22 +1,24 @@
-//! The queue in which sleepers cost nothing.
+//! The timer queue, which holds the waiting tasks so that they cost nothing until they are due.
 
 use std::collections::BTreeMap;
 
 /// How far ahead the wheel reaches. Most waits are shorter, and are then queued with no search.
 const WHEEL_STEPS: u64 = 256;
 
-/// Holds entries until the clock's count reaches theirs.
+/// A timing wheel. It holds each entry until the clock's count of steps reaches the one at which that entry is due.
 #[derive(Clone, Default)]
 pub struct Timers {
+    /// The entries that are due within [`WHEEL_STEPS`], each in the slot of its count modulo that.
     wheel: Vec<Vec<u64>>,
+    /// All other entries, by their count.
     later: BTreeMap<u64, Vec<u64>>,
     queued: usize,
-    /// An empty list, kept for its memory.
+    /// An empty list, whose allocation the next slot to be filled reuses.
     spare: Vec<u64>,
 }
 
 impl Timers {
-    /// `due` lies after `now`.
+    /// Adds an entry. `due` must be after `now`.
     #[inline(always)]
     pub fn add(&mut self, now: u64, due: u64, entry: u64) {
         self.queued += 1;
@@ -26,6 +28,7 @@ impl Timers {
         }
     }
 
+    /// The slow path of [`add`](Self::add), for an entry that is far off or is the first in its slot.
     fn list_for(&mut self, now: u64, due: u64) -> &mut Vec<u64> {
         if due - now >= WHEEL_STEPS {
             return self.later.entry(due).or_default();
@@ -38,17 +41,17 @@ impl Timers {
 
     /// The first count after `now` at which something is due.
     pub fn next_due(&self, now: u64) -> Option<u64> {
-        let later = self.later.keys().next().copied();
-        let mut soon =
-            (now + 1..now.saturating_add(WHEEL_STEPS)).take_while(|&due| later.is_none_or(|later| due < later));
-        soon.find(|due| self.wheel.get((due % WHEEL_STEPS) as usize).is_some_and(|slot| !slot.is_empty())).or(later)
+        let first_later = self.later.keys().next().copied();
+        let end = now.saturating_add(WHEEL_STEPS).min(first_later.unwrap_or(u64::MAX));
+        let is_due = |count: &u64| self.wheel.get((count % WHEEL_STEPS) as usize).is_some_and(|slot| !slot.is_empty());
+        (now + 1..end).find(is_due).or(first_later)
     }
 
     /// Replaces the contents of `due` by the entries for `now`, in ascending order.
     pub fn take_due(&mut self, now: u64, due: &mut Vec<u64>) {
         due.clear();
         if let Some(slot) = self.wheel.get_mut((now % WHEEL_STEPS) as usize).filter(|slot| slot.capacity() > 0) {
-            // Taken, not drained: each slot would come to keep the memory of the fullest.
+            // The list is taken out whole. If it were drained, each slot would come to keep as much memory as the fullest.
             self.spare = std::mem::replace(due, std::mem::take(slot));
         }
         if let Some(entry) = self.later.first_entry().filter(|entry| *entry.key() == now) {
@@ -79,7 +82,8 @@ mod tests {
 
     #[test]
     fn near_and_far_entries_come_due_together_and_in_order() {
-        let (mut timers, mut due) = (Timers::default(), Vec::new());
+        let mut timers = Timers::default();
+        let mut due = Vec::new();
         timers.add(0, 300, 7);
         timers.add(0, 100, 1);
         assert_eq!(timers.next_due(0), Some(100));

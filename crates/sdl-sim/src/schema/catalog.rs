@@ -6,7 +6,7 @@ use std::sync::Arc;
 /// Data that a host or an importer fills in and that runs only read, such as a database. There is one of each type.
 pub trait Catalog: Clone + Default + Send + Sync + 'static {}
 
-/// Programs share each until one of them changes it.
+/// The catalogs of a registry. They are copied on write, so programs share each until one of them changes it.
 #[derive(Clone, Default)]
 pub struct Catalogs(Vec<Arc<dyn Any + Send + Sync>>);
 
@@ -16,9 +16,13 @@ impl Catalogs {
     }
 
     pub fn get_or_add<C: Catalog>(&mut self) -> &mut C {
-        let known = self.0.iter().position(|catalog| catalog.is::<C>()).map(|index| self.0.swap_remove(index));
-        let mut catalog: Arc<C> = known.and_then(|catalog| catalog.downcast().ok()).unwrap_or_default();
+        let mut catalog: Arc<C> = match self.0.iter().position(|catalog| catalog.is::<C>()) {
+            Some(index) => self.0.swap_remove(index).downcast().unwrap_or_default(),
+            None => Arc::default(),
+        };
+        // Only an `Arc` of the concrete type can copy a shared catalog, which is why it was taken out.
         Arc::make_mut(&mut catalog);
-        Arc::get_mut(self.0.push_mut(catalog)).and_then(|own| own.downcast_mut()).expect("it has just been made unique")
+        let unique = Arc::get_mut(self.0.push_mut(catalog));
+        unique.and_then(|catalog| catalog.downcast_mut()).expect("it has just been made unique")
     }
 }

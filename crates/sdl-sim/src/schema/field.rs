@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use ecow::EcoString;
 
 use crate::engine::{Datum, Style, show};
-use crate::{Dimension, Fault, Role, Type, Value};
+use crate::{Dimension, Domain, Fault, Role, Type, Value};
 
 /// Describes a parameter or a field.
 ///
@@ -34,28 +34,17 @@ pub struct Field {
 enum Initial {
     Missing,
     Constant(Value),
-    /// Whoever creates the object fills it in afterwards. The text says how, for the reader.
+    /// The object's `init` or a script's constructor computes it. The text says how, for the documentation.
     Computed(EcoString),
-}
-
-/// The values that a parameter may take.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Domain {
-    /// From the first to the second, both included.
-    Range(Value, Value),
-    /// One of these.
-    Choices(Vec<Value>),
 }
 
 impl Field {
     /// A parameter. It is required until it has a [`default`](Self::default).
     pub fn param(name: &str, ty: Type) -> Self {
-        let (name, doc) = (name.into(), EcoString::new());
         Self {
-            name,
+            name: name.into(),
             ty,
-            doc,
+            doc: EcoString::new(),
             initial: Initial::Missing,
             domain: None,
             is_param: true,
@@ -83,10 +72,15 @@ impl Field {
         if !self.ty.holds(&|ty| matches!(ty, Type::Number(_) | Type::Vector(_))) {
             return Err(format!("`{}` is `{}`, which cannot have a unit", self.name, self.ty).into());
         }
-        let ty = self.ty.map(&|ty| match ty {
-            Type::Number(_) => Type::Number(dimension),
-            Type::Vector(_) => Type::Vector(dimension),
-            _ => ty.clone(),
+        // `map` passes only the innermost types, so no other kind here has numbers inside it.
+        let ty = self.ty.map(&|ty| {
+            if let Type::Number(_) = ty {
+                Type::Number(dimension)
+            } else if let Type::Vector(_) = ty {
+                Type::Vector(dimension)
+            } else {
+                ty.clone()
+            }
         });
         Ok(self.with_type(ty))
     }
@@ -101,20 +95,20 @@ impl Field {
     /// Gives it a default, in SI.
     #[must_use]
     pub fn default(self, value: impl Into<Value>) -> Self {
-        Self { initial: Initial::Constant(self.typed(value.into())), ..self }
+        Self { initial: Initial::Constant(self.with_dimension(value.into())), ..self }
     }
 
     /// Restricts it to a range, in SI.
     #[must_use]
     pub fn range<T: Into<Value>>(self, range: RangeInclusive<T>) -> Self {
         let (low, high) = range.into_inner();
-        Self { domain: Some(Domain::Range(self.typed(low.into()), self.typed(high.into()))), ..self }
+        Self { domain: Some(Domain::Range(self.with_dimension(low.into()), self.with_dimension(high.into()))), ..self }
     }
 
     /// Restricts it to some choices.
     #[must_use]
     pub fn one_of<T: Into<Value>>(self, choices: impl IntoIterator<Item = T>) -> Self {
-        let choices = choices.into_iter().map(|choice| self.typed(choice.into())).collect();
+        let choices = choices.into_iter().map(|choice| self.with_dimension(choice.into())).collect();
         Self { domain: Some(Domain::Choices(choices)), ..self }
     }
 
@@ -124,7 +118,7 @@ impl Field {
         Self { is_writable: false, ..self }
     }
 
-    /// Makes it optional, with a default that `init` works out. `how` tells the reader.
+    /// Makes it optional, with a default that `init` works out. The documentation shows `how` in place of that default.
     #[must_use]
     pub fn computed(self, how: &str) -> Self {
         Self { initial: Initial::Computed(how.into()), ..self }
@@ -136,7 +130,9 @@ impl Field {
         Self { is_file: true, ..self }
     }
 
-    /// Makes an order of battle give this handle in `create`, and not afterwards. It must never lead round in a cycle.
+    /// Makes an order of battle give this handle in `create`, and not assign it afterwards.
+    ///
+    /// The other object must then be created first, so such handles must never form a cycle.
     #[must_use]
     pub fn structural(self) -> Self {
         Self { is_structural: true, ..self }
@@ -170,11 +166,12 @@ impl Field {
         self.role
     }
 
-    /// A value as the field would hold it, or why it cannot.
+    /// Converts a value to the field's type and checks it against the field's domain.
     pub fn admit(&self, value: &Value) -> Result<Value, Fault> {
         let datum = Datum::from_value(value, &self.ty, &|_, _| true);
         let datum = datum.map_err(|fault| fault.within(format_args!("`{}`", self.name)))?;
-        self.check(&datum).map(|()| datum.to_value(&self.ty))
+        self.check(&datum)?;
+        Ok(datum.to_value(&self.ty))
     }
 
     /// Its name.
@@ -265,44 +262,37 @@ impl Field {
         if domain.contains(&value) {
             return Ok(());
         }
+        let domain_text = domain.to_string();
+        let mut given = value.to_string();
         // Rounded to the usual digits, a value just outside a range would look like its end.
-        let (domain_text, mut given) = (domain.to_string(), value.to_string());
         if domain_text.contains(&given) {
             given.clear();
             show(&mut given, &value, Style::Exact, &|_| EcoString::new());
         }
-        let fault = Fault::from(format!("`{}` must be in {domain_text}, but is given {given}", self.name));
-        let choices = if let Domain::Choices(choices) = domain {
-            choices.iter().map(Value::to_string).collect()
-        } else {
-            Vec::new()
-        };
-        Err(if self.ty == Type::String {
-            fault.offer(&value.to_string(), choices.iter().map(String::as_str))
-        } else {
-            fault
-        })
+        let mut fault = Fault::from(format!("`{}` must be in {domain_text}, but is given {given}", self.name));
+        if let Domain::Choices(choices) = domain
+            && self.ty == Type::String
+        {
+            let choices: Vec<_> = choices.iter().map(Value::to_string).collect();
+            fault = fault.offer(&value.to_string(), choices.iter().map(String::as_str));
+        }
+        Err(fault)
     }
 
-    /// Finds the mistakes that a builder cannot, since it is told one thing at a time.
+    /// Checks finished descriptions. The builder's methods cannot, because each sees only a part.
     pub(crate) fn verify_all(fields: &[Self]) -> Result<(), Fault> {
-        fields.iter().enumerate().try_for_each(|(index, field)| {
+        for (index, field) in fields.iter().enumerate() {
             if fields[..index].iter().any(|earlier| earlier.name == field.name) {
                 return Err(format!("it has two fields named `{}`", field.name).into());
             }
-            field.verify()
-        })
+            field.verify()?;
+        }
+        Ok(())
     }
 
     fn verify(&self) -> Result<(), Fault> {
         verify_name(&self.name)?;
-        let mut innermost = &self.ty;
-        while let Type::List(element) = innermost {
-            innermost = element;
-        }
-        if let Type::Record(fields) = innermost {
-            Self::verify_all(fields).map_err(|fault| fault.within(format_args!("`{}`", self.name)))?;
-        }
+        Self::verify_records_in(&self.ty).map_err(|fault| fault.within(format_args!("`{}`", self.name)))?;
         let admit = |value| {
             let datum = Datum::from_value(value, &self.ty, &|_, _| false);
             datum.map_err(|fault| Fault::from(format!("`{}`: {fault}", self.name)))
@@ -311,15 +301,35 @@ impl Field {
             Some(Domain::Range(..)) if !matches!(self.ty, Type::Int | Type::Number(_)) => {
                 return Err(format!("`{}` is `{}`, which cannot have a range", self.name, self.ty).into());
             }
-            Some(Domain::Range(low, high)) => _ = (admit(low)?, admit(high)?),
-            Some(Domain::Choices(choices)) => choices.iter().try_for_each(|choice| admit(choice).map(drop))?,
+            Some(Domain::Range(low, high)) => {
+                admit(low)?;
+                admit(high)?;
+            }
+            Some(Domain::Choices(choices)) => {
+                for choice in choices {
+                    admit(choice)?;
+                }
+            }
             None => {}
         }
-        self.default_value().map_or(Ok(()), |value| self.check(&admit(value)?))
+        match self.default_value() {
+            Some(default) => self.check(&admit(default)?),
+            None => Ok(()),
+        }
+    }
+
+    #[deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
+    fn verify_records_in(ty: &Type) -> Result<(), Fault> {
+        match ty {
+            Type::Record(fields) => Self::verify_all(fields),
+            Type::List(element) => Self::verify_records_in(element),
+            Type::Int | Type::Number(_) | Type::Bool | Type::String | Type::Vector(_) => Ok(()),
+            Type::Object(_) | Type::Task | Type::Nothing | Type::None | Type::Unknown => Ok(()),
+        }
     }
 
     /// Gives a bare number this field's dimension. A value that does not fit is left for `verify` to report.
-    fn typed(&self, value: Value) -> Value {
+    fn with_dimension(&self, value: Value) -> Value {
         Datum::from_value(&value, &self.ty, &|_, _| false).map_or(value, |datum| datum.to_value(&self.ty))
     }
 }
@@ -343,34 +353,20 @@ impl PartialEq for Field {
 /// As a script would declare it: `name: type = default in domain`.
 impl fmt::Display for Field {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.role, &self.ty) {
-            (Some(role), Type::Record(_)) => write!(f, "{}: {role:?}", self.name)?,
-            _ => write!(f, "{}: {}", self.name, self.ty)?,
+        // A function's parameter that takes a port is a record inside, but is shown as `Input` or `Output`.
+        if let (Some(role), Type::Record(_)) = (self.role, &self.ty) {
+            write!(f, "{}: {role:?}", self.name)?;
+        } else {
+            write!(f, "{}: {}", self.name, self.ty)?;
         }
         match &self.initial {
             Initial::Constant(value) => write!(f, " = {value}")?,
             Initial::Computed(how) if !how.is_empty() => write!(f, " = {how}")?,
-            _ => {}
+            Initial::Computed(_) | Initial::Missing => {}
         }
-        self.domain.iter().try_for_each(|domain| write!(f, " in {domain}"))
-    }
-}
-
-impl Domain {
-    fn contains(&self, value: &Value) -> bool {
-        match (self, value) {
-            (Self::Range(Value::Int(low), Value::Int(high)), Value::Int(number)) => (low..=high).contains(&number),
-            (Self::Range(low, high), _) => low.as_f64() <= value.as_f64() && value.as_f64() <= high.as_f64(),
-            (Self::Choices(choices), _) => choices.contains(value),
+        if let Some(domain) = &self.domain {
+            write!(f, " in {domain}")?;
         }
-    }
-}
-
-impl fmt::Display for Domain {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Range(low, high) => write!(f, "{low}..={high}"),
-            Self::Choices(choices) => write!(f, "{}", Value::List(choices.clone())),
-        }
+        Ok(())
     }
 }

@@ -23,8 +23,21 @@ pub struct Function {
     doc: EcoString,
     pub(crate) parameters: Vec<Field>,
     pub(crate) result: Type,
-    pub(crate) reads: Vec<(EcoString, EcoString)>,
+    pub(crate) reads: Vec<FieldRead>,
     body: Body,
+}
+
+/// Declares that native code reads a field of other objects during a step.
+#[derive(Clone)]
+pub(crate) struct FieldRead {
+    pub type_name: EcoString,
+    pub field: EcoString,
+}
+
+impl FieldRead {
+    pub fn each(type_name: &str, fields: &[&str]) -> impl Iterator<Item = Self> {
+        fields.iter().map(move |&field| Self { type_name: type_name.into(), field: field.into() })
+    }
 }
 
 type Reader = dyn Fn(&View<'_>, &Arguments<'_>) -> Result<Value, Fault> + Send + Sync;
@@ -73,8 +86,14 @@ impl Function {
     }
 
     fn new(name: &str, body: Body) -> Self {
-        let (name, doc) = (name.into(), EcoString::new());
-        Self { name, doc, parameters: Vec::new(), result: Type::Nothing, reads: Vec::new(), body }
+        Self {
+            name: name.into(),
+            doc: EcoString::new(),
+            parameters: Vec::new(),
+            result: Type::Nothing,
+            reads: Vec::new(),
+            body,
+        }
     }
 
     /// Says what it does.
@@ -99,7 +118,7 @@ impl Function {
     /// Declares fields that a query reads, so that they are kept readable if `on step` calls it.
     #[must_use]
     pub fn reads(mut self, type_name: &str, fields: &[&str]) -> Self {
-        self.reads.extend(fields.iter().map(|&field| (type_name.into(), field.into())));
+        self.reads.extend(FieldRead::each(type_name, fields));
         self
     }
 
@@ -149,7 +168,7 @@ impl fmt::Display for Function {
 }
 
 impl Arguments<'_> {
-    /// All of them, in the order of the parameters.
+    /// All the arguments, in the order of the parameters.
     pub fn values(&self) -> &[Value] {
         self.values
     }
@@ -162,8 +181,11 @@ impl Arguments<'_> {
     /// The argument for the parameter with this name. A method's object is `"self"`.
     pub fn get<T: Data>(&self, name: &str) -> Result<T, Fault> {
         let index = self.function.parameters.iter().position(|parameter| parameter.name() == name);
-        let value = index.and_then(|index| self.values.get(index)).or((name == "self").then_some(&self.receiver));
-        let value = value.ok_or_else(|| format!("`{}` has no parameter `{name}`", self.function.name))?;
+        let value = match index.and_then(|index| self.values.get(index)) {
+            Some(value) => value,
+            None if name == "self" => &self.receiver,
+            None => return Err(format!("`{}` has no parameter `{name}`", self.function.name).into()),
+        };
         T::from_value(value.clone())
             .ok_or_else(|| format!("`{}` cannot take {value} as `{name}`", self.function.name).into())
     }

@@ -14,11 +14,17 @@ pub struct Import<'a> {
     registry: &'a mut Registry,
     imported: Imported,
     errors: usize,
-    /// Each setting of `scenario`, with its bytes of the file and its value as text.
-    settings: Map<String, (Range<usize>, String)>,
+    /// The settings of `scenario`, by name.
+    settings: Map<String, Setting>,
     /// The type of each object that [`create`](Self::create) has made, by the object's name.
     created: Map<String, String>,
     declared: Set<String>,
+}
+
+struct Setting {
+    at: Range<usize>,
+    /// The value, as SDL text.
+    text: String,
 }
 
 /// What an importer is given.
@@ -51,8 +57,8 @@ pub struct Remark {
     pub fault: Fault,
 }
 
-/// More than anyone reads.
-const MOST_REMARKS: usize = 100;
+/// Further errors and warnings are left out, so that the first stay in sight.
+const MAX_DIAGNOSTICS: usize = 100;
 
 impl<'a> Import<'a> {
     #[doc(hidden)]
@@ -75,10 +81,10 @@ impl<'a> Import<'a> {
         let script = std::mem::take(&mut self.imported.script);
         let origins = std::mem::take(&mut self.imported.origins);
         let count = self.settings.len();
-        for (index, (name, (at, value))) in std::mem::take(&mut self.settings).into_iter().enumerate() {
+        for (index, (name, Setting { at, text })) in std::mem::take(&mut self.settings).into_iter().enumerate() {
             let before = if index == 0 { "scenario(" } else { "" };
             let after = if index + 1 == count { ");\n\n" } else { ", " };
-            self.write(at, &format!("{before}{name} = {value}{after}"));
+            self.write(at, &format!("{before}{name} = {text}{after}"));
         }
         let shift = self.imported.script.len();
         self.imported.script.push_str(&script);
@@ -109,7 +115,8 @@ impl<'a> Import<'a> {
 
     /// Adds a type. It shadows any with the same name.
     pub fn add_type(&mut self, ty: ObjectType) -> Result<(), Fault> {
-        self.registry.add(ty).map(drop)
+        self.registry.add(ty)?;
+        Ok(())
     }
 
     /// Loads a library as `use library` does, and gives the names of its types.
@@ -126,10 +133,10 @@ impl<'a> Import<'a> {
         self.imported.script.push_str(text);
     }
 
-    /// A name for the text to declare: `wanted` if that is a name and is free, and else one like it.
+    /// Reserves a name for the SDL text to declare. It is `wanted` if that is a valid name and free, and else one like it.
     pub fn declare(&mut self, wanted: &str) -> String {
         let mut stem = wanted.replace(|character: char| !character.is_ascii_alphanumeric(), "_");
-        if !stem.starts_with(|first: char| !first.is_ascii_digit()) {
+        if stem.is_empty() || stem.starts_with(|first: char| first.is_ascii_digit()) {
             stem.insert(0, '_');
         }
         let mut name = stem.clone();
@@ -160,10 +167,10 @@ impl<'a> Import<'a> {
 
     /// Writes one setting of `scenario`. `at` is its bytes of the file, and a quantity needs its dimension.
     pub fn set(&mut self, at: Range<usize>, setting: &str, value: Value) {
-        self.settings.insert(setting.into(), (at, format!("{value:#}")));
+        self.settings.insert(setting.into(), Setting { at, text: format!("{value:#}") });
     }
 
-    /// Writes a `create`, in the same way.
+    /// Writes a `create` statement, which stands for the bytes `at`.
     pub fn create(&mut self, at: Range<usize>, type_name: &str, params: Params) {
         if let Some(Value::String(name)) = params.get("name") {
             self.created.insert(name.to_string(), type_name.into());
@@ -190,14 +197,14 @@ impl<'a> Import<'a> {
     /// Refuses the file, for what stands at these bytes of it.
     pub fn error(&mut self, at: Range<usize>, fault: Fault) {
         self.errors += 1;
-        if self.errors <= MOST_REMARKS {
+        if self.errors <= MAX_DIAGNOSTICS {
             self.imported.remarks.push(Remark { is_error: true, at, fault });
         }
     }
 
-    /// The same, without refusing it.
+    /// Warns of what stands at these bytes of the file, without refusing it.
     pub fn warn(&mut self, at: Range<usize>, fault: Fault) {
-        if self.imported.remarks.len() < MOST_REMARKS {
+        if self.imported.remarks.len() < MAX_DIAGNOSTICS {
             self.imported.remarks.push(Remark { is_error: false, at, fault });
         }
     }

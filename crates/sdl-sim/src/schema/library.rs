@@ -11,9 +11,9 @@ type Loader = dyn Fn(&str) -> Result<(LibraryFile, Vec<ObjectType>), Fault> + Se
 
 #[derive(Clone)]
 pub struct LibraryFile {
-    /// Behind any links, so that it tells this file from all others.
+    /// Its path with all links resolved, so that two names for one file are found to be the same.
     pub path: PathBuf,
-    /// Of its contents, for the journal.
+    /// The hash of its contents, for the journal.
     pub hash: String,
 }
 
@@ -27,9 +27,9 @@ pub struct Library {
 
 #[derive(Clone, Default)]
 pub struct Libraries {
-    /// With none, no library may be loaded.
+    /// The host's way to load a library. Without one, none may be loaded.
     pub loader: Option<Arc<Loader>>,
-    /// The names of each one's types.
+    /// The libraries that need no file, each with the names of its types.
     pub built_in: Map<String, Vec<String>>,
     pub loaded: Vec<Library>,
 }
@@ -40,26 +40,29 @@ impl Registry {
         if let Some(types) = self.libraries.built_in.get(name) {
             return Ok(types.clone());
         }
-        let within = |fault: Fault| fault.within(format_args!("cannot load the library {name:?}"));
-        let refusal = || {
-            Fault::from("native code is not allowed here")
-                .hint("`check`, `types` and `lsp` need `--allow-libraries`, and `--sandbox` allows none")
+        self.load_library(name).map_err(|fault| fault.within(format_args!("cannot load the library {name:?}")))
+    }
+
+    fn load_library(&mut self, name: &str) -> Result<Vec<String>, Fault> {
+        let Some(load) = &self.libraries.loader else {
+            return Err(Fault::from("native code is not allowed here")
+                .hint("`check`, `types` and `lsp` need `--allow-libraries`, and `--sandbox` allows none"));
         };
-        let (file, types) =
-            self.libraries.loader.as_ref().ok_or_else(refusal).and_then(|load| load(name)).map_err(within)?;
+        let (file, types) = load(name)?;
         if let Some(known) = self.libraries.loaded.iter().find(|known| known.file.path == file.path) {
             return Ok(known.types.clone());
         }
         let names: Vec<_> = types.iter().map(|ty| ty.name.to_string()).collect();
-        // The later type would shadow the earlier, also where XML has asked for that one by its library.
+        // Two libraries may not share a type's name. The later type would shadow the earlier one, even in an XML file
+        // that asks for the earlier one by its library.
         let loaded = self.libraries.loaded.iter().map(|other| (&other.name, &other.types));
         for (other, known) in self.libraries.built_in.iter().chain(loaded) {
             if let Some(ty) = names.iter().find(|ty| known.contains(ty)) {
-                return Err(within(format!("the library {other:?} has a type `{ty}` too").into()));
+                return Err(format!("the library {other:?} has a type `{ty}` too").into());
             }
         }
         for ty in types {
-            self.add(ty).map_err(within)?;
+            self.add(ty)?;
         }
         self.libraries.loaded.push(Library { name: name.into(), file, types: names.clone() });
         Ok(names)

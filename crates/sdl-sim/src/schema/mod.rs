@@ -1,9 +1,12 @@
 //! What each object type and native function publishes about itself.
 
+mod base_types;
 pub mod catalog;
+pub mod domain;
 pub mod field;
 pub mod function;
 pub mod import;
+pub mod layout;
 pub mod library;
 pub mod object_type;
 pub mod port;

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use ecow::EcoString;
 
-use crate::native::store::{Store, Structs};
+use crate::engine::Map;
+use crate::native::store::{Prototype, Store, Structs};
+use crate::schema::function::FieldRead;
 use crate::{Behavior, Fault, Field, Function, Handle, Shape, Value, View};
 
 /// Describes an object type. `#[derive(Object)]` makes one for a struct, and a host can build one at run time.
@@ -20,22 +22,30 @@ pub struct ObjectType {
     pub(crate) base: EcoString,
     pub(crate) fields: Vec<Field>,
     /// By the indices of their fields.
-    pub(crate) getters: Vec<(usize, Arc<Getter>)>,
+    pub(crate) getters: Map<usize, Arc<Getter>>,
     pub(crate) draw: Option<Arc<Draw>>,
-    pub(crate) presets: Vec<(EcoString, Value)>,
+    pub(crate) presets: Vec<Preset>,
     pub(crate) methods: Vec<Function>,
-    pub(crate) reads: Vec<(EcoString, EcoString)>,
-    /// The struct behind the type, and how many of the first `fields` it holds. The others are columns.
+    pub(crate) reads: Vec<FieldRead>,
     pub(crate) native: Option<Native>,
+}
+
+/// Another default for an inherited parameter.
+#[derive(Clone)]
+pub(crate) struct Preset {
+    pub name: EcoString,
+    pub value: Value,
 }
 
 pub type Draw = dyn Fn(&View<'_>, Handle) -> Result<Vec<Shape>, Fault> + Send + Sync;
 pub type Getter = dyn Fn(&View<'_>, Handle) -> Result<Value, Fault> + Send + Sync;
 
+/// The Rust struct behind a type.
 #[derive(Clone)]
 pub(crate) struct Native {
     /// A store with no rows, for each table to copy.
     pub empty: Arc<dyn Store>,
+    /// How many of the type's first fields the struct holds. The others are columns.
     pub fields: usize,
     pub steps: bool,
 }
@@ -48,7 +58,7 @@ impl ObjectType {
             doc: EcoString::new(),
             base: "Object".into(),
             fields: Vec::new(),
-            getters: Vec::new(),
+            getters: Map::default(),
             draw: None,
             presets: Vec::new(),
             methods: Vec::new(),
@@ -59,21 +69,20 @@ impl ObjectType {
 
     #[doc(hidden)]
     pub fn of<T: Behavior>() -> Result<Self, Fault> {
-        let derived = T::derived()?;
-        let native =
-            Native { empty: Arc::new(Structs::<T>(Vec::new(), None)), fields: derived.fields.len(), steps: T::STEPS };
-        T::describe(Self { native: Some(native), ..derived })
+        T::describe(T::derived()?.with_native::<T>(None, T::STEPS))
     }
 
     /// Keeps the fields so far in a struct that is described only at run time. Each starts as a copy of `prototype`.
     #[doc(hidden)]
     #[must_use]
     pub fn held_by<T: Behavior>(self, prototype: T, steps: bool) -> Self {
-        let fields = self.fields.len();
-        Self {
-            native: Some(Native { empty: Arc::new(Structs(Vec::new(), Some((prototype, fields)))), fields, steps }),
-            ..self
-        }
+        let prototype = Prototype { object: prototype, field_count: self.fields.len() };
+        self.with_native(Some(prototype), steps)
+    }
+
+    fn with_native<T: Behavior>(self, prototype: Option<Prototype<T>>, steps: bool) -> Self {
+        let empty = Arc::new(Structs { rows: Vec::new(), prototype });
+        Self { native: Some(Native { empty, fields: self.fields.len(), steps }), ..self }
     }
 
     /// Its name, its documentation, its base and its own fields.
@@ -108,7 +117,7 @@ impl ObjectType {
         field: Field,
         get: impl Fn(&View<'_>, Handle) -> Result<R, Fault> + Send + Sync + 'static,
     ) -> Self {
-        self.getters.push((self.fields.len(), Arc::new(move |world, object| get(world, object).map(Into::into))));
+        self.getters.insert(self.fields.len(), Arc::new(move |world, object| get(world, object).map(Into::into)));
         self.field(Field::state(field.name(), field.ty().clone()).doc(field.description()).read_only())
     }
 
@@ -123,7 +132,7 @@ impl ObjectType {
     /// Gives an inherited parameter another default.
     #[must_use]
     pub fn preset(mut self, name: &str, value: impl Into<Value>) -> Self {
-        self.presets.push((name.into(), value.into()));
+        self.presets.push(Preset { name: name.into(), value: value.into() });
         self
     }
 
@@ -137,7 +146,7 @@ impl ObjectType {
     /// Declares fields that its step reads from other objects. Only declared fields are copied out before a step.
     #[must_use]
     pub fn reads(mut self, type_name: &str, fields: &[&str]) -> Self {
-        self.reads.extend(fields.iter().map(|&field| (type_name.into(), field.into())));
+        self.reads.extend(FieldRead::each(type_name, fields));
         self
     }
 }

@@ -14,7 +14,7 @@ pub enum Role {
     Output,
 }
 
-/// A field of an object itself, and not its value.
+/// Names a field of an object, where a function needs the field itself and not its value.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Port {
     /// The object.
@@ -23,7 +23,7 @@ pub struct Port {
     pub field: String,
 }
 
-/// A statement that brings back what a parameter list cannot hold.
+/// A statement in an order of battle that brings back an input, which a parameter list cannot give.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Wiring {
@@ -36,7 +36,7 @@ pub enum Wiring {
 impl Port {
     /// A function's parameter that takes `object.field` as a port, once it is marked as an input or an output.
     ///
-    /// The checker holds all the ports of one call to one type.
+    /// The checker requires all the ports of one call to have the same type.
     pub fn param(name: &str) -> Field {
         Field::param(name, port_type())
     }

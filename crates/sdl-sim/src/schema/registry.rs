@@ -1,29 +1,35 @@
-//! All the object types and native functions that a program knows, and where each field is stored.
+//! All the object types, native functions and settings that a program knows.
 
 use std::sync::Arc;
 
 use ecow::EcoString;
 
-use crate::engine::{Datum, Map, Set};
+use crate::engine::{Datum, Map};
+use crate::schema::base_types;
 use crate::schema::catalog::Catalogs;
 use crate::schema::field::verify_name;
+use crate::schema::function::FieldRead;
+use crate::schema::layout::{FieldId, Identity, Placed, Schema, Storage, TypeId};
 use crate::schema::library::Libraries;
-use crate::schema::object_type::{Draw, Getter, Native};
-use crate::{Dimension, Fault, Field, Function, Import, ObjectType, Type, TypeName, Vec3};
+use crate::{Fault, Field, Function, Import, ObjectType, Type, TypeName};
 
-/// Types are only ever added. A type with a name that is taken shadows the earlier one, which lives on.
+/// The settings of `scenario` that the language itself has.
+const BUILT_IN_SETTINGS: [&str; 6] = ["step", "duration", "seed", "on_error", "site", "application"];
+
+/// Types are only ever added. A type with a name that is taken shadows the earlier one, whose objects live on.
 #[derive(Clone)]
 pub struct Registry {
     schemas: Map<TypeName, Schema>,
+    /// The newest type of each name.
     newest: Map<EcoString, TypeId>,
-    /// The same, without the types that scripts declare.
+    /// The newest type of each name that no script has declared.
     registered: Map<EcoString, TypeId>,
     fields: Vec<Placed>,
     functions: Vec<Function>,
     newest_function: Map<EcoString, usize>,
     /// What `scenario` takes beside the language's own settings.
     settings: Vec<Field>,
-    /// By their extensions, in lower case.
+    /// The importer for each file extension, in lower case.
     pub importers: Map<EcoString, Arc<Importer>>,
     pub catalogs: Catalogs,
     pub libraries: Libraries,
@@ -31,120 +37,27 @@ pub struct Registry {
 
 type Importer = dyn Fn(&mut Import<'_>) + Send + Sync;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct TypeId(pub u32);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct FieldId(pub u32);
-
-/// A registered type, with all that it inherits.
-#[derive(Clone)]
-pub struct Schema {
-    pub name: TypeName,
-    pub doc: EcoString,
-    /// From `Object` down to the type itself.
-    pub lineage: Vec<TypeId>,
-    /// The type itself, and all that derive from it.
-    pub family: Vec<TypeId>,
-    /// Base first, hidden ones too.
-    pub fields: Vec<FieldId>,
-    pub visible: Map<EcoString, FieldId>,
-    /// Indices of native functions.
-    pub methods: Map<EcoString, usize>,
-    /// Constant defaults that replace those of inherited parameters.
-    pub presets: Map<FieldId, Datum>,
-    /// Those of them that a script has given.
-    pub given: Set<FieldId>,
-    /// Whether whoever drives the world has a step of their own for these objects.
-    pub driven: bool,
-    pub(crate) native: Option<Native>,
-    pub(crate) draw: Option<Arc<Draw>>,
-    reads: Vec<(EcoString, EcoString)>,
-    pub(crate) word_columns: u32,
-    pub(crate) datum_columns: u32,
-}
-
-/// A field and its place. A derived type keeps it in the same place as its base does.
-#[derive(Clone)]
-pub struct Placed {
-    pub field: Field,
-    pub owner: TypeId,
-    pub storage: Storage,
-    /// Whether some step reads it from another object.
-    pub watched: bool,
-    pub getter: Option<Arc<Getter>>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Storage {
-    Identity(Identity),
-    Word(u32),
-    /// Three word columns from this one.
-    Vector(u32),
-    Datum(u32),
-    /// The index of a field in the native struct.
-    Native(u32),
-    Getter,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Identity {
-    Id,
-    Uuid,
-    Name,
-}
-
-impl TypeId {
-    pub const OBJECT: Self = Self(0);
-    pub const PERCEIVABLE: Self = Self(1);
-}
-
-impl FieldId {
-    pub const NAME: Self = Self(2);
-    pub const LABEL: Self = Self(3);
-    pub const POSITION: Self = Self(4);
-    pub const HEADING: Self = Self(5);
-    pub const SIZE: Self = Self(6);
-}
-
 impl Default for Registry {
-    /// Knows `Object` and `Perceivable`.
+    /// A registry that knows `Object` and `Perceivable`.
     fn default() -> Self {
-        let text = |name| Field::param(name, Type::String).computed("");
-        let object = ObjectType::new("Object")
-            .doc("The base of every type.")
-            .field(Field::state("id", Type::String).read_only().doc("`site:application:number`, never reused."))
-            .field(text("uuid").read_only().doc("Unique; by default made from the seed, the id and the first name."))
-            .field(text("name").doc("Unique among the living; by default the type and its next number."))
-            .field(text("label").default("").doc("Free text."));
-        let vector = |name| Field::param(name, Type::Vector(Dimension::LENGTH));
-        let perceivable = ObjectType::new("Perceivable")
-            .doc("A box in space, which `nearby` can find.")
-            .drawn(|world, object| Ok(vec![world.cuboid(object)?.fill("#7d9bc1").stroke("#34506f")]))
-            .field(vector("position").default(Vec3::ZERO).doc("The centre of its box."))
-            .field(Field::param("heading", Type::Number(Dimension::ANGLE)).default(0).doc("Anticlockwise from +x."))
-            .field(vector("size").default(Vec3::new(1.0, 1.0, 1.0)).doc("Length, width and height."));
-
-        let (schemas, newest, registered, fields, functions, newest_function, settings, importers, catalogs, libraries) =
-            Default::default();
         let mut registry = Self {
-            schemas,
-            newest,
-            registered,
-            fields,
-            functions,
-            newest_function,
-            settings,
-            importers,
-            catalogs,
-            libraries,
+            schemas: Map::default(),
+            newest: Map::default(),
+            registered: Map::default(),
+            fields: Vec::new(),
+            functions: Vec::new(),
+            newest_function: Map::default(),
+            settings: Vec::new(),
+            importers: Map::default(),
+            catalogs: Catalogs::default(),
+            libraries: Libraries::default(),
         };
-        registry.declare(object, None);
+        registry.declare(base_types::object(), None);
         for (placed, identity) in registry.fields.iter_mut().zip([Identity::Id, Identity::Uuid, Identity::Name]) {
             placed.storage = Storage::Identity(identity);
         }
         registry.lay_out(TypeId::OBJECT);
-        registry.declare(perceivable, Some(TypeId::OBJECT));
+        registry.declare(base_types::perceivable(), Some(TypeId::OBJECT));
         registry.lay_out(TypeId::PERCEIVABLE);
         registry.registered = registry.newest.clone();
         registry
@@ -156,12 +69,14 @@ impl Registry {
     pub fn add(&mut self, ty: ObjectType) -> Result<TypeId, Fault> {
         let in_type = |fault: Fault| Fault::from(format!("cannot register `{}`: {fault}", ty.name));
         let base = self.registered(&ty.base).map_err(in_type)?;
-        let presets = self.verify_type(&ty, base).map_err(in_type)?;
-        let (name, known) = (ty.name.clone(), self.fields.len());
+        self.verify_type(&ty, base).map_err(in_type)?;
+        let presets = self.presets_of(&ty, base).map_err(in_type)?;
+        let name = ty.name.clone();
+        let first_new_field = self.fields.len();
         let id = self.declare(ty, Some(base));
         self.registered.insert(name, id);
         // A name in a type's own description means the newest type of that name, which may be itself.
-        for index in known..self.fields.len() {
+        for index in first_new_field..self.fields.len() {
             self.fields[index].field = self.bind(&self.fields[index].field);
         }
         self.schema_mut(id).presets.extend(presets);
@@ -169,7 +84,7 @@ impl Registry {
         Ok(id)
     }
 
-    fn verify_type(&self, ty: &ObjectType, base: TypeId) -> Result<Vec<(FieldId, Datum)>, Fault> {
+    fn verify_type(&self, ty: &ObjectType, base: TypeId) -> Result<(), Fault> {
         if ["Object", "Perceivable"].contains(&ty.name.as_str()) {
             return Err("that type is built in".into());
         }
@@ -178,99 +93,110 @@ impl Registry {
         }
         ty.name.split('.').try_for_each(verify_name)?;
         Field::verify_all(&ty.fields)?;
-        ty.methods.iter().try_for_each(Function::verify)?;
-        let presets = ty.presets.iter().map(|(name, value)| {
-            let id = self.parameter(base, name)?;
+        ty.methods.iter().try_for_each(Function::verify)
+    }
+
+    /// Holds each of a type's presets to the parameter of its base that it is for.
+    fn presets_of(&self, ty: &ObjectType, base: TypeId) -> Result<Map<FieldId, Datum>, Fault> {
+        let mut presets = Map::default();
+        for preset in &ty.presets {
+            let id = self.parameter(base, &preset.name)?;
             let field = &self.placed(id).field;
-            let datum = Datum::from_value(value, field.ty(), &|_, _| false)?;
-            field.check(&datum).map(|()| (id, datum))
-        });
-        presets.collect()
+            let datum = Datum::from_value(&preset.value, field.ty(), &|_, _| false)?;
+            field.check(&datum)?;
+            presets.insert(id, datum);
+        }
+        Ok(presets)
     }
 
     /// Registers a type whose fields' types may not be known yet. [`lay_out`](Self::lay_out) completes it.
-    pub fn declare(&mut self, ty: ObjectType, base: Option<TypeId>) -> TypeId {
+    pub fn declare(&mut self, mut ty: ObjectType, base: Option<TypeId>) -> TypeId {
         let id = TypeId(self.schemas.len() as u32);
-        let generation = self.newest.insert(ty.name.clone(), id).map_or(0, |old| self.schema(old).name.generation + 1);
-        let name = TypeName { text: ty.name, generation };
-        let inherited = base.map(|base| self.schema(base));
-        let mut schema = Schema {
-            name: name.clone(),
-            doc: ty.doc,
-            lineage: inherited.iter().flat_map(|base| &base.lineage).copied().chain([id]).collect(),
-            family: Vec::new(),
-            fields: inherited.map(|base| base.fields.clone()).unwrap_or_default(),
-            visible: inherited.map(|base| base.visible.clone()).unwrap_or_default(),
-            methods: inherited.map(|base| base.methods.clone()).unwrap_or_default(),
-            presets: inherited.map(|base| base.presets.clone()).unwrap_or_default(),
-            given: Set::default(),
-            driven: inherited.is_some_and(|base| base.driven),
-            native: ty.native.clone().or(inherited.and_then(|base| base.native.clone())),
-            draw: ty.draw.or(inherited.and_then(|base| base.draw.clone())),
-            reads: ty.reads,
-            word_columns: 0,
-            datum_columns: 0,
-        };
+        let shadowed = self.newest.insert(ty.name.clone(), id);
+        let generation = shadowed.map_or(0, |shadowed| self.schema(shadowed).name.generation + 1);
+        let mut schema = Schema::new(TypeName { text: ty.name, generation }, ty.doc, ty.reads);
+        if let Some(base) = base {
+            schema.inherit(self.schema(base));
+        }
+        schema.lineage.push(id);
+        schema.draw = ty.draw.or(schema.draw);
+
+        let fields_in_struct = ty.native.as_ref().map_or(0, |native| native.fields);
+        schema.native = ty.native.or(schema.native);
         for (index, field) in ty.fields.into_iter().enumerate() {
             let field_id = FieldId(self.fields.len() as u32);
             schema.fields.push(field_id);
             schema.visible.insert(field.name().into(), field_id);
-            let in_struct = ty.native.as_ref().is_some_and(|native| index < native.fields);
-            let getter = ty.getters.iter().find(|(of, _)| *of == index).map(|(_, getter)| getter.clone());
-            let storage = match getter {
-                Some(_) => Storage::Getter,
-                None if in_struct => Storage::Native(index as u32),
-                None => Storage::Word(0),
+            let getter = ty.getters.swap_remove(&index);
+            let storage = if getter.is_some() {
+                Storage::Getter
+            } else if index < fields_in_struct {
+                Storage::Native(index as u32)
+            } else {
+                // `lay_out` picks the real column, once the field's type is known.
+                Storage::Word(0)
             };
             self.fields.push(Placed { field, owner: id, storage, watched: false, getter });
         }
+
         let lineage = schema.lineage.clone();
-        self.schemas.insert(name, schema);
+        self.schemas.insert(schema.name.clone(), schema);
         for ancestor in lineage {
             self.schema_mut(ancestor).family.push(id);
         }
+        // Methods come after the type itself, since their signatures may name it.
         for method in ty.methods {
             let name = method.name().into();
-            let index = self.keep_function(method);
+            let index = self.push_function(method);
             self.schema_mut(id).methods.insert(name, index);
         }
         id
     }
 
     /// Gives columns to a type's own fields, after those of its base.
+    #[deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
     pub fn lay_out(&mut self, id: TypeId) {
         let base = self.base(id).map(|base| self.schema(base));
-        let (mut words, mut data) = base.map_or((0, 0), |base| (base.word_columns, base.datum_columns));
-        let take = |next: &mut u32, count: u32| std::mem::replace(next, *next + count);
+        let mut word_columns = base.map_or(0, |base| base.word_columns);
+        let mut datum_columns = base.map_or(0, |base| base.datum_columns);
         for field in &self.schemas[id.0 as usize].fields {
             let placed = &mut self.fields[field.0 as usize];
-            if placed.owner == id && placed.is_column() {
-                placed.storage = match Datum::zero(placed.field.ty()) {
-                    Datum::Word(_) => Storage::Word(take(&mut words, 1)),
-                    Datum::Vector(_) => Storage::Vector(take(&mut words, 3)),
-                    _ => Storage::Datum(take(&mut data, 1)),
-                };
+            if placed.owner != id || !placed.is_column() {
+                continue;
+            }
+            match Datum::zero(placed.field.ty()) {
+                Datum::Word(_) => {
+                    placed.storage = Storage::Word(word_columns);
+                    word_columns += 1;
+                }
+                Datum::Vector(_) => {
+                    placed.storage = Storage::Vector(word_columns);
+                    word_columns += 3;
+                }
+                Datum::Text(_) | Datum::Words(_) | Datum::Items(_) => {
+                    placed.storage = Storage::Datum(datum_columns);
+                    datum_columns += 1;
+                }
             }
         }
         let schema = self.schema_mut(id);
-        (schema.word_columns, schema.datum_columns) = (words, data);
+        schema.word_columns = word_columns;
+        schema.datum_columns = datum_columns;
     }
 
     pub fn add_function(&mut self, function: Function) -> Result<(), Fault> {
         function.verify().map_err(|fault| format!("cannot register `{}`: {fault}", function.name()))?;
         let name = function.name().into();
-        let index = self.keep_function(function);
+        let index = self.push_function(function);
         self.newest_function.insert(name, index);
         Ok(())
     }
 
     pub fn add_setting(&mut self, setting: Field) -> Result<(), Fault> {
         let name = setting.name();
-        let is_taken = ["step", "duration", "seed", "on_error", "site", "application"].contains(&name);
-        if is_taken || setting.default_value().is_none() {
-            return Err(
-                format!("cannot register the setting `{name}`: it needs a default, and a name of its own").into()
-            );
+        if BUILT_IN_SETTINGS.contains(&name) || setting.default_value().is_none() {
+            let message = format!("cannot register the setting `{name}`: it needs a default, and a name of its own");
+            return Err(message.into());
         }
         Field::verify_all(std::slice::from_ref(&setting))?;
         self.settings.retain(|known| known.name() != name);
@@ -282,7 +208,7 @@ impl Registry {
         &self.settings
     }
 
-    fn keep_function(&mut self, mut function: Function) -> usize {
+    fn push_function(&mut self, mut function: Function) -> usize {
         function.parameters = function.parameters.iter().map(|parameter| self.bind(parameter)).collect();
         function.result = self.bind_type(&function.result);
         self.functions.push(function);
@@ -293,10 +219,15 @@ impl Registry {
         field.clone().with_type(self.bind_type(field.ty()))
     }
 
+    /// Makes each object type inside a type mean the newest type of that name.
     fn bind_type(&self, ty: &Type) -> Type {
-        ty.map(&|ty| match ty {
-            Type::Object(name) => self.find(name.as_str()).map_or(ty.clone(), |id| self.type_of(id)),
-            _ => ty.clone(),
+        ty.map(&|ty| {
+            if let Type::Object(name) = ty
+                && let Some(id) = self.find(name.as_str())
+            {
+                return self.type_of(id);
+            }
+            ty.clone()
         })
     }
 
@@ -308,7 +239,10 @@ impl Registry {
                 return Err(format!("a registered type or function uses `{ty}`, which is not registered").into());
             }
         }
-        self.functions.iter().try_for_each(|function| self.resolve(&function.reads).map(drop))?;
+        // A function's reads are only checked here. They are watched once the checker finds a step that calls it.
+        for function in &self.functions {
+            self.resolve(&function.reads)?;
+        }
         let reads: Vec<_> = self.schemas.values().flat_map(|schema| schema.reads.clone()).collect();
         for field in self.resolve(&reads)? {
             self.placed_mut(field).watched = true;
@@ -321,10 +255,10 @@ impl Registry {
         self.resolve(&self.functions[function].reads).unwrap_or_default()
     }
 
-    /// A declaration cannot say which of the types with one name it means, so it holds for them all.
-    fn resolve(&self, reads: &[(EcoString, EcoString)]) -> Result<Vec<FieldId>, Fault> {
+    /// The fields that some declarations mean. One that names a shadowed type holds for all the types of that name.
+    fn resolve(&self, reads: &[FieldRead]) -> Result<Vec<FieldId>, Fault> {
         let mut fields = Vec::new();
-        for (ty, name) in reads {
+        for FieldRead { type_name: ty, field: name } in reads {
             let named = self.schemas.values().filter(|schema| schema.name.text == *ty);
             let before = fields.len();
             fields.extend(named.filter_map(|schema| schema.visible.get(name).copied()));
@@ -339,6 +273,7 @@ impl Registry {
         self.newest.get(name).copied()
     }
 
+    /// The newest type of this name, or an error that suggests a near one.
     pub fn require(&self, name: &str) -> Result<TypeId, Fault> {
         let unknown = || Fault::from(format!("there is no type `{name}`")).offer(name, self.type_names());
         self.find(name).ok_or_else(unknown)
@@ -346,7 +281,10 @@ impl Registry {
 
     /// The type that native code means by a name, whatever scripts have declared since.
     pub fn registered(&self, name: &str) -> Result<TypeId, Fault> {
-        self.registered.get(name).map_or_else(|| self.require(name), |&ty| Ok(ty))
+        match self.registered.get(name) {
+            Some(&ty) => Ok(ty),
+            None => self.require(name),
+        }
     }
 
     /// The field that `name` means in an object of this type.
@@ -358,17 +296,23 @@ impl Registry {
         })
     }
 
-    /// The same, among those that `create` can set.
+    /// The field that `name` means in a `create` of this type.
     pub fn parameter(&self, ty: TypeId, name: &str) -> Result<FieldId, Fault> {
         let schema = self.schema(ty);
         // Comparing a few names is faster than hashing one, and a type's own parameters come last.
-        let near = schema.visible.iter().rev().take(8).find(|(known, _)| *known == name).map(|(_, id)| id);
-        near.or_else(|| schema.visible.get(name)).copied().filter(|&id| self.placed(id).field.is_param()).ok_or_else(
-            || {
-                let names = self.parameters(ty).map(|id| self.placed(id).field.name());
-                Fault::from(format!("`{}` has no parameter `{name}`", schema.name.text)).offer(name, names)
-            },
-        )
+        let among_last = schema.visible.iter().rev().take(8).find(|(known, _)| *known == name).map(|(_, id)| id);
+        if let Some(&id) = among_last.or_else(|| schema.visible.get(name))
+            && self.placed(id).field.is_param()
+        {
+            return Ok(id);
+        }
+        Err(self.unknown_parameter(ty, name))
+    }
+
+    #[cold]
+    fn unknown_parameter(&self, ty: TypeId, name: &str) -> Fault {
+        let names = self.parameters(ty).map(|id| self.placed(id).field.name());
+        Fault::from(format!("`{}` has no parameter `{name}`", self.schema(ty).name.text)).offer(name, names)
     }
 
     pub fn parameters(&self, ty: TypeId) -> impl Iterator<Item = FieldId> {
@@ -379,7 +323,7 @@ impl Registry {
         self.newest.keys().map(EcoString::as_str)
     }
 
-    /// Shadowed ones too.
+    /// All types, including those that are shadowed.
     pub fn types(&self) -> impl ExactSizeIterator<Item = TypeId> + use<> {
         (0..self.schemas.len() as u32).map(TypeId)
     }
@@ -397,6 +341,7 @@ impl Registry {
         self.schema(id).lineage.iter().rev().nth(1).copied()
     }
 
+    /// Whether `ty` is `base` or derives from it. A base has the same index in every lineage, so this needs no search.
     #[inline]
     pub fn derives(&self, ty: TypeId, base: TypeId) -> bool {
         self.schema(ty).lineage.get(self.schema(base).lineage.len() - 1) == Some(&base)
@@ -427,18 +372,5 @@ impl Registry {
     /// The functions that are no methods, by name.
     pub fn functions(&self) -> &Map<EcoString, usize> {
         &self.newest_function
-    }
-}
-
-impl Placed {
-    pub fn is_column(&self) -> bool {
-        matches!(self.storage, Storage::Word(_) | Storage::Vector(_) | Storage::Datum(_))
-    }
-}
-
-impl Schema {
-    /// Whether its objects do anything in a step.
-    pub fn steps(&self) -> bool {
-        self.driven || self.native.as_ref().is_some_and(|native| native.steps)
     }
 }

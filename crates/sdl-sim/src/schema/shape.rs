@@ -68,8 +68,15 @@ impl Shape {
     }
 
     fn new(outline: Outline, points: Vec<Vec3>) -> Self {
-        let (fill, stroke, text) = Default::default();
-        Self { outline, points, fill, stroke, text, is_dashed: false, is_scenery: false }
+        Self {
+            outline,
+            points,
+            fill: EcoString::new(),
+            stroke: EcoString::new(),
+            text: EcoString::new(),
+            is_dashed: false,
+            is_scenery: false,
+        }
     }
 
     /// Colours its inside.

@@ -1,4 +1,4 @@
-//! Finds an object's row from its handle, and remembers the destroyed for as long as a handle may show them.
+//! Finds an object's row from its handle. A destroyed object keeps its entry, and so its name, while a handle to it is left.
 
 use ecow::EcoString;
 
@@ -7,12 +7,13 @@ use crate::{Fault, Handle};
 
 #[derive(Clone, Default)]
 pub struct Directory {
+    /// By the slot in each object's handle.
     entries: Vec<Entry>,
-    free: Vec<u32>,
+    free_slots: Vec<u32>,
     /// The number of the newest object.
     pub numbered: u64,
     pub living: usize,
-    /// Destroyed objects whose entries are kept for their names.
+    /// How many destroyed objects still have an entry.
     pub remembered: usize,
 }
 
@@ -23,13 +24,13 @@ pub struct Entry {
     pub row: u32,
     /// The number in a default name, whose text is made only when asked for.
     pub ordinal: u64,
-    pub texts: Option<Box<Texts>>,
+    pub identifiers: Option<Box<Identifiers>>,
 }
 
-/// What most objects do not have.
+/// The identifiers that an object has in place of its default ones. Most objects have none, so they are boxed.
 #[derive(Clone, Default)]
-pub struct Texts {
-    /// In another application.
+pub struct Identifiers {
+    /// The id that another application has given it.
     pub id: Option<EcoString>,
     pub name: Option<EcoString>,
     pub uuid: Option<EcoString>,
@@ -39,13 +40,14 @@ pub struct Texts {
 /// The row of a destroyed object, which is past the end of every column.
 const GONE: u32 = u32::MAX;
 
-/// In a free entry. Only a run of 2^38 objects could make this handle, and `next_number` refuses that.
+/// The handle in a free entry. Only a run of 2^38 objects could make it, and `next_number` refuses that.
 const NO_HANDLE: u64 = u64::MAX;
 
 impl Directory {
     pub fn next_number(&mut self) -> Result<u64, Fault> {
-        if self.numbered + 1 >= NO_HANDLE >> SLOT_BITS || (self.free.is_empty() && self.entries.len() >> SLOT_BITS > 0)
-        {
+        let is_out_of_numbers = self.numbered + 1 >= NO_HANDLE >> SLOT_BITS;
+        let is_out_of_slots = self.free_slots.is_empty() && self.entries.len() >= 1 << SLOT_BITS;
+        if is_out_of_numbers || is_out_of_slots {
             return Err("there are no more ids for objects".into());
         }
         self.numbered += 1;
@@ -53,9 +55,9 @@ impl Directory {
     }
 
     pub fn add(&mut self, number: u64, ty: TypeId, row: usize) -> Handle {
-        let slot = self.free.pop().map_or(self.entries.len(), |slot| slot as usize);
+        let slot = self.free_slots.pop().map_or(self.entries.len(), |slot| slot as usize);
         let handle = number << SLOT_BITS | slot as u64;
-        let entry = Entry { handle, ty, row: row as u32, ordinal: 0, texts: None };
+        let entry = Entry { handle, ty, row: row as u32, ordinal: 0, identifiers: None };
         match self.entries.get_mut(slot) {
             Some(free) => *free = entry,
             None => self.entries.push(entry),
@@ -70,7 +72,7 @@ impl Directory {
         self.remembered += 1;
     }
 
-    /// Of a living or a remembered object.
+    /// The entry of an object that is living, or destroyed and still remembered.
     #[inline]
     pub fn entry(&self, handle: Handle) -> Option<&Entry> {
         self.entries.get(slot_of(handle.bits())).filter(|entry| entry.handle == handle.bits())
@@ -81,7 +83,7 @@ impl Directory {
         self.entry(handle).filter(|entry| entry.row != GONE)
     }
 
-    /// Of an object that is known to have an entry.
+    /// The object must have an entry.
     #[inline]
     pub fn entry_mut(&mut self, handle: Handle) -> &mut Entry {
         &mut self.entries[slot_of(handle.bits())]
@@ -92,11 +94,12 @@ impl Directory {
     }
 
     /// Frees the entries of destroyed objects, except in the slots that are marked.
-    pub fn forget(&mut self, marked: &[bool]) {
+    pub fn free_unmarked(&mut self, marked: &[bool]) {
         for (slot, (entry, &marked)) in self.entries.iter_mut().zip(marked).enumerate() {
             if entry.row == GONE && entry.handle != NO_HANDLE && !marked {
-                (entry.handle, entry.texts) = (NO_HANDLE, None);
-                self.free.push(slot as u32);
+                entry.handle = NO_HANDLE;
+                entry.identifiers = None;
+                self.free_slots.push(slot as u32);
                 self.remembered -= 1;
             }
         }

@@ -6,6 +6,7 @@ use std::hash::{Hash, Hasher};
 /// The low bits of a handle index a slot. The object's number stands above them, so handles sort by id.
 pub const SLOT_BITS: u32 = 26;
 
+/// The slot in the bits of a handle.
 #[inline]
 pub fn slot_of(bits: u64) -> usize {
     (bits & ((1 << SLOT_BITS) - 1)) as usize
@@ -17,7 +18,7 @@ pub fn slot_of(bits: u64) -> usize {
 #[derive(Clone, Copy, Debug)]
 pub struct Handle {
     bits: u64,
-    /// Tells a host's handles from those of other runs. It is zero inside a run.
+    /// In a handle that a host holds, this identifies the run, so that another run can refuse it. Inside a run it is zero.
     run: u64,
 }
 

@@ -6,7 +6,7 @@ use ecow::{EcoString, eco_format};
 use uuid::Uuid;
 
 use crate::engine::{Identity, Map, TypeId, World};
-use crate::world::directory::Texts;
+use crate::world::directory::Identifiers;
 use crate::{Fault, Handle};
 
 /// Generated UUIDs are version 5 in this namespace. Stored scenarios hold them, so it never changes.
@@ -24,47 +24,52 @@ pub struct Indexes {
 impl World {
     pub fn identity(&self, object: Handle, identity: Identity) -> EcoString {
         match identity {
-            Identity::Id => self
-                .texts(object)
-                .and_then(|texts| texts.id.clone())
-                .unwrap_or_else(|| eco_format!("{}:{}:{}", self.site, self.application, object.number())),
+            Identity::Id => match self.foreign_id(object) {
+                Some(id) => id.clone(),
+                None => eco_format!("{}:{}:{}", self.site, self.application, object.number()),
+            },
             Identity::Name => self.name(object),
-            Identity::Uuid => {
-                self.texts(object).and_then(|texts| texts.uuid.clone()).unwrap_or_else(|| self.make_uuid(object))
-            }
+            Identity::Uuid => match self.identifiers(object).and_then(|identifiers| identifiers.uuid.clone()) {
+                Some(uuid) => uuid,
+                None => self.make_uuid(object),
+            },
         }
     }
 
-    /// Of a destroyed object too.
+    /// The name of an object, even of one that is destroyed.
     pub fn name(&self, object: Handle) -> EcoString {
-        match (self.directory.entry(object), self.texts(object).and_then(|texts| texts.name.clone())) {
-            (_, Some(name)) => name,
-            (Some(entry), None) => self.default_name(entry.ty, entry.ordinal),
-            (None, None) => eco_format!("object {}", self.identity(object, Identity::Id)),
+        if let Some(name) = self.given_name(object) {
+            name.clone()
+        } else if let Some(entry) = self.directory.entry(object) {
+            self.default_name(entry.ty, entry.ordinal)
+        } else {
+            eco_format!("object {}", self.identity(object, Identity::Id))
         }
     }
 
     /// The living object with this name.
     pub fn find(&self, name: &str) -> Option<Handle> {
-        self.owner_of(name).filter(|object| !self.unborn.contains(object))
+        self.owner_of(name).filter(|object| !self.pending.contains(object))
     }
 
+    /// The object that has this name, whether or not it has joined the world yet.
     fn owner_of(&self, name: &str) -> Option<Handle> {
-        let could_be_default = || {
-            let (ty, number) = name.rsplit_once(' ')?;
-            self.registry.find(ty).filter(|_| number.parse::<u64>().is_ok())
-        };
-        let by_default = || could_be_default().and_then(|_| self.default_names().get(name));
-        self.indexes.given_names.get(name).or_else(by_default).copied()
+        if let Some(&owner) = self.indexes.given_names.get(name) {
+            return Some(owner);
+        }
+        // The index of default names is built only for a name that looks like one.
+        let (type_name, number) = name.rsplit_once(' ')?;
+        let could_be_default = self.registry.find(type_name).is_some() && number.parse::<u64>().is_ok();
+        if could_be_default { self.default_names().get(name).copied() } else { None }
     }
 
-    /// The default names of the types after the first `known` may be ones that are in use. Then they need the index.
-    pub(super) fn prepare_default_names(&self, known: usize) {
+    /// Builds the index of default names if a newly added type could make a name that is in use, so that it skips that.
+    pub(super) fn prepare_default_names(&self, known_types: usize) {
         let may_clash = |ty| {
             let name = &self.registry.schema(ty).name;
             name.generation > 0 || self.indexes.given_names.keys().any(|given| given.starts_with(name.as_str()))
         };
-        if self.directory.living > 0 && self.registry.types().skip(known).any(may_clash) {
+        if self.directory.living > 0 && self.registry.types().skip(known_types).any(may_clash) {
             self.default_names();
         }
     }
@@ -73,13 +78,13 @@ impl World {
         self.indexes.default_names.get_or_init(|| {
             let has_default = |object: &Handle| {
                 self.directory.entry(*object).is_some_and(|entry| entry.ordinal > 0)
-                    && self.texts(*object).is_none_or(|texts| texts.name.is_none())
+                    && self.given_name(*object).is_none()
             };
             self.objects().filter(has_default).map(|object| (self.name(object), object)).collect()
         })
     }
 
-    /// Gives a new object its texts.
+    /// Gives a new object its name and its UUID, or the default ones.
     pub(super) fn give_identity(
         &mut self,
         object: Handle,
@@ -91,6 +96,7 @@ impl World {
             None => self.give_default_name(object),
         }
 
+        // A given UUID must be checked against all others, which builds their index. Until then, none is made.
         if uuid.is_some() {
             self.uuids(object);
         }
@@ -99,17 +105,20 @@ impl World {
         if let Some(&owner) = uuids.get(&text) {
             return Err(format!("the uuid \"{text}\" belongs to {}", self.name(owner)).into());
         }
-        let texts = self.texts_mut(object);
-        (texts.uuid, texts.uuid_was_given) = (Some(text.clone()), uuid.is_some());
-        self.indexes.uuids.get_mut().map(|uuids| uuids.insert(text, object));
+        let identifiers = self.identifiers_mut(object);
+        identifiers.uuid = Some(text.clone());
+        identifiers.uuid_was_given = uuid.is_some();
+        if let Some(uuids) = self.indexes.uuids.get_mut() {
+            uuids.insert(text, object);
+        }
         Ok(())
     }
 
     pub(crate) fn find_uuid(&self, uuid: &str) -> Option<Handle> {
-        self.uuids(Handle::NONE).get(uuid).copied().filter(|object| !self.unborn.contains(object))
+        self.uuids(Handle::NONE).get(uuid).copied().filter(|object| !self.pending.contains(object))
     }
 
-    /// `newcomer` has no UUID yet.
+    /// The index of UUIDs. If it has to be built, it leaves out `newcomer`, which has no UUID yet.
     fn uuids(&self, newcomer: Handle) -> &Map<EcoString, Handle> {
         self.indexes.uuids.get_or_init(|| {
             let others = self.objects().filter(|&other| other != newcomer);
@@ -123,7 +132,7 @@ impl World {
             return Err(Fault::from(fault).hint("names are unique among the living; a `label` need not be"));
         }
         self.release_name(object);
-        self.texts_mut(object).name = Some(name.into());
+        self.identifiers_mut(object).name = Some(name.into());
         self.indexes.given_names.insert(name.into(), object);
         Ok(())
     }
@@ -137,18 +146,25 @@ impl World {
                 ordinal += 1;
             }
             let name = self.default_name(ty, ordinal);
-            self.indexes.default_names.get_mut().map(|names| names.insert(name, object));
+            if let Some(names) = self.indexes.default_names.get_mut() {
+                names.insert(name, object);
+            }
         }
         self.tables[ty.0 as usize].ordinal = ordinal;
         self.directory.entry_mut(object).ordinal = ordinal;
     }
 
     pub(super) fn rename(&mut self, object: Handle, name: &str) -> Result<(), Fault> {
-        // The UUID derives from the first name, so it is made before that is lost.
-        self.texts_mut(object).uuid = Some(self.identity(object, Identity::Uuid));
+        self.fix_uuid(object);
         self.give_name(object, name).map_err(|fault| self.concerning(object, &fault))
     }
 
+    /// Stores an object's UUID. That derives from its first name and id, so it must be made before either changes.
+    pub(super) fn fix_uuid(&mut self, object: Handle) {
+        self.identifiers_mut(object).uuid = Some(self.identity(object, Identity::Uuid));
+    }
+
+    /// Frees an object's name and UUID for others to take.
     pub(super) fn release_identity(&mut self, object: Handle) {
         self.release_name(object);
         if self.indexes.uuids.get().is_some() {
@@ -158,7 +174,7 @@ impl World {
     }
 
     fn release_name(&mut self, object: Handle) {
-        if let Some(name) = self.texts(object).and_then(|texts| texts.name.clone()) {
+        if let Some(name) = self.given_name(object).cloned() {
             release(Some(&mut self.indexes.given_names), &name, object);
         } else if self.indexes.default_names.get().is_some() {
             let name = self.name(object);
@@ -168,8 +184,8 @@ impl World {
 
     /// The name and the UUID, if they were chosen for the object and not made up for it.
     pub fn given_texts(&self, object: Handle) -> [Option<&str>; 2] {
-        let Some(texts) = self.texts(object) else { return [None; 2] };
-        [texts.name.as_deref(), texts.uuid.as_deref().filter(|_| texts.uuid_was_given)]
+        let Some(identifiers) = self.identifiers(object) else { return [None; 2] };
+        [identifiers.name.as_deref(), identifiers.uuid.as_deref().filter(|_| identifiers.uuid_was_given)]
     }
 
     fn make_uuid(&self, object: Handle) -> EcoString {
@@ -179,6 +195,7 @@ impl World {
             if self.indexes.uuids.get().and_then(|uuids| uuids.get(&uuid)).is_none_or(|&owner| owner == object) {
                 return uuid;
             }
+            // Another object has been given this very UUID, as happens when a saved scenario is loaded.
             source.push('+');
         }
     }
@@ -191,15 +208,25 @@ impl World {
         self.tables.iter().flat_map(|table| &table.handles).map(|&bits| Handle::from_bits(bits))
     }
 
-    pub(super) fn texts(&self, object: Handle) -> Option<&Texts> {
-        self.directory.entry(object)?.texts.as_deref()
+    fn given_name(&self, object: Handle) -> Option<&EcoString> {
+        self.identifiers(object)?.name.as_ref()
     }
 
-    pub(super) fn texts_mut(&mut self, object: Handle) -> &mut Texts {
-        self.directory.entry_mut(object).texts.get_or_insert_default()
+    /// The id that an object has from another application.
+    pub(super) fn foreign_id(&self, object: Handle) -> Option<&EcoString> {
+        self.identifiers(object)?.id.as_ref()
+    }
+
+    fn identifiers(&self, object: Handle) -> Option<&Identifiers> {
+        self.directory.entry(object)?.identifiers.as_deref()
+    }
+
+    pub(super) fn identifiers_mut(&mut self, object: Handle) -> &mut Identifiers {
+        self.directory.entry_mut(object).identifiers.get_or_insert_default()
     }
 }
 
+/// Takes a text out of an index, if that index has been built and has the text for this object.
 fn release(index: Option<&mut Map<EcoString, Handle>>, text: &str, object: Handle) {
     if let Some(index) = index.filter(|index| index.get(text) == Some(&object)) {
         index.swap_remove(text);

@@ -12,14 +12,15 @@ use crate::{Fault, Handle};
 pub struct LookUps {
     numbers: OnceLock<Map<u64, Handle>>,
     /// The ids that objects have in other applications.
-    foreign_ids: Sets,
-    labels: OnceLock<Sets>,
+    foreign_ids: MultiMap,
+    labels: OnceLock<MultiMap>,
 }
 
+/// The objects for each text, in id order.
 #[derive(Clone, Default)]
-struct Sets(Map<EcoString, BTreeSet<Handle>>);
+struct MultiMap(Map<EcoString, BTreeSet<Handle>>);
 
-impl Sets {
+impl MultiMap {
     fn get(&self, text: &str) -> impl Iterator<Item = Handle> {
         self.0.get(text).into_iter().flatten().copied()
     }
@@ -29,8 +30,11 @@ impl Sets {
     }
 
     fn remove(&mut self, text: &str, object: Handle) {
-        if self.0.get_mut(text).is_some_and(|objects| objects.remove(&object) && objects.is_empty()) {
-            self.0.swap_remove(text);
+        if let Some(objects) = self.0.get_mut(text) {
+            objects.remove(&object);
+            if objects.is_empty() {
+                self.0.swap_remove(text);
+            }
         }
     }
 }
@@ -44,25 +48,30 @@ impl World {
     }
 
     pub(crate) fn find_id(&self, id: &str) -> Option<Handle> {
-        let own = id.rsplit(':').next().and_then(|number| self.numbered_as(number.parse().ok()?));
-        own.filter(|&own| self.identity(own, Identity::Id) == id).or_else(|| self.look_ups.foreign_ids.get(id).next())
+        // An id of this application ends with the object's number.
+        if let Some(number) = id.rsplit(':').next().and_then(|number| number.parse().ok())
+            && let Some(object) = self.numbered_as(number)
+            && self.identity(object, Identity::Id) == id
+        {
+            return Some(object);
+        }
+        self.look_ups.foreign_ids.get(id).next()
     }
 
     pub(crate) fn find_label(&self, label: &str) -> Result<Vec<Handle>, Fault> {
-        if self.look_ups.labels.get().is_none() {
-            let mut labels = Sets::default();
-            for object in self.joined() {
-                labels.insert(self.view().read(object, FieldId::LABEL)?.text(), object);
-            }
-            _ = self.look_ups.labels.set(labels);
+        if let Some(labels) = self.look_ups.labels.get() {
+            return Ok(labels.get(label).collect());
         }
-        Ok(self.look_ups.labels.get().into_iter().flat_map(|labels| labels.get(label)).collect())
+        let mut labels = MultiMap::default();
+        for object in self.joined() {
+            labels.insert(self.view().read(object, FieldId::LABEL)?.text(), object);
+        }
+        Ok(self.look_ups.labels.get_or_init(|| labels).get(label).collect())
     }
 
     pub(crate) fn set_id(&mut self, object: Handle, id: &str) {
-        // The UUID derives from the first id, so it is made before that is lost.
-        self.texts_mut(object).uuid = Some(self.identity(object, Identity::Uuid));
-        if let Some(old) = self.texts_mut(object).id.replace(id.into()) {
+        self.fix_uuid(object);
+        if let Some(old) = self.identifiers_mut(object).id.replace(id.into()) {
             self.look_ups.foreign_ids.remove(&old, object);
         }
         self.look_ups.foreign_ids.insert(id, object);
@@ -70,37 +79,55 @@ impl World {
 
     #[inline]
     pub(super) fn enter_indexes(&mut self, object: Handle) {
-        self.look_ups.numbers.get_mut().map(|numbers| numbers.insert(object.number(), object));
-        self.index_label(object, true);
+        if let Some(numbers) = self.look_ups.numbers.get_mut() {
+            numbers.insert(object.number(), object);
+        }
+        self.index_label(object);
     }
 
     #[inline]
     pub(super) fn leave_indexes(&mut self, object: Handle) {
-        self.look_ups.numbers.get_mut().map(|numbers| numbers.swap_remove(&object.number()));
-        self.index_label(object, false);
-        if let Some(id) = self.texts(object).and_then(|texts| texts.id.clone()) {
+        if let Some(numbers) = self.look_ups.numbers.get_mut() {
+            numbers.swap_remove(&object.number());
+        }
+        self.unindex_label(object);
+        if let Some(id) = self.foreign_id(object).cloned() {
             self.look_ups.foreign_ids.remove(&id, object);
         }
     }
 
-    /// Enters an object under its present label, or takes it out.
+    /// Enters an object under its present label.
     #[inline]
-    pub(super) fn index_label(&mut self, object: Handle, is_in: bool) {
+    pub(super) fn index_label(&mut self, object: Handle) {
+        self.update_labels(object, MultiMap::insert);
+    }
+
+    /// Takes an object out from under its present label.
+    #[inline]
+    pub(super) fn unindex_label(&mut self, object: Handle) {
+        self.update_labels(object, MultiMap::remove);
+    }
+
+    /// The label is not even read unless the index has been built.
+    #[inline]
+    fn update_labels(&mut self, object: Handle, update: impl FnOnce(&mut MultiMap, &str, Handle)) {
         if self.look_ups.labels.get().is_some()
             && let Ok(label) = self.view().read(object, FieldId::LABEL)
             && let Some(labels) = self.look_ups.labels.get_mut()
         {
-            if is_in { labels.insert(label.text(), object) } else { labels.remove(label.text(), object) }
+            update(labels, label.text(), object);
         }
     }
 
-    /// For a label that a step has written.
+    /// Moves an object in the index after its label has already been changed from `old`, as it is by a step.
     pub(super) fn relabel(&mut self, object: Handle, old: &str) {
-        self.look_ups.labels.get_mut().into_iter().for_each(|labels| labels.remove(old, object));
-        self.index_label(object, true);
+        if let Some(labels) = self.look_ups.labels.get_mut() {
+            labels.remove(old, object);
+        }
+        self.index_label(object);
     }
 
     fn joined(&self) -> impl Iterator<Item = Handle> {
-        self.objects().filter(|object| !self.unborn.contains(object))
+        self.objects().filter(|object| !self.pending.contains(object))
     }
 }

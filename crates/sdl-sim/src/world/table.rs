@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 
 use crate::engine::{Datum, FieldId, Halt, Placed, Registry, Storage, TypeId};
 use crate::native::store::{Store, Structs};
-use crate::world::space::Space;
+use crate::world::spatial_index::SpatialIndex;
 use crate::{Behavior, Fault, Random, Value};
 
 // `Perceivable` is the first type with word columns, so its fields are the first columns of all that derive from it.
@@ -14,25 +14,26 @@ pub const HEADING_COLUMN: usize = 3;
 pub const SIZE_COLUMN: usize = 4;
 pub const GEOMETRY_COLUMNS: usize = 7;
 
-/// Rows are in no order: the last one fills the place of one that is removed.
+/// The rows are in no order, because the last one fills the place of one that is removed.
 #[derive(Clone)]
 pub struct Table {
     pub handles: Vec<u64>,
     pub body: Body,
-    /// Keeps the memory of the last step's copies for the next.
+    /// The emptied copies that stood in for `body` during the last step. The next step reuses their allocations.
     pub spare: Body,
     pub steps: bool,
     /// The fields that some step reads from others.
     pub watched: Vec<FieldId>,
-    pub space: Space,
+    pub spatial_index: SpatialIndex,
     /// The number in the newest default name.
     pub ordinal: u64,
-    /// A new row, before its parameters are applied.
-    blank_words: Vec<u64>,
-    blank_data: Vec<Datum>,
-    pub blank_native: Vec<(FieldId, Datum)>,
+    /// The values of a new row, before its parameters are applied.
+    default_words: Vec<u64>,
+    default_data: Vec<Datum>,
+    pub default_native: Vec<(FieldId, Datum)>,
+    /// The parameters that have no default.
     pub required: Vec<FieldId>,
-    /// The first word columns are not written directly, if a native type must hear of it.
+    /// How many of the first word columns must not be written directly, because a native struct is told of each write.
     pub guarded_columns: usize,
 }
 
@@ -43,12 +44,13 @@ pub struct Body {
     pub data: Vec<Vec<Datum>>,
     pub native: Option<Box<dyn Store>>,
     /// Copies of native fields, which stand in for `native` during a step.
-    pub frozen: Vec<Vec<Datum>>,
+    pub native_copies: Vec<Vec<Datum>>,
     pub streams: Vec<Random>,
     pub halted: Vec<Halt>,
 }
 
 impl Table {
+    /// Whether a step has any work to do in it.
     #[inline]
     pub fn moves(&self) -> bool {
         self.steps && !self.handles.is_empty()
@@ -56,86 +58,94 @@ impl Table {
 
     pub fn new(registry: &Registry, ty: TypeId) -> Self {
         let schema = registry.schema(ty);
-        let mut words = vec![vec![0]; schema.word_columns as usize];
-        let mut data = vec![vec![Datum::default()]; schema.datum_columns as usize];
-        let (mut blank_native, mut required) = (Vec::new(), Vec::new());
-        for &id in &schema.fields {
-            let placed @ Placed { field, .. } = registry.placed(id);
-            let preset = schema.presets.get(&id).cloned();
-            if field.is_required() && preset.is_none() {
-                required.push(id);
-            }
-            let default = || field.default_value().map(|value| trusted(value, placed));
-            let blank = preset.or_else(default).unwrap_or_else(|| Datum::zero(field.ty()));
-            match placed.storage {
-                Storage::Native(_) => blank_native.push((id, blank)),
-                _ => _ = write_column(&mut words, &mut data, |_, _| None, placed, 0, blank),
-            }
-        }
-        let body = Body {
-            words: vec![Vec::new(); words.len()],
-            data: vec![Vec::new(); data.len()],
-            native: schema.native.as_ref().map(|native| native.empty.duplicate()),
+        // The defaults are written into a body of one row, so that each lands in its own column.
+        let mut defaults = Body {
+            words: vec![vec![0]; schema.word_columns as usize],
+            data: vec![vec![Datum::default()]; schema.datum_columns as usize],
             ..Body::default()
         };
-        let (blank_words, blank_data) = (words.concat(), data.concat());
+        let mut default_native = Vec::new();
+        let mut required = Vec::new();
+        for &id in &schema.fields {
+            let placed = registry.placed(id);
+            let preset = schema.presets.get(&id).cloned();
+            if placed.field.is_required() && preset.is_none() {
+                required.push(id);
+            }
+            let own_default = || placed.field.default_value().map(|value| to_datum(value, placed));
+            let default = preset.or_else(own_default).unwrap_or_else(|| Datum::zero(placed.field.ty()));
+            if let Storage::Native(_) = placed.storage {
+                default_native.push((id, default));
+            } else if placed.is_column() {
+                defaults.write(placed, 0, default).expect("a column takes any datum");
+            }
+        }
         let is_guarded = schema.native.is_some() && registry.derives(ty, TypeId::PERCEIVABLE);
-        let guarded_columns = if is_guarded { GEOMETRY_COLUMNS } else { 0 };
-        let (handles, spare, steps, watched, space) = Default::default();
         Self {
-            handles,
-            body,
-            spare,
-            steps,
-            watched,
-            space,
+            handles: Vec::new(),
+            body: Body {
+                words: vec![Vec::new(); defaults.words.len()],
+                data: vec![Vec::new(); defaults.data.len()],
+                native: schema.native.as_ref().map(|native| native.empty.duplicate()),
+                ..Body::default()
+            },
+            spare: Body::default(),
+            steps: false,
+            watched: Vec::new(),
+            spatial_index: SpatialIndex::default(),
             ordinal: 0,
-            blank_words,
-            blank_data,
-            blank_native,
+            default_words: defaults.words.concat(),
+            default_data: defaults.data.concat(),
+            default_native,
             required,
-            guarded_columns,
+            guarded_columns: if is_guarded { GEOMETRY_COLUMNS } else { 0 },
         }
     }
 
-    /// Roughly. A native struct is taken to have as much again on the heap and in its systems.
+    /// About how many bytes a row takes. A native struct is taken to have as much again on the heap and in its systems.
     #[inline]
     pub fn row_bytes(&self) -> usize {
         let native = self.body.native.as_ref().map_or(0, |store| 2 * store.row_bytes());
-        size_of_val(&*self.blank_words) + size_of_val(&*self.blank_data) + native
+        size_of_val(&*self.default_words) + size_of_val(&*self.default_data) + native
     }
 
     /// Adds a row of defaults. The native struct, whose building can fail, is pushed before this.
     #[inline]
     pub fn push(&mut self, handle: u64, random: Random) {
         self.handles.push(handle);
-        self.body.words.iter_mut().zip(&self.blank_words).for_each(|(column, word)| column.push(*word));
-        self.body
-            .data
-            .iter_mut()
-            .zip(&self.blank_data)
-            .for_each(|(column, datum)| column.push_mut(Datum::default()).assign(datum));
+        for (column, word) in self.body.words.iter_mut().zip(&self.default_words) {
+            column.push(*word);
+        }
+        for (column, datum) in self.body.data.iter_mut().zip(&self.default_data) {
+            column.push_mut(Datum::default()).assign(datum);
+        }
         self.body.streams.push(random);
         self.body.halted.push(Halt::No);
     }
 
     pub fn swap_remove(&mut self, row: usize) {
         self.handles.swap_remove(row);
-        self.body.words.iter_mut().for_each(|column| _ = column.swap_remove(row));
-        self.body.data.iter_mut().for_each(|column| _ = column.swap_remove(row));
-        self.body.native.iter_mut().for_each(|store| store.swap_remove(row));
+        for column in &mut self.body.words {
+            column.swap_remove(row);
+        }
+        for column in &mut self.body.data {
+            column.swap_remove(row);
+        }
+        if let Some(store) = &mut self.body.native {
+            store.swap_remove(row);
+        }
         self.body.streams.swap_remove(row);
         self.body.halted.swap_remove(row);
     }
 
-    /// Empty if its objects hold another struct or none, or are stepping.
+    /// The native structs of its rows. There are none if its objects hold another type of struct, or are stepping.
     #[inline]
     pub fn structs<T: Behavior>(&self) -> &[Option<T>] {
-        let store = self.body.native.as_deref().filter(|_| !self.handles.is_empty());
-        store.and_then(|store| (store as &dyn Any).downcast_ref::<Structs<T>>()).map_or(&[], |structs| &structs.0)
+        let Some(store) = self.body.native.as_deref() else { return &[] };
+        (store as &dyn Any).downcast_ref::<Structs<T>>().map_or(&[], |structs| &structs.rows)
     }
 
-    /// `None` during a step in which no one has declared that they read positions.
+    /// The position in a row. During a step it is `None`, unless some step has declared that it reads positions.
     #[inline]
     pub fn position(&self, row: usize) -> Option<[f64; 3]> {
         read_vector(&self.body.words, POSITION_COLUMN, row)
@@ -143,11 +153,42 @@ impl Table {
 }
 
 impl Body {
-    /// `None` for an identity, and for a field that is out of the world.
+    /// Gives `None` for an identity or a getter, and during a step for a field of which no copy was made.
     pub fn read(&self, placed: &Placed, row: usize) -> Option<Datum> {
-        match (placed.storage, &self.native) {
-            (Storage::Native(index), None) => self.frozen.get(index as usize)?.get(row).cloned(),
-            (_, native) => read_column(&self.words, &self.data, |index| native.as_ref()?.get(row, index), placed, row),
+        if let Storage::Native(index) = placed.storage
+            && self.native.is_none()
+        {
+            return self.native_copies.get(index as usize)?.get(row).cloned();
+        }
+        read_column(&self.words, &self.data, |index| self.native.as_ref()?.get(row, index), placed, row)
+    }
+
+    /// Copies one field of all rows from the body that is about to step, for other objects to read meanwhile.
+    pub fn copy_field(&mut self, source: &Self, placed: &Placed, rows: usize) {
+        match placed.storage {
+            Storage::Identity(_) | Storage::Getter => {}
+            Storage::Word(column) => self.words[column as usize].clone_from(&source.words[column as usize]),
+            Storage::Vector(first) => {
+                for column in first as usize..first as usize + 3 {
+                    self.words[column].clone_from(&source.words[column]);
+                }
+            }
+            Storage::Datum(column) => self.data[column as usize].clone_from(&source.data[column as usize]),
+            Storage::Native(index) => {
+                let index = index as usize;
+                self.native_copies.resize(self.native_copies.len().max(index + 1), Vec::new());
+                self.native_copies[index].extend((0..rows).map(|row| source.read(placed, row).unwrap_or_default()));
+            }
+        }
+    }
+
+    /// Empties those copies. One that stayed would share its lists, and so make the next write to each list copy it.
+    pub fn clear_copies(&mut self) {
+        for column in &mut self.words {
+            column.clear();
+        }
+        for column in self.data.iter_mut().chain(&mut self.native_copies) {
+            column.clear();
         }
     }
 
@@ -171,7 +212,7 @@ pub fn read_column(
         Storage::Word(column) => words.get(column as usize)?.get(row).copied().map(Datum::Word),
         Storage::Vector(column) => read_vector(words, column as usize, row).map(Datum::Vector),
         Storage::Datum(column) => data.get(column as usize)?.get(row).cloned(),
-        Storage::Native(index) => get_native(index as usize).map(|value| trusted(&value, placed)),
+        Storage::Native(index) => get_native(index as usize).map(|value| to_datum(&value, placed)),
     }
 }
 
@@ -203,18 +244,18 @@ pub fn write_column(
         Storage::Datum(column) => data[column as usize][row] = datum,
         Storage::Native(index) => {
             let written = set_native(index as usize, datum.to_value(placed.field.ty()));
-            written.ok_or_else(|| unfit(placed, &datum))?;
+            written.ok_or_else(|| does_not_fit(placed, &datum))?;
         }
     }
     Ok(())
 }
 
-/// For a value that has the field's type in a script, but not in Rust: a negative number for a `u32`, say.
-pub fn unfit(placed: &Placed, datum: &Datum) -> Fault {
+/// The error for a value that has the field's type in a script but not in Rust, such as a negative number for a `u32`.
+pub fn does_not_fit(placed: &Placed, datum: &Datum) -> Fault {
     format!("`{}` cannot hold {}", placed.field.name(), datum.to_value(placed.field.ty())).into()
 }
 
-/// Converts what a field's own default or struct gave.
-fn trusted(value: &Value, placed: &Placed) -> Datum {
+/// Converts a value from a field's own default or struct, which is known to have the field's type.
+fn to_datum(value: &Value, placed: &Placed) -> Datum {
     Datum::from_value(value, placed.field.ty(), &|_, _| true).unwrap_or_else(|_| Datum::zero(placed.field.ty()))
 }

@@ -9,12 +9,12 @@ use crate::{Behavior, Catalog, Data, Fault, Handle, Params, Role, Shape, System,
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     world: &'a World,
-    own: Option<Own<'a>>,
+    own: Option<SteppingRow<'a>>,
 }
 
-/// The row of the object that is stepping, which is out of the world meanwhile.
+/// The row of the object that is stepping. It is taken out of the world for the step, so it is read from here.
 #[derive(Clone, Copy)]
-pub(crate) struct Own<'a> {
+pub(crate) struct SteppingRow<'a> {
     pub handle: Handle,
     pub row: usize,
     pub words: &'a [&'a mut [u64]],
@@ -24,7 +24,7 @@ pub(crate) struct Own<'a> {
 
 impl<'a> View<'a> {
     #[inline]
-    pub(crate) fn new(world: &'a World, own: Option<Own<'a>>) -> Self {
+    pub(crate) fn new(world: &'a World, own: Option<SteppingRow<'a>>) -> Self {
         Self { world, own }
     }
 
@@ -40,7 +40,8 @@ impl<'a> View<'a> {
 
     /// One of the settings of `scenario`.
     pub fn setting<T: Data>(&self, name: &str) -> Result<T, Fault> {
-        self.world.settings.get(name).ok_or_else(|| format!("there is no setting `{name}`"))?.clone().into_data(name)
+        let value = self.world.settings.get(name).ok_or_else(|| format!("there is no setting `{name}`"))?;
+        value.clone().into_data(name)
     }
 
     /// A catalog, if the host or an importer has used it.
@@ -55,17 +56,19 @@ impl<'a> View<'a> {
 
     /// The struct of an object. There is none during a step, nor while the object's own method runs.
     pub fn object<T: Behavior>(&self, object: Handle) -> Option<&'a T> {
-        let entry = self.world.directory.living(object)?;
-        self.world.tables[entry.ty.0 as usize].structs().get(entry.row as usize)?.as_ref()
+        let (table, row) = self.world.row(object)?;
+        table.structs().get(row)?.as_ref()
     }
 
-    /// All structs of one type, in the same way. Their order is the same in every run, but is not that of the ids.
+    /// All the structs of one type that [`object`](Self::object) would give.
+    ///
+    /// Their order is the same in every run, but is not that of the ids.
     pub fn objects<T: Behavior>(&self) -> impl Iterator<Item = (Handle, &'a T)> + use<'a, T> {
         let world = self.world;
         let tables = world.used_types.iter().map(|ty| &world.tables[ty.0 as usize]);
         let rows = tables.flat_map(|table| table.handles.iter().zip(table.structs::<T>()));
         let objects = rows.filter_map(|(&bits, object)| Some((Handle::from_bits(bits), object.as_ref()?)));
-        objects.filter(move |(object, _)| !world.unborn.contains(object))
+        objects.filter(move |(object, _)| !world.pending.contains(object))
     }
 
     /// The name of an object, also of one that is destroyed.
@@ -86,46 +89,17 @@ impl<'a> View<'a> {
     /// All that an object holds: its fields, but for its UUID and those that are worked out when they are read.
     pub fn fields(&self, object: Handle) -> Params {
         let registry = self.world.registry();
-        let visible = self.world.type_of(object).into_iter().flat_map(|ty| &registry.schema(ty).visible);
-        let held = visible.filter(|(_, field)| {
-            !matches!(registry.placed(**field).storage, Storage::Getter | Storage::Identity(Identity::Uuid))
-        });
-        held.filter_map(|(name, &field)| {
-            Some((name.clone(), self.read(object, field).ok()?.to_value(registry.placed(field).field.ty())))
-        })
-        .collect()
-    }
-
-    /// A record as the columns of a table: one for each number of a vector, as `pos_x`, and objects by their names.
-    pub fn columns(&self, record: &Value) -> Vec<(String, Value)> {
-        let mut columns = Vec::new();
-        self.add_columns("", record.clone(), &mut columns);
-        columns
-    }
-
-    fn add_columns(&self, name: &str, mut value: Value, columns: &mut Vec<(String, Value)>) {
-        let part = |part: &str| if name.is_empty() { part.to_owned() } else { format!("{name}_{part}") };
-        match value {
-            Value::Record(fields) => {
-                fields.iter().for_each(|(field, value)| self.add_columns(&part(field), value.clone(), columns))
-            }
-            Value::Vector(vector, _) => {
-                columns.extend(["x", "y", "z"].map(part).into_iter().zip(<[f64; 3]>::from(vector).map(Value::Float)))
-            }
-            _ => {
-                self.name_objects(&mut value);
-                columns.push((name.into(), value));
+        let mut fields = Params::default();
+        let Some(ty) = self.world.type_of(object) else { return fields };
+        for (name, &field) in &registry.schema(ty).visible {
+            let placed = registry.placed(field);
+            if !matches!(placed.storage, Storage::Getter | Storage::Identity(Identity::Uuid))
+                && let Ok(datum) = self.read(object, field)
+            {
+                fields.insert(name.clone(), datum.to_value(placed.field.ty()));
             }
         }
-    }
-
-    fn name_objects(&self, value: &mut Value) {
-        match value {
-            Value::Handle(object) => *value = self.name(*object).into(),
-            Value::List(items) => items.iter_mut().for_each(|item| self.name_objects(item)),
-            Value::Record(fields) => fields.values_mut().for_each(|field| self.name_objects(field)),
-            _ => {}
-        }
+        fields
     }
 
     /// How its type draws it.
@@ -176,12 +150,12 @@ impl<'a> View<'a> {
         self.world.find(name)
     }
 
-    /// The same, by its id.
+    /// The living object with this id.
     pub fn find_id(&self, id: &str) -> Option<Handle> {
         self.world.find_id(id)
     }
 
-    /// The same, by its UUID.
+    /// The living object with this UUID.
     pub fn find_uuid(&self, uuid: &str) -> Option<Handle> {
         self.world.find_uuid(uuid)
     }
@@ -197,7 +171,7 @@ impl<'a> View<'a> {
         Ok(all.into_iter().map(Handle::from_bits).collect())
     }
 
-    /// Those of them whose centres are within `radius` of `centre`.
+    /// The objects of a type, or of one derived from it, whose centres are within `radius` of `centre`, in id order.
     pub fn nearby(&self, type_name: &str, centre: Vec3, radius: f64) -> Result<Vec<Handle>, Fault> {
         let near = self.world.nearby(self.world.registry().require(type_name)?, centre, radius)?;
         Ok(near.into_iter().map(Handle::from_bits).collect())
@@ -216,44 +190,49 @@ impl<'a> View<'a> {
     pub fn read(&self, object: Handle, field: FieldId) -> Result<Datum, Fault> {
         let placed = self.world.registry().placed(field);
         let name = placed.field.name();
-        let entry = self.world.directory.living(object).ok_or_else(|| self.world.absent(object, name))?;
+        let (table, row) = self.world.row(object).ok_or_else(|| self.world.absent(object, name))?;
         if let Storage::Identity(identity) = placed.storage {
             return Ok(Datum::Text(self.world.identity(object, identity)));
         }
         if let Some(getter) = &placed.getter {
             return self.world.admit(&getter(self, object)?, placed.field.ty());
         }
-        let live = self
-            .own
-            .filter(|own| own.handle == object)
-            .and_then(|own| read_column(own.words, own.data, |index| own.native?.get(own.row, index), placed, own.row));
-        live.or_else(|| self.world.tables[entry.ty.0 as usize].body.read(placed, entry.row as usize)).ok_or_else(|| {
+        if let Some(own) = self.stepping_row(object)
+            && let Some(datum) =
+                read_column(own.words, own.data, |index| own.native?.get(own.row, index), placed, own.row)
+        {
+            return Ok(datum);
+        }
+        table.body.read(placed, row).ok_or_else(|| {
             Fault::from(format!("`{name}` of {} cannot be read here", self.world.name(object)))
                 .hint("native code reads its own fields through `self`, and declares what a step `reads` of others")
         })
     }
 
-    /// The same, for a change that builds on the field's value. Of an input it gives what was assigned, without what
-    /// its connections add, which the change would otherwise count a second time.
+    /// Reads a field for a change that builds on its value, such as `+=`.
+    ///
+    /// Of an input it gives what was assigned, without what its connections add, which would else be counted twice.
     #[doc(hidden)]
     pub fn read_assigned(&self, object: Handle, field: FieldId) -> Result<Datum, Fault> {
         let placed = self.world.registry().placed(field);
         let (Some(Role::Input), Storage::Native(index)) = (placed.field.role(), placed.storage) else {
             return self.read(object, field);
         };
-        let entry =
-            self.world.directory.living(object).ok_or_else(|| self.world.absent(object, placed.field.name()))?;
-        let assigned = match self.own.filter(|own| own.handle == object) {
+        let (table, row) = self.world.row(object).ok_or_else(|| self.world.absent(object, placed.field.name()))?;
+        let assigned = match self.stepping_row(object) {
             Some(own) => own.native.and_then(|rows| rows.get_assigned(own.row, index as usize)),
-            None => {
-                let store = self.world.tables[entry.ty.0 as usize].body.native.as_ref();
-                store.and_then(|store| store.get_assigned(entry.row as usize, index as usize))
-            }
+            None => table.body.native.as_ref().and_then(|store| store.get_assigned(row, index as usize)),
         };
         match assigned {
             Some(value) => self.world.admit(&value, placed.field.ty()),
             None => self.read(object, field),
         }
+    }
+
+    /// The row of an object, if it is the one that is stepping.
+    #[inline]
+    fn stepping_row(&self, object: Handle) -> Option<SteppingRow<'a>> {
+        self.own.filter(|own| own.handle == object)
     }
 
     #[doc(hidden)]

@@ -7,19 +7,19 @@ use crate::engine::{Datum, FieldId, TypeId, World, Write};
 use crate::{Fault, Handle, Value, Vec3};
 
 impl World {
-    /// The quick way to write a word. The caller answers for the field's domain, and for NaN.
+    /// A word of an object, to write it directly. The caller must check the field's domain, and keep out NaN.
     ///
-    /// `None` if the write must go through [`write`](Self::write).
+    /// Gives `None` if the write must go through [`write`](Self::write).
     #[inline]
     pub fn word_mut(&mut self, object: Handle, column: usize) -> Option<&mut u64> {
         let (table, row) = self.row_mut(object).filter(|(table, _)| column >= table.guarded_columns)?;
         if column < POSITION_COLUMN + 3 {
-            table.space.note_move(object);
+            table.spatial_index.note_move(object);
         }
         table.body.words.get_mut(column)?.get_mut(row)
     }
 
-    /// The same, for a column of data. `None` if the object is gone.
+    /// A string, a list or a record of an object, to write it in the same way. Gives `None` if the object is gone.
     #[inline]
     pub fn datum_mut(&mut self, object: Handle, column: usize) -> Option<&mut Datum> {
         let (table, row) = self.row_mut(object)?;
@@ -31,44 +31,47 @@ impl World {
         let placed = self.registry.placed(field);
         let ty = self.living_type(object, placed.field.name())?;
         placed.field.check(&datum).map_err(|fault| self.concerning(object, &fault))?;
-        // A native type hears of its own fields and its bases', and not of those that scripts add.
-        let is_heard = self.registry.schema(ty).native.is_some()
+        // A native struct is told of writes to its own fields and to its bases', but not to those that scripts add.
+        let is_told = self.registry.schema(ty).native.is_some()
             && (placed.owner <= TypeId::PERCEIVABLE || !placed.is_column())
-            && !self.unborn.contains(&object);
-        let old = is_heard.then(|| self.view().read_assigned(object, field).ok()).flatten();
+            && !self.pending.contains(&object);
+        let old = if is_told { self.view().read_assigned(object, field).ok() } else { None };
         self.store(object, field, datum)?;
-        old.map_or(Ok(()), |old| self.tell(Write { object, field, old }))
+        match old {
+            Some(old) => self.tell(Write { object, field, old }),
+            None => Ok(()),
+        }
     }
 
-    /// Lets a native struct know of a write, and undoes one that it refuses.
+    /// Runs a native struct's `written` after a write, and undoes the write if that refuses it.
     pub fn tell(&mut self, Write { object, field, old }: Write) -> Result<(), Fault> {
         if field == FieldId::LABEL {
             self.relabel(object, old.text());
         }
         let name = EcoString::from(self.registry.placed(field).field.name());
-        let heard = self.run_hook(object, |hooks, mut context| (hooks.written)(&mut context, &name));
-        heard.unwrap_or(Ok(())).or_else(|fault| {
+        if let Some(Err(fault)) = self.run_hook(object, |hooks, mut context| (hooks.written)(&mut context, &name)) {
             self.store(object, field, old)?;
-            Err(self.concerning(object, &fault))
-        })
+            return Err(self.concerning(object, &fault));
+        }
+        Ok(())
     }
 
     fn store(&mut self, object: Handle, field: FieldId, datum: Datum) -> Result<(), Fault> {
         if field == FieldId::NAME {
             return self.rename(object, datum.text());
         }
-        let is_indexed = field == FieldId::LABEL && !self.unborn.contains(&object);
+        let is_indexed = field == FieldId::LABEL && !self.pending.contains(&object);
         if is_indexed {
-            self.index_label(object, false);
+            self.unindex_label(object);
         }
         let Some(entry) = self.directory.living(object) else { return Ok(()) };
         let table = &mut self.tables[entry.ty.0 as usize];
         if field == FieldId::POSITION {
-            table.space.note_move(object);
+            table.spatial_index.note_move(object);
         }
         let written = table.body.write(self.registry.placed(field), entry.row as usize, datum);
         if is_indexed {
-            self.index_label(object, true);
+            self.index_label(object);
         }
         written.map_err(|fault| self.concerning(object, &fault))
     }
@@ -93,9 +96,11 @@ impl World {
             return Err(self.registry.placed(FieldId::POSITION).field.nan_fault());
         }
         if let Some((table, row)) = self.row_mut(object) {
-            table.space.note_move(object);
+            table.spatial_index.note_move(object);
             let columns = &mut table.body.words[POSITION_COLUMN..=HEADING_COLUMN];
-            columns.iter_mut().zip(numbers).for_each(|(column, number)| column[row] = number.to_bits());
+            for (column, number) in columns.iter_mut().zip(numbers) {
+                column[row] = number.to_bits();
+            }
         }
         Ok(())
     }
