@@ -1,5 +1,6 @@
 //! Batches and threads give exactly what the scalar machine gives.
 
+use sdl_host::internal::TestSettings;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::TestRunner;
@@ -18,7 +19,7 @@ struct Agreed {
 fn batch_counts(program: &Program, settings: Settings) -> BatchCounts {
     let mut run = program.prepare(settings).unwrap();
     _ = run.finish();
-    run.batch_counts()
+    sdl_host::internal::batch_counts(&run)
 }
 
 /// Runs a script in every way that there is, and asserts that they all agree.

@@ -1,5 +1,6 @@
 //! Model libraries as real shared files, in Rust and in C: finding, trusting, refusing and running them.
 
+use sdl_host::internal::TestSettings;
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fs;
 use std::mem::offset_of;

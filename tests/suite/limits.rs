@@ -1,5 +1,6 @@
 //! Each limit, lowered, at its edge and just past it.
 
+use sdl_host::internal::TestSettings;
 use sdl::{Engine, Limits};
 
 use crate::harness::{self, try_output};

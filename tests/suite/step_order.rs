@@ -1,5 +1,6 @@
 //! The order in which objects are stepped changes nothing that can be seen.
 
+use sdl_host::internal::TestSettings;
 use proptest::prelude::*;
 use proptest::sample::select;
 use sdl::Settings;

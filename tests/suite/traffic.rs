@@ -1,5 +1,6 @@
 //! Traffic across steps, copies, threads and saving, and maps that are written oddly or are broken.
 
+use sdl_host::internal::TestSettings;
 use std::fs;
 use std::ops::Range;
 

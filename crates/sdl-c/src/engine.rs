@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use sdl::Engine;
 use sdl_plugin::abi::SdlType;
-use sdl_plugin::engine::Kind;
+use sdl_plugin::loader::Kind;
 
 use crate::guard::{Failure, SdlCode, SdlText, guard, guard_into, invalid};
 use crate::handles::{find, free, new_handle, with_lock};

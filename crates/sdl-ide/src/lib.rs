@@ -5,6 +5,8 @@
 //!
 //! This crate is internal and may change in any release. Hosts depend on `sdl-lang`.
 
+extern crate sdl_host as sdl;
+
 mod call;
 mod completion;
 mod cursor;

@@ -82,7 +82,7 @@ impl Scenario<'_> {
         };
         let source = Source::new(&self.file.path, &self.file.full_path, text);
         let offset = offset.map(|offset| offset as u32);
-        let (sources, diagnostics, probe) = self.engine.analyse(source, offset, &mut unsaved_text);
+        let (sources, diagnostics, probe) = sdl::internal::analyse(self.engine, source, offset, &mut unsaved_text);
         Analysis { sources, diagnostics, probe, used }
     }
 

@@ -142,7 +142,7 @@ impl Loader<'_> {
         let mut reserved = RESERVED_WORDS.to_vec();
         reserved.extend(VALUES.iter().map(|value| value.name));
         let request = ImportRequest { text, is_scenario: file == FileId(0), given: self.given, reserved: &reserved };
-        let imported = Import::run(request, registry, |import| importer(import));
+        let imported = request.run(registry, |import| importer(import));
 
         let is_refused = imported.remarks.iter().any(|remark| remark.is_error);
         loaded.incomplete |= is_refused;

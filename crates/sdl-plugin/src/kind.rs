@@ -46,7 +46,7 @@ impl Kind {
     /// # Safety
     ///
     /// `library` is null or as the header says, and its functions stay loaded.
-    pub unsafe fn all_in(library: *const SdlLibrary) -> Result<Vec<Self>, Fault> {
+    pub(crate) unsafe fn all_in(library: *const SdlLibrary) -> Result<Vec<Self>, Fault> {
         if library.is_null() {
             return Err(format!("it declines version {} of the library ABI", abi::VERSION).into());
         }
@@ -74,7 +74,7 @@ impl Kind {
     /// # Safety
     ///
     /// `ty` is null or as the header says, and its functions stay loaded.
-    pub unsafe fn at(ty: *const SdlType) -> Result<Self, Fault> {
+    pub(crate) unsafe fn at(ty: *const SdlType) -> Result<Self, Fault> {
         // SAFETY: the caller promises that it is as the header says.
         unsafe { Self::read(&read_structs(ty, 1)?[0]) }
     }

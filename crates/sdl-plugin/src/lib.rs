@@ -44,9 +44,8 @@ pub use sdl_sim::{Fault, Object, Vec3};
 #[doc(hidden)]
 pub use sdl_sim::{Data, Field, ObjectType, Value};
 
-/// The engine's side, which may change in any release.
-#[doc(hidden)]
-pub mod engine {
+/// The other side of the ABI: finding a library, loading it, and calling its types. A library needs none of it.
+pub mod loader {
     pub use crate::kind::Kind;
     pub use crate::load::{find, load};
     pub use crate::slot::Slot;

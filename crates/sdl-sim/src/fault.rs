@@ -37,7 +37,6 @@ impl Fault {
     }
 
     /// The name that [`offer`](Self::offer) has suggested, if it has found one.
-    #[doc(hidden)]
     pub fn nearest(&self) -> Option<&str> {
         self.0.nearest.as_deref()
     }

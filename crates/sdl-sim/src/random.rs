@@ -16,7 +16,7 @@ pub struct Random {
 }
 
 impl Random {
-    #[doc(hidden)]
+    /// A stream that depends only on `key`.
     pub fn new(key: u64) -> Self {
         // A small key, such as a seed, is spread over the whole state first.
         let state = u128::from(hash(key, u64::MAX)) << 64 | u128::from(hash(key, u64::MAX - 1));
@@ -24,7 +24,6 @@ impl Random {
     }
 
     /// Derives the stream for the next object or task that this one's owner starts. It does not depend on what was drawn.
-    #[doc(hidden)]
     #[must_use]
     #[inline]
     pub fn start(&mut self) -> Self {

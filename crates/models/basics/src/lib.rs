@@ -9,16 +9,11 @@ mod outline;
 mod resource;
 mod simple_entity;
 
-use sdl::{Fault, Function, ObjectType};
+use sdl::{Fault, Installer};
 
-pub fn types() -> Result<Vec<ObjectType>, Fault> {
-    Ok(vec![
-        ObjectType::of::<simple_entity::SimpleEntity>()?,
-        ObjectType::of::<mechanical_bull::MechanicalBull>()?,
-        ObjectType::of::<resource::Resource>()?,
-    ])
-}
-
-pub fn functions() -> Vec<Function> {
-    outline::functions()
+pub fn install(installer: &mut Installer) -> Result<(), Fault> {
+    installer.register::<simple_entity::SimpleEntity>()?;
+    installer.register::<mechanical_bull::MechanicalBull>()?;
+    installer.register::<resource::Resource>()?;
+    installer.register_functions(outline::functions())
 }

@@ -8,7 +8,7 @@ mod behavior;
 mod control;
 mod crossings;
 mod database;
-pub mod dis;
+mod dis;
 mod drawing;
 mod entity;
 mod entity_type;
@@ -28,24 +28,22 @@ mod settings;
 pub mod subcomponent;
 mod system;
 
-use sdl::{Fault, ObjectType};
+use sdl::{Fault, Installer, ObjectType};
 
-pub use database::import;
-pub use queries::functions;
-pub use settings::settings;
-
-/// The text of the database that every program starts with. Hand it to [`import()`].
-pub const BUILT_IN_DATABASE: &str = include_str!("database/built_in.toml");
+pub use dis::CHANNEL_NAME as DIS;
 
 type Map<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
 type Set<T> = indexmap::IndexSet<T, foldhash::fast::RandomState>;
 
-pub fn types() -> Result<Vec<ObjectType>, Fault> {
-    Ok(vec![
-        ObjectType::of::<control::Waypoint>()?.drawn(drawing::waypoint),
-        ObjectType::of::<control::Route>()?.drawn(drawing::route),
-        ObjectType::of::<entity::Entity>()?.drawn(drawing::entity),
-        ObjectType::of::<control::PhaseLine>()?.drawn(drawing::phase_line),
-        ObjectType::of::<control::Area>()?.drawn(drawing::area),
-    ])
+pub fn install(installer: &mut Installer) -> Result<(), Fault> {
+    installer.register_type(ObjectType::of::<control::Waypoint>()?.drawn(drawing::waypoint))?;
+    installer.register_type(ObjectType::of::<control::Route>()?.drawn(drawing::route))?;
+    installer.register_type(ObjectType::of::<entity::Entity>()?.drawn(drawing::entity))?;
+    installer.register_type(ObjectType::of::<control::PhaseLine>()?.drawn(drawing::phase_line))?;
+    installer.register_type(ObjectType::of::<control::Area>()?.drawn(drawing::area))?;
+    installer.register_functions(queries::functions())?;
+    installer.register_settings(settings::settings()?)?;
+    installer.register_channel(DIS, dis::CHANNEL);
+    installer.register_importer("toml", database::import);
+    installer.import(include_str!("database/built_in.toml"), database::import)
 }

@@ -2,7 +2,7 @@
 
 use sdl::{Fault, Field, Handle, ObjectType, Shape, Type, Vec3, View};
 use sdl_plugin::Model;
-use sdl_plugin::engine::Kind;
+use sdl_plugin::loader::Kind;
 
 use crate::behavior::type_with_layout;
 use crate::layout::Layout;

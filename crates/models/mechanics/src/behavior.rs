@@ -1,7 +1,7 @@
 //! What an object of a library's type does when it is created, stepped, written, destroyed and saved.
 
 use sdl::{Behavior, Context, Fault, Handle, ObjectType, Step, View, Wiring};
-use sdl_plugin::engine::Kind;
+use sdl_plugin::loader::Kind;
 
 use crate::instance::{Instance, Pose};
 use crate::layout::Layout;

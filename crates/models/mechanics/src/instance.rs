@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use sdl::{Data, Fault, Object, ObjectType, Role, Value, Vec3};
-use sdl_plugin::engine::Kind;
+use sdl::{Data, Fault, Object, Role, Value, Vec3};
+use sdl_plugin::loader::Kind;
 
 use crate::layout::Layout;
 
@@ -66,14 +66,6 @@ impl Instance {
 
 /// The type is described at run time, so each object starts as a copy of a prototype, and is never built from values.
 impl Object for Instance {
-    fn derived() -> Result<ObjectType, Fault> {
-        Err("only a library describes such a type".into())
-    }
-
-    fn build(_: &dyn Fn(usize) -> Value) -> Result<Self, usize> {
-        Err(0)
-    }
-
     fn get(&self, field: usize) -> Value {
         self.layout.kind.slots[field].get(&self.words)
     }

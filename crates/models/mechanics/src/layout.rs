@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use sdl::{Dimension, Fault, Field, Role, Type};
-use sdl_plugin::engine::{Kind, Slot};
+use sdl_plugin::loader::{Kind, Slot};
 
 pub struct Layout {
     pub kind: Kind,

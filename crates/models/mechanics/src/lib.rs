@@ -17,10 +17,17 @@ mod system;
 mod transfers;
 mod velocity;
 
-pub use base::{NAMES as BASE_NAMES, types};
+use sdl::{Fault, Installer};
+
 pub use behavior::object_type;
-pub use fhsim::import;
-pub use system::{functions, settings};
 
 type Map<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
 type Set<T> = indexmap::IndexSet<T, foldhash::fast::RandomState>;
+
+pub fn install(installer: &mut Installer) -> Result<(), Fault> {
+    installer.register_library(&base::NAMES, base::types()?)?;
+    installer.register_functions(system::functions())?;
+    installer.register_settings(system::settings()?)?;
+    installer.register_importer("xml", fhsim::import);
+    Ok(())
+}

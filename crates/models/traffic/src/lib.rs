@@ -20,17 +20,14 @@ mod source;
 mod system;
 mod vehicle;
 
-use sdl::{Fault, ObjectType};
+use sdl::{Fault, Installer};
 
-pub fn types() -> Result<Vec<ObjectType>, Fault> {
-    Ok(vec![
-        ObjectType::of::<roads::Road>()?,
-        ObjectType::of::<roads::RoadNetwork>()?,
-        ObjectType::of::<vehicle::Vehicle>()?,
-        ObjectType::of::<light::TrafficLight>()?,
-        ObjectType::of::<pedestrian::Pedestrian>()?,
-        ObjectType::of::<source::TrafficSource>()?,
-    ])
+pub fn install(installer: &mut Installer) -> Result<(), Fault> {
+    installer.register::<roads::Road>()?;
+    installer.register::<roads::RoadNetwork>()?;
+    installer.register::<vehicle::Vehicle>()?;
+    installer.register::<light::TrafficLight>()?;
+    installer.register::<pedestrian::Pedestrian>()?;
+    installer.register::<source::TrafficSource>()?;
+    installer.register_functions(queries::functions()?)
 }
-
-pub use queries::functions;

@@ -21,7 +21,7 @@ impl Outputs {
         if is_an_input || (path.is_file() && !is_empty_or_has_format(path, format)) {
             return;
         }
-        if let Some(contents) = refusal.as_file(format, script)
+        if let Some(contents) = format.of_refusal(refusal, script)
             && let Err(error) = file.write(&contents)
         {
             console::report_all(&error);

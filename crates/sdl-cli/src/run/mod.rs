@@ -147,7 +147,7 @@ impl Connections {
         if let Some(folder) = &options.log {
             run.write_logs(self.outputs.log_folder(folder)?);
         }
-        if options.csv.is_some() && !run.has_series() {
+        if options.csv.is_some() && !Format::Records.has_contents_for(run) {
             console::warn("the scenario has no `record`, so `--csv` gets no rows");
         }
         Ok(())

@@ -197,7 +197,7 @@ impl Checker<'_> {
     }
 
     fn native_call(&mut self, native: Native, operands: Vec<Expr>, name: &Name) -> Kind {
-        match self.registry.function(native.function).body() {
+        match Body::of(self.registry.function(native.function)) {
             Body::Query(_) => {
                 for field in self.registry.reads_of(native.function) {
                     self.note_read_of_others(field, name.span);

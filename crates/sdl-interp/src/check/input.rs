@@ -72,7 +72,7 @@ impl Checker<'_> {
     /// Gives the value if it is a constant in the field's domain. A constant outside the domain is reported.
     pub(super) fn constant_for(&mut self, field: &Field, value: &Expr) -> Option<Datum> {
         let datum = value.constant().filter(|datum| !value.is_broken() && !datum.holds_nan(field.ty()))?;
-        let Err(fault) = field.check_domain(&datum) else { return Some(datum) };
+        let Err(fault) = datum.check_domain(field) else { return Some(datum) };
         let mut error = Diagnostic::error(value.span, fault.message());
         error.hints = fault.hints().to_vec();
         error.fixes.extend(fault.nearest().map(String::from));

@@ -155,7 +155,7 @@ impl Checker<'_> {
             _ => None,
         };
         let Some(field) = field else { return };
-        let (Some(domain), Err(fault)) = (field.domain(), field.check_domain(text)) else { return };
+        let (Some(domain), Err(fault)) = (field.domain(), text.check_domain(field)) else { return };
         let message =
             format!("`{}` is always in {domain}, so it is never {}", field.name(), text.to_value(&Type::String));
         let error = Diagnostic::error(other.span, message).lint();

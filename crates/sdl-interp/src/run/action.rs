@@ -63,7 +63,7 @@ impl Driver<'_> {
         machine.budget.allowance -= cost_to_read(&data, machine.memory.most_bytes)?;
         let registry = machine.world.registry().clone();
         let function = registry.function(native.function);
-        let (Body::Command(body) | Body::Action(body)) = function.body() else {
+        let (Body::Command(body) | Body::Action(body)) = Body::of(function) else {
             unreachable!("the VM runs queries itself")
         };
         let NativeArguments { receiver, values } = NativeArguments::new(native, &data, &machine.world)?;
@@ -72,20 +72,20 @@ impl Driver<'_> {
         // The stream is copied out and back, because it may lie in the world, which the context borrows.
         let mut random = machine.random().clone();
         let starter_of =
-            |task: Ticket| machine.tasks.tree.living_starter(TaskId(task.0)).map(|starter| Ticket(starter.0));
+            |task: Ticket| machine.tasks.tree.living_starter(TaskId(task.bits())).map(|starter| Ticket::from_bits(starter.0));
         let mut context =
-            Context::new(&mut machine.world, receiver, Ticket(task.0), &mut random).with_starters(&starter_of);
-        let result = body(&mut context, &function.arguments(receiver.into(), &values));
+            machine.world.context_of_call(receiver, Ticket::from_bits(task.0), &mut random, &starter_of);
+        let result = body(&mut context, &Body::arguments(function, receiver.into(), &values));
         *machine.random() = random;
         let mut result = result.map_err(|fault| match receiver {
             Some(object) => machine.world.concerning(object, &fault),
             None => fault,
         })?;
 
-        if let Body::Action(_) = function.body() {
+        if let Body::Action(_) = Body::of(function) {
             let object = receiver.unwrap_or(Handle::NONE);
             machine.tasks.actions.note_call(task, object, &machine.world);
-            let Some(value) = take_immediate_result(&mut machine.world, Ticket(task.0)) else {
+            let Some(value) = take_immediate_result(&mut machine.world, Ticket::from_bits(task.0)) else {
                 machine.tasks.actions.start_waiting(task, Call { object, function: native.function });
                 return Ok(Flow::Suspended);
             };
@@ -137,7 +137,7 @@ impl Machine {
     pub(super) fn cancel_actions(&mut self, task: TaskId) {
         let Some(objects) = self.tasks.actions.called.get(&task) else { return };
         for &object in objects {
-            self.world.cancel_caller(object, Ticket(task.0));
+            self.world.cancel_caller(object, Ticket::from_bits(task.0));
         }
     }
 
@@ -153,7 +153,7 @@ impl Machine {
         let is_branch = self.tasks.tree.get(task).is_some_and(|node| node.role == Role::Branch);
         let heir = self.tasks.tree.parent(task).filter(|&starter| is_branch && self.tasks.tree.exists(starter));
         for object in objects {
-            self.world.end_caller(object, Ticket(task.0), heir.map(|heir| Ticket(heir.0)));
+            self.world.end_caller(object, Ticket::from_bits(task.0), heir.map(|heir| Ticket::from_bits(heir.0)));
             if let Some(heir) = heir {
                 self.tasks.actions.note_call(heir, object, &self.world);
             }

@@ -109,7 +109,7 @@ impl Machine {
         for node in self.tasks.tree.living() {
             let is_monitor = matches!(node.state, State::Monitor(_));
             tasks.push(LivingTask {
-                ticket: Ticket(node.id.0),
+                ticket: Ticket::from_bits(node.id.0),
                 is_monitor,
                 place: self.tasks.tree.place_of(node.id, &self.program.code),
             });
@@ -120,6 +120,6 @@ impl Machine {
 
     /// The living task or monitor with this number.
     pub fn task(&self, number: u64) -> Option<Ticket> {
-        self.tasks.tree.living().map(|node| Ticket(node.id.0)).find(|ticket| ticket.number() == number)
+        self.tasks.tree.living().map(|node| Ticket::from_bits(node.id.0)).find(|ticket| ticket.number() == number)
     }
 }

@@ -62,7 +62,7 @@ impl Machine {
         }
         self.progress.answer = None;
         self.reopen(host, |driver| driver.run_task(task));
-        Ok(Ticket(task.0))
+        Ok(Ticket::from_bits(task.0))
     }
 
     fn take_over(&mut self, program: Program) {
@@ -114,7 +114,7 @@ impl Machine {
 
     /// Lets native code act on what has come from outside, such as a packet. A failure is only a warning.
     pub fn intervene(&mut self, host: &mut dyn Host, act: impl FnOnce(&mut Context) -> Result<(), Fault>) {
-        let acted = act(&mut Context::new(&mut self.world, None, Ticket(0), &mut self.host_random));
+        let acted = act(&mut self.world.context(&mut self.host_random));
         if acted.is_ok() && self.world.requests.is_empty() {
             return;
         }
@@ -133,7 +133,7 @@ impl Machine {
     /// Lets native code collect what it has to send out. A replay skips this, so it must change nothing that a script
     /// can see.
     pub fn publish<R>(&mut self, collect: impl FnOnce(&mut Context) -> R) -> R {
-        collect(&mut Context::new(&mut self.world, None, Ticket(0), &mut Random::new(0)))
+        collect(&mut self.world.context(&mut Random::new(0)))
     }
 
     pub fn destroy(&mut self, object: Handle, host: &mut dyn Host) {

@@ -61,7 +61,7 @@ impl Machine {
             let Ok(ty) = self.world.living_type(object, "on init") else { continue };
             for &field in &self.world.registry().schema(ty).fields {
                 if holds_only_tasks(self.world.registry().placed(field).field.ty())
-                    && let Ok(datum) = self.world.view().read(object, field)
+                    && let Ok(datum) = Datum::read(&self.world.view(), object, field)
                 {
                     task_fields.push((object, field, datum));
                 }

@@ -113,7 +113,7 @@ impl Machine {
     fn admit_input(&self, Input { field, .. }: &Input, value: &Value) -> Result<Datum, Fault> {
         let datum =
             self.world.admit(value, field.ty()).map_err(|fault| fault.within(format_args!("`{}`", field.name())))?;
-        field.check(&datum)?;
+        datum.check(field)?;
         Ok(datum)
     }
 

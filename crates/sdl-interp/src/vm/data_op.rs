@@ -25,7 +25,7 @@ pub fn run(op: &DataOp, registers: &mut [Datum], count: usize, env: &mut impl En
         }
         DataOp::InDomain(field) => {
             cost += cost_to_read(operands, most_bytes)?;
-            field.check_domain(&operands[0])?;
+            operands[0].check_domain(field)?;
             take(&mut operands[0])
         }
         DataOp::Join => {
@@ -62,9 +62,9 @@ pub fn run(op: &DataOp, registers: &mut [Datum], count: usize, env: &mut impl En
 
 fn query(native: Native, operands: &[Datum], env: &impl Environment) -> Result<Datum, Fault> {
     let function = env.world().registry().function(native.function);
-    let Body::Query(body) = function.body() else { unreachable!("the checker sends other bodies to the driver") };
+    let Body::Query(body) = Body::of(function) else { unreachable!("the checker sends other bodies to the driver") };
     let NativeArguments { receiver, values } = NativeArguments::new(native, operands, env.world())?;
-    let result = body(&env.view(), &function.arguments(receiver.into(), &values))?;
+    let result = body(&env.view(), &Body::arguments(function, receiver.into(), &values))?;
     result_of(native.function, &result, env.world())
 }
 

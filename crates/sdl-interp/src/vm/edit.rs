@@ -124,7 +124,7 @@ fn change_field(
             None => Err(absent(env, object, field)),
         };
     }
-    let mut whole = env.view().read_assigned(object, field)?;
+    let mut whole = Datum::read_assigned(&env.view(), object, field)?;
     let cost = change(edit, &mut whole, operand, frame.words, most_bytes)? + cost_to_copy(&whole);
     env.write(object, field, whole)?;
     Ok(cost)

@@ -103,10 +103,10 @@ impl<R: Environment> Frame<'_, R> {
                 self.data[usize::from(to)].assign(datum);
             }
             Op::GetField { to, object, field } => {
-                self.data[usize::from(to)] = self.env.view().read(self.object(object), field)?
+                self.data[usize::from(to)] = Datum::read(&self.env.view(), self.object(object), field)?
             }
             Op::GetAssigned { to, object, field } => {
-                self.data[usize::from(to)] = self.env.view().read_assigned(self.object(object), field)?
+                self.data[usize::from(to)] = Datum::read_assigned(&self.env.view(), self.object(object), field)?
             }
             Op::SetVector { object, from, column, field } => {
                 let object = self.object(object);
@@ -257,7 +257,7 @@ fn write_whole(
     field: FieldId,
     words: &[u64],
 ) -> Result<(), Fault> {
-    let datum = match (env.view().read(object, field)?, env.world().registry().placed(field).storage) {
+    let datum = match (Datum::read(&env.view(), object, field)?, env.world().registry().placed(field).storage) {
         (Datum::Vector(mut vector), Storage::Vector(start)) => {
             for (component, &word) in vector[(first - start) as usize..].iter_mut().zip(words) {
                 *component = f64::from_bits(word);
@@ -271,7 +271,7 @@ fn write_whole(
 
 #[cold]
 fn not_a_number(env: &impl Environment, object: Handle, field: FieldId) -> Fault {
-    env.concerning(object, env.world().registry().placed(field).field.nan_fault())
+    env.concerning(object, Datum::nan_fault(&env.world().registry().placed(field).field))
 }
 
 #[cold]

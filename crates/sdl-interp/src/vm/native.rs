@@ -21,7 +21,7 @@ impl NativeArguments {
         }
         let mut values = Vec::with_capacity(function.parameters().len());
         for (parameter, datum) in function.parameters().iter().zip(&operands[usize::from(native.is_method)..]) {
-            parameter.check_domain(datum)?;
+            datum.check_domain(parameter)?;
             values.push(datum.to_value(parameter.ty()));
         }
         Ok(Self { receiver, values })

@@ -267,7 +267,7 @@ impl Datum {
             let value = given.get(field.name()).or(field.default_value());
             let value = value.ok_or_else(|| format!("the record lacks its field `{}`", field.name()))?;
             let datum = Self::from_value(value, field.ty(), is_a)?;
-            field.check_domain(&datum)?;
+            datum.check_domain(field)?;
             items.push(datum);
         }
         Ok(Self::Items(items))

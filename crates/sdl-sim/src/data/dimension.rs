@@ -44,7 +44,6 @@ impl Dimension {
     pub const FORCE: Self = Self([1, 1, 0, -2]);
 
     /// This dimension times a power of another, unless an exponent grows past 127.
-    #[doc(hidden)]
     pub fn times(self, other: Self, power: i64) -> Option<Self> {
         let mut exponents = self.0;
         for (exponent, added) in exponents.iter_mut().zip(other.0) {
@@ -54,7 +53,7 @@ impl Dimension {
         Some(Self(exponents))
     }
 
-    #[doc(hidden)]
+    /// The dimension whose square this is, if there is one.
     pub fn square_root(self) -> Option<Self> {
         self.0.iter().all(|exponent| exponent % 2 == 0).then(|| Self(self.0.map(|exponent| exponent / 2)))
     }

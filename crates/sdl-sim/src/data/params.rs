@@ -36,13 +36,11 @@ impl Params {
     }
 
     /// The values, to change them.
-    #[doc(hidden)]
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
         self.0.values_mut()
     }
 
     /// Empties the list and keeps its memory.
-    #[doc(hidden)]
     pub fn clear(&mut self) {
         self.0.clear();
     }

@@ -32,10 +32,8 @@ pub enum Type {
     /// No value: what a function with no result gives, and what `[]` holds.
     Nothing,
     /// The type of `none` alone.
-    #[doc(hidden)]
     None,
     /// Stands for a type that is not yet inferred, or whose error was reported.
-    #[doc(hidden)]
     Unknown,
 }
 
@@ -102,13 +100,11 @@ impl Type {
     }
 
     /// Whether this type, or one inside it, passes the test.
-    #[doc(hidden)]
     pub fn holds(&self, test: &impl Fn(&Type) -> bool) -> bool {
         test(self) || self.parts().any(|part| part.holds(test))
     }
 
     /// The same shape, with each innermost type changed.
-    #[doc(hidden)]
     #[must_use]
     pub fn map(&self, change: &impl Fn(&Type) -> Type) -> Self {
         match self {

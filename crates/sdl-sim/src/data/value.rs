@@ -31,7 +31,6 @@ pub enum Value {
     /// An object.
     Handle(Handle),
     /// A task, which only a script can use.
-    #[doc(hidden)]
     Task(u64),
     /// No object, or no value.
     #[default]
@@ -39,7 +38,7 @@ pub enum Value {
 }
 
 impl Value {
-    #[doc(hidden)]
+    /// A quantity, or a `Float` if it has no dimension.
     pub fn number(number: f64, dimension: Dimension) -> Self {
         if dimension == Dimension::NONE { Self::Float(number) } else { Self::Quantity(number, dimension) }
     }
@@ -61,7 +60,6 @@ impl Value {
     }
 
     /// Converts it to a Rust type. `what` names the value in the error.
-    #[doc(hidden)]
     pub fn into_data<T: Data>(self, what: &str) -> Result<T, Fault> {
         T::from_value(self.clone())
             .ok_or_else(|| format!("`{what}` is {self}, which does not fit `{}`", std::any::type_name::<T>()).into())
@@ -87,7 +85,7 @@ impl Value {
         }
     }
 
-    #[doc(hidden)]
+    /// Replaces each handle in it, however deep, and stops at the first error.
     pub fn change_handles(&mut self, change: &mut impl FnMut(Handle) -> Result<Handle, Fault>) -> Result<(), Fault> {
         if let Self::Handle(object) = self {
             *object = change(*object)?;

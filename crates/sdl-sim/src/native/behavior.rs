@@ -60,7 +60,10 @@ pub trait Behavior: Object {
     }
 }
 
-/// A struct that the factory can build. Derive it: its methods are not for use by hand.
+/// A struct that the factory can build.
+///
+/// Derive it, unless the type's fields are known only at run time. Such a type implements `get` and `set` by hand,
+/// and is described with [`ObjectType::held_by`].
 ///
 /// On the struct, `#[object(base = "Perceivable", name = "Body.Mass")]`; both are optional. On a field:
 ///
@@ -78,32 +81,44 @@ pub trait Behavior: Object {
 ///
 /// A bare `default` is the Rust type's own, and so is the first value of a private field.
 pub trait Object: Clone + Send + Sync + 'static {
-    #[doc(hidden)]
-    const HAS_PRIVATE_FIELDS: bool = true;
-    /// How many 8-byte words its published fields take in a model library's object, one after the other.
-    #[doc(hidden)]
-    const WORDS: usize = 0;
-    #[doc(hidden)]
-    fn unpack(_words: &[f64]) -> Option<Self> {
-        None
-    }
-    #[doc(hidden)]
-    fn pack(&self, _words: &mut [f64]) -> Option<()> {
-        None
-    }
-    #[doc(hidden)]
-    fn derived() -> Result<ObjectType, Fault>;
-    /// Builds it from a value for each published field. The error is the index of a field whose value does not fit.
-    #[doc(hidden)]
-    fn build(value_of: &dyn Fn(usize) -> Value) -> Result<Self, usize>;
-    #[doc(hidden)]
+    /// Reads a published field, by its index among them.
     fn get(&self, field: usize) -> Value;
+
     /// What was last written to a field. It differs from `get` for an input that adds up its connections.
-    #[doc(hidden)]
     fn get_assigned(&self, field: usize) -> Value {
         self.get(field)
     }
 
-    #[doc(hidden)]
+    /// Writes a published field. Gives `None` if the value does not fit.
     fn set(&mut self, field: usize, value: Value) -> Option<()>;
+
+    // Only the derive implements the rest.
+
+    #[doc(hidden)]
+    const HAS_PRIVATE_FIELDS: bool = true;
+
+    /// How many 8-byte words its published fields take in a model library's object, one after the other.
+    #[doc(hidden)]
+    const WORDS: usize = 0;
+
+    #[doc(hidden)]
+    fn unpack(_words: &[f64]) -> Option<Self> {
+        None
+    }
+
+    #[doc(hidden)]
+    fn pack(&self, _words: &mut [f64]) -> Option<()> {
+        None
+    }
+
+    #[doc(hidden)]
+    fn derived() -> Result<ObjectType, Fault> {
+        Err("this struct does not derive `Object`, so describe its type with `ObjectType::held_by`".into())
+    }
+
+    /// Builds it from a value for each published field. The error is the index of a field whose value does not fit.
+    #[doc(hidden)]
+    fn build(_value_of: &dyn Fn(usize) -> Value) -> Result<Self, usize> {
+        Err(0)
+    }
 }

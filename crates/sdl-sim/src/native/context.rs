@@ -23,24 +23,46 @@ pub struct Context<'a> {
 
 /// Stands for the task that called an action. A task has the same ticket in all its calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Ticket(#[doc(hidden)] pub u64);
+pub struct Ticket(pub(crate) u64);
 
 impl Ticket {
+    /// Undoes [`bits`](Self::bits).
+    pub const fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
+    /// The ticket as a plain number, for passing it through another language.
+    pub const fn bits(self) -> u64 {
+        self.0
+    }
+
     /// The number of the task.
     pub fn number(self) -> u64 {
         (self.0 >> SLOT_BITS).saturating_sub(1)
     }
 }
 
-impl<'a> Context<'a> {
-    #[doc(hidden)]
-    pub fn new(world: &'a mut World, object: Option<Handle>, caller: Ticket, random: &'a mut Random) -> Self {
-        Self { world, object, caller, random, given: None, starter_of: None }
+impl World {
+    /// The context of native code that no task has called.
+    pub fn context<'a>(&'a mut self, random: &'a mut Random) -> Context<'a> {
+        Context::new(self, None, Ticket(0), random)
     }
 
-    #[doc(hidden)]
-    pub fn with_starters(self, starter_of: &'a dyn Fn(Ticket) -> Option<Ticket>) -> Self {
-        Self { starter_of: Some(starter_of), ..self }
+    /// The context of a function or a method that a task calls.
+    pub fn context_of_call<'a>(
+        &'a mut self,
+        receiver: Option<Handle>,
+        caller: Ticket,
+        random: &'a mut Random,
+        starter_of: &'a dyn Fn(Ticket) -> Option<Ticket>,
+    ) -> Context<'a> {
+        Context { starter_of: Some(starter_of), ..Context::new(self, receiver, caller, random) }
+    }
+}
+
+impl<'a> Context<'a> {
+    pub(crate) fn new(world: &'a mut World, object: Option<Handle>, caller: Ticket, random: &'a mut Random) -> Self {
+        Self { world, object, caller, random, given: None, starter_of: None }
     }
 
     pub(crate) fn with_given(self, is_given: &'a dyn Fn(FieldId) -> bool) -> Self {

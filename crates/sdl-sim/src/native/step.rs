@@ -1,6 +1,6 @@
 //! What a native object may do in a step.
 
-use crate::engine::{FieldId, Outcome, Request, RequestKind, World};
+use crate::engine::{Datum, FieldId, Outcome, Request, RequestKind, World};
 use crate::world::table::{HEADING_COLUMN, POSITION_COLUMN, SIZE_COLUMN};
 use crate::world::view::SteppingRow;
 use crate::{Fault, Handle, Params, Random, System, Ticket, Value, Vec3, View};
@@ -132,7 +132,7 @@ impl<'a> Step<'a> {
     fn write<const N: usize>(&mut self, field: FieldId, first: usize, numbers: [f64; N]) -> Result<(), Fault> {
         let columns = self.geometry.get_mut(first..first + N).ok_or("only a `Perceivable` has a place")?;
         if numbers.iter().any(|number| number.is_nan()) {
-            return Err(self.world.registry().placed(field).field.nan_fault());
+            return Err(Datum::nan_fault(&self.world.registry().placed(field).field));
         }
         for (column, number) in columns.iter_mut().zip(numbers) {
             column[self.row] = number.to_bits();

@@ -180,11 +180,11 @@ impl Chunk<'_> {
     /// Writes a field of the object in `row`. That fails for its name, which is in an index that all threads share.
     pub fn write(&mut self, row: usize, field: FieldId, datum: Datum) -> Result<(), Fault> {
         let placed = self.world.registry().placed(field);
-        placed.field.check(&datum)?;
+        datum.check(&placed.field)?;
         let object = Handle::from_bits(self.handles[row]);
         let must_be_told = matches!(placed.storage, Storage::Native(_)) || field == FieldId::LABEL;
         if must_be_told && !self.has_noted(object, field) {
-            let old = self.view(row).read_assigned(object, field)?;
+            let old = Datum::read_assigned(&self.view(row), object, field)?;
             self.writes.push(Write { object, field, old });
         }
         let set_native = |index, value| self.native.as_mut()?.set(row, index, value);

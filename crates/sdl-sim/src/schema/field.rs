@@ -170,7 +170,7 @@ impl Field {
     pub fn admit(&self, value: &Value) -> Result<Value, Fault> {
         let datum = Datum::from_value(value, &self.ty, &|_, _| true);
         let datum = datum.map_err(|fault| fault.within(format_args!("`{}`", self.name)))?;
-        self.check(&datum)?;
+        datum.check(self)?;
         Ok(datum.to_value(&self.ty))
     }
 
@@ -195,7 +195,6 @@ impl Field {
     }
 
     /// How its default is worked out, if that is no constant.
-    #[doc(hidden)]
     pub fn computation(&self) -> Option<&str> {
         if let Initial::Computed(how) = &self.initial { Some(how) } else { None }
     }
@@ -220,63 +219,20 @@ impl Field {
         self.is_writable
     }
 
-    #[doc(hidden)]
+    /// The same field with another type.
     #[must_use]
     pub fn with_type(self, ty: Type) -> Self {
         Self { ty, ..self }
     }
 
-    #[doc(hidden)]
+    /// Whether its value is the path of a data file.
     pub fn is_file(&self) -> bool {
         self.is_file
     }
 
-    #[doc(hidden)]
+    /// Whether it is marked as [structural](Self::structural).
     pub fn is_structural(&self) -> bool {
         self.is_structural
-    }
-
-    /// Whether an object may store this in the field.
-    #[doc(hidden)]
-    #[inline]
-    pub fn check(&self, datum: &Datum) -> Result<(), Fault> {
-        if self.domain.is_none() && matches!(self.ty, Type::Int | Type::Bool | Type::String) {
-            Ok(())
-        } else if datum.holds_nan(&self.ty) {
-            Err(self.nan_fault())
-        } else {
-            self.check_domain(datum)
-        }
-    }
-
-    #[doc(hidden)]
-    pub fn nan_fault(&self) -> Fault {
-        Fault::from(format!("cannot store NaN in `{}`", self.name))
-            .hint("NaN comes from 0 / 0, inf - inf, or a function given a number outside its range")
-    }
-
-    #[doc(hidden)]
-    pub fn check_domain(&self, datum: &Datum) -> Result<(), Fault> {
-        let Some(domain) = &self.domain else { return Ok(()) };
-        let value = datum.to_value(&self.ty);
-        if domain.contains(&value) {
-            return Ok(());
-        }
-        let domain_text = domain.to_string();
-        let mut given = value.to_string();
-        // Rounded to the usual digits, a value just outside a range would look like its end.
-        if domain_text.contains(&given) {
-            given.clear();
-            show(&mut given, &value, Style::Exact, &|_| EcoString::new());
-        }
-        let mut fault = Fault::from(format!("`{}` must be in {domain_text}, but is given {given}", self.name));
-        if let Domain::Choices(choices) = domain
-            && self.ty == Type::String
-        {
-            let choices: Vec<_> = choices.iter().map(Value::to_string).collect();
-            fault = fault.offer(&value.to_string(), choices.iter().map(String::as_str));
-        }
-        Err(fault)
     }
 
     /// Checks finished descriptions. The builder's methods cannot, because each sees only a part.
@@ -313,7 +269,7 @@ impl Field {
             None => {}
         }
         match self.default_value() {
-            Some(default) => self.check(&admit(default)?),
+            Some(default) => admit(default)?.check(self),
             None => Ok(()),
         }
     }
@@ -331,6 +287,48 @@ impl Field {
     /// Gives a bare number this field's dimension. A value that does not fit is left for `verify` to report.
     fn with_dimension(&self, value: Value) -> Value {
         Datum::from_value(&value, &self.ty, &|_, _| false).map_or(value, |datum| datum.to_value(&self.ty))
+    }
+}
+
+impl Datum {
+    /// Whether an object may store this in the field.
+    #[inline]
+    pub fn check(&self, field: &Field) -> Result<(), Fault> {
+        if field.domain.is_none() && matches!(field.ty, Type::Int | Type::Bool | Type::String) {
+            Ok(())
+        } else if self.holds_nan(&field.ty) {
+            Err(Self::nan_fault(field))
+        } else {
+            self.check_domain(field)
+        }
+    }
+
+    pub fn nan_fault(field: &Field) -> Fault {
+        Fault::from(format!("cannot store NaN in `{}`", field.name))
+            .hint("NaN comes from 0 / 0, inf - inf, or a function given a number outside its range")
+    }
+
+    pub fn check_domain(&self, field: &Field) -> Result<(), Fault> {
+        let Some(domain) = &field.domain else { return Ok(()) };
+        let value = self.to_value(&field.ty);
+        if domain.contains(&value) {
+            return Ok(());
+        }
+        let domain_text = domain.to_string();
+        let mut given = value.to_string();
+        // Rounded to the usual digits, a value just outside a range would look like its end.
+        if domain_text.contains(&given) {
+            given.clear();
+            show(&mut given, &value, Style::Exact, &|_| EcoString::new());
+        }
+        let mut fault = Fault::from(format!("`{}` must be in {domain_text}, but is given {given}", field.name));
+        if let Domain::Choices(choices) = domain
+            && field.ty == Type::String
+        {
+            let choices: Vec<_> = choices.iter().map(Value::to_string).collect();
+            fault = fault.offer(&value.to_string(), choices.iter().map(String::as_str));
+        }
+        Err(fault)
     }
 }
 

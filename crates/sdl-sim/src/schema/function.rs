@@ -146,15 +146,16 @@ impl Function {
         verify_name(&self.name)?;
         Field::verify_all(&self.parameters)
     }
+}
 
-    #[doc(hidden)]
-    pub fn body(&self) -> &Body {
-        &self.body
+impl Body {
+    pub fn of(function: &Function) -> &Self {
+        &function.body
     }
 
-    #[doc(hidden)]
-    pub fn arguments<'a>(&'a self, receiver: Value, values: &'a [Value]) -> Arguments<'a> {
-        Arguments { function: self, values, receiver }
+    /// What the body of `function` is called with.
+    pub fn arguments<'a>(function: &'a Function, receiver: Value, values: &'a [Value]) -> Arguments<'a> {
+        Arguments { function, values, receiver }
     }
 }
 

@@ -60,11 +60,10 @@ pub struct Remark {
 /// Further errors and warnings are left out, so that the first stay in sight.
 const MAX_DIAGNOSTICS: usize = 100;
 
-impl<'a> Import<'a> {
-    #[doc(hidden)]
-    pub fn run(request: ImportRequest<'a>, registry: &'a mut Registry, importer: impl FnOnce(&mut Self)) -> Imported {
-        let mut import = Self {
-            request,
+impl<'a> ImportRequest<'a> {
+    pub fn run(self, registry: &'a mut Registry, importer: impl FnOnce(&mut Import<'a>)) -> Imported {
+        let mut import = Import {
+            request: self,
             registry,
             imported: Imported::default(),
             errors: 0,
@@ -75,7 +74,9 @@ impl<'a> Import<'a> {
         importer(&mut import);
         import.finish()
     }
+}
 
+impl<'a> Import<'a> {
     /// Puts the settings in front of all else, where a reader looks for them.
     fn finish(mut self) -> Imported {
         let script = std::mem::take(&mut self.imported.script);

@@ -46,7 +46,7 @@ impl Registry {
     fn load_library(&mut self, name: &str) -> Result<Vec<String>, Fault> {
         let Some(load) = &self.libraries.loader else {
             return Err(Fault::from("native code is not allowed here")
-                .hint("`check`, `types` and `lsp` need `--allow-libraries`, and `--sandbox` allows none"));
+                .hint("`check`, `convert`, `types` and `lsp` need `--allow-libraries`, and `--sandbox` allows none"));
         };
         let (file, types) = load(name)?;
         if let Some(known) = self.libraries.loaded.iter().find(|known| known.file.path == file.path) {

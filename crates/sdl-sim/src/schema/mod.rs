@@ -2,7 +2,9 @@
 
 mod base_types;
 pub mod catalog;
+pub mod channel;
 pub mod domain;
+pub mod installer;
 pub mod field;
 pub mod function;
 pub mod import;

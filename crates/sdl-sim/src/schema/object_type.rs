@@ -67,13 +67,12 @@ impl ObjectType {
         }
     }
 
-    #[doc(hidden)]
+    /// Describes a struct that derives [`Object`](crate::Object).
     pub fn of<T: Behavior>() -> Result<Self, Fault> {
         T::describe(T::derived()?.with_native::<T>(None, T::STEPS))
     }
 
     /// Keeps the fields so far in a struct that is described only at run time. Each starts as a copy of `prototype`.
-    #[doc(hidden)]
     #[must_use]
     pub fn held_by<T: Behavior>(self, prototype: T, steps: bool) -> Self {
         let prototype = Prototype { object: prototype, field_count: self.fields.len() };
@@ -86,7 +85,6 @@ impl ObjectType {
     }
 
     /// Its name, its documentation, its base and its own fields.
-    #[doc(hidden)]
     pub fn parts(&self) -> (&str, &str, &str, &[Field]) {
         (&self.name, &self.doc, &self.base, &self.fields)
     }

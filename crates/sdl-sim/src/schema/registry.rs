@@ -11,7 +11,7 @@ use crate::schema::field::verify_name;
 use crate::schema::function::FieldRead;
 use crate::schema::layout::{FieldId, Identity, Placed, Schema, Storage, TypeId};
 use crate::schema::library::Libraries;
-use crate::{Fault, Field, Function, Import, ObjectType, Type, TypeName};
+use crate::{Channel, Fault, Field, Function, Import, ObjectType, Type, TypeName};
 
 /// The settings of `scenario` that the language itself has.
 const BUILT_IN_SETTINGS: [&str; 6] = ["step", "duration", "seed", "on_error", "site", "application"];
@@ -31,6 +31,7 @@ pub struct Registry {
     settings: Vec<Field>,
     /// The importer for each file extension, in lower case.
     pub importers: Map<EcoString, Arc<Importer>>,
+    pub channels: Map<EcoString, Channel>,
     pub catalogs: Catalogs,
     pub libraries: Libraries,
 }
@@ -49,6 +50,7 @@ impl Default for Registry {
             newest_function: Map::default(),
             settings: Vec::new(),
             importers: Map::default(),
+            channels: Map::default(),
             catalogs: Catalogs::default(),
             libraries: Libraries::default(),
         };
@@ -103,7 +105,7 @@ impl Registry {
             let id = self.parameter(base, &preset.name)?;
             let field = &self.placed(id).field;
             let datum = Datum::from_value(&preset.value, field.ty(), &|_, _| false)?;
-            field.check(&datum)?;
+            datum.check(field)?;
             presets.insert(id, datum);
         }
         Ok(presets)

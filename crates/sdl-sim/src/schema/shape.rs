@@ -8,34 +8,42 @@ use crate::Vec3;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Shape {
-    #[doc(hidden)]
+    /// What kind of figure it is.
     pub outline: Outline,
-    #[doc(hidden)]
+    /// The points that the outline goes through or is placed by.
     pub points: Vec<Vec3>,
-    #[doc(hidden)]
+    /// The colour of its inside, or empty.
     pub fill: EcoString,
-    #[doc(hidden)]
+    /// The colour of its edge, or empty.
     pub stroke: EcoString,
-    #[doc(hidden)]
+    /// Its caption, or empty.
     pub text: EcoString,
-    #[doc(hidden)]
+    /// Whether its edge is dashed.
     pub is_dashed: bool,
-    #[doc(hidden)]
+    /// Whether it belongs to the background.
     pub is_scenery: bool,
 }
 
+/// The kind of figure that a [`Shape`] is.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outline {
     /// Its points are the middles of its rear and of its front.
     Box {
+        /// In metres.
         width: f64,
+        /// In metres.
         height: f64,
     },
+    /// A polygon.
     Area,
+    /// A line through the points.
     Line {
+        /// In metres. With 0 it is thin at every zoom.
         width: f64,
     },
+    /// A zigzag between two points.
     Spring,
+    /// An SVG path in pixels, around one point.
     Symbol(EcoString),
 }
 

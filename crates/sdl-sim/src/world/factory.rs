@@ -132,7 +132,7 @@ impl World {
         identity: &mut GivenIdentity,
     ) -> Result<(), Fault> {
         let placed = self.registry.placed(id);
-        placed.field.check(&datum)?;
+        datum.check(&placed.field)?;
         match placed.storage {
             // The struct has been built with it already.
             Storage::Native(_) => {}

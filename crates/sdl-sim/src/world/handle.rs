@@ -23,27 +23,27 @@ pub struct Handle {
 }
 
 impl Handle {
-    #[doc(hidden)]
+    /// Stands for no object.
     pub const NONE: Self = Self::from_bits(0);
 
-    #[doc(hidden)]
+    /// Undoes [`bits`](Self::bits). The handle then belongs to no particular run.
     #[inline]
     pub const fn from_bits(bits: u64) -> Self {
         Self { bits, run: 0 }
     }
 
-    #[doc(hidden)]
+    /// The handle as a plain number, for passing it through another language. [`run`](Self::run) is its other half.
     #[inline]
     pub fn bits(self) -> u64 {
         self.bits
     }
 
-    #[doc(hidden)]
+    /// A mark of the run that has handed it to the host, so that another run can refuse it; or else 0.
     pub fn run(self) -> u64 {
         self.run
     }
 
-    #[doc(hidden)]
+    /// The same handle with this [mark](Self::run).
     #[must_use]
     pub fn in_run(self, run: u64) -> Self {
         Self { run, ..self }

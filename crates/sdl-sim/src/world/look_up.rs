@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use ecow::EcoString;
 
-use crate::engine::{FieldId, Identity, Map, World};
+use crate::engine::{Datum, FieldId, Identity, Map, World};
 use crate::{Fault, Handle};
 
 #[derive(Clone, Default)]
@@ -64,7 +64,7 @@ impl World {
         }
         let mut labels = MultiMap::default();
         for object in self.joined() {
-            labels.insert(self.view().read(object, FieldId::LABEL)?.text(), object);
+            labels.insert(Datum::read(&self.view(), object, FieldId::LABEL)?.text(), object);
         }
         Ok(self.look_ups.labels.get_or_init(|| labels).get(label).collect())
     }
@@ -112,7 +112,7 @@ impl World {
     #[inline]
     fn update_labels(&mut self, object: Handle, update: impl FnOnce(&mut MultiMap, &str, Handle)) {
         if self.look_ups.labels.get().is_some()
-            && let Ok(label) = self.view().read(object, FieldId::LABEL)
+            && let Ok(label) = Datum::read(&self.view(), object, FieldId::LABEL)
             && let Some(labels) = self.look_ups.labels.get_mut()
         {
             update(labels, label.text(), object);

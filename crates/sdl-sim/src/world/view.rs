@@ -94,7 +94,7 @@ impl<'a> View<'a> {
         for (name, &field) in &registry.schema(ty).visible {
             let placed = registry.placed(field);
             if !matches!(placed.storage, Storage::Getter | Storage::Identity(Identity::Uuid))
-                && let Ok(datum) = self.read(object, field)
+                && let Ok(datum) = Datum::read(self, object, field)
             {
                 fields.insert(name.clone(), datum.to_value(placed.field.ty()));
             }
@@ -127,7 +127,7 @@ impl<'a> View<'a> {
     pub fn value(&self, object: Handle, field: &str) -> Result<Value, Fault> {
         let registry = self.world.registry();
         let id = registry.field(self.world.living_type(object, field)?, field)?;
-        Ok(self.read(object, id)?.to_value(registry.placed(id).field.ty()))
+        Ok(Datum::read(self, object, id)?.to_value(registry.placed(id).field.ty()))
     }
 
     /// The centre of a `Perceivable`.
@@ -182,51 +182,7 @@ impl<'a> View<'a> {
         if !self.world.registry().derives(self.world.living_type(object, placed.field.name())?, placed.owner) {
             return Err(format!("{} is not `Perceivable`", self.world.name(object)).into());
         }
-        self.read(object, field)
-    }
-
-    /// A field that the object's type is known to have.
-    #[doc(hidden)]
-    pub fn read(&self, object: Handle, field: FieldId) -> Result<Datum, Fault> {
-        let placed = self.world.registry().placed(field);
-        let name = placed.field.name();
-        let (table, row) = self.world.row(object).ok_or_else(|| self.world.absent(object, name))?;
-        if let Storage::Identity(identity) = placed.storage {
-            return Ok(Datum::Text(self.world.identity(object, identity)));
-        }
-        if let Some(getter) = &placed.getter {
-            return self.world.admit(&getter(self, object)?, placed.field.ty());
-        }
-        if let Some(own) = self.stepping_row(object)
-            && let Some(datum) =
-                read_column(own.words, own.data, |index| own.native?.get(own.row, index), placed, own.row)
-        {
-            return Ok(datum);
-        }
-        table.body.read(placed, row).ok_or_else(|| {
-            Fault::from(format!("`{name}` of {} cannot be read here", self.world.name(object)))
-                .hint("native code reads its own fields through `self`, and declares what a step `reads` of others")
-        })
-    }
-
-    /// Reads a field for a change that builds on its value, such as `+=`.
-    ///
-    /// Of an input it gives what was assigned, without what its connections add, which would else be counted twice.
-    #[doc(hidden)]
-    pub fn read_assigned(&self, object: Handle, field: FieldId) -> Result<Datum, Fault> {
-        let placed = self.world.registry().placed(field);
-        let (Some(Role::Input), Storage::Native(index)) = (placed.field.role(), placed.storage) else {
-            return self.read(object, field);
-        };
-        let (table, row) = self.world.row(object).ok_or_else(|| self.world.absent(object, placed.field.name()))?;
-        let assigned = match self.stepping_row(object) {
-            Some(own) => own.native.and_then(|rows| rows.get_assigned(own.row, index as usize)),
-            None => table.body.native.as_ref().and_then(|store| store.get_assigned(row, index as usize)),
-        };
-        match assigned {
-            Some(value) => self.world.admit(&value, placed.field.ty()),
-            None => self.read(object, field),
-        }
+        Datum::read(self, object, field)
     }
 
     /// The row of an object, if it is the one that is stepping.
@@ -234,10 +190,55 @@ impl<'a> View<'a> {
     fn stepping_row(&self, object: Handle) -> Option<SteppingRow<'a>> {
         self.own.filter(|own| own.handle == object)
     }
+}
 
-    #[doc(hidden)]
-    #[inline]
-    pub fn engine(&self) -> &'a World {
-        self.world
+impl Datum {
+    /// A field that the object's type is known to have.
+    pub fn read(view: &View, object: Handle, field: FieldId) -> Result<Self, Fault> {
+        let placed = view.world.registry().placed(field);
+        let name = placed.field.name();
+        let (table, row) = view.world.row(object).ok_or_else(|| view.world.absent(object, name))?;
+        if let Storage::Identity(identity) = placed.storage {
+            return Ok(Datum::Text(view.world.identity(object, identity)));
+        }
+        if let Some(getter) = &placed.getter {
+            return view.world.admit(&getter(view, object)?, placed.field.ty());
+        }
+        if let Some(own) = view.stepping_row(object)
+            && let Some(datum) =
+                read_column(own.words, own.data, |index| own.native?.get(own.row, index), placed, own.row)
+        {
+            return Ok(datum);
+        }
+        table.body.read(placed, row).ok_or_else(|| {
+            Fault::from(format!("`{name}` of {} cannot be read here", view.world.name(object)))
+                .hint("native code reads its own fields through `self`, and declares what a step `reads` of others")
+        })
+    }
+
+    /// Reads a field for a change that builds on its value, such as `+=`.
+    ///
+    /// Of an input it gives what was assigned, without what its connections add, which would else be counted twice.
+    pub fn read_assigned(view: &View, object: Handle, field: FieldId) -> Result<Self, Fault> {
+        let placed = view.world.registry().placed(field);
+        let (Some(Role::Input), Storage::Native(index)) = (placed.field.role(), placed.storage) else {
+            return Self::read(view, object, field);
+        };
+        let (table, row) = view.world.row(object).ok_or_else(|| view.world.absent(object, placed.field.name()))?;
+        let assigned = match view.stepping_row(object) {
+            Some(own) => own.native.and_then(|rows| rows.get_assigned(own.row, index as usize)),
+            None => table.body.native.as_ref().and_then(|store| store.get_assigned(row, index as usize)),
+        };
+        match assigned {
+            Some(value) => view.world.admit(&value, placed.field.ty()),
+            None => Self::read(view, object, field),
+        }
+    }
+}
+
+impl World {
+    /// The world that a view shows.
+    pub fn of<'a>(view: &View<'a>) -> &'a Self {
+        view.world
     }
 }

@@ -30,12 +30,12 @@ impl World {
     pub fn write(&mut self, object: Handle, field: FieldId, datum: Datum) -> Result<(), Fault> {
         let placed = self.registry.placed(field);
         let ty = self.living_type(object, placed.field.name())?;
-        placed.field.check(&datum).map_err(|fault| self.concerning(object, &fault))?;
+        datum.check(&placed.field).map_err(|fault| self.concerning(object, &fault))?;
         // A native struct is told of writes to its own fields and to its bases', but not to those that scripts add.
         let is_told = self.registry.schema(ty).native.is_some()
             && (placed.owner <= TypeId::PERCEIVABLE || !placed.is_column())
             && !self.pending.contains(&object);
-        let old = if is_told { self.view().read_assigned(object, field).ok() } else { None };
+        let old = if is_told { Datum::read_assigned(&self.view(), object, field).ok() } else { None };
         self.store(object, field, datum)?;
         match old {
             Some(old) => self.tell(Write { object, field, old }),
@@ -93,7 +93,7 @@ impl World {
             return Err("only a `Perceivable` has a place".into());
         }
         if numbers.iter().any(|number| number.is_nan()) {
-            return Err(self.registry.placed(FieldId::POSITION).field.nan_fault());
+            return Err(Datum::nan_fault(&self.registry.placed(FieldId::POSITION).field));
         }
         if let Some((table, row)) = self.row_mut(object) {
             table.spatial_index.note_move(object);

@@ -3,6 +3,12 @@
 mod publish;
 mod receive;
 
-pub use crate::pdu::split;
-pub use publish::publish;
-pub use receive::receive;
+use sdl::Channel;
+
+pub const CHANNEL_NAME: &str = "dis";
+
+pub const CHANNEL: Channel = Channel {
+    split: |datagram| crate::pdu::split(datagram).collect(),
+    receive: receive::receive,
+    publish: publish::publish,
+};

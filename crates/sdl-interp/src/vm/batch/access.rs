@@ -128,7 +128,7 @@ impl<'a> Batch<'a> {
             (Guard::NotNan, _) => _ = self.each(&value, &mut path.mask, |word| (!is_nan(word)).then_some(word)),
             (Guard::Domain, _) => {
                 let field = &self.world.registry().placed(field).field;
-                self.each(&value, &mut path.mask, |word| field.check(&Datum::Word(word)).ok().map(|()| word));
+                self.each(&value, &mut path.mask, |word| Datum::Word(word).check(field).ok().map(|()| word));
             }
         }
         // The columns are written back one by one, so a value that still refers to another column must be copied now.

@@ -1,0 +1,68 @@
+//! The files that a run reads, which a host must not write its outputs over.
+
+use std::path::PathBuf;
+
+use sdl_interp::SAVED_HEADER;
+
+use crate::{Program, Run};
+
+/// A file that a program or a run reads.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct InputFile {
+    /// It may be relative to the working directory.
+    pub path: PathBuf,
+    /// What it is to the run.
+    pub kind: InputFileKind,
+}
+
+/// What a file is to the run that reads it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum InputFileKind {
+    /// The scenario, or a file that it uses.
+    Script,
+    /// An order of battle that has not run to its end, so that some of its objects may be missing.
+    UnloadedOrderOfBattle,
+    /// An order of battle that has run to its end.
+    OrderOfBattle,
+    /// A model library.
+    Library,
+    /// A file that an object reads, such as a map.
+    Data,
+}
+
+impl Program {
+    /// Its scripts, its libraries, and the data files that it names in constants.
+    pub fn input_files(&self) -> Vec<InputFile> {
+        let mut files = Vec::new();
+        for source in self.compiled.sources.all().filter(|source| !source.is_imported()) {
+            let is_saved = source.text.trim_start_matches('\u{feff}').starts_with(SAVED_HEADER);
+            let kind = if is_saved { InputFileKind::UnloadedOrderOfBattle } else { InputFileKind::Script };
+            files.push(InputFile { path: source.identity.as_str().into(), kind });
+        }
+        for library in &self.compiled.registry.libraries.loaded {
+            files.push(InputFile { path: library.file.path.clone(), kind: InputFileKind::Library });
+        }
+        files.extend(self.compiled.data_files().map(|path| self.data_file(path)));
+        files
+    }
+
+    pub(crate) fn data_file(&self, path: &str) -> InputFile {
+        InputFile { path: self.folder.join(path), kind: InputFileKind::Data }
+    }
+}
+
+impl Run {
+    /// Those of its program and of its inputs, and each data file that it has read so far.
+    pub fn input_files(&self) -> Vec<InputFile> {
+        let mut files = self.program().input_files();
+        for file in &mut files {
+            if self.machine.has_loaded(&file.path.to_string_lossy()) {
+                file.kind = InputFileKind::OrderOfBattle;
+            }
+        }
+        files.extend(crate::internal::data_files(self));
+        files
+    }
+}

@@ -1,0 +1,74 @@
+//! What the project's other crates and its tests need beyond the API. `sdl-lang` does not export it.
+
+use sdl_interp::{BatchCounts, Setting};
+
+pub use crate::output::cells;
+pub use crate::output::logs::{Tables, boxed};
+pub use crate::unsaved::analyse;
+use crate::{Canceller, Error, InputFile, Params, Program, Run, Settings};
+
+/// The seed that the settings give, if they give one.
+pub fn given_seed(settings: &Settings) -> Option<i64> {
+    settings.seed
+}
+
+/// The values that the settings give to `param`s.
+pub fn given_params(settings: &Settings) -> &Params {
+    &settings.params
+}
+
+/// Refuses settings with which no run of the program could start.
+pub fn check_settings(program: &Program, settings: &Settings) -> Result<(), Error> {
+    program.check_step(settings)?;
+    for (setting, time) in [(Setting::Step, settings.step), (Setting::Duration, settings.duration)] {
+        if let Some(time) = time {
+            program.compiled.setting(setting).field.admit(&time.into())?;
+        }
+    }
+    for (name, value) in settings.params.iter() {
+        program.param(name)?.admit(value)?;
+    }
+    Ok(())
+}
+
+/// Makes a run stop when others that share this canceller do.
+pub fn share_canceller(run: &mut Run, canceller: &Canceller) {
+    run.listener.canceller = canceller.clone();
+}
+
+/// The data files that a run has read so far.
+pub fn data_files(run: &Run) -> Vec<InputFile> {
+    run.listener.data_files.all().keys().map(|path| run.program.data_file(path)).collect()
+}
+
+/// The names of the `record`s that a run may start, those in the rest of its journal included.
+pub fn record_names(run: &Run) -> Vec<String> {
+    let own = run.machine.program().records().map(|(name, _)| name.to_owned());
+    own.chain(run.listener.later_records.iter().cloned()).collect()
+}
+
+/// How much has run in batches.
+pub fn batch_counts(run: &Run) -> BatchCounts {
+    run.machine.batch_counts()
+}
+
+/// Settings for tests, which show that the way of stepping changes no result.
+pub trait TestSettings {
+    /// Runs nothing in batches.
+    #[must_use]
+    fn scalar(self) -> Self;
+
+    /// Steps the objects in an order drawn from `seed`.
+    #[must_use]
+    fn disorder(self, seed: u64) -> Self;
+}
+
+impl TestSettings for Settings {
+    fn scalar(self) -> Self {
+        Self { is_scalar: true, ..self }
+    }
+
+    fn disorder(self, seed: u64) -> Self {
+        Self { disorder: Some(seed), ..self }
+    }
+}

@@ -1,0 +1,198 @@
+//! Which values each row has.
+
+use sdl::internal::{check_settings, given_params, given_seed};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{Sweep, refusal};
+use sdl::{Domain, Error, Fault, Field, Params, Random, Type, Value};
+
+/// Of one `param` in a grid, which are all held in memory.
+const MOST_VALUES: u64 = 1_000_000;
+
+/// Below this, the rounding in a range of integers cannot hide a fraction or move a value.
+const EXACT_INTEGERS: f64 = 1e12;
+
+impl Sweep {
+    /// Takes a `param` through these values, for each row so far. Bare numbers are in SI.
+    pub fn vary<T: Into<Value>>(mut self, name: &str, values: impl IntoIterator<Item = T>) -> Result<Self, Error> {
+        let field = self.free_param(name)?;
+        let values = values.into_iter().map(|value| field.admit(&value.into())).collect::<Result<Vec<_>, _>>()?;
+        if values.is_empty() {
+            return Err(refusal(format!("`{name}` is given no values")));
+        }
+        self.varied.push((field, values));
+        self.counted()
+    }
+
+    /// The same, for `count` values that are evenly spaced from `low` to `high`, both included.
+    pub fn vary_evenly(self, name: &str, low: f64, high: f64, count: u64) -> Result<Self, Error> {
+        if !(if low == high { 1 } else { 2 }..=MOST_VALUES).contains(&count) {
+            return Err(refusal(format!(
+                "a range of `{name}` takes from 2 to {MOST_VALUES} values, and not {count}"
+            )));
+        }
+        let scale = low.abs().max(high.abs());
+        if !(high - low).is_finite() {
+            return Err(refusal(format!("a range of `{name}` needs finite ends")));
+        }
+        let inner = (1..count.saturating_sub(1)).map(|index| index as f64 / (count - 1) as f64);
+        let inner = inner.map(|share| tidied(low + (high - low) * share, scale).clamp(low.min(high), low.max(high)));
+        let numbers: Vec<f64> = [low].into_iter().chain(inner).chain((count > 1).then_some(high)).collect();
+        if *self.program.param(name)?.ty() != Type::Int {
+            return self.vary(name, numbers);
+        }
+        if scale >= EXACT_INTEGERS {
+            return Err(refusal(format!(
+                "a range of `{name}` must stay below {EXACT_INTEGERS:e}; list such values"
+            )));
+        }
+        match numbers.iter().find(|number| number.fract() != 0.0) {
+            Some(number) => {
+                Err(refusal(format!("`{name}` is an `Int`, but {count} even steps would give it {number}")))
+            }
+            None => self.vary(name, numbers.into_iter().map(|number| number as i64)),
+        }
+    }
+
+    /// Draws this many samples for each point of the grid, of every `param` that has a domain and no other value.
+    ///
+    /// They depend only on the seed of the settings, the `param`'s name and the sample's number. Each sample also has
+    /// a seed of its own, so that the script's own random numbers are sampled too.
+    pub fn samples(self, count: u64) -> Result<Self, Error> {
+        let sweep = Self { samples: Some(count), ..self };
+        if sweep.sampled().next().is_none() {
+            return Err(Fault::from("no `param` with a domain is left to sample")
+                .hint("give one a domain, as in `param gap = 5 m in 1 m..=20 m;`")
+                .into());
+        }
+        sweep
+            .sampled()
+            .filter(|field| matches!(field.domain(), Some(Domain::Range(..))))
+            .try_for_each(|field| ends(field).map(drop))?;
+        sweep.counted()
+    }
+
+    /// Runs each row with this many seeds, which count up from that of the settings or of the script.
+    pub fn seeds(self, count: u64) -> Result<Self, Error> {
+        Self { seeds: count, ..self }.counted()
+    }
+
+    /// Makes each row bisect this `param`'s range, to a millionth of its width, and hold the run on the passing side.
+    pub fn boundary(self, name: &str) -> Result<Self, Error> {
+        let field = self.free_param(name)?;
+        ends(&field).map(|_| Self { boundary: Some(field), ..self })
+    }
+
+    /// How many rows there are.
+    pub fn count(&self) -> u64 {
+        self.factors().product()
+    }
+
+    /// Refuses what would keep every row from starting, such as a `param` that has no value.
+    pub fn check(&self) -> Result<(), Error> {
+        let is_missing =
+            |field: &&Field| field.is_required() && self.is_free(field) && self.sampled().all(|other| other != *field);
+        if let Some(field) = self.program.params().find(is_missing) {
+            return Err(Fault::from(format!("`{}` has no default, and is not given", field.name()))
+                .hint("set it, or vary it")
+                .into());
+        }
+        check_settings(&self.program, &self.settings)
+    }
+
+    /// The `param`s that differ from row to row, in the order of their columns.
+    pub fn params(&self) -> impl Iterator<Item = &Field> {
+        self.varied.iter().map(|(field, _)| field).chain(self.sampled()).chain(&self.boundary)
+    }
+
+    /// The seed of a row's run, given the first seed of the sweep.
+    pub(super) fn seed(&self, index: u64, first: i64) -> i64 {
+        let own_first = match self.samples {
+            // It has at most 15 digits, so that a spreadsheet keeps them all.
+            Some(samples) => (xxh3_64(format!("{first} {}", index / self.seeds % samples).as_bytes()) >> 15) as i64,
+            None => first,
+        };
+        own_first.wrapping_add_unsigned(index % self.seeds)
+    }
+
+    /// A row's values, but for that of the boundary.
+    pub(super) fn point(&self, index: u64) -> Params {
+        let rest = index / self.seeds;
+        let (sample, mut rest) = (rest % self.samples.unwrap_or(1), rest / self.samples.unwrap_or(1));
+        let mut grid = Vec::new();
+        for (field, values) in self.varied.iter().rev() {
+            grid.push((field.name(), values[(rest % values.len() as u64) as usize].clone()));
+            rest /= values.len() as u64;
+        }
+        let key = |field: &Field| {
+            xxh3_64(format!("{} {sample} {}", given_seed(&self.settings).unwrap_or(0), field.name()).as_bytes())
+        };
+        let drawn = self.sampled().map(|field| (field.name(), draw(field, &mut Random::new(key(field)))));
+        grid.into_iter().rev().chain(drawn).collect()
+    }
+
+    fn sampled(&self) -> impl Iterator<Item = &Field> {
+        self.program.params().filter(|field| self.samples.is_some() && field.domain().is_some() && self.is_free(field))
+    }
+
+    fn is_free(&self, field: &Field) -> bool {
+        let mut taken = self.varied.iter().map(|(field, _)| field).chain(&self.boundary);
+        given_params(&self.settings).get(field.name()).is_none() && taken.all(|other| other != field)
+    }
+
+    fn free_param(&self, name: &str) -> Result<Field, Error> {
+        let field = Some(self.program.param(name)?).filter(|field| self.is_free(field)).cloned();
+        field.ok_or_else(|| {
+            refusal(format!(
+                "`{name}` is given values twice: it can be set, varied or searched, but only one of those"
+            ))
+        })
+    }
+
+    fn factors(&self) -> impl Iterator<Item = u64> {
+        self.varied.iter().map(|(_, values)| values.len() as u64).chain(self.samples).chain([self.seeds])
+    }
+
+    fn counted(self) -> Result<Self, Error> {
+        let rows = self.factors().try_fold(1, u64::checked_mul);
+        match rows {
+            Some(1..) => Ok(self),
+            Some(0) => Err(refusal("a sweep needs at least one sample and one seed")),
+            None => Err(refusal("this sweep has more rows than can be counted")),
+        }
+    }
+}
+
+/// Takes off what rounding has added, so that -0.1 to 0.5 has 0 and 0.3, and not 1.4e-17 and 0.30000000000000004.
+fn tidied(number: f64, scale: f64) -> f64 {
+    let exponent = format!("{scale:e}").rsplit('e').next().and_then(|digits| digits.parse().ok()).unwrap_or(0_i32);
+    let short: f64 = format!("{number:.*}", (12 - exponent).max(0) as usize).parse().unwrap_or(number);
+    if (short - number).abs() <= 4.0 * f64::EPSILON * scale { short + 0.0 } else { number }
+}
+
+/// Of a `param`'s range, which must be finite.
+pub fn ends(field: &Field) -> Result<[Value; 2], Error> {
+    match field.domain() {
+        Some(Domain::Range(low, high))
+            if low.as_f64().zip(high.as_f64()).is_some_and(|(low, high)| (high - low).is_finite()) =>
+        {
+            Ok([low.clone(), high.clone()])
+        }
+        _ => Err(Fault::from(format!("`{}` needs a finite range for this", field.name()))
+            .hint("give it a domain, as in `in 1 m..=20 m`")
+            .into()),
+    }
+}
+
+fn draw(field: &Field, random: &mut Random) -> Value {
+    match field.domain() {
+        Some(Domain::Choices(choices)) => choices[random.index(choices.len())].clone(),
+        Some(&Domain::Range(Value::Int(low), Value::Int(high))) => {
+            Value::Int(low.wrapping_add(random.index(high.abs_diff(low).saturating_add(1) as usize) as i64))
+        }
+        Some(Domain::Range(low, high)) => field
+            .admit(&random.uniform(low.as_f64().unwrap_or(0.0), high.as_f64().unwrap_or(0.0)).into())
+            .unwrap_or_default(),
+        _ => Value::None,
+    }
+}

@@ -1,0 +1,130 @@
+//! One run of a sweep, and what is kept of it.
+
+use std::sync::mpsc::{channel, sync_channel};
+
+use super::Sweep;
+use sdl::internal::cells::columns;
+use sdl::internal::{data_files, given_seed, share_canceller};
+use sdl::{
+    Diagnostic, Ending, Error, Event, InputFile, Params, Record, Run, Settings, Severity, Status, Value, Verdict,
+};
+
+/// One row of a sweep.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Row {
+    /// Its place in the sweep, from 0.
+    pub index: u64,
+    /// The values of the varied `param`s in its run. Of a boundary that was not found, this is the end that was run.
+    pub params: Params,
+    /// The seed of its run.
+    pub seed: i64,
+    /// What its run came to. An error in one run ends no other.
+    pub verdict: Verdict,
+    /// The first error, or else the first failure.
+    pub message: String,
+    /// The first few warnings of its run.
+    pub warnings: Vec<Diagnostic>,
+    /// The data files that its run has read.
+    pub data_files: Vec<InputFile>,
+    /// Those that have a sample.
+    pub records: Vec<Record>,
+    /// Whether a boundary was searched for and found.
+    pub is_on_the_boundary: bool,
+    /// Each with its table, and its columns from `time` on.
+    pub(super) logs: Vec<(String, Vec<(String, Value)>)>,
+    pub(super) is_cut_short: bool,
+}
+
+/// More would only repeat each other.
+const MOST_WARNINGS: usize = 5;
+
+impl Sweep {
+    /// Runs one row, on this thread.
+    pub fn row(&self, index: u64) -> Row {
+        let params = self.point(index);
+        match &self.boundary {
+            Some(field) => super::boundary::search(field, |value| {
+                let params = params.iter().map(|(name, value)| (name, value.clone())).chain([(field.name(), value)]);
+                self.one_run(index, params.collect())
+            }),
+            None => self.one_run(index, params),
+        }
+    }
+
+    fn one_run(&self, index: u64, params: Params) -> Row {
+        let mut settings = self.settings.clone();
+        for (name, value) in params.iter() {
+            settings = settings.param(name, value.clone());
+        }
+        let mut row = Row {
+            index,
+            params,
+            seed: self.seed(index, given_seed(&self.settings).unwrap_or(0)),
+            verdict: Verdict::Error,
+            message: String::new(),
+            warnings: Vec::new(),
+            data_files: Vec::new(),
+            records: Vec::new(),
+            is_on_the_boundary: false,
+            logs: Vec::new(),
+            is_cut_short: false,
+        };
+        match self.prepare(settings, index) {
+            Ok(run) => self.finish(run, &mut row),
+            Err(refusal) => row.message = refusal.diagnostics().first().map_or("", Diagnostic::message).into(),
+        }
+        row
+    }
+
+    /// A script may work its seed out from its `param`s, so only a run can tell it.
+    fn prepare(&self, settings: Settings, index: u64) -> Result<Run, Error> {
+        let run = self.program.prepare(settings.clone())?;
+        let first = run.world().setting::<i64>("seed")?;
+        let seed = self.seed(index, first);
+        if seed == first { Ok(run) } else { self.program.prepare(settings.seed(seed)) }
+    }
+
+    fn finish(&self, mut run: Run, row: &mut Row) {
+        let (problem_sender, problems) = channel();
+        let (warning_sender, warnings) = sync_channel(MOST_WARNINGS);
+        let (log_sender, logs) = channel();
+        share_canceller(&mut run, &self.canceller);
+        run.on_print(|_| ());
+
+        // The last message that is sent is the first error, or else the first failure.
+        let mut worst = Verdict::Pass;
+        run.on_report(move |diagnostic| {
+            let verdict = match diagnostic.severity() {
+                Severity::Error => Verdict::Error,
+                Severity::Failure => Verdict::Fail,
+                _ => {
+                    _ = warning_sender.try_send(diagnostic.clone());
+                    return;
+                }
+            };
+            if verdict > worst {
+                worst = verdict;
+                _ = problem_sender.send(diagnostic.message().to_owned());
+            }
+        });
+        if self.keeps_logs {
+            run.subscribe(move |world, event| {
+                if let Event::Logged { table, row, .. } = *event {
+                    _ = log_sender.send((table.to_owned(), columns(row, world)));
+                }
+            });
+        }
+
+        // An error was reported when it happened.
+        _ = run.finish();
+        row.verdict = run.verdict();
+        row.records = run.summary().records;
+        row.logs = logs.try_iter().collect();
+        row.warnings = warnings.try_iter().collect();
+        row.data_files = data_files(&run);
+        row.message = problems.try_iter().last().unwrap_or_default();
+        row.seed = run.world().setting("seed").unwrap_or(row.seed);
+        row.is_cut_short = run.status() == Status::Ended(Ending::Interrupted);
+    }
+}
