@@ -1,10 +1,10 @@
 //! Batches and threads give exactly what the scalar machine gives.
 
-use sdl_host::internal::TestSettings;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::TestRunner;
 use sdl::{Engine, Program, Settings};
+use sdl_host::internal::TestSettings;
 use sdl_interp::BatchCounts;
 use std::cell::Cell;
 

@@ -1,7 +1,7 @@
 //! Each limit, lowered, at its edge and just past it.
 
-use sdl_host::internal::TestSettings;
 use sdl::{Engine, Limits};
+use sdl_host::internal::TestSettings;
 
 use crate::harness::{self, try_output};
 

@@ -1,9 +1,9 @@
 //! The order in which objects are stepped changes nothing that can be seen.
 
-use sdl_host::internal::TestSettings;
 use proptest::prelude::*;
 use proptest::sample::select;
 use sdl::Settings;
+use sdl_host::internal::TestSettings;
 use sdl_tests::repository;
 
 use crate::harness::{engine, history, seeded};

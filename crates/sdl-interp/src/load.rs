@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use ecow::{EcoString, eco_format};
 use sdl_sim::engine::{ImportRequest, Registry, Set};
-use sdl_sim::{Fault, Import, Params};
+use sdl_sim::{Fault, Params};
 use sdl_syntax::tree::{Expr, ExprKind, Item, Name, NamedArgument, Statement, StatementKind};
 use sdl_syntax::{Diagnostic, FileId, RESERVED_WORDS, Severity, Span};
 

@@ -32,7 +32,7 @@ impl Case {
         match self.verdict {
             Verdict::Pass => None,
             Verdict::Fail => Some("failure"),
-            Verdict::Error | Verdict::Interrupted => Some("error"),
+            _ => Some("error"),
         }
     }
 

@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use serde_json::{Value as Json, json};
 
-use sdl::internal::cells::{number, object};
 use crate::Sink;
 use crate::junit::{Case, write_junit};
+use sdl::internal::cells::{number, object};
 use sdl::{Diagnostic, Error, Event, Run, Severity, Verdict, View, Writer};
 
 /// Raised when a key is lost, or changes its meaning. Keys may be added.
@@ -115,27 +115,27 @@ pub fn refusal_as_junit(refusal: &Error, script: &str) -> Option<String> {
 
 pub fn refusal_as_json(refusal: &Error, script: &str) -> String {
     let diagnostics = refusal.diagnostics().iter().map(|diagnostic| timed(0.0, diagnostic));
-        let report = json!({
-            "format": "sdl-report",
-            "version": VERSION,
-            "release": env!("CARGO_PKG_VERSION"),
-            "script": script,
-            "step": null,
-            "seed": null,
-            "params": {},
-            "time": 0.0,
-            "ending": "refused",
-            "verdict": Verdict::Error.to_string(),
-            "passed": 0,
-            "failed": 0,
-            "errors": errors_in(refusal).count(),
-            "digest": null,
-            "records": {},
-            "events": {},
-            "objects": {},
-            "diagnostics": diagnostics.collect::<Json>(),
-        });
-        format!("{report:#}\n")
+    let report = json!({
+        "format": "sdl-report",
+        "version": VERSION,
+        "release": env!("CARGO_PKG_VERSION"),
+        "script": script,
+        "step": null,
+        "seed": null,
+        "params": {},
+        "time": 0.0,
+        "ending": "refused",
+        "verdict": Verdict::Error.to_string(),
+        "passed": 0,
+        "failed": 0,
+        "errors": errors_in(refusal).count(),
+        "digest": null,
+        "records": {},
+        "events": {},
+        "objects": {},
+        "diagnostics": diagnostics.collect::<Json>(),
+    });
+    format!("{report:#}\n")
 }
 
 fn timed(time: f64, diagnostic: &Diagnostic) -> Json {

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use sdl_sim::engine::Map;
 use serde_json::{Value as Json, json};
 
-use sdl::internal::cells::{json, number, object};
-use crate::report::{described, heading};
 use crate::Sink;
+use crate::report::{described, heading};
+use sdl::internal::cells::{json, number, object};
 use sdl::{Event, Handle, Params, Run, View, Writer};
 
 /// Raised when a line loses a key, or a key changes its meaning. Keys and kinds of line may be added.

@@ -74,7 +74,7 @@ impl Kind {
     /// # Safety
     ///
     /// `ty` is null or as the header says, and its functions stay loaded.
-    pub(crate) unsafe fn at(ty: *const SdlType) -> Result<Self, Fault> {
+    pub unsafe fn at(ty: *const SdlType) -> Result<Self, Fault> {
         // SAFETY: the caller promises that it is as the header says.
         unsafe { Self::read(&read_structs(ty, 1)?[0]) }
     }

@@ -1,7 +1,7 @@
 //! Native commands and actions, and the tasks that wait in them.
 
 use sdl_sim::engine::{Body, Datum, Map, Request, RequestKind, Set, World};
-use sdl_sim::{Context, Fault, Handle, Ticket, Value};
+use sdl_sim::{Fault, Handle, Ticket, Value};
 
 use super::driver_call::Operands;
 use super::run_time_error::RunTimeError;
@@ -71,10 +71,10 @@ impl Driver<'_> {
 
         // The stream is copied out and back, because it may lie in the world, which the context borrows.
         let mut random = machine.random().clone();
-        let starter_of =
-            |task: Ticket| machine.tasks.tree.living_starter(TaskId(task.bits())).map(|starter| Ticket::from_bits(starter.0));
-        let mut context =
-            machine.world.context_of_call(receiver, Ticket::from_bits(task.0), &mut random, &starter_of);
+        let starter_of = |task: Ticket| {
+            machine.tasks.tree.living_starter(TaskId(task.bits())).map(|starter| Ticket::from_bits(starter.0))
+        };
+        let mut context = machine.world.context_of_call(receiver, Ticket::from_bits(task.0), &mut random, &starter_of);
         let result = body(&mut context, &Body::arguments(function, receiver.into(), &values));
         *machine.random() = random;
         let mut result = result.map_err(|fault| match receiver {

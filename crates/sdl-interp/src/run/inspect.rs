@@ -114,7 +114,7 @@ impl Machine {
                 place: self.tasks.tree.place_of(node.id, &self.program.code),
             });
         }
-        tasks.sort_by_key(|task| task.ticket.0);
+        tasks.sort_by_key(|task| task.ticket.bits());
         tasks
     }
 

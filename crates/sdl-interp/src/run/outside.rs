@@ -73,7 +73,7 @@ impl Machine {
 
     /// Lets time pass until an input has ended, and says whether it has.
     pub fn wait_for(&mut self, input: Ticket, host: &mut dyn Host) -> bool {
-        let task = TaskId(input.0);
+        let task = TaskId(input.bits());
         let clock = &self.world.clock;
         let last = clock.count().saturating_add(clock.steps_in(LONGEST_OPEN_RUN_SECONDS));
         _ = self.drive(host, |driver| {
@@ -145,17 +145,17 @@ impl Machine {
 
     /// Ends the action that a task waits in.
     pub fn complete(&mut self, task: Ticket, result: &Value, host: &mut dyn Host) -> Result<(), Fault> {
-        if !self.tasks.actions.is_waiting(TaskId(task.0)) {
+        if !self.tasks.actions.is_waiting(TaskId(task.bits())) {
             return Err("no task is waiting in an action with this ticket".into());
         }
-        self.finish_action(TaskId(task.0), Some(result))?;
+        self.finish_action(TaskId(task.bits()), Some(result))?;
         self.reopen(host, |_| Ok(()));
         Ok(())
     }
 
     pub fn cancel_task(&mut self, task: Ticket, host: &mut dyn Host) {
         self.reopen(host, |driver| {
-            driver.machine.abort_task(TaskId(task.0));
+            driver.machine.abort_task(TaskId(task.bits()));
             Ok(())
         });
     }

@@ -69,8 +69,8 @@ impl Driver<'_> {
             RequestKind::EndPlans => self.machine.end_plans(by),
             RequestKind::Print(line) => self.notify(Event::Print(&line, span)),
             RequestKind::Log(table, row) => self.notify(Event::Log(&table, &row)),
-            RequestKind::Finish(ticket, result) => self.machine.finish_action(TaskId(ticket.0), Some(&result))?,
-            RequestKind::Fail(ticket, fault) => self.machine.fail_action(TaskId(ticket.0), fault)?,
+            RequestKind::Finish(ticket, result) => self.machine.finish_action(TaskId(ticket.bits()), Some(&result))?,
+            RequestKind::Fail(ticket, fault) => self.machine.fail_action(TaskId(ticket.bits()), fault)?,
             RequestKind::Warn(fault) => {
                 let fault = if by == Handle::NONE { fault } else { self.machine.world.concerning(by, &fault) };
                 self.send_diagnostic(Diagnostic { severity: Severity::Warning, ..RunTimeError::from(fault).into() });

@@ -9,8 +9,8 @@ use std::io::{self, Write};
 use serde_json::{Value as Json, json};
 
 use crate::Sink;
-use sdl::{Event, Run, View, Writer};
 use moments::Moments;
+use sdl::{Event, Run, View, Writer};
 use series::Series;
 use tracks::Tracks;
 

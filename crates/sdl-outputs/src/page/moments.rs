@@ -30,7 +30,7 @@ struct Kind {
 impl Moments {
     pub fn add(&mut self, world: &View, event: &Event) {
         let (kind, text, objects, place) = match event {
-            Event::Printed { line, place } => ("print".into(), clipped(line), &[][..], place.as_ref()),
+            Event::Printed { line, place, .. } => ("print".into(), clipped(line), &[][..], place.as_ref()),
             Event::Reported(diagnostic) => {
                 let text = [Some(diagnostic.message()), diagnostic.label()]
                     .into_iter()
@@ -39,7 +39,7 @@ impl Moments {
                     .join(": ");
                 (diagnostic.severity().to_string(), clipped(&text), &[][..], diagnostic.place())
             }
-            Event::Happened { kind, objects } => {
+            Event::Happened { kind, objects, .. } => {
                 let names: Vec<_> = objects.iter().map(|&object| world.name(object)).collect();
                 ((*kind).to_owned(), clipped(&names.join(" and ")), *objects, None)
             }
@@ -47,9 +47,11 @@ impl Moments {
         };
         let count = self.kinds.entry(kind.clone()).or_default();
         if count.kept == MOST_OF_A_KIND || count.bytes > MOST_BYTES_OF_A_KIND {
-            return count.left_out += 1;
+            count.left_out += 1;
+            return;
         }
-        (count.kept, count.bytes) = (count.kept + 1, count.bytes + text.len());
+        count.kept += 1;
+        count.bytes += text.len();
         let source =
             place.map(|place: &Place| self.sources.insert_full((place.to_string(), clipped(place.line().trim()))).0);
         let objects: Json = objects.iter().map(|object| object.number()).collect();

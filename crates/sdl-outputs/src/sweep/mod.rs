@@ -9,9 +9,9 @@ use std::ops::ControlFlow;
 use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
+pub use row::Row;
 use sdl::internal::given_params;
 use sdl::{Canceller, Domain, Error, Fault, Field, Program, Settings, Value};
-pub use row::Row;
 pub use table::Table;
 
 /// More than any one machine can use, and few enough to start.

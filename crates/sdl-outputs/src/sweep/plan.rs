@@ -27,9 +27,7 @@ impl Sweep {
     /// The same, for `count` values that are evenly spaced from `low` to `high`, both included.
     pub fn vary_evenly(self, name: &str, low: f64, high: f64, count: u64) -> Result<Self, Error> {
         if !(if low == high { 1 } else { 2 }..=MOST_VALUES).contains(&count) {
-            return Err(refusal(format!(
-                "a range of `{name}` takes from 2 to {MOST_VALUES} values, and not {count}"
-            )));
+            return Err(refusal(format!("a range of `{name}` takes from 2 to {MOST_VALUES} values, and not {count}")));
         }
         let scale = low.abs().max(high.abs());
         if !(high - low).is_finite() {
@@ -42,9 +40,7 @@ impl Sweep {
             return self.vary(name, numbers);
         }
         if scale >= EXACT_INTEGERS {
-            return Err(refusal(format!(
-                "a range of `{name}` must stay below {EXACT_INTEGERS:e}; list such values"
-            )));
+            return Err(refusal(format!("a range of `{name}` must stay below {EXACT_INTEGERS:e}; list such values")));
         }
         match numbers.iter().find(|number| number.fract() != 0.0) {
             Some(number) => {
@@ -143,9 +139,7 @@ impl Sweep {
     fn free_param(&self, name: &str) -> Result<Field, Error> {
         let field = Some(self.program.param(name)?).filter(|field| self.is_free(field)).cloned();
         field.ok_or_else(|| {
-            refusal(format!(
-                "`{name}` is given values twice: it can be set, varied or searched, but only one of those"
-            ))
+            refusal(format!("`{name}` is given values twice: it can be set, varied or searched, but only one of those"))
         })
     }
 
