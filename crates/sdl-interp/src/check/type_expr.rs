@@ -17,7 +17,7 @@ const UNIT_SPELLINGS: [(&[&str], &str); 9] = [
     (&["sec", "secs", "second", "seconds"], "s"),
     (&["mins", "minute", "minutes"], "min"),
     (&["hr", "hour", "hours"], "h"),
-    (&["budget", "meters", "metre", "metres"], "m"),
+    (&["meter", "meters", "metre", "metres"], "m"),
     (&["degree", "degrees"], "deg"),
     (&["kt", "kts", "knots"], "kn"),
     (&["mpss", "mps2"], "m/s^2"),
