@@ -8,7 +8,7 @@ use quote::quote;
 use syn::{DeriveInput, LitStr, parse_macro_input};
 
 /// Makes a struct an object type. The trait of the same name lists the attributes.
-#[proc_macro_derive(Object, attributes(object, param, field))]
+#[proc_macro_derive(Object, attributes(object, param, field, part))]
 pub fn derive_object(input: TokenStream) -> TokenStream {
     object(&parse_macro_input!(input)).unwrap_or_else(syn::Error::into_compile_error).into()
 }
@@ -46,9 +46,21 @@ fn object_options(input: &DeriveInput) -> syn::Result<ObjectOptions> {
 fn object(input: &DeriveInput) -> syn::Result<proc_macro2::TokenStream> {
     let ObjectOptions { name, base } = object_options(input)?;
     let members = Member::all(input, Role::Private)?;
-    let (private, published): (Vec<_>, Vec<_>) = members.iter().partition(|member| member.role == Role::Private);
-    let has_private_fields = !private.is_empty();
-    let private: Vec<_> = private.iter().map(|member| &member.ident).collect();
+    let with_role = |roles: &[Role]| members.iter().filter(|member| roles.contains(&member.role)).collect::<Vec<_>>();
+    let published = with_role(&[Role::Param, Role::Field]);
+    let private: Vec<_> = with_role(&[Role::Private]).iter().map(|member| &member.ident).collect();
+    let parts: Vec<_> = with_role(&[Role::Part]).iter().map(|member| &member.ident).collect();
+    let part_types: Vec<_> = with_role(&[Role::Part]).iter().map(|member| &member.ty).collect();
+    // The fields of each part are numbered after the struct's own, and after those of the earlier parts.
+    let own_count = published.len();
+    let first_of_part = |index: usize| {
+        let earlier = &part_types[..index];
+        quote!((#own_count #(+ <#earlier as ::sdl::Object>::FIELDS)*))
+    };
+    let part_starts: Vec<_> = (0..parts.len()).map(first_of_part).collect();
+    let part_ends: Vec<_> = (1..=parts.len()).map(first_of_part).collect();
+    let field_count = first_of_part(parts.len());
+    let has_private_fields = !private.is_empty() || !parts.is_empty();
     let types = published.iter().map(|member| &member.ty);
     let descriptions = published.iter().map(|member| member.description());
     let idents: Vec<_> = published.iter().map(|member| &member.ident).collect();
@@ -61,12 +73,14 @@ fn object(input: &DeriveInput) -> syn::Result<proc_macro2::TokenStream> {
         #[allow(unreachable_code, unused_mut, unused_variables)]
         impl #generics ::sdl::Object for #ident #type_generics #bounds {
             const HAS_PRIVATE_FIELDS: bool = #has_private_fields;
+            const FIELDS: usize = #field_count;
             const WORDS: usize = 0 #(+ <#types as ::sdl::Data>::WORDS)*;
 
             #[inline(always)]
             fn unpack(mut words: &[f64]) -> ::core::option::Option<Self> {
                 ::core::option::Option::Some(Self {
                     #(#idents: ::sdl::Data::unpack(&mut words)?,)*
+                    #(#parts: ::core::option::Option::<#part_types>::None?,)*
                     #(#private: ::core::default::Default::default(),)*
                 })
             }
@@ -78,12 +92,18 @@ fn object(input: &DeriveInput) -> syn::Result<proc_macro2::TokenStream> {
             }
 
             fn derived() -> ::core::result::Result<::sdl::ObjectType, ::sdl::Fault> {
-                ::core::result::Result::Ok(::sdl::ObjectType::new(#name).doc(#doc).base(#base) #(.field(#descriptions))*)
+                let mut ty = ::sdl::ObjectType::new(#name).doc(#doc).base(#base) #(.field(#descriptions))*;
+                #(for field in <#part_types as ::sdl::Object>::derived()?.parts().3 {
+                    ty = ty.field(::core::clone::Clone::clone(field));
+                })*
+                ::core::result::Result::Ok(ty)
             }
 
             fn build(value_of: &dyn Fn(usize) -> ::sdl::Value) -> ::core::result::Result<Self, usize> {
                 ::core::result::Result::Ok(Self {
                     #(#idents: ::sdl::Data::from_value(value_of(#indices)).ok_or(#indices)?,)*
+                    #(#parts: ::sdl::Object::build(&|field| value_of(#part_starts + field))
+                        .map_err(|field| #part_starts + field)?,)*
                     #(#private: ::core::default::Default::default(),)*
                 })
             }
@@ -91,6 +111,7 @@ fn object(input: &DeriveInput) -> syn::Result<proc_macro2::TokenStream> {
             fn get(&self, field: usize) -> ::sdl::Value {
                 match field {
                     #(#indices => ::sdl::Data::to_value(&self.#idents),)*
+                    #(_ if field < #part_ends => ::sdl::Object::get(&self.#parts, field - #part_starts),)*
                     _ => ::sdl::Value::None,
                 }
             }
@@ -98,6 +119,7 @@ fn object(input: &DeriveInput) -> syn::Result<proc_macro2::TokenStream> {
             fn set(&mut self, field: usize, value: ::sdl::Value) -> ::core::option::Option<()> {
                 match field {
                     #(#indices => self.#idents = ::sdl::Data::from_value(value)?,)*
+                    #(_ if field < #part_ends => ::sdl::Object::set(&mut self.#parts, field - #part_starts, value)?,)*
                     _ => return ::core::option::Option::None,
                 }
                 ::core::option::Option::Some(())

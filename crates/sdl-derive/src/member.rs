@@ -20,6 +20,8 @@ pub struct Member {
 pub enum Role {
     Param,
     Field,
+    /// A struct whose published fields count as those of the outer one.
+    Part,
     Private,
 }
 
@@ -48,6 +50,7 @@ impl Member {
             let role = match attribute.path() {
                 path if path.is_ident("param") => Role::Param,
                 path if path.is_ident("field") => Role::Field,
+                path if path.is_ident("part") => Role::Part,
                 _ => continue,
             };
             if is_marked && role != member.role {
@@ -109,7 +112,7 @@ impl Member {
         let ty = quote!(<#ty as ::sdl::Data>::ty()?);
         let field = match self.role {
             Role::Field => quote!(::sdl::Field::state(#name, #ty).read_only()),
-            Role::Param | Role::Private => quote!(::sdl::Field::param(#name, #ty)),
+            Role::Param | Role::Part | Role::Private => quote!(::sdl::Field::param(#name, #ty)),
         };
         quote!(#field.doc(#doc) #type_calls #value_calls)
     }

@@ -37,6 +37,7 @@ pub use schema::port::{Port, Role, Wiring};
 pub use schema::shape::{Outline, Shape};
 pub use sdl_derive::{Data, Object};
 pub use world::handle::Handle;
+pub use world::trail::Move;
 pub use world::view::View;
 
 /// What the interpreter needs to drive a world. Models need none of it.

@@ -4,16 +4,21 @@
 
 extern crate sdl_sim as sdl;
 
+mod contact;
 mod mechanical_bull;
-mod outline;
+mod rectangle;
 mod resource;
+mod sensing;
+mod sight;
 mod simple_entity;
 
+pub use contact::{MovingBox, wrapped};
+pub use rectangle::{Rectangle, direction, in_plan, left_of};
 use sdl::{Fault, Installer};
 
 pub fn install(installer: &mut Installer) -> Result<(), Fault> {
     installer.register::<simple_entity::SimpleEntity>()?;
     installer.register::<mechanical_bull::MechanicalBull>()?;
     installer.register::<resource::Resource>()?;
-    installer.register_functions(outline::functions())
+    installer.register_functions(sensing::functions())
 }

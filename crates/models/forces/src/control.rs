@@ -20,7 +20,7 @@ impl Behavior for Waypoint {
     const STEPS: bool = false;
 
     fn describe(ty: ObjectType) -> Result<ObjectType, Fault> {
-        Ok(with_global_id(ty))
+        Ok(with_global_id(ty).preset("solid", false))
     }
 
     fn init(&mut self, context: &mut Context) -> Result<(), Fault> {

@@ -87,6 +87,18 @@ pub struct Native {
     pub function: usize,
     /// Whether the first operand is a receiver.
     pub is_method: bool,
+    /// A bit for each parameter with a computed default that the call leaves out.
+    pub left_out: u64,
+}
+
+impl Native {
+    pub fn new(function: usize, is_method: bool) -> Self {
+        Self { function, is_method, left_out: 0 }
+    }
+
+    pub fn leaves_out(self, parameter: usize) -> bool {
+        self.left_out.checked_shr(parameter as u32).is_some_and(|bits| bits & 1 == 1)
+    }
 }
 
 /// One `Op::CallDriver`, and how many registers its operands take.

@@ -43,7 +43,7 @@ impl Checker<'_> {
             return self.invoke(Target::Function(function), None, name, arguments, span);
         }
         if let Some(&function) = self.registry.functions().get(&name.text) {
-            return self.invoke(Target::Native(Native { function, is_method: false }), None, name, arguments, span);
+            return self.invoke(Target::Native(Native::new(function, false)), None, name, arguments, span);
         }
         if let Some(builtin) = builtins::function(&name.text, arguments.len()) {
             return self.builtin_function(builtin, name, arguments, span);
@@ -120,7 +120,7 @@ impl Checker<'_> {
             return Some(Target::Method(ty, slot as u16));
         }
         let &function = self.registry.schema(ty).methods.get(name)?;
-        Some(Target::Native(Native { function, is_method: true }))
+        Some(Target::Native(Native::new(function, true)))
     }
 
     pub(super) fn method_names(&self, ty: TypeId) -> impl Iterator<Item = &str> {
@@ -172,8 +172,12 @@ impl Checker<'_> {
     ) -> Expr {
         let (parameters, result) = self.signature_of(target);
         let mut operands = Vec::from_iter(receiver);
+        let mut left_out = 0;
         for (index, parameter) in parameters.iter().enumerate() {
             let value = given.iter().position(|given| given.place == index).map(|at| given.swap_remove(at).value);
+            if value.is_none() && parameter.computation().is_some() {
+                left_out |= 1_u64.checked_shl(index as u32).unwrap_or(0);
+            }
             let is_given = Expr::word(u64::from(value.is_some()), Type::Bool, span);
             operands.push(value.unwrap_or_else(|| default_of(parameter, span)));
             // A script's function computes its defaults itself, so it is told which arguments are given.
@@ -191,7 +195,7 @@ impl Checker<'_> {
                 summary.call(Callee::Method(ty, slot), is_on_self, name);
                 Kind::CallMethod { slot, name: name.text.clone(), arguments: operands }
             }
-            Target::Native(native) => self.native_call(native, operands, name),
+            Target::Native(native) => self.native_call(Native { left_out, ..native }, operands, name),
         };
         Expr::new(kind, result, span)
     }
@@ -261,7 +265,24 @@ impl Checker<'_> {
                 return None;
             }
         }
+        if let Target::Native(native) = target {
+            self.check_alternatives(native, callee, &given)?;
+        }
         Some(given)
+    }
+
+    fn check_alternatives(&mut self, native: Native, callee: &Name, given: &[Given]) -> Option<()> {
+        let function = self.registry.function(native.function);
+        let name_of = |given: &Given| function.parameters()[given.place].name();
+        for names in Body::alternatives(function) {
+            let mut among = given.iter().filter(|given| names.iter().any(|name| name == name_of(given)));
+            if let (Some(first), Some(second)) = (among.next(), among.next()) {
+                let message = format!("`{}` takes `{}` or `{}`, not both", callee.text, name_of(first), name_of(second));
+                self.report(Diagnostic::error(second.value.span, message));
+                return None;
+            }
+        }
+        Some(())
     }
 
     /// Finds the index of an argument's parameter. The error is `None` if it follows from another.

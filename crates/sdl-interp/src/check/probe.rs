@@ -225,7 +225,7 @@ impl Checker<'_> {
         let (kind, id) = match target {
             Target::Function(id) => (MeaningKind::Function, id),
             Target::Method(ty, slot) => (MeaningKind::Method, self.symbols.types[&ty].methods[usize::from(slot)]),
-            Target::Native(Native { function, is_method }) => {
+            Target::Native(Native { function, is_method, .. }) => {
                 let own = self.registry.function(function);
                 return Meaning {
                     name: own.name().into(),
@@ -286,7 +286,7 @@ impl Checker<'_> {
             meanings.push(self.function_meaning(Target::Function(function)));
         }
         for &function in self.registry.functions().values() {
-            meanings.push(self.function_meaning(Target::Native(Native { function, is_method: false })));
+            meanings.push(self.function_meaning(Target::Native(Native::new(function, false))));
         }
         meanings.extend(builtins::functions().map(Meaning::of_builtin));
         meanings.extend(self.object_types());

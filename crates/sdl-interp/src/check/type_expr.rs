@@ -61,10 +61,14 @@ impl Checker<'_> {
             self.probe_meaning(name.span, |checker| checker.type_meaning(id));
             return self.registry.type_of(id);
         }
+        if let Some(record) = self.registry.records.get(&name.text) {
+            return record.clone();
+        }
         if let Ok(unit) = Unit::parse(&name.text) {
             return Type::Number(unit.dimension);
         }
-        let known = BUILT_IN_TYPES.into_iter().chain(self.registry.type_names());
+        let records = self.registry.records.keys().map(|name| name.as_str());
+        let known = BUILT_IN_TYPES.into_iter().chain(self.registry.type_names()).chain(records);
         let error = self.unknown(name, format!("there is no type `{}`", name.text), known);
         let hint =
             "the types are `Int`, `Float`, `Bool`, `String`, `Vec`, `Task`, object types, and units such as `m/s`";

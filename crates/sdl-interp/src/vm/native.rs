@@ -20,7 +20,12 @@ impl NativeArguments {
             world.living_type(receiver, function.name())?;
         }
         let mut values = Vec::with_capacity(function.parameters().len());
-        for (parameter, datum) in function.parameters().iter().zip(&operands[usize::from(native.is_method)..]) {
+        let arguments = function.parameters().iter().zip(&operands[usize::from(native.is_method)..]);
+        for (index, (parameter, datum)) in arguments.enumerate() {
+            if native.leaves_out(index) {
+                values.push(Value::None);
+                continue;
+            }
             datum.check_domain(parameter)?;
             values.push(datum.to_value(parameter.ty()));
         }

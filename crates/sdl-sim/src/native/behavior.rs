@@ -71,9 +71,10 @@ pub trait Behavior: Object {
 /// |---|---|
 /// | `#[param]` | a parameter, which is required unless it has a default |
 /// | `#[field]` | a read-only field |
+/// | `#[part]` | a struct that derives `Object` too, whose parameters and fields become this type's own |
 /// | neither | private: scripts, digests and saving do not see it |
 ///
-/// Both take `default = …`, `unit = "m/s"`, and for handles `of = "Vehicle"`. A parameter also takes
+/// The first two take `default = …`, `unit = "m/s"`, and for handles `of = "Vehicle"`. A parameter also takes
 /// `range = 0.0..=10.0`, `one_of = […]`, `read_only`, `file` for a path, `structural`, and `computed = "how"` for a default that
 /// `init` works out. Numbers are in SI. Doc comments become the documentation.
 ///
@@ -96,6 +97,10 @@ pub trait Object: Clone + Send + Sync + 'static {
 
     #[doc(hidden)]
     const HAS_PRIVATE_FIELDS: bool = true;
+
+    /// How many fields it publishes, with those of its parts.
+    #[doc(hidden)]
+    const FIELDS: usize = 0;
 
     /// How many 8-byte words its published fields take in a model library's object, one after the other.
     #[doc(hidden)]

@@ -100,6 +100,11 @@ impl<'a> Step<'a> {
         self.request(RequestKind::Warn(warning));
     }
 
+    /// Tells the host and the summary that something has happened.
+    pub fn announce(&mut self, kind: &'static str, objects: &[Handle]) {
+        self.request(RequestKind::Announce(kind, objects.to_vec()));
+    }
+
     /// Asks the factory for an object.
     pub fn create(&mut self, type_name: &str, params: Params) -> Result<(), Fault> {
         let ty = self.world.registry().registered(type_name)?;

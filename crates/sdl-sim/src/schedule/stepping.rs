@@ -70,6 +70,9 @@ impl World {
                 continue;
             }
             let body = take(&mut table.body);
+            if self.registry.derives(ty, TypeId::PERCEIVABLE) {
+                table.trail.begin_step(&body.words);
+            }
             table.body = take(&mut table.spare);
             table.body.words.resize(body.words.len(), Vec::new());
             table.body.data.resize(body.data.len(), Vec::new());
@@ -87,6 +90,7 @@ impl World {
             let table = &mut self.tables[ty.0 as usize];
             table.spare = std::mem::replace(&mut table.body, body);
             table.spare.clear_copies();
+            table.trail.is_stepping = false;
             table.spatial_index.invalidate();
         }
         // They are sorted by requester, so that neither the order of rows nor thread timing can reorder creations.

@@ -22,4 +22,10 @@ pub fn perceivable() -> ObjectType {
         .field(vector("position").default(Vec3::ZERO).doc("The centre of its box."))
         .field(Field::param("heading", Type::Number(Dimension::ANGLE)).default(0).doc("Anticlockwise from +x."))
         .field(vector("size").default(Vec3::new(1.0, 1.0, 1.0)).doc("Length, width and height."))
+        .field(Field::param("solid", Type::Bool).default(true).doc("Whether drivers stop for it, and it hides others."))
+        .getter(
+            Field::state("velocity", Type::Vector(Dimension::SPEED))
+                .doc("The mean over its last step, unless its type has a field of this name."),
+            |world, object| world.velocity(object),
+        )
 }

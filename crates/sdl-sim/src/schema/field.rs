@@ -23,12 +23,15 @@ pub struct Field {
     doc: EcoString,
     initial: Initial,
     domain: Option<Domain>,
+    rule: Option<Rule>,
     is_param: bool,
     is_writable: bool,
     is_file: bool,
     is_structural: bool,
     role: Option<Role>,
 }
+
+type Rule = fn(&Value) -> Result<(), Fault>;
 
 #[derive(Clone, Debug)]
 enum Initial {
@@ -47,6 +50,7 @@ impl Field {
             doc: EcoString::new(),
             initial: Initial::Missing,
             domain: None,
+            rule: None,
             is_param: true,
             is_writable: true,
             is_file: false,
@@ -112,6 +116,12 @@ impl Field {
         Self { domain: Some(Domain::Choices(choices)), ..self }
     }
 
+    /// Holds a function's parameter or a struct's field to a rule. The checker tries a constant before the run.
+    #[must_use]
+    pub fn checked_by(self, rule: fn(&Value) -> Result<(), Fault>) -> Self {
+        Self { rule: Some(rule), ..self }
+    }
+
     /// Keeps scripts and hosts from writing it once the object exists.
     #[must_use]
     pub fn read_only(self) -> Self {
@@ -119,6 +129,8 @@ impl Field {
     }
 
     /// Makes it optional, with a default that `init` works out. The documentation shows `how` in place of that default.
+    ///
+    /// A function reads such a parameter with [`Arguments::optional`](crate::Arguments::optional).
     #[must_use]
     pub fn computed(self, how: &str) -> Self {
         Self { initial: Initial::Computed(how.into()), ..self }
@@ -294,7 +306,7 @@ impl Datum {
     /// Whether an object may store this in the field.
     #[inline]
     pub fn check(&self, field: &Field) -> Result<(), Fault> {
-        if field.domain.is_none() && matches!(field.ty, Type::Int | Type::Bool | Type::String) {
+        if field.domain.is_none() && field.rule.is_none() && matches!(field.ty, Type::Int | Type::Bool | Type::String) {
             Ok(())
         } else if self.holds_nan(&field.ty) {
             Err(Self::nan_fault(field))
@@ -309,6 +321,9 @@ impl Datum {
     }
 
     pub fn check_domain(&self, field: &Field) -> Result<(), Fault> {
+        if let Some(rule) = field.rule {
+            rule(&self.to_value(&field.ty))?;
+        }
         let Some(domain) = &field.domain else { return Ok(()) };
         let value = self.to_value(&field.ty);
         if domain.contains(&value) {

@@ -24,6 +24,8 @@ pub struct Function {
     pub(crate) parameters: Vec<Field>,
     pub(crate) result: Type,
     pub(crate) reads: Vec<FieldRead>,
+    /// Sets of parameters of which a call may give only one.
+    alternatives: Vec<Vec<EcoString>>,
     body: Body,
 }
 
@@ -92,6 +94,7 @@ impl Function {
             parameters: Vec::new(),
             result: Type::Nothing,
             reads: Vec::new(),
+            alternatives: Vec::new(),
             body,
         }
     }
@@ -106,6 +109,13 @@ impl Function {
     #[must_use]
     pub fn param(mut self, parameter: Field) -> Self {
         self.parameters.push(parameter);
+        self
+    }
+
+    /// Lets a call give only one of these parameters.
+    #[must_use]
+    pub fn alternatives(mut self, names: &[&str]) -> Self {
+        self.alternatives.push(names.iter().map(|&name| name.into()).collect());
         self
     }
 
@@ -144,6 +154,9 @@ impl Function {
 
     pub(crate) fn verify(&self) -> Result<(), Fault> {
         verify_name(&self.name)?;
+        if self.parameters.iter().skip(u64::BITS as usize).any(|parameter| parameter.computation().is_some()) {
+            return Err("only its first 64 parameters can have a computed default".into());
+        }
         Field::verify_all(&self.parameters)
     }
 }
@@ -151,6 +164,11 @@ impl Function {
 impl Body {
     pub fn of(function: &Function) -> &Self {
         &function.body
+    }
+
+    /// The sets of parameters of which a call may give only one.
+    pub fn alternatives(function: &Function) -> &[Vec<EcoString>] {
+        &function.alternatives
     }
 
     /// What the body of `function` is called with.
@@ -177,6 +195,13 @@ impl Arguments<'_> {
     /// The type that the function has declared for its result.
     pub fn result(&self) -> &Type {
         &self.function.result
+    }
+
+    /// The argument for a parameter with a [computed](Field::computed) default, if the call gives one.
+    pub fn optional<T: Data>(&self, name: &str) -> Result<Option<T>, Fault> {
+        let mut arguments = self.function.parameters.iter().zip(self.values);
+        let is_left_out = arguments.any(|(parameter, value)| parameter.name() == name && *value == Value::None);
+        if is_left_out { Ok(None) } else { self.get(name).map(Some) }
     }
 
     /// The argument for the parameter with this name. A method's object is `"self"`.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::engine::{ImportRequest, Registry};
-use crate::{Behavior, Catalog, Channel, Fault, Field, Function, Import, ObjectType, Params};
+use crate::{Behavior, Catalog, Channel, Data, Fault, Field, Function, Import, ObjectType, Params};
 
 /// What a model's `install` function is given. Whatever it registers shadows an earlier item of the same name.
 pub struct Installer<'a> {
@@ -25,6 +25,12 @@ impl Installer<'_> {
     /// Adds a type that was described at run time.
     pub fn register_type(&mut self, ty: ObjectType) -> Result<(), Fault> {
         self.registry.add(ty).map(drop)
+    }
+
+    /// Lets scripts write this name for the type of a record. A script's own type of that name wins.
+    pub fn register_record<T: Data>(&mut self, name: &str) -> Result<(), Fault> {
+        self.registry.records.insert(name.into(), T::ty()?);
+        Ok(())
     }
 
     /// Adds functions and actions.

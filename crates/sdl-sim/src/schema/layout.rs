@@ -87,6 +87,8 @@ impl FieldId {
     pub const POSITION: Self = Self(4);
     pub const HEADING: Self = Self(5);
     pub const SIZE: Self = Self(6);
+    pub const SOLID: Self = Self(7);
+    pub const VELOCITY: Self = Self(8);
 }
 
 impl Placed {

@@ -108,6 +108,15 @@ impl ObjectType {
         self
     }
 
+    /// Changes the description of one of its own fields, as for a part that several types share.
+    #[must_use]
+    pub fn refine(mut self, name: &str, change: impl FnOnce(Field) -> Field) -> Self {
+        if let Some(field) = self.fields.iter_mut().find(|field| field.name() == name) {
+            *field = change(field.clone());
+        }
+        self
+    }
+
     /// Adds a read-only field that is worked out whenever it is read, as a query is. Digests leave it out.
     #[must_use]
     pub fn getter<R: Into<Value>>(

@@ -32,6 +32,8 @@ pub struct Registry {
     /// The importer for each file extension, in lower case.
     pub importers: Map<EcoString, Arc<Importer>>,
     pub channels: Map<EcoString, Channel>,
+    /// The names that models have given to types of records.
+    pub records: Map<EcoString, Type>,
     pub catalogs: Catalogs,
     pub libraries: Libraries,
 }
@@ -51,6 +53,7 @@ impl Default for Registry {
             settings: Vec::new(),
             importers: Map::default(),
             channels: Map::default(),
+            records: Map::default(),
             catalogs: Catalogs::default(),
             libraries: Libraries::default(),
         };

@@ -66,7 +66,12 @@ pub fn state_of(world: &World) -> u128 {
         for placed in fields {
             hasher.text(placed.field.name());
             for datum in rows.iter().filter_map(|&row| table.body.read(placed, row)) {
-                hasher.datum(&datum, placed.field.ty());
+                if placed.field.is_file() && *placed.field.ty() == Type::String {
+                    // The way to a file depends on where the script is kept, which changes nothing in a run.
+                    hasher.text(datum.text().rsplit(['/', '\\']).next().unwrap_or_default());
+                } else {
+                    hasher.datum(&datum, placed.field.ty());
+                }
             }
         }
     }

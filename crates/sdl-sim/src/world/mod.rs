@@ -11,13 +11,14 @@ mod look_up;
 mod memory;
 mod spatial_index;
 pub mod table;
+pub mod trail;
 pub mod view;
 mod write;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::engine::{Clock, Datum, Registry, Request, TypeId};
+use crate::engine::{Clock, Datum, FieldId, Registry, Request, TypeId};
 use crate::native::system::Systems;
 use crate::{Fault, Handle, Params, Random, Type, Value, View};
 use directory::Directory;
@@ -87,6 +88,18 @@ impl World {
             let schema = registry.schema(ty);
             table.steps = schema.steps();
             table.watched = schema.fields.iter().copied().filter(|&field| registry.placed(field).watched).collect();
+            table.own_velocity = schema.visible.get("velocity").copied().filter(|&field| {
+                field != FieldId::VELOCITY
+                    && registry.placed(field).field.ty() == registry.placed(FieldId::VELOCITY).field.ty()
+            });
+            if table.watched.contains(&FieldId::VELOCITY) {
+                // That field is worked out from these.
+                for field in table.own_velocity.into_iter().chain([FieldId::SIZE]) {
+                    if !table.watched.contains(&field) {
+                        table.watched.push(field);
+                    }
+                }
+            }
         }
         self.registry = registry;
         self.prepare_default_names(known);

@@ -6,13 +6,15 @@ use std::ops::{Deref, DerefMut};
 use crate::engine::{Datum, FieldId, Halt, Placed, Registry, Storage, TypeId};
 use crate::native::store::{Store, Structs};
 use crate::world::spatial_index::SpatialIndex;
+use crate::world::trail::Trail;
 use crate::{Behavior, Fault, Random, Value};
 
 // `Perceivable` is the first type with word columns, so its fields are the first columns of all that derive from it.
 pub const POSITION_COLUMN: usize = 0;
 pub const HEADING_COLUMN: usize = 3;
 pub const SIZE_COLUMN: usize = 4;
-pub const GEOMETRY_COLUMNS: usize = 7;
+pub const SOLID_COLUMN: usize = 7;
+pub const GEOMETRY_COLUMNS: usize = 8;
 
 /// The rows are in no order, because the last one fills the place of one that is removed.
 #[derive(Clone)]
@@ -25,6 +27,9 @@ pub struct Table {
     /// The fields that some step reads from others.
     pub watched: Vec<FieldId>,
     pub spatial_index: SpatialIndex,
+    pub trail: Trail,
+    /// The field that stands for `Perceivable`'s `velocity`, if the type declares one.
+    pub own_velocity: Option<FieldId>,
     /// The number in the newest default name.
     pub ordinal: u64,
     /// The values of a new row, before its parameters are applied.
@@ -93,6 +98,8 @@ impl Table {
             steps: false,
             watched: Vec::new(),
             spatial_index: SpatialIndex::default(),
+            trail: Trail::default(),
+            own_velocity: None,
             ordinal: 0,
             default_words: defaults.words.concat(),
             default_data: defaults.data.concat(),
@@ -125,6 +132,7 @@ impl Table {
 
     pub fn swap_remove(&mut self, row: usize) {
         self.handles.swap_remove(row);
+        self.trail.swap_remove(row, self.handles.len());
         for column in &mut self.body.words {
             column.swap_remove(row);
         }

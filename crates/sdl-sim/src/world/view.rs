@@ -8,8 +8,8 @@ use crate::{Behavior, Catalog, Data, Fault, Handle, Params, Role, Shape, System,
 /// Reads the time and the objects. In a step it shows the stepping object live, and the rest as they were before.
 #[derive(Clone, Copy)]
 pub struct View<'a> {
-    world: &'a World,
-    own: Option<SteppingRow<'a>>,
+    pub(super) world: &'a World,
+    pub(super) own: Option<SteppingRow<'a>>,
 }
 
 /// The row of the object that is stepping. It is taken out of the world for the step, so it is read from here.
@@ -26,6 +26,12 @@ impl<'a> View<'a> {
     #[inline]
     pub(crate) fn new(world: &'a World, own: Option<SteppingRow<'a>>) -> Self {
         Self { world, own }
+    }
+
+    /// In a step, the world with the stepping object too as it was before. It shows only fields that are declared.
+    #[must_use]
+    pub fn last_instant(&self) -> Self {
+        Self { world: self.world, own: None }
     }
 
     /// The simulated time, in seconds.
@@ -86,6 +92,11 @@ impl<'a> View<'a> {
         self.world.type_of(object).is_some_and(|ty| self.world.registry().schema(ty).steps())
     }
 
+    /// Whether a script has given its type an `on step`, which may move it without its `written` being told.
+    pub fn has_on_step(&self, object: Handle) -> bool {
+        self.world.type_of(object).is_some_and(|ty| self.world.registry().schema(ty).driven)
+    }
+
     /// All that an object holds: its fields, but for its UUID and those that are worked out when they are read.
     pub fn fields(&self, object: Handle) -> Params {
         let registry = self.world.registry();
@@ -143,6 +154,11 @@ impl<'a> View<'a> {
     /// The length, width and height of a `Perceivable`.
     pub fn size(&self, object: Handle) -> Result<Vec3, Fault> {
         self.geometry(object, FieldId::SIZE).map(|datum| datum.vector().into())
+    }
+
+    /// Whether a `Perceivable` stands in the way of others.
+    pub fn is_solid(&self, object: Handle) -> Result<bool, Fault> {
+        self.geometry(object, FieldId::SOLID).map(|datum| datum.word() != 0)
     }
 
     /// The living object with this name.

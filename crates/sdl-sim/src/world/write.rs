@@ -14,6 +14,7 @@ impl World {
     pub fn word_mut(&mut self, object: Handle, column: usize) -> Option<&mut u64> {
         let (table, row) = self.row_mut(object).filter(|(table, _)| column >= table.guarded_columns)?;
         if column < POSITION_COLUMN + 3 {
+            table.trail.forget(row);
             table.spatial_index.note_move(object);
         }
         table.body.words.get_mut(column)?.get_mut(row)
@@ -67,6 +68,7 @@ impl World {
         let Some(entry) = self.directory.living(object) else { return Ok(()) };
         let table = &mut self.tables[entry.ty.0 as usize];
         if field == FieldId::POSITION {
+            table.trail.forget(entry.row as usize);
             table.spatial_index.note_move(object);
         }
         let written = table.body.write(self.registry.placed(field), entry.row as usize, datum);
@@ -96,6 +98,7 @@ impl World {
             return Err(Datum::nan_fault(&self.registry.placed(FieldId::POSITION).field));
         }
         if let Some((table, row)) = self.row_mut(object) {
+            table.trail.forget(row);
             table.spatial_index.note_move(object);
             let columns = &mut table.body.words[POSITION_COLUMN..=HEADING_COLUMN];
             for (column, number) in columns.iter_mut().zip(numbers) {

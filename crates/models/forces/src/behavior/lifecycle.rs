@@ -43,6 +43,10 @@ pub fn create(entity: &mut Entity, handle: Handle, forces: &mut Forces, context:
     entity.parts = Some(subcomponents.assemble(&entry, entity.remote)?);
     entity.is_wreck = entity.damage == DESTROYED;
     take_pose(entity, handle, context)?;
+    // A unit's box only marks the centroid of its members.
+    if entity.ty.is_unit() && !context.is_given("solid") {
+        context.set(handle, "solid", false)?;
+    }
 
     forces.add_entity(handle, entity, entry);
     if given_number != 0 && given_number != entity.echelon_number {
