@@ -55,8 +55,8 @@ pub use sdl_interp::{Ending, Limits};
 pub use sdl_plugin::Model;
 pub use sdl_sim::{
     Arguments, Behavior, Catalog, Channel, Context, Data, Dimension, Domain, Fault, Field, Function, Handle, Import,
-    Installer, Move, Object, ObjectType, Outline, Params, Port, Random, Role, Shape, Step, System, Ticket, Type, TypeName,
-    Value, Vec3, View, Wiring, method, params, printable,
+    Installer, Move, Object, ObjectType, Outline, Params, Port, Random, Role, Shape, Step, System, Ticket, Type,
+    TypeName, Value, Vec3, View, Wiring, method, params, printable,
 };
 pub use settings::Settings;
 pub use summary::{Record, Summary, Tally};

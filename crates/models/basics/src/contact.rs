@@ -47,7 +47,8 @@ impl MovingBox {
                 let heading = moving.moved.heading - moving.turn * (1.0 - middle);
                 Rectangle::new(moving.centre_at(start), direction(heading), moving.size)
             });
-            let passing = (other.centre_at(end) - other.centre_at(start)) - (self.centre_at(end) - self.centre_at(start));
+            let passing =
+                (other.centre_at(end) - other.centre_at(start)) - (self.centre_at(end) - self.centre_at(start));
             let Some((first, last)) = ours.contact(&theirs, passing) else { continue };
             if first > 1.0 || last < 0.0 {
                 continue;

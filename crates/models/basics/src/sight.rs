@@ -51,7 +51,8 @@ impl Sensor {
     fn sees(&self, target: &Rectangle, screens: &[Rectangle]) -> bool {
         let half_field = (self.field / 2.0).min(PI);
         let corners = screens.iter().chain([target]).flat_map(Rectangle::corners);
-        let mut bearings: Vec<_> = corners.chain(self.points_at_range(target)).map(|point| self.bearing(point)).collect();
+        let mut bearings: Vec<_> =
+            corners.chain(self.points_at_range(target)).map(|point| self.bearing(point)).collect();
         bearings.retain(|bearing| bearing.abs() < half_field);
         bearings.extend([-half_field, half_field]);
         bearings.sort_by(f64::total_cmp);

@@ -1,34 +1,35 @@
-//! Finds the boxes that have come to touch in a step.
+//! Finds the vehicles that have come to touch a solid box in a step.
 
 use sdl::{Context, Fault, Handle, Vec3};
+use sdl_basics::{MovingBox, Rectangle, direction};
 
-use crate::map::{Stretch, wrapped};
-use crate::pedestrian::Pedestrian;
-use crate::scene::Scene;
-use crate::vehicle::Vehicle;
-
-/// A box, and its move in the last step.
-#[derive(Clone, Copy, Default)]
-pub struct Outline {
-    pub position: Vec3,
-    pub heading: f64,
-    pub size: Vec3,
-    /// In plan. Zero unless it went there in a straight line.
-    pub travel: [f64; 2],
-}
+use crate::map::Stretch;
+use crate::scene::{Body, Kind, Mover, Scene};
+use crate::users::{Obstacle, Pedestrian, RoadUser, Vehicle};
 
 #[derive(Clone, Default)]
 pub struct Collisions {
     /// Sorted. A pair collides once, for as long as it touches.
     touching: Vec<[Handle; 2]>,
-    /// The outlines' indices and the ranges that they cover along the axis. The last step's order is nearly right.
-    spans: Vec<(f64, f64, usize)>,
+    /// What each mover covers along the axis. The last step's order is nearly right.
+    spans: Vec<Span>,
     /// The direction of the axis. It only proposes pairs, so no result depends on it.
     angle: f64,
 }
 
-/// In metres. If a box strays further from its straight move, by the bend or by turning, only its end counts.
-const STRAIGHT: f64 = 0.8;
+#[derive(Clone, Copy)]
+struct Span {
+    low: f64,
+    high: f64,
+    slot: usize,
+}
+
+/// Two that have touched, in the order of their ids.
+struct Contact<'a> {
+    pair: [&'a Mover; 2],
+    /// The share of the step after which they first did.
+    share: f64,
+}
 
 /// If the axis proposes more pairs than this for each box, a road may lie across it, and another is tried.
 const CROWDED: usize = 8;
@@ -36,116 +37,169 @@ const CROWDED: usize = 8;
 /// Pairs grow with the square of a heap. This many are 1,400 vehicles in one place.
 const MOST_TOUCHING: usize = 1_000_000;
 
-impl Outline {
-    /// `most` is the furthest that it can have travelled; anything more is a jump.
-    #[inline]
-    pub fn move_to(&mut self, position: Vec3, heading: f64, most: f64) {
-        let [x, y] = [position.x - self.position.x, position.y - self.position.y];
-        let straying = wrapped(heading - self.heading).abs() * (most / 12.0 + self.size.x / 2.0);
-        let is_straight = x * x + y * y <= most * most && straying < STRAIGHT;
-        *self = Self { position, heading, size: self.size, travel: if is_straight { [x, y] } else { [0.0; 2] } };
-    }
-
-    /// Of a circle around it, in plan.
-    #[inline]
-    pub fn radius(&self) -> f64 {
-        (self.size.x * self.size.x + self.size.y * self.size.y).sqrt() / 2.0
-    }
-
-    /// Two boxes touch while no line along one of their sides parts them.
-    fn has_touched(&self, other: &Self) -> bool {
-        let between = other.position - self.position;
-        let closing = Vec3::new(other.travel[0] - self.travel[0], other.travel[1] - self.travel[1], 0.0);
-        let is_near = Vec3 { z: 0.0, ..between }.norm() <= self.radius() + other.radius() + closing.norm();
-        if !is_near || between.z.abs() > (self.size.z.abs() + other.size.z.abs()) / 2.0 {
-            return false;
-        }
-        let sides = [self, other].map(|outline| {
-            let (sin, cos) = libm::sincos(outline.heading);
-            [(Vec3::new(cos, sin, 0.0), outline.size.x), (Vec3::new(-sin, cos, 0.0), outline.size.y)]
-        });
-        // The part of the step in which they may have touched, counted back from its end.
-        let (mut first, mut last) = (0.0_f64, 1.0_f64);
-        for (axis, _) in sides.as_flattened() {
-            let reach: f64 =
-                sides.as_flattened().iter().map(|(side, length)| (side.dot(*axis) * length).abs() / 2.0).sum();
-            let (distance, rate) = (between.dot(*axis), closing.dot(*axis));
-            if rate == 0.0 && distance.abs() > reach {
-                return false;
-            } else if rate != 0.0 {
-                let [a, b] = [(distance - reach) / rate, (distance + reach) / rate];
-                (first, last) = (first.max(a.min(b)), last.min(a.max(b)));
-            }
-        }
-        first <= last
-    }
-}
+/// In metres. The rough test takes boxes to be this much larger, so that it misses nothing.
+const ALLOWANCE: f64 = 0.05;
 
 impl Collisions {
     pub fn detect(&mut self, scene: Scene, context: &mut Context) -> Result<(), Fault> {
-        let mut touching = self.sweep(scene)?;
-        touching.extend(across_seams(scene));
-        touching.iter_mut().for_each(|pair| pair.sort());
-        touching.sort();
-        touching.dedup();
-        for pair in touching.iter().filter(|pair| self.touching.binary_search(pair).is_err()) {
-            context.announce("collision", pair);
-            for &object in pair {
-                context.object_mut::<Vehicle>(object).into_iter().for_each(|vehicle| vehicle.crashed = true);
-                context.object_mut::<Pedestrian>(object).into_iter().for_each(|pedestrian| pedestrian.crashed = true);
+        let mut contacts = self.sweep(scene, context)?;
+        contacts.extend(across_seams(scene));
+        if contacts.is_empty() {
+            self.touching.clear();
+            return Ok(());
+        }
+        contacts.sort_by_key(Contact::handles);
+        contacts.dedup_by_key(|contact| contact.handles());
+        let mut new: Vec<_> =
+            contacts.iter().filter(|contact| self.touching.binary_search(&contact.handles()).is_err()).collect();
+        new.sort_by(|a, b| a.share.total_cmp(&b.share));
+        for contact in new {
+            context.announce("collision", &contact.handles());
+            let speed = contact.speed(context.world().dt());
+            for object in contact.handles() {
+                note_crash(context, object, speed);
             }
         }
-        self.touching = touching;
+        self.touching = contacts.iter().map(Contact::handles).collect();
         Ok(())
     }
 
-    fn sweep(&mut self, scene: Scene) -> Result<Vec<[Handle; 2]>, Fault> {
-        let (outlines, (sin, cos)) = (&scene.occupancy.outlines, libm::sincos(self.angle));
-        self.spans.retain(|span| span.2 < outlines.len());
-        self.spans.extend((self.spans.len()..outlines.len()).map(|index| (0.0, 0.0, index)));
-        for (low, high, index) in &mut self.spans {
-            let Outline { position, size, travel, .. } = &outlines[*index].1;
-            let (middle, reach) = (position.x * cos + position.y * sin, (size.x.abs() + size.y.abs()) / 2.0);
-            let travel = travel[0] * cos + travel[1] * sin;
-            (*low, *high) = (middle - reach - travel.max(0.0), middle + reach - travel.min(0.0));
-        }
-        self.spans.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let (mut touching, mut proposed) = (Vec::new(), 0);
-        for (at, &(_, high, a)) in self.spans.iter().enumerate() {
-            for &(.., b) in self.spans[at + 1..].iter().take_while(|span| span.0 <= high) {
-                let [first, second] = [a.min(b), a.max(b)];
+    fn sweep<'a>(&mut self, scene: Scene<'a>, context: &Context) -> Result<Vec<Contact<'a>>, Fault> {
+        let movers = &scene.occupancy.movers;
+        self.sort_along_the_axis(movers);
+        let mut contacts = Vec::new();
+        let mut proposed = 0;
+        for (index, span) in self.spans.iter().enumerate() {
+            for other in self.spans[index + 1..].iter().take_while(|other| other.low <= span.high) {
                 proposed += 1;
-                // Pedestrians do not collide with each other.
-                if first < scene.occupancy.movers.len() && outlines[first].1.has_touched(&outlines[second].1) {
-                    touching.push([outlines[a].0, outlines[b].0]);
+                let pair = [&movers[span.slot], &movers[other.slot]];
+                if !may_have_collided(pair) {
+                    continue;
                 }
+                let [a, b] = pair.map(|mover| MovingBox::of(mover.handle, &context.world()));
+                contacts.extend(a?.first_contact(&b?).map(|share| Contact::new(pair, share)));
             }
-            if touching.len() > MOST_TOUCHING {
+            if contacts.len() > MOST_TOUCHING {
                 let fault = Fault::from(format!("more than the limit of {MOST_TOUCHING} pairs of vehicles touch"));
                 return Err(fault.hint("are they all created in one place?"));
             }
         }
-        if proposed > CROWDED * outlines.len() {
+        if proposed > CROWDED * movers.len() {
             self.angle += 1.0;
         }
-        Ok(touching)
+        Ok(contacts)
+    }
+
+    fn sort_along_the_axis(&mut self, movers: &[Mover]) {
+        let axis = if self.angle == 0.0 { Vec3::new(1.0, 0.0, 0.0) } else { direction(self.angle) };
+        if self.spans.len() != movers.len() {
+            self.spans.retain(|span| span.slot < movers.len());
+            self.spans.extend((self.spans.len()..movers.len()).map(|slot| Span { low: 0.0, high: 0.0, slot }));
+        }
+        for span in &mut self.spans {
+            let body = &movers[span.slot].body;
+            let middle = body.position.x * axis.x + body.position.y * axis.y;
+            let travel = body.travel.x * axis.x + body.travel.y * axis.y;
+            let reach = (body.size.x.abs() + body.size.y.abs()) / 2.0 + straying(body);
+            span.low = middle - reach - travel.max(0.0);
+            span.high = middle + reach - travel.min(0.0);
+        }
+        self.spans.sort_by(|a, b| a.low.total_cmp(&b.low));
+    }
+}
+
+/// How far a box can have been from where a straight move without turning would have had it.
+#[inline]
+fn straying(body: &Body) -> f64 {
+    let travel = body.travel.x.abs() + body.travel.y.abs();
+    // A curve from one heading to the next also makes up for the slip of a centre that follows an axle.
+    let bulge = if body.turn > 0.0 { 0.05 * travel } else { 0.0 };
+    ALLOWANCE + bulge + body.turn * ((body.size.x.abs() + body.size.y.abs()) / 2.0 + travel / 4.0)
+}
+
+/// A rough test that spares most pairs the exact one.
+fn may_have_collided([a, b]: [&Mover; 2]) -> bool {
+    if (a.kind != Kind::Vehicle && b.kind != Kind::Vehicle) || !a.body.is_solid || !b.body.is_solid {
+        return false;
+    }
+    let [ours, theirs] = [a, b].map(|Mover { body, .. }| {
+        let more = 2.0 * straying(body);
+        Rectangle::new(body.position, body.forward, Vec3::new(body.size.x.abs() + more, body.size.y.abs() + more, 0.0))
+    });
+    // Time runs backwards here, from the end of the step to its start.
+    ours.contact(&theirs, a.body.travel - b.body.travel).is_some_and(|(first, last)| first <= 1.0 && last >= 0.0)
+}
+
+impl<'a> Contact<'a> {
+    fn new(mut pair: [&'a Mover; 2], share: f64) -> Self {
+        pair.sort_by_key(|mover| mover.handle);
+        Self { pair, share }
+    }
+
+    fn handles(&self) -> [Handle; 2] {
+        self.pair.map(|mover| mover.handle)
+    }
+
+    /// At the moment of contact, which lies before the end of the step.
+    fn speed(&self, dt: f64) -> f64 {
+        let [a, b] = self.pair.map(|mover| {
+            let velocity = mover.velocity();
+            let mean = mover.body.travel / dt;
+            // The mean is the velocity half-way through the step, unless the speed has been written.
+            let changes_evenly = ((velocity - mean).norm() - (mover.acceleration * dt / 2.0).abs()).abs() < 0.05;
+            if changes_evenly {
+                velocity + (mean - velocity) * (2.0 * (1.0 - self.share))
+            } else if mean == Vec3::ZERO {
+                velocity
+            } else {
+                mean
+            }
+        });
+        (a - b).norm()
+    }
+}
+
+fn note_crash(context: &mut Context, object: Handle, speed: f64) {
+    let note = |user: &mut RoadUser| {
+        if !user.crashed {
+            user.crashed = true;
+            user.impact_speed = speed;
+        }
+    };
+    if let Some(vehicle) = context.object_mut::<Vehicle>(object) {
+        note(&mut vehicle.user);
+    } else if let Some(pedestrian) = context.object_mut::<Pedestrian>(object) {
+        note(&mut pedestrian.user);
+    } else if let Some(obstacle) = context.object_mut::<Obstacle>(object) {
+        obstacle.crashed = true;
     }
 }
 
 /// The two ends of a loop are one place, wherever they lie.
-fn across_seams(scene: Scene) -> impl Iterator<Item = [Handle; 2]> {
-    let tracks = scene.occupancy.used_lanes().iter().map(move |&lane| scene.network.track(lane));
-    tracks.filter(move |track| scene.network.next(*track).contains(track)).filter_map(move |track| {
-        let occupants = &scene.occupancy.load(track.lane).occupants;
-        let last = if track.is_backward { occupants.first() } else { occupants.last() }?;
-        let (me, lane) = (scene.occupancy.movers.get(last.slot as usize)?, &scene.network[track.lane]);
+fn across_seams(scene: Scene<'_>) -> Vec<Contact<'_>> {
+    let mut contacts = Vec::new();
+    for &lane in scene.occupancy.used_lanes() {
+        let track = scene.network.track(lane);
+        let occupants = scene.occupancy.on(lane);
+        let last = if track.is_backward { occupants.first() } else { occupants.last() };
+        let Some(last) = last.filter(|last| last.presence.is_real() && scene.network.next(track).contains(&track))
+        else {
+            continue;
+        };
+        let lane = &scene.network[lane];
+        // The ends of a ring meet, and boxes there touch as they do anywhere.
+        if (scene.network.centre(track, 0.0) - scene.network.centre(track, lane.length)).norm() < 1.0 {
+            continue;
+        }
+        let me = &scene.occupancy.movers[last.slot as usize];
         let next_lap = Stretch { track, start: lane.length - lane.oriented(track, last.metres) };
-        let other =
-            scene.sights(me, next_lap, f64::NEG_INFINITY, None).next().filter(|sight| sight.gap <= 0.0)?.mover?;
-        let [ours, theirs] = [me, other].map(|mover| {
-            let (lane, place) = (&scene.network[mover.place.track.lane], mover.place);
-            lane.shape.centre.at(lane.s_at(place.track, place.along)) + place.track.sign() * place.offset
-        });
-        ((ours - theirs).abs() <= me.half_width + other.half_width).then_some([me.handle, other.handle])
-    })
+        for sight in scene.sights(me, next_lap, f64::NEG_INFINITY, None).take_while(|sight| sight.gap <= 0.0) {
+            let has_a_vehicle = me.kind == Kind::Vehicle || sight.mover.kind == Kind::Vehicle;
+            if has_a_vehicle && sight.presence.is_real() && sight.overlaps(track.sign() * last.across, last.half_width)
+            {
+                contacts.push(Contact::new([me, sight.mover], 1.0));
+            }
+        }
+    }
+    contacts
 }

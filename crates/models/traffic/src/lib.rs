@@ -6,28 +6,32 @@ extern crate sdl_sim as sdl;
 
 mod collision;
 mod drawing;
-mod light;
+mod driver;
+mod line;
 mod map;
-mod measure;
-mod occupancy;
+mod motion;
 mod opendrive;
-mod pedestrian;
+mod order;
 mod queries;
 mod right_of_way;
-mod roads;
 mod scene;
-mod source;
 mod system;
-mod vehicle;
+mod things;
+mod types;
+mod users;
 
 use sdl::{Fault, Installer};
 
 pub fn install(installer: &mut Installer) -> Result<(), Fault> {
-    installer.register::<roads::Road>()?;
-    installer.register::<roads::RoadNetwork>()?;
-    installer.register::<vehicle::Vehicle>()?;
-    installer.register::<light::TrafficLight>()?;
-    installer.register::<pedestrian::Pedestrian>()?;
-    installer.register::<source::TrafficSource>()?;
+    installer.register_record::<map::Location>("Location")?;
+    installer.register::<types::Road>()?;
+    installer.register::<types::RoadNetwork>()?;
+    installer.register::<types::Path>()?;
+    installer.register::<users::Vehicle>()?;
+    installer.register::<users::Pedestrian>()?;
+    installer.register::<users::Obstacle>()?;
+    installer.register::<types::TrafficLight>()?;
+    installer.register::<types::TrafficSign>()?;
+    installer.register::<users::TrafficSource>()?;
     installer.register_functions(queries::functions()?)
 }

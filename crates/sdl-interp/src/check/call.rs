@@ -277,7 +277,8 @@ impl Checker<'_> {
         for names in Body::alternatives(function) {
             let mut among = given.iter().filter(|given| names.iter().any(|name| name == name_of(given)));
             if let (Some(first), Some(second)) = (among.next(), among.next()) {
-                let message = format!("`{}` takes `{}` or `{}`, not both", callee.text, name_of(first), name_of(second));
+                let message =
+                    format!("`{}` takes `{}` or `{}`, not both", callee.text, name_of(first), name_of(second));
                 self.report(Diagnostic::error(second.value.span, message));
                 return None;
             }

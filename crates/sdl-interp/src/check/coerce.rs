@@ -43,7 +43,9 @@ impl Checker<'_> {
         let kind = match (value.kind, ty) {
             (kind, _) if value.ty == *ty => kind,
             (Kind::Zero, Type::Number(_)) if is_plain(&value.ty) => Kind::Zero,
-            (Kind::Constant(infinity), Type::Number(_)) if value.ty == Type::FLOAT && infinity.float().is_infinite() => {
+            (Kind::Constant(infinity), Type::Number(_))
+                if value.ty == Type::FLOAT && infinity.float().is_infinite() =>
+            {
                 Kind::Constant(infinity)
             }
             (Kind::Vector(parts), Type::Vector(dimension))

@@ -121,6 +121,18 @@ impl<'a> Context<'a> {
         self.row(object)?.as_mut()
     }
 
+    /// Gives `body` both the struct of an object and this context. Meanwhile the context does not find that struct.
+    pub fn with_object<T: Behavior, R>(
+        &mut self,
+        object: Handle,
+        body: impl FnOnce(&mut T, &mut Self) -> Result<R, Fault>,
+    ) -> Result<R, Fault> {
+        let own = self.object.replace(object);
+        let result = self.with_own(body);
+        self.object = own;
+        result?
+    }
+
     /// Moves and turns a `Perceivable`. Its [`written`](Behavior::written) does not run.
     pub fn place(&mut self, object: Handle, position: Vec3, heading: f64) -> Result<(), Fault> {
         self.world.place(object, position, heading)

@@ -46,7 +46,8 @@ pub const PREPARING: f64 = 300.0;
 
 impl Course {
     pub fn follow(&mut self, route: Option<Route>) {
-        (self.route, self.leg) = (route.map(Arc::new), 0);
+        self.route = route.map(Arc::new);
+        self.leg = 0;
     }
 
     #[inline]

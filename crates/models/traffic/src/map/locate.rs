@@ -4,7 +4,7 @@ use rstar::RTree;
 use rstar::primitives::{GeomWithData, Rectangle};
 use sdl::Vec3;
 
-use super::{FARTHEST, LaneId, Network, Place, RoadId, Track, Usage};
+use super::{FARTHEST, HEADROOM, LaneId, Network, Place, RoadId, Track, Usage};
 
 /// A box around each piece of each road, with its range of `s`.
 pub type Atlas = RTree<GeomWithData<Rectangle<[f64; 2]>, (RoadId, f64, f64)>>;
@@ -18,6 +18,8 @@ pub struct Spot {
     pub across: f64,
     /// How far the point is from the lane, in plan. Zero on it.
     pub miss: f64,
+    /// How far it lies past `s`, where the lane ends there.
+    pub beyond: f64,
     /// How far it is above or below.
     pub height: f64,
     /// Of the reference line.
@@ -62,6 +64,27 @@ impl Network {
         spots
     }
 
+    /// The lane under a box, or else the nearest, in the direction that the box faces. It says whether that is under it.
+    ///
+    /// Inside a junction many lanes overlap. Those that are `expected` are then preferred.
+    pub fn place_of_box(&self, centre: Vec3, forward: Vec3, expected: &[LaneId]) -> Option<(Place, bool)> {
+        let place = |spot: &Spot| self.place_of(*spot, spot.tangent.dot(forward) < 0.0);
+        let badness = |spot: &Spot| {
+            let doubts = usize::from(!expected.contains(&spot.lane)) + usize::from(!self.carries(place(spot).track));
+            spot.across.abs() + 10.0 * (1.0 - spot.tangent.dot(forward).abs()) + doubts as f64
+        };
+        let under = self.spots(centre, 0.0).into_iter().filter(|spot| spot.height < HEADROOM);
+        match under.min_by(|a, b| badness(a).total_cmp(&badness(b))) {
+            Some(spot) => Some((place(&spot), true)),
+            None => self.nearest(centre).map(|spot| (place(&spot), false)),
+        }
+    }
+
+    /// For the lane's own direction.
+    pub fn lawful_place(&self, spot: Spot) -> Place {
+        self.place_of(spot, self.track(spot.lane).is_backward)
+    }
+
     pub fn place_of(&self, spot: Spot, is_backward: bool) -> Place {
         let track = Track { lane: spot.lane, is_backward };
         self.place_at(track, spot.s, track.sign() * spot.across + 0.0)
@@ -74,9 +97,10 @@ impl Network {
         for _ in 0..ITERATIONS {
             let frame = line.frame(s);
             let away = point - frame.point;
-            let next = (s + away.dot(frame.tangent) / (1.0 - frame.curvature * away.dot(frame.normal())).max(0.1))
-                .max(from)
-                .min(last);
+            let next = (s + away.dot(frame.tangent)
+                / (frame.pace - frame.curvature * away.dot(frame.normal())).max(0.1))
+            .max(from)
+            .min(last);
             if (std::mem::replace(&mut s, next) - next).abs() < 1e-9 {
                 break;
             }
@@ -91,6 +115,7 @@ impl Network {
                 s,
                 across,
                 miss: (libm::hypot(beyond, outside) - 1e-6).max(0.0),
+                beyond,
                 height,
                 tangent: frame.tangent,
             }

@@ -1,11 +1,8 @@
-//! Places on a road: as scripts name them, as drivers count them, and as points.
+//! Places on a road: as scripts name them, and as drivers count them.
 
-use std::f64::consts::{PI, TAU};
+use sdl::Fault;
 
-use sdl::{Fault, Vec3};
-
-use super::lane::Straight;
-use super::{FARTHEST, LaneId, Network, RoadId, SAME_S, Side, Track};
+use super::{FARTHEST, LaneShape, Network, RoadId, SAME_S, Side, Track, Usage};
 
 /// A place on a road.
 #[derive(Clone, Debug, Default, PartialEq, sdl::Data)]
@@ -32,14 +29,6 @@ pub struct Place {
     pub offset: f64,
 }
 
-#[derive(Clone, Copy)]
-pub struct Pose {
-    pub position: Vec3,
-    /// Of the track.
-    pub heading: f64,
-    pub s: f64,
-}
-
 /// How many road ids an error lists.
 const ROADS_SHOWN: usize = 20;
 
@@ -55,14 +44,20 @@ impl Network {
         })
     }
 
+    /// The same, if that road reaches to `s`.
+    pub fn road_with(&self, id: &str, s: f64) -> Result<RoadId, Fault> {
+        let road = self.road(id)?;
+        let length = self[road].length;
+        if !(-SAME_S..=length + SAME_S).contains(&s) {
+            return Err(format!("road \"{id}\" has no s = {s} m: it runs from 0 m to {length} m").into());
+        }
+        Ok(road)
+    }
+
     /// A location's place, for the lane's own direction.
     pub fn place(&self, location: &Location) -> Result<Place, Fault> {
         let Location { road: id, lane, s, offset } = location;
-        let road = self.road(id)?;
-        let length = self[road].length;
-        if !(-SAME_S..=length + SAME_S).contains(s) {
-            return Err(format!("road \"{id}\" has no s = {s} m: it runs from 0 m to {length} m").into());
-        }
+        let road = self.road_with(id, *s)?;
         let mut near = [0.0, -SAME_S, SAME_S].into_iter().flat_map(|shift| self.section_at(road, s + shift));
         let Some(found) = near.find(|&other| self[other].shape.id == *lane) else {
             let lanes: Vec<_> = self.section_at(road, *s).map(|lane| self[lane].shape.id.to_string()).collect();
@@ -74,6 +69,16 @@ impl Network {
             return Err(format!("road \"{id}\" has no lane {lane} at s = {s} m: {lanes}").into());
         };
         Ok(self.place_at(self.track(found), *s, *offset))
+    }
+
+    pub fn check_for_driving(&self, track: Track) -> Result<(), Fault> {
+        let lane = &self[track.lane];
+        if matches!(lane.shape.usage, Usage::Driving | Usage::Reserved) || lane.carries(track) {
+            return Ok(());
+        }
+        let LaneShape { id, kind, .. } = &lane.shape;
+        let road = &self[lane.road].id;
+        Err(format!("lane {id} of road \"{road}\" is of the type \"{kind}\", which is not for driving").into())
     }
 
     pub fn place_at(&self, track: Track, s: f64, offset: f64) -> Place {
@@ -93,49 +98,59 @@ impl Network {
     }
 
     #[inline(always)]
-    pub fn pose(&self, place: Place) -> Pose {
-        let (lane, track) = (&self[place.track.lane], place.track);
-        let Some(Straight { origin, tangent, headings, .. }) = &lane.straight else {
-            return self.pose_on_a_curve(place);
-        };
-        let (s, left) = (lane.s_at(track, place.along), Vec3::new(-tangent.y, tangent.x, 0.0) * track.sign());
-        let position = *origin + *tangent * (s - lane.from) + left * place.offset;
-        Pose { position, heading: headings[usize::from(track.is_backward)], s }
-    }
-
-    fn pose_on_a_curve(&self, place: Place) -> Pose {
-        let lane = &self[place.track.lane];
-        let (road, s) = (&self[lane.road], lane.s_at(place.track, place.along));
-        let frame = road.line.frame(s);
-        let (t, slope) = (lane.shape.centre.at(s) + place.track.sign() * place.offset, lane.shape.centre.slope(s));
-        let drift = if slope == 0.0 { 0.0 } else { libm::atan2(slope, 1.0 - frame.curvature * t) };
-        let heading = wrapped(frame.heading + drift + if place.track.is_backward { PI } else { 0.0 });
-        Pose { position: Vec3 { z: road.elevation.at(s), ..frame.point + frame.normal() * t }, heading, s }
-    }
-
-    pub fn centre(&self, lane: LaneId, along: f64) -> Vec3 {
-        self.pose(Place { track: self.track(lane), along, offset: 0.0 }).position
-    }
-
-    #[inline(always)]
     pub fn width(&self, place: Place) -> f64 {
         let lane = &self[place.track.lane];
         let varying = || lane.shape.width.at(lane.s_at(place.track, place.along));
         lane.straight.as_ref().map_or_else(varying, |straight| straight.width)
     }
 
+    /// The same point, counted from another track of its section that runs the same way.
+    #[inline]
+    pub fn counted_from(&self, place: Place, track: Track) -> Place {
+        let own = &self[place.track.lane];
+        let s = own.s_at(place.track, place.along);
+        let between = own.shape.centre.at(s) - self[track.lane].shape.centre.at(s);
+        let beyond = place.along - place.along.clamp(0.0, own.length);
+        let there = self.place_at(track, s, place.offset + track.sign() * between);
+        Place { along: there.along + beyond, ..there }
+    }
+
     /// The same point, counted from the next lane.
     #[inline]
     pub fn beside(&self, place: Place, side: Side) -> Option<Place> {
-        let track = self.neighbour(place.track, side)?;
-        let (own, other) = (&self[place.track.lane], &self[track.lane]);
-        let s = own.s_at(place.track, place.along);
-        Some(self.place_at(track, s, place.offset + track.sign() * (own.shape.centre.at(s) - other.shape.centre.at(s))))
+        Some(self.counted_from(place, self.neighbour(place.track, side)?))
     }
-}
 
-/// The same angle, above -π and up to π.
-#[inline]
-pub fn wrapped(angle: f64) -> f64 {
-    if -PI < angle && angle <= PI { angle } else { PI - (PI - angle).rem_euclid(TAU) }
+    /// The same, from the next lane that is more than a strip.
+    pub fn next_lane(&self, place: Place, side: Side) -> Option<Place> {
+        Some(self.counted_from(place, self.next_track(place.track, side)?))
+    }
+
+    /// The same point, counted from the lane of its section that is under it, or else from the outermost.
+    pub fn on_own_lane(&self, mut place: Place) -> Place {
+        let side = if place.offset > 0.0 { Side::Left } else { Side::Right };
+        while side.sign() * place.offset > self.width(place) / 2.0
+            && let Some(beside) = self.beside(place, side)
+        {
+            place = beside;
+        }
+        place
+    }
+
+    /// The same point, counted from its own lane and then from each that reaches into a range of offsets from that.
+    pub fn across(&self, place: Place, right: f64, left: f64) -> impl Iterator<Item = Place> {
+        let outwards = move |side: Side, edge: f64| {
+            let next = move |here: &Place| {
+                let is_beyond = side.sign() * (edge + here.offset - place.offset) > self.width(*here) / 2.0;
+                if is_beyond { self.beside(*here, side) } else { None }
+            };
+            std::iter::successors(next(&place), next)
+        };
+        [place].into_iter().chain(outwards(Side::Left, left)).chain(outwards(Side::Right, right))
+    }
+
+    /// The same point, for one who faces the other way.
+    pub fn turned(&self, Place { track, along, offset }: Place) -> Place {
+        Place { track: track.reversed(), along: self[track.lane].length - along, offset: 0.0 - offset }
+    }
 }

@@ -3,24 +3,26 @@
 mod conflict;
 mod course;
 mod lane;
+mod lane_ends;
 mod locate;
 mod location;
 mod network;
+mod phases;
+mod precedence;
 mod profile;
 mod reference_line;
 mod route;
-mod signals;
+mod station;
 
-pub use conflict::Zone;
+pub use conflict::Precedence;
 pub use course::{Course, PREPARING, Stretch, Turns};
-pub use lane::{Lane, LaneId, LaneShape, Side, Track, Usage};
-pub use locate::Spot;
-pub use location::{Location, Place, wrapped};
-pub use network::{End, Network, Road, RoadId, Section};
+pub use lane::{BESIDE_A_JOINT, Lane, LaneId, LaneShape, SMOOTH_GAP, SMOOTH_TURN, Side, Track, Usage};
+pub use location::{Location, Place};
+pub use network::{End, NARROW, Network, Road, RoadId, Section};
+pub use phases::{Signal, Timing, phase};
 pub use profile::{Cubic, Profile};
-pub use reference_line::{Curve, ReferenceLine};
+pub use reference_line::{Curve, ReferenceLine, integral};
 pub use route::Route;
-pub use signals::{Signal, Timing, phase};
 
 /// Values of `s` in one map disagree by a fraction of a millimetre. Those within this many metres are one place.
 pub const SAME_S: f64 = 0.005;

@@ -3,11 +3,12 @@
 use std::ops::{Index, Range};
 use std::sync::OnceLock;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use sdl::Fault;
 
+use super::conflict::Conflicts;
 use super::locate::Atlas;
-use super::{Lane, LaneId, LaneShape, Profile, ReferenceLine, Side, Track, Usage, Zone};
+use super::{Lane, LaneId, LaneShape, Profile, ReferenceLine, Side, Track, Usage};
 
 /// Roads and lanes keep their numbers for the whole run, so a road that is removed leaves its entries behind.
 #[derive(Clone, Default)]
@@ -19,11 +20,14 @@ pub struct Network {
     /// Of all lanes.
     samples: usize,
     pub(super) atlas: OnceLock<Atlas>,
-    /// By lane.
-    pub(super) zones: OnceLock<Vec<Vec<Zone>>>,
+    pub(super) conflicts: OnceLock<Conflicts>,
+    /// The driving lanes, each with its length and that of all before it.
+    running_lengths: OnceLock<Vec<(LaneId, f64)>>,
+    /// Pairs of roads in a junction, of which the first goes before the second.
+    pub priorities: IndexSet<(RoadId, RoadId)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RoadId(pub u32);
 
 #[derive(Clone)]
@@ -51,10 +55,7 @@ pub enum End {
 }
 
 /// In metres. A car does not fit into less.
-const NARROW: f64 = 2.2;
-
-/// How many lanes before a dead end know of it.
-const WARNED_LANES: usize = 16;
+pub const NARROW: f64 = 2.2;
 
 /// The points at which all lanes are measured: about a gigabyte. A city has under a million.
 const MOST_SAMPLES: usize = 10_000_000;
@@ -75,8 +76,8 @@ impl Network {
             let first = (self.lanes.len() + added.len()) as u32;
             let range = first..first + lanes.len() as u32;
             for shape in lanes {
-                samples += SAMPLES_OF_A_LANE
-                    + added.push_mut(Lane::new(shape, (id, &road), range.clone(), from, to)).samples();
+                samples +=
+                    SAMPLES_OF_A_LANE + added.push_mut(Lane::new(shape, id, &road, range.clone(), from, to)).samples();
                 if samples > MOST_SAMPLES {
                     return Err(
                         format!("the lanes of all roads need more than the limit of {MOST_SAMPLES} points").into()
@@ -89,13 +90,46 @@ impl Network {
         self.samples = samples;
         self.ids.insert(road.id.clone(), id);
         self.roads.push(road);
-        (self.atlas, self.zones) = Default::default();
+        self.forget_what_is_derived();
         Ok(id)
     }
 
     pub fn remove(&mut self, roads: &Range<RoadId>) {
         self.ids.retain(|_, id| !roads.contains(id));
-        (self.atlas, self.zones) = Default::default();
+        self.forget_what_is_derived();
+    }
+
+    fn forget_what_is_derived(&mut self) {
+        self.atlas.take();
+        self.conflicts.take();
+        self.running_lengths.take();
+    }
+
+    /// Those that exist, in the order in which they were added.
+    pub fn roads(&self) -> impl Iterator<Item = RoadId> {
+        self.ids.values().copied()
+    }
+
+    pub fn has_roads(&self) -> bool {
+        !self.ids.is_empty()
+    }
+
+    /// With all driving lanes laid end to end, the lane at a share of their length, and the distance along it.
+    pub fn share_of_driving_lanes(&self, share: f64) -> Option<(LaneId, f64)> {
+        let lengths = self.running_lengths.get_or_init(|| {
+            let mut lengths = Vec::new();
+            let mut total = 0.0;
+            for lane in self.roads().flat_map(|road| self.lanes_of(road)) {
+                if self[lane].shape.usage == Usage::Driving {
+                    total += self[lane].length;
+                    lengths.push((lane, total));
+                }
+            }
+            lengths
+        });
+        let distance = share * lengths.last()?.1;
+        let &(lane, end) = lengths.get(lengths.partition_point(|&(_, end)| end < distance))?;
+        Some((lane, (self[lane].length - (end - distance)).max(0.0)))
     }
 
     pub fn next_road_id(&self) -> RoadId {
@@ -140,72 +174,52 @@ impl Network {
         self[track.lane].section.contains(&lane).then_some(Track { lane: LaneId(lane), ..track })
     }
 
+    /// The next track on one side that is more than a strip.
+    #[inline]
+    pub fn next_track(&self, track: Track, side: Side) -> Option<Track> {
+        let mut next = self.neighbour(track, side)?;
+        while self[next.lane].is_strip {
+            next = self.neighbour(next, side)?;
+        }
+        Some(next)
+    }
+
+    #[inline]
+    pub fn carries(&self, track: Track) -> bool {
+        self[track.lane].carries(track)
+    }
+
     /// A track and the driving lanes beside it that run the same way.
     pub fn abreast(&self, track: Track) -> impl Iterator<Item = Track> {
         let outwards = move |side| {
-            let next = move |track: &Track| self.neighbour(*track, side).filter(|&next| self[next.lane].carries(next));
+            let next = move |track: &Track| self.next_track(*track, side).filter(|&next| self.carries(next));
             std::iter::successors(next(&track), next)
         };
         [track].into_iter().chain(outwards(Side::Left)).chain(outwards(Side::Right))
+    }
+
+    /// The tracks of a section that drivers use in one direction, whatever lies between them.
+    pub fn same_way(&self, track: Track) -> impl Iterator<Item = Track> {
+        let tracks = self[track.lane].section.clone().map(move |lane| Track { lane: LaneId(lane), ..track });
+        tracks.filter(|&other| self.carries(other))
     }
 
     /// Joins two lanes at these ends, unless their traffic would meet head-on or part there.
     pub fn link(&mut self, (a, a_end): (LaneId, End), (b, b_end): (LaneId, End)) {
         let from = Track { lane: a, is_backward: a_end == End::Low };
         let to = Track { lane: b, is_backward: b_end == End::High };
-        let is_driving = |lane: LaneId| self[lane].shape.usage == Usage::Driving;
-        if (from == self.track(a)) == (to == self.track(b))
-            && is_driving(a) == is_driving(b)
-            && !self.next(from).contains(&to)
-        {
+        let directions_agree =
+            (from == self.track(a)) == (to == self.track(b)) || self[a].is_two_way() || self[b].is_two_way();
+        let usages = [a, b].map(|lane| self[lane].shape.usage);
+        let leads_onto_a_kerb = usages.contains(&Usage::Driving) && usages.contains(&Usage::Other);
+        if directions_agree && !leads_onto_a_kerb && !self.next(from).contains(&to) {
             self.next_mut(from).push(to);
             self.next_mut(to.reversed()).push(from.reversed());
         }
     }
 
-    fn next_mut(&mut self, track: Track) -> &mut Vec<Track> {
+    pub(super) fn next_mut(&mut self, track: Track) -> &mut Vec<Track> {
         &mut self.lanes[track.lane.0 as usize].next[usize::from(track.is_backward)]
-    }
-
-    /// Once these roads are linked, finds the lanes that end while their roads go on.
-    pub fn find_dead_ends(&mut self, roads: &Range<RoadId>) {
-        let lanes = (roads.start.0..roads.end.0).flat_map(|road| self.lanes_of(RoadId(road)));
-        let tracks: Vec<_> =
-            lanes.map(|lane| self.track(lane)).filter(|&track| self[track.lane].carries(track)).collect();
-        for &track in &tracks {
-            // A lane that opens from nothing is reached by changing lane, if there is a choice.
-            let wide: Vec<_> = self.next(track).iter().copied().filter(|&next| self.is_wide(next, 0.0)).collect();
-            if !wide.is_empty() {
-                *self.next_mut(track) = wide;
-            }
-        }
-        for &track in &tracks {
-            let length = self[track.lane].length;
-            let is_wide_at_its_end = |track: Track| self.is_wide(track, self[track.lane].length);
-            let goes_on = |track: Track| is_wide_at_its_end(track) && !self.next(track).is_empty();
-            if !goes_on(track)
-                && self
-                    .abreast(track)
-                    .any(|other| goes_on(other) || is_wide_at_its_end(other) && !is_wide_at_its_end(track))
-            {
-                let narrow = (0..=100)
-                    .map(|share| length * f64::from(share) / 100.0)
-                    .find(|rest| self.is_wide(track, length - rest));
-                self.lanes[track.lane.0 as usize].reach = -narrow.unwrap_or(length);
-            }
-        }
-        for &track in tracks.iter().cycle().take(tracks.len() * WARNED_LANES) {
-            let onward =
-                self.next(track).iter().map(|next| self[next.lane].length + self[next.lane].reach).reduce(f64::max);
-            if let Some(onward) = onward.filter(|_| !self[track.lane].is_dead_end()) {
-                self.lanes[track.lane.0 as usize].reach = onward;
-            }
-        }
-    }
-
-    fn is_wide(&self, track: Track, along: f64) -> bool {
-        let lane = &self[track.lane];
-        lane.shape.width.at(lane.s_at(track, along)) >= NARROW
     }
 
     /// A way through a junction that has no speed limit takes that of the lane before it.

@@ -30,6 +30,11 @@ impl Cubic {
         b + x * (2.0 * c + 3.0 * x * d)
     }
 
+    /// No value from 0 to `length` is further from zero.
+    pub fn bound(self, length: f64) -> f64 {
+        Self(self.0.map(f64::abs)).at(length)
+    }
+
     pub fn bend(self, x: f64) -> f64 {
         2.0 * self.0[2] + 6.0 * x * self.0[3]
     }

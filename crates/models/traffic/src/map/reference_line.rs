@@ -2,8 +2,9 @@
 //! takes no trigonometry and no integral.
 
 use sdl::{Fault, Vec3};
+use sdl_basics::wrapped;
 
-use super::{Cubic, wrapped};
+use super::Cubic;
 
 /// A cubic that turns by this many radians, over this many metres, is within 0.1 mm of a road's curve.
 const PIECE_TURN: f64 = 0.05;
@@ -34,7 +35,10 @@ pub struct Frame {
     /// A unit vector.
     pub tangent: Vec3,
     pub heading: f64,
+    /// Radians for each unit of `s`.
     pub curvature: f64,
+    /// Metres for each unit of `s`. It is 1, unless the map gives a polynomial another length than it has.
+    pub pace: f64,
 }
 
 /// In coordinates that start at the curve's origin, with the first along its heading.
@@ -143,9 +147,11 @@ impl ReferenceLine {
         let piece = self.piece(s);
         let ds = s - piece.start;
         let direction = Vec3::new(piece.x.slope(ds), piece.y.slope(ds), 0.0);
+        let pace = if piece.is_straight { 1.0 } else { direction.norm().max(1e-12) };
         Frame {
             point: Vec3::new(piece.x.at(ds), piece.y.at(ds), 0.0),
-            tangent: if piece.is_straight { direction } else { direction / direction.norm().max(1e-12) },
+            tangent: direction / pace,
+            pace,
             heading: piece.heading.at(ds),
             curvature: piece.heading.slope(ds),
         }
@@ -203,7 +209,7 @@ fn polynomial(u: Cubic, v: Cubic, last: f64, count: usize) -> Vec<Node> {
 }
 
 /// By Gauss and Legendre's rule with three points.
-fn integral(from: f64, to: f64, function: impl Fn(f64) -> f64) -> f64 {
+pub fn integral(from: f64, to: f64, function: impl Fn(f64) -> f64) -> f64 {
     let (middle, half) = ((from + to) / 2.0, (to - from) / 2.0);
     let reach = half * 0.6_f64.sqrt();
     half * (5.0 * function(middle - reach) + 8.0 * function(middle) + 5.0 * function(middle + reach)) / 9.0

@@ -35,8 +35,7 @@ impl Route {
                 let lane = &network[track.lane];
                 let is_at_the_start = reached == first.1 && lane.section == network[start.track.lane].section;
                 let left = lane.length - if is_at_the_start { start.along } else { 0.0 };
-                let beside =
-                    [Side::Left, Side::Right].into_iter().filter_map(move |side| network.neighbour(track, side));
+                let beside = Side::BOTH.into_iter().filter_map(move |side| network.next_track(track, side));
                 let beside = beside
                     .filter(move |&other| changes_lane && !lane.in_junction && network[other.lane].carries(other));
                 let change_cost = if left < ROOM_TO_CHANGE { HASTY_CHANGE_COST } else { CHANGE_COST };

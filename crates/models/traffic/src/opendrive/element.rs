@@ -3,10 +3,16 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use sdl::Fault;
+use sdl::{Fault, Value};
 use sdl_xml::{Document, ErrorKind};
 
 use crate::map::{Cubic, FARTHEST};
+
+/// Its square is still finite.
+const LARGEST_COEFFICIENT: f64 = 1e100;
+
+/// In metres. A piece of a profile that is no longer stands for a step, and its slopes mean nothing.
+const NEGLIGIBLE_PIECE: f64 = 1e-6;
 
 pub fn parse(file: &str, bytes: &[u8]) -> Result<Document, Fault> {
     sdl_xml::parse(bytes).map_err(|error| {
@@ -80,7 +86,7 @@ impl<'a> Element<'a> {
         let text = self.required(attribute)?;
         let expected = match text.parse() {
             Ok(number) if range.contains(&number) => return Ok(number),
-            Ok(_) => &format!("from {} to {}", range.start(), range.end()),
+            Ok(_) => &format!("from {} to {}", Value::from(*range.start()), Value::from(*range.end())),
             Err(_) if text.contains(',') => "a number with a decimal point, and no comma",
             Err(_) => "a number",
         };
@@ -99,9 +105,15 @@ impl<'a> Element<'a> {
         Ok(number as i32)
     }
 
+    /// A factor of a polynomial, or a curvature. It is no distance, so a very short piece may have a huge one.
+    pub fn coefficient(self, attribute: &str) -> Result<f64, Fault> {
+        self.number_in(attribute, -LARGEST_COEFFICIENT..=LARGEST_COEFFICIENT)
+    }
+
     /// The cubic whose coefficients are these attributes. Only the constant one is required.
     pub fn cubic(self, [a, b, c, d]: [&str; 4]) -> Result<Cubic, Fault> {
-        Ok(Cubic([self.number(a)?, self.number_or_zero(b)?, self.number_or_zero(c)?, self.number_or_zero(d)?]))
+        let coefficient = |name| if self.optional(name).is_some() { self.coefficient(name) } else { Ok(0.0) };
+        Ok(Cubic([self.number(a)?, coefficient(b)?, coefficient(c)?, coefficient(d)?]))
     }
 
     pub fn fault(self, message: impl Display) -> Fault {
@@ -109,15 +121,28 @@ impl<'a> Element<'a> {
     }
 }
 
-/// The pieces of a profile, one for each element. Each starts at `base` plus the attribute named by `start`.
+/// The pieces of a profile that ends at `end`. Each starts at `base` plus the attribute named by `start`.
 pub fn cubic_pieces<'a>(
     elements: impl Iterator<Item = Element<'a>>,
     start: &str,
     base: f64,
+    end: f64,
 ) -> Result<Vec<(f64, Cubic)>, Fault> {
-    let mut pieces = Vec::new();
+    let mut read = Vec::new();
     for element in elements {
-        pieces.push((base + element.number_or_zero(start)?, element.cubic(["a", "b", "c", "d"])?));
+        read.push((base + element.number_or_zero(start)?, element.cubic(["a", "b", "c", "d"])?, element));
+    }
+    read.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut pieces = Vec::new();
+    for (index, &(from, cubic, element)) in read.iter().enumerate() {
+        let length = read.get(index + 1).map_or(end, |next| next.0.min(end)) - from;
+        if length <= NEGLIGIBLE_PIECE {
+            pieces.push((from, Cubic::linear(cubic.at(0.0), 0.0)));
+        } else if cubic.bound(length) > 10.0 * FARTHEST {
+            return Err(element.fault(format_args!("<{}> grows beyond the limit of {FARTHEST} m", element.name())));
+        } else {
+            pieces.push((from, cubic));
+        }
     }
     Ok(pieces)
 }

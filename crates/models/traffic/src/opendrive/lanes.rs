@@ -3,7 +3,7 @@
 use sdl::Fault;
 
 use super::element::{Element, cubic_pieces};
-use crate::map::{Cubic, LaneShape, Profile, Section, Usage};
+use crate::map::{Cubic, LaneShape, Profile, SAME_S, Section, Usage};
 
 /// The most lanes on one side of a section. A toll plaza has a few dozen.
 const MAX_LANES: usize = 128;
@@ -15,17 +15,28 @@ const MAX_PIECES: usize = 20_000_000;
 
 const DRIVING_TYPES: [&str; 9] =
     ["driving", "entry", "exit", "onRamp", "offRamp", "connectingRamp", "slipLane", "mwyEntry", "mwyExit"];
-const VERGE_TYPES: [&str; 9] =
-    ["shoulder", "stop", "parking", "restricted", "bidirectional", "bus", "taxi", "HOV", "biking"];
+const RESERVED_TYPES: [&str; 4] = ["bidirectional", "bus", "taxi", "HOV"];
+const VERGE_TYPES: [&str; 5] = ["shoulder", "stop", "parking", "restricted", "biking"];
+
+/// The units of speed that OpenDRIVE has, and how maps also write them, each with its size in m/s.
+const SPEED_UNITS: [(&[&str], f64); 3] =
+    [(&["m/s", "mps"], 1.0), (&["km/h", "kmh", "kph", "kmph"], 1.0 / 3.6), (&["mph"], 0.44704)];
 
 // The sign of the ids of the lanes on each side of the reference line.
 const LEFT: i32 = 1;
 const RIGHT: i32 = -1;
 
-/// The sections of a road in the order of `s`, and the element of each.
+/// The sections of a road in the order of `s`, and where each has come from.
 pub struct Lanes<'a> {
     pub sections: Vec<Section>,
-    pub elements: Vec<Element<'a>>,
+    pub sources: Vec<SectionSource<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct SectionSource<'a> {
+    pub element: Element<'a>,
+    /// Whether it is a later part of a `<laneSection>` that has been cut.
+    pub is_continued: bool,
 }
 
 /// What all the sections of a road share.
@@ -38,9 +49,9 @@ struct SectionReader<'a> {
     pieces: &'a mut usize,
 }
 
-pub fn read<'a>(road: Element<'a>, length: f64, pieces: &mut usize) -> Result<Lanes<'a>, Fault> {
+pub fn read<'a>(road: Element<'a>, length: f64, cuts: &[f64], pieces: &mut usize) -> Result<Lanes<'a>, Fault> {
     let mut reader = SectionReader {
-        lane_offset: Profile::new(0.0, 0.0, cubic_pieces(road.inside("lanes", "laneOffset"), "s", 0.0)?),
+        lane_offset: Profile::new(0.0, 0.0, cubic_pieces(road.inside("lanes", "laneOffset"), "s", 0.0, length)?),
         road_speed_limit: road_speed_limit(road)?,
         is_left_hand_traffic: road.is("rule", "LHT"),
         pieces,
@@ -55,7 +66,7 @@ pub fn read<'a>(road: Element<'a>, length: f64, pieces: &mut usize) -> Result<La
     }
     starts.sort_by(|(a, _), (b, _)| a.total_cmp(b));
 
-    let mut lanes = Lanes { sections: Vec::new(), elements: Vec::new() };
+    let mut lanes = Lanes { sections: Vec::new(), sources: Vec::new() };
     for (index, &(start, element)) in starts.iter().enumerate() {
         // The sections cover the whole road, wherever the map says that the first one starts.
         let from = if index == 0 { 0.0 } else { start };
@@ -63,10 +74,30 @@ pub fn read<'a>(road: Element<'a>, length: f64, pieces: &mut usize) -> Result<La
         let mut section = Section { from, to, lanes: Vec::new() };
         reader.add_side(element, LEFT, &mut section)?;
         reader.add_side(element, RIGHT, &mut section)?;
-        lanes.sections.push(section);
-        lanes.elements.push(element);
+        let mut source = SectionSource { element, is_continued: false };
+        for &cut in &cuts[cuts.partition_point(|&cut| cut <= from)..cuts.partition_point(|&cut| cut < to)] {
+            if section.from + SAME_S < cut && cut < to - SAME_S {
+                lanes.sections.push(part_of(&section, section.from, cut));
+                lanes.sources.push(source);
+                section.from = cut;
+                source.is_continued = true;
+            }
+        }
+        lanes.sections.push(if source.is_continued { part_of(&section, section.from, to) } else { section });
+        lanes.sources.push(source);
     }
     Ok(lanes)
+}
+
+fn part_of(section: &Section, from: f64, to: f64) -> Section {
+    let part = |lane: &LaneShape| LaneShape {
+        kind: lane.kind.clone(),
+        centre: lane.centre.within(from, to),
+        width: lane.width.within(from, to),
+        speed_limit: lane.speed_limit.within(from, to),
+        ..*lane
+    };
+    Section { from, to, lanes: section.lanes.iter().map(part).collect() }
 }
 
 /// The `<lane>`s of a section, without its centre lane.
@@ -108,7 +139,8 @@ impl SectionReader<'_> {
                 )));
             }
             let is_backward = side_is_backward != lane.is("direction", "reversed");
-            section.lanes.push(LaneShape { id, usage: usage(lane), is_backward, centre, width, speed_limit });
+            let kind = lane.optional("type").unwrap_or("none").to_owned();
+            section.lanes.push(LaneShape { id, kind, usage: usage(lane), is_backward, centre, width, speed_limit });
         }
         Ok(())
     }
@@ -116,7 +148,8 @@ impl SectionReader<'_> {
     fn width(&self, lane: Element, side: i32, inner_edge: &Profile, section: &Section) -> Result<Profile, Fault> {
         let &Section { from, to, .. } = section;
         let has_only_borders = lane.child("width").is_none() && lane.child("border").is_some();
-        let pieces = cubic_pieces(lane.children(if has_only_borders { "border" } else { "width" }), "sOffset", from)?;
+        let pieces =
+            cubic_pieces(lane.children(if has_only_borders { "border" } else { "width" }), "sOffset", from, to)?;
         let profile = Profile::new(from, 0.0, pieces).within(from, to);
         if !has_only_borders {
             return Ok(profile);
@@ -128,23 +161,27 @@ impl SectionReader<'_> {
         Ok(Profile::constant(0.0).within(from, to).plus(&signed_width, f64::from(side)))
     }
 
-    /// A lane's own limits, or else those of its road.
+    /// Those of its road, up to where the lane's own limits begin.
     fn speed_limit(&self, lane: Element, section: &Section) -> Result<Profile, Fault> {
         let &Section { from, to, .. } = section;
         let mut limits = Vec::new();
         for speed in lane.children("speed") {
             limits.push((from + speed.number_or_zero("sOffset")?, Cubic::linear(max_speed(speed)?, 0.0)));
         }
-        if limits.is_empty() {
-            return Ok(self.road_speed_limit.within(from, to));
+        let first = limits.iter().map(|&(start, _)| start).fold(f64::INFINITY, f64::min);
+        let of_the_road = self.road_speed_limit.within(from, to);
+        for start in of_the_road.starts().filter(|&start| start < first - SAME_S) {
+            limits.push((start, Cubic::linear(of_the_road.at(start), 0.0)));
         }
-        Ok(Profile::new(from, self.road_speed_limit.at(from), limits).within(from, to))
+        Ok(Profile::new(from, f64::INFINITY, limits).within(from, to))
     }
 }
 
 fn usage(lane: Element) -> Usage {
     if lane.is_one_of("type", &DRIVING_TYPES) {
         Usage::Driving
+    } else if lane.is_one_of("type", &RESERVED_TYPES) {
+        Usage::Reserved
     } else if lane.is_one_of("type", &VERGE_TYPES) {
         Usage::Verge
     } else {
@@ -167,13 +204,15 @@ fn max_speed(speed: Element) -> Result<f64, Fault> {
     if speed.optional("max").is_none_or(|max| max.starts_with(char::is_alphabetic)) {
         return Ok(f64::INFINITY);
     }
-    let max = speed.number("max")?;
-    let limit = if speed.is("unit", "km/h") {
-        max / 3.6
-    } else if speed.is("unit", "mph") {
-        max * 0.44704
-    } else {
-        max
+    let size = match speed.optional("unit") {
+        None => 1.0,
+        Some(unit) => {
+            let known = SPEED_UNITS.iter().find(|(spellings, _)| speed.is_one_of("unit", spellings));
+            let unknown =
+                || speed.fault(format_args!("`unit` of <speed> must be m/s, km/h or mph, but is \"{unit:.40}\""));
+            known.ok_or_else(unknown)?.1
+        }
     };
+    let limit = speed.number("max")? * size;
     Ok(if limit > 0.0 { limit } else { f64::INFINITY })
 }

@@ -6,7 +6,7 @@ use sdl::{Fault, Vec3};
 use super::element::Element;
 use super::lanes::lanes_of;
 use super::road::AddedRoad;
-use crate::map::{End, LaneId, Network, Place, Track, Usage};
+use crate::map::{End, LaneId, Network, SAME_S, Track, Usage};
 
 /// A broken map may have thousands of bad links, which would push all other output out of sight.
 const MAX_WARNINGS: usize = 20;
@@ -49,8 +49,31 @@ pub fn link<'a>(root: Element<'a>, roads: &'a [AddedRoad<'a>], network: &'a mut 
         for connection in junction.children("connection") {
             linker.link_connection(junction, connection)?;
         }
+        for priority in junction.children("priority") {
+            let high = linker.find_road(priority, priority.required("high")?);
+            let low = linker.find_road(priority, priority.required("low")?);
+            if let (Some(high), Some(low)) = (high, low) {
+                linker.network.priorities.insert((high.id, low.id));
+            }
+        }
     }
     Ok(linker.warnings)
+}
+
+/// For each road, in order, the values of `s` at which the roads of virtual junctions join or leave it.
+pub fn cuts(root: Element<'_>) -> Result<IndexMap<&str, Vec<f64>>, Fault> {
+    let mut cuts: IndexMap<&str, Vec<f64>> = IndexMap::new();
+    for road in root.children("road") {
+        for link in links_at(road, End::Low).chain(links_at(road, End::High)) {
+            if link.optional("elementS").is_some() && !leads_to_junction(link) {
+                cuts.entry(target_id(link)).or_default().push(link.number("elementS")?);
+            }
+        }
+    }
+    for cuts in cuts.values_mut() {
+        cuts.sort_by(f64::total_cmp);
+    }
+    Ok(cuts)
 }
 
 /// The `<predecessor>` or `<successor>` links of a road or a lane, at one of its ends.
@@ -81,7 +104,14 @@ impl<'a> Linker<'a> {
     fn link_road(&mut self, road: &'a AddedRoad<'a>) -> Result<(), Fault> {
         for section in 1..road.sections.len() {
             let before = SectionEnd { road, section: section - 1, end: End::High };
-            self.join(before, SectionEnd { road, section, end: End::Low })?;
+            let after = SectionEnd { road, section, end: End::Low };
+            if road.sections[section].is_continued {
+                for (earlier, later) in self.lanes(before).zip(self.lanes(after)) {
+                    self.network.link((earlier, End::High), (later, End::Low));
+                }
+            } else {
+                self.join(before, after)?;
+            }
         }
         for end in [End::Low, End::High] {
             if let Some(link) = links_at(road.element, end).next()
@@ -89,7 +119,12 @@ impl<'a> Linker<'a> {
                 && let Some(other) = self.find_road(link, target_id(link))
             {
                 let own = SectionEnd::of_road(road, end);
-                self.join(own, self.contact_point(other, link, own))?;
+                match self.point_along(other, link, own)? {
+                    // The links of the lanes there lead along that road, and not to this one.
+                    Some(along) if self.follow_lane_links(own, along)? => {}
+                    Some(along) => self.join_touching(own, along),
+                    None => self.join(own, self.contact_point(other, link, own))?,
+                }
             }
         }
         Ok(())
@@ -113,9 +148,13 @@ impl<'a> Linker<'a> {
     fn join(&mut self, a: SectionEnd, b: SectionEnd) -> Result<(), Fault> {
         let a_has_links = self.follow_lane_links(a, b)?;
         let b_has_links = self.follow_lane_links(b, a)?;
-        if a_has_links || b_has_links {
-            return Ok(());
+        if !a_has_links && !b_has_links {
+            self.join_touching(a, b);
         }
+        Ok(())
+    }
+
+    fn join_touching(&mut self, a: SectionEnd, b: SectionEnd) {
         for lane_a in self.lanes(a) {
             for lane_b in self.lanes(b) {
                 if (self.lane_point(lane_a, a.end) - self.lane_point(lane_b, b.end)).norm() < TOUCHING {
@@ -123,7 +162,6 @@ impl<'a> Linker<'a> {
                 }
             }
         }
-        Ok(())
     }
 
     /// Follows the links from the lanes of one section to those of another, and says whether there were any.
@@ -133,7 +171,7 @@ impl<'a> Linker<'a> {
             return Ok(false);
         }
         let mut has_links = false;
-        for lane in lanes_of(from.road.sections[from.section]) {
+        for lane in lanes_of(from.road.sections[from.section].element) {
             for link in links_at(lane, from.end) {
                 has_links = true;
                 self.link_lanes(link, from.lane(lane.lane_id("id")?), to.lane(link.lane_id("id")?));
@@ -149,6 +187,30 @@ impl<'a> Linker<'a> {
         let incoming = self.find_road(connection, incoming_id);
         let connecting = self.find_road(connection, connecting_id);
         let (Some(incoming), Some(connecting)) = (incoming, connecting) else { return Ok(()) };
+
+        let (outer, inner) = self.ends_of_connection(junction, connection, incoming, connecting)?;
+        for link in connection.children("laneLink") {
+            self.link_lanes(link, outer.lane(link.lane_id("from")?), inner.lane(link.lane_id("to")?));
+        }
+        Ok(())
+    }
+
+    /// Where a connection leaves its incoming road, and where it enters the connecting one.
+    fn ends_of_connection(
+        &self,
+        junction: Element,
+        connection: Element,
+        incoming: &'a AddedRoad<'a>,
+        connecting: &'a AddedRoad<'a>,
+    ) -> Result<(SectionEnd<'a>, SectionEnd<'a>), Fault> {
+        let entered = if connection.is("contactPoint", "end") { End::High } else { End::Low };
+        let entered = SectionEnd::of_road(connecting, entered);
+        if let Some(link) = links_at(connecting.element, entered.end).next()
+            && Some(target_id(link)) == incoming.element.optional("id")
+            && let Some(along) = self.point_along(incoming, link, entered)?
+        {
+            return Ok((along, entered));
+        }
 
         let names_junction = |end| {
             links_at(incoming.element, end)
@@ -166,11 +228,37 @@ impl<'a> Linker<'a> {
         };
 
         let outer = SectionEnd::of_road(incoming, if is_at_high_end { End::High } else { End::Low });
-        let inner = self.contact_point(connecting, connection, outer);
-        for link in connection.children("laneLink") {
-            self.link_lanes(link, outer.lane(link.lane_id("from")?), inner.lane(link.lane_id("to")?));
+        Ok((outer, self.contact_point(connecting, connection, outer)))
+    }
+
+    /// If a link from `own` has an `elementS`, the end of a section there on the side that traffic comes from or goes to.
+    fn point_along(
+        &self,
+        road: &'a AddedRoad<'a>,
+        link: Element,
+        own: SectionEnd,
+    ) -> Result<Option<SectionEnd<'a>>, Fault> {
+        if link.optional("elementS").is_none() || leads_to_junction(link) {
+            return Ok(None);
         }
-        Ok(())
+        let target = &self.network[road.id];
+        let s = link.number_in("elementS", -SAME_S..=target.length + SAME_S)?;
+        let own_road = &self.network[own.road.id];
+        let own_tangent = own_road.line.frame(if own.end == End::Low { 0.0 } else { own_road.length }).tangent;
+        // The shapes say which way the two run, unless they meet at about a right angle.
+        let agreement = own_tangent.dot(target.line.frame(s).tangent);
+        let runs_alike = match link.optional("elementDir") {
+            Some(direction) if agreement.abs() < 0.5 => direction == "+",
+            _ => agreement >= 0.0,
+        };
+        let (section, end) = if runs_alike == (own.end == End::High) {
+            (target.sections.partition_point(|(from, _)| *from <= s + SAME_S), End::Low)
+        } else {
+            (target.sections.partition_point(|(from, _)| *from < s - SAME_S), End::High)
+        };
+        // At an end of the road there is a section on one side only, and the link is an ordinary one.
+        let is_inside = SAME_S < s && s < target.length - SAME_S;
+        Ok(is_inside.then(|| SectionEnd { road, section: section - 1, end }))
     }
 
     fn link_lanes(&mut self, link: Element, a: LaneEnd, b: LaneEnd) {
@@ -231,7 +319,7 @@ impl<'a> Linker<'a> {
 
     /// The middle of a lane, at one of its ends.
     fn lane_point(&self, lane: LaneId, end: End) -> Vec3 {
-        self.network.pose(Place { track: Track { lane, is_backward: end == End::High }, ..Place::default() }).position
+        self.network.centre(Track { lane, is_backward: end == End::High }, 0.0)
     }
 
     fn warn(&mut self, element: Element, message: String) {

@@ -10,13 +10,14 @@ use std::ops::Range;
 
 use sdl::Fault;
 
-use crate::map::{Network, RoadId, Signal};
+use crate::map::{Network, RoadId};
 use element::Element;
+use signals::Signals;
 
 /// What a map has added to a network.
 pub struct Map {
     pub roads: Range<RoadId>,
-    pub signals: Vec<Signal>,
+    pub signals: Signals,
     pub warnings: Vec<Fault>,
 }
 
@@ -31,8 +32,10 @@ pub fn read(file: &str, bytes: &[u8], network: &mut Network) -> Result<Map, Faul
     let first_id = network.next_road_id();
     let mut roads = Vec::new();
     let mut lane_pieces = 0;
+    let cuts = links::cuts(root)?;
     for element in root.children("road") {
-        roads.push(road::add(element, network, &mut lane_pieces)?);
+        let cuts = cuts.get(element.required("id")?).map_or(&[][..], Vec::as_slice);
+        roads.push(road::add(element, cuts, network, &mut lane_pieces)?);
     }
     if roads.is_empty() {
         return Err(root.fault("the map has no <road>"));
@@ -42,5 +45,5 @@ pub fn read(file: &str, bytes: &[u8], network: &mut Network) -> Result<Map, Faul
     let warnings = links::link(root, &roads, network)?;
     network.find_dead_ends(&ids);
     network.carry_limits_into_junctions(&ids);
-    Ok(Map { roads: ids, signals: signals::read(&roads, network)?, warnings })
+    Ok(Map { roads: ids, signals: signals::read(root, &roads, network)?, warnings })
 }
