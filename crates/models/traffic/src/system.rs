@@ -130,13 +130,13 @@ impl Traffic {
     fn fill(&self, occupancy: &mut Occupancy, world: &View) {
         let network = &*self.network;
         occupancy.clear(network);
+        // This is faster than a `for` loop, which cannot treat the tables of several types one by one.
         world.objects::<Vehicle>().for_each(|(handle, vehicle)| {
-            // Built in place, since a copy of what was just written stalls the processor.
-            occupancy.movers.extend(std::iter::once_with(|| vehicle.as_mover(network, handle)));
+            vehicle.show(network, handle, occupancy.add());
             occupancy.enter_newest(network);
         });
         for (handle, pedestrian) in world.objects::<Pedestrian>() {
-            occupancy.movers.push(pedestrian.as_mover(network, handle));
+            pedestrian.show(network, handle, occupancy.add());
             occupancy.enter_newest(network);
         }
         self.things.enter(occupancy);
@@ -151,10 +151,10 @@ impl Traffic {
                 .hint("a vehicle that runs off the end of its road is; test with `exists(…)` first"));
         }
         if let Some(vehicle) = world.object::<Vehicle>(object) {
-            return Ok(Cow::Owned(vehicle.as_mover(&self.network, object)));
+            return Ok(Cow::Owned(Mover::written_by(|mover| vehicle.show(&self.network, object, mover))));
         }
         if let Some(pedestrian) = world.object::<Pedestrian>(object) {
-            return Ok(Cow::Owned(pedestrian.as_mover(&self.network, object)));
+            return Ok(Cow::Owned(Mover::written_by(|mover| pedestrian.show(&self.network, object, mover))));
         }
         match self.occupancy.get().filter(|_| self.is_stepping).and_then(|occupancy| occupancy.mover(object)) {
             Some(mover) => Ok(Cow::Borrowed(mover)),

@@ -65,7 +65,7 @@ impl Things {
 
     pub fn enter(&self, occupancy: &mut Occupancy) {
         for Thing { mover, occupants } in &self.0 {
-            occupancy.movers.push(mover.clone());
+            occupancy.add().clone_from(mover);
             occupancy.enter_all(occupants);
         }
     }

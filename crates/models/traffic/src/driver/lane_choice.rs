@@ -4,7 +4,7 @@ use sdl::Random;
 
 use super::mobil::{self, POLITENESS, Wish};
 use super::{Driver, Mind};
-use crate::map::{Network, Side};
+use crate::map::{LONG, Network, Side};
 use crate::motion::{Easing, Motion, Shift, Steering};
 use crate::right_of_way::Verdict;
 use crate::scene::{Mover, Scene};
@@ -32,9 +32,10 @@ impl Driver {
         self.plans.may_change_lane = network.abreast(track).nth(1).is_some();
         let Some(guide) = motion.lane_guide_mut() else { return };
         if let Some(shift) = guide.steering.as_mut().and_then(|steering| steering.shift.as_mut()) {
-            // A change that began at speed would keep two lanes blocked for long in a queue.
+            // A change that began at speed would keep two lanes blocked for long in a queue. A long vehicle keeps to it
+            // all the same, or its tail would swing back into the old lane.
             let enough = (Shift::USUAL_DURATION * me.speed).max(mobil::least_length(me, shift.from));
-            if shift.caller.is_none() && shift.length > 2.0 * enough {
+            if shift.caller.is_none() && me.body.size.x <= LONG && shift.length > 2.0 * enough {
                 shift.length = enough;
             }
             return;

@@ -1,7 +1,7 @@
 //! When a driver changes lane: by MOBIL, of Kesting, Treiber and Helbing, and where its way demands it.
 
 use super::following::Ahead;
-use crate::map::{Network, PREPARING, Place, Side, Track};
+use crate::map::{Network, PREPARING, Place, Side, Stretch, Track};
 use crate::motion::{Easing, Shift, Steering};
 use crate::right_of_way::horizon;
 use crate::scene::{Mover, SIDE_MARGIN, Scene, Sight};
@@ -152,12 +152,20 @@ fn is_ill_timed(scene: Scene, me: &Mover, there: Place) -> bool {
     let length = me.speed * Shift::USUAL_DURATION;
     let is_a_detour = me.course.room(network, there) < PREPARING + length
         && me.course.reach(network, there.track) < me.course.reach(network, me.place.track);
-    is_a_detour || distance_to_a_junction(network, me, horizon(me) + length).is_some()
+    is_a_detour || distance_to_a_junction(network, me, there, horizon(me) + length).is_some()
 }
 
-fn distance_to_a_junction(network: &Network, me: &Mover, within: f64) -> Option<f64> {
-    let mut way = network.walk(me.place, me.turns(), within);
-    way.find(|stretch| network[stretch.track.lane].in_junction).map(|stretch| stretch.start)
+/// To the next junction, or to a conflict zone before that. It is negative inside one.
+fn distance_to_a_junction(network: &Network, me: &Mover, from: Place, within: f64) -> Option<f64> {
+    for Stretch { track, start } in network.walk(from, me.course.turns(from.track), within) {
+        let mut zones = network.zones(track).iter().filter(|zone| zone.concerns(me.body.size.x));
+        if network[track.lane].in_junction {
+            return Some(start);
+        } else if let Some(zone) = zones.find(|zone| start + zone.to > -me.half_length && start + zone.from <= within) {
+            return Some(start + zone.from);
+        }
+    }
+    None
 }
 
 /// It has to be done before a junction, and has to lead round whatever stands in front.
@@ -166,7 +174,8 @@ fn length_of_the_change(scene: Scene, me: &Mover, there: Place, leader: Option<S
     let least = least_length(me, there.offset);
     let shortest = (HASTIEST * me.speed).max(least);
     let usual = (Shift::USUAL_DURATION * me.speed).max(least);
-    let room = distance_to_a_junction(network, me, usual).unwrap_or(usual).min(me.course.room(network, me.place));
+    let room =
+        distance_to_a_junction(network, me, there, usual).unwrap_or(usual).min(me.course.room(network, me.place));
     if room < shortest && !network[me.place.track.lane].is_dead_end() {
         return None;
     }

@@ -2,7 +2,7 @@
 
 use super::Driver;
 use super::following::{Ahead, most_pressing};
-use crate::map::{Place, Side, Stretch};
+use crate::map::{Overlap, Place, Side, Stretch};
 use crate::motion::Travel;
 use crate::right_of_way::Verdict;
 use crate::scene::{FIRM_BRAKING, Mover, STANDING, Scene, Sight};
@@ -19,6 +19,9 @@ const WALKING_PACE: f64 = 2.0;
 /// A driver has stopped at a sign if it is slower than this many m/s, within this many metres beyond its least gap.
 const STOPPED: f64 = 0.01;
 const AT_THE_LINE: f64 = 3.0;
+
+/// In metres. A gate lies at most this far before its line, to leave long vehicles room to turn.
+const SET_BACK: f64 = 15.0;
 
 /// In m/s. One who keeps to its side passes slower traffic on that side only below this.
 const QUEUE_SPEED: f64 = 60.0 / 3.6;
@@ -126,7 +129,8 @@ impl Driver {
             demands.restraint = demands.restraint.max(restraint_of_splits(scene, me, stretch));
         }
         if has_lines && self.obeys_lights {
-            demands.restraint = demands.restraint.max(self.stop_for_a_line(scene, me).map_or(0.0, standing));
+            demands.restraint =
+                demands.restraint.max(self.stop_for_a_line(scene, me, verdict.hold).map_or(0.0, standing));
         }
         demands
     }
@@ -156,13 +160,15 @@ impl Driver {
     }
 
     /// The distance to the light or the sign at which it has to stop. At a sign, it may go on once it has stood.
-    fn stop_for_a_line(&mut self, scene: Scene, me: &Mover) -> Option<f64> {
+    ///
+    /// It stops at the gate of its junction, if that comes first.
+    fn stop_for_a_line(&mut self, scene: Scene, me: &Mover, gate: Option<f64>) -> Option<f64> {
         let near = me.model.min_gap + AT_THE_LINE;
-        self.plans
-            .stopped_at
-            .take_if(|&mut sign| scene.first_line(me, |distance, post, _| post == sign && distance <= near).is_none());
+        let is_still_ahead =
+            |sign| scene.first_line(me, |distance, post, _| post == sign && distance <= near + SET_BACK).is_some();
+        self.plans.stopped_at.take_if(|&mut sign| !is_still_ahead(sign));
         let (distance, post) = scene.stopping_line(me)?;
-        if me.speed < STOPPED && distance <= near {
+        if me.speed < STOPPED && distance <= near + if gate.is_some_and(|gate| gate <= near) { SET_BACK } else { 0.0 } {
             self.plans.stopped_at = Some(post);
         }
         Some(distance)
@@ -208,7 +214,7 @@ fn should_fall_back(scene: Scene, me: &Mover, side: Side) -> bool {
 #[inline]
 fn restraint_of_splits(scene: Scene, me: &Mover, Stretch { track, start }: Stretch) -> f64 {
     let mut restraint = 0.0_f64;
-    for zone in scene.network.zones(track).iter().filter(|zone| zone.is_split) {
+    for zone in scene.network.zones(track).iter().filter(|zone| zone.overlap == Overlap::Split) {
         let mut sights = scene.sights(me, Stretch { track: zone.other, start }, -start, None);
         let first = sights.find(|sight| sight.presence.is_real() && sight.mover.follows_lanes() && sight.bars(me, 0.0));
         if let Some(sight) = first.filter(|sight| sight.gap + me.half_length - start < zone.other_to) {

@@ -5,7 +5,7 @@ use rstar::primitives::{GeomWithData, Rectangle};
 use sdl::Vec3;
 
 use super::precedence::Rings;
-use super::{FARTHEST, HEADROOM, Network, Place, Track};
+use super::{FARTHEST, HEADROOM, LONG, Network, Place, Track};
 
 #[derive(Clone, Default)]
 pub struct Conflicts {
@@ -24,6 +24,30 @@ pub enum Precedence {
     Yields,
 }
 
+/// Why two tracks have a zone.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Overlap {
+    /// They cross or join.
+    Meet,
+    /// They come from one lane, so their traffic follows and need not yield.
+    Split,
+    /// A long vehicle on this track reaches over the other.
+    SwingsOut,
+    /// One on the other reaches over this.
+    IsSweptOver,
+}
+
+impl Overlap {
+    /// As the other track has it.
+    pub fn mirrored(self) -> Self {
+        match self {
+            Self::SwingsOut => Self::IsSweptOver,
+            Self::IsSweptOver => Self::SwingsOut,
+            Self::Meet | Self::Split => self,
+        }
+    }
+}
+
 /// A stretch of a track on which a car may touch one on another track.
 #[derive(Clone, Copy)]
 pub struct Zone {
@@ -34,8 +58,7 @@ pub struct Zone {
     pub other_to: f64,
     /// Where the centres cross or first meet, on this lane and on the other.
     pub crossing: (f64, f64),
-    /// Whether the two come from one lane, so that their traffic follows and need not yield.
-    pub is_split: bool,
+    pub overlap: Overlap,
     pub precedence: Precedence,
 }
 
@@ -61,6 +84,13 @@ type Hit = (f64, f64, f64);
 
 /// A track, and a range of distances along it.
 type Part = (Track, f64, f64);
+
+impl Zone {
+    /// Whether a vehicle of this length may have to wait before it.
+    pub fn concerns(&self, length: f64) -> bool {
+        self.overlap != Overlap::Split && (self.overlap != Overlap::SwingsOut || length > LONG)
+    }
+}
 
 impl Conflicts {
     pub(super) fn of(&self, track: Track) -> &[Zone] {
@@ -104,6 +134,9 @@ impl Network {
         }
         for &track in &tracks {
             self.add_two_way_zones(track, &mut conflicts);
+            self.add_overhang_zones(track, &mut conflicts);
+        }
+        for &track in &tracks {
             conflicts.of_mut(track).sort_by(|a, b| a.from.total_cmp(&b.from).then(a.other.cmp(&b.other)));
         }
         conflicts.is_empty = tracks.iter().all(|&track| conflicts.of(track).is_empty());
@@ -116,6 +149,7 @@ impl Network {
         self.search((a, 0.0, self[a.lane].length), (b, 0.0, self[b.lane].length), &mut hits);
         hits.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
         let is_split = self.previous(a).any(|before| self.next(before).contains(&b));
+        let overlap = if is_split { Overlap::Split } else { Overlap::Meet };
         for hits in hits.chunk_by(|earlier, later| later.0 - earlier.0 < CLEAR) {
             let range = |of: fn(&Hit) -> f64| {
                 let low = hits.iter().map(of).fold(f64::MAX, f64::min);
@@ -129,7 +163,7 @@ impl Network {
             }
             let (here, there) = self.crossing(a, b, hits);
             let zone =
-                Zone { from, to, other: b, other_to, crossing: (here, there), is_split, precedence: Precedence::Equal };
+                Zone { from, to, other: b, other_to, crossing: (here, there), overlap, precedence: Precedence::Equal };
             conflicts.of_mut(a).push(zone);
             let mirrored =
                 Zone { from: other_from, to: other_to, other: a, other_to: to, crossing: (there, here), ..zone };
@@ -156,7 +190,7 @@ impl Network {
                 other,
                 other_to,
                 crossing: (length / 2.0, other_to / 2.0),
-                is_split: false,
+                overlap: Overlap::Meet,
                 precedence: Precedence::Equal,
             });
         }
@@ -171,7 +205,7 @@ impl Network {
         Rectangle::from_corners(corner(-1.0), corner(1.0))
     }
 
-    fn leads_to(&self, from: Track, to: Track, within: f64, hops: u32) -> bool {
+    pub(super) fn leads_to(&self, from: Track, to: Track, within: f64, hops: u32) -> bool {
         self.next(from).iter().any(|&next| {
             let left = within - self[next.lane].length;
             next == to || (left > 0.0 && hops > 0 && self.leads_to(next, to, left, hops - 1))

@@ -50,6 +50,16 @@ impl Course {
         self.leg = 0;
     }
 
+    /// The same as `clone_from`, without counting references to a route that it already has.
+    #[inline(always)]
+    pub fn copy(&mut self, other: &Self) {
+        self.key = other.key;
+        self.leg = other.leg;
+        if self.route.as_ref().map(Arc::as_ptr) != other.route.as_ref().map(Arc::as_ptr) {
+            self.route.clone_from(&other.route);
+        }
+    }
+
     #[inline]
     pub fn turns(&self, track: Track) -> Turns<'_> {
         let legs = self.legs();

@@ -23,6 +23,8 @@ pub struct Network {
     pub(super) conflicts: OnceLock<Conflicts>,
     /// The driving lanes, each with its length and that of all before it.
     running_lengths: OnceLock<Vec<(LaneId, f64)>>,
+    /// In metres. It is 0 until there has been a long one.
+    pub(super) longest_vehicle: f64,
     /// Pairs of roads in a junction, of which the first goes before the second.
     pub priorities: IndexSet<(RoadId, RoadId)>,
 }

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use pathfinding::undirected::connected_components::connected_components;
 use sdl_basics::wrapped;
 
-use super::{Network, Place, RoadId, Track};
+use super::{Network, Overlap, Place, RoadId, Track};
 
 /// A traffic light or a sign of a map.
 #[derive(Clone)]
@@ -127,7 +127,7 @@ fn rivals(network: &Network, lights: &[Signal], groups: &[Vec<usize>]) -> Vec<Ve
         }
     }
     let rivals_of = |(group, ways): (usize, &Vec<Track>)| {
-        let zones = ways.iter().flat_map(|&way| network.zones(way)).filter(|zone| !zone.is_split);
+        let zones = ways.iter().flat_map(|&way| network.zones(way)).filter(|zone| zone.overlap == Overlap::Meet);
         zones.filter_map(|zone| owners.get(&zone.other)).flatten().copied().filter(|&other| other != group).collect()
     };
     ways.iter().enumerate().map(rivals_of).collect()

@@ -7,7 +7,7 @@ use pathfinding::directed::dijkstra::dijkstra;
 use sdl_basics::wrapped;
 
 use super::conflict::Conflicts;
-use super::{LaneId, Network, Precedence, Track};
+use super::{LaneId, Network, Overlap, Precedence, Track};
 
 /// The roundabouts: short circuits of one-way roads.
 #[derive(Clone, Default)]
@@ -121,7 +121,7 @@ impl Network {
         let mut junction_start = None;
         for &track in circuit {
             junction_start = self[track.lane].in_junction.then(|| junction_start.unwrap_or(start));
-            for zone in conflicts.of(track).iter().filter(|zone| !zone.is_split) {
+            for zone in conflicts.of(track).iter().filter(|zone| zone.overlap != Overlap::Split) {
                 crossings.push((junction_start.unwrap_or(start + zone.from), start + zone.to));
             }
             start += self[track.lane].length;

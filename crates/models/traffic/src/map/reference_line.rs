@@ -147,11 +147,12 @@ impl ReferenceLine {
         let piece = self.piece(s);
         let ds = s - piece.start;
         let direction = Vec3::new(piece.x.slope(ds), piece.y.slope(ds), 0.0);
-        let pace = if piece.is_straight { 1.0 } else { direction.norm().max(1e-12) };
+        let norm = if piece.is_straight { 1.0 } else { direction.norm().max(1e-12) };
         Frame {
             point: Vec3::new(piece.x.at(ds), piece.y.at(ds), 0.0),
-            tangent: direction / pace,
-            pace,
+            tangent: direction / norm,
+            // The cubics only come near to an arc, and their error must not enter its length.
+            pace: if (norm - 1.0).abs() < 1e-5 { 1.0 } else { norm },
             heading: piece.heading.at(ds),
             curvature: piece.heading.slope(ds),
         }

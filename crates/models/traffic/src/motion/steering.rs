@@ -12,6 +12,9 @@ use crate::map::{Cubic, Side};
 /// A planned move sideways turns at most this far from the lane. It is the sine of about 40 degrees.
 const STEEPEST_SHIFT: f64 = 0.65;
 
+/// In metres. It curves no more tightly.
+const TIGHTEST_RADIUS: f64 = 3.0;
+
 /// In seconds and metres: how long a correction of the heading takes, and the least way that it needs.
 const CORRECTION_TIME: f64 = 1.5;
 const SHORTEST_CORRECTION: f64 = 4.0;
@@ -70,7 +73,8 @@ impl Shift {
 
     /// The least distance in which a road user can move so far sideways.
     pub fn least_length(width: f64, easing: Easing) -> f64 {
-        (width.abs() * easing.steepest() / STEEPEST_SHIFT).max(NEGLIGIBLE)
+        let for_turning = if easing == Easing::Linear { 0.0 } else { (6.0 * width.abs() * TIGHTEST_RADIUS).sqrt() };
+        (width.abs() * easing.steepest() / STEEPEST_SHIFT).max(for_turning).max(NEGLIGIBLE)
     }
 
     pub fn is_done(&self) -> bool {

@@ -1,6 +1,6 @@
 //! The conflict zones on a vehicle's way, in groups that it must pass in one go.
 
-use crate::map::{Precedence, Stretch, Track};
+use crate::map::{Overlap, Precedence, Stretch, Track};
 use crate::scene::{Mover, Rule, Scene};
 
 /// Conflict zones that are too near each other to wait in between. Distances are from the vehicle's front.
@@ -21,6 +21,7 @@ pub struct Crossing {
 pub struct Pair {
     pub own: Track,
     pub other: Track,
+    pub overlap: Overlap,
     pub precedence: Precedence,
 }
 
@@ -55,7 +56,9 @@ pub fn crossings(scene: Scene, me: &Mover, within: f64) -> Vec<Crossing> {
             let of_signs = lines.filter(|line| matches!(scene.stop_lines.post(line).1, Rule::Stop | Rule::Yield));
             signs.extend(of_signs.map(|line| start + line.along));
         }
-        for zone in network.zones(track).iter().filter(|zone| !zone.is_split && start + zone.to > -length) {
+        for zone in
+            network.zones(track).iter().filter(|zone| zone.concerns(me.body.size.x) && start + zone.to > -length)
+        {
             let gate = junction_start.unwrap_or(start + zone.from);
             let end = start + zone.to;
             let crossing = match crossings.last_mut() {
@@ -77,16 +80,25 @@ pub fn crossings(scene: Scene, me: &Mover, within: f64) -> Vec<Crossing> {
             };
             crossing.end = crossing.end.max(end);
             crossing.last = track;
-            crossing.pairs.push(Pair { own: track, other: zone.other, precedence: zone.precedence });
+            crossing.pairs.push(Pair {
+                own: track,
+                other: zone.other,
+                overlap: zone.overlap,
+                precedence: zone.precedence,
+            });
         }
     }
     crossings
 }
 
 impl Crossing {
+    fn meetings(&self) -> impl Iterator<Item = &Pair> {
+        self.pairs.iter().filter(|pair| pair.overlap == Overlap::Meet)
+    }
+
     /// Whether one who is coming to another crossing goes first.
     pub fn yields_to(&self, other: &Self) -> bool {
-        self.pairs.iter().any(|pair| {
+        self.meetings().any(|pair| {
             let yields =
                 if self.has_sign == other.has_sign { pair.precedence == Precedence::Yields } else { self.has_sign };
             yields && other.pairs.iter().any(|theirs| theirs.own == pair.other && theirs.other == pair.own)
@@ -94,13 +106,13 @@ impl Crossing {
     }
 
     pub fn may_have_to_yield(&self) -> bool {
-        self.has_sign || self.pairs.iter().any(|pair| pair.precedence == Precedence::Yields)
+        self.has_sign || self.meetings().any(|pair| pair.precedence == Precedence::Yields)
     }
 
     /// The roundabout that a vehicle which is on none comes onto here.
     pub fn ring(&self, scene: Scene, me: &Mover) -> Option<usize> {
         let network = scene.network;
-        let ring = self.pairs.iter().find_map(|pair| network.ring_of(pair.other.lane))?;
+        let ring = self.meetings().find_map(|pair| network.ring_of(pair.other.lane))?;
         let is_on_one = [me.place.track, self.pairs[0].own].iter().any(|track| network.ring_of(track.lane).is_some());
         (!is_on_one).then_some(ring)
     }

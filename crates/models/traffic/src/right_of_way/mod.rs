@@ -111,7 +111,8 @@ impl RightOfWay {
             let ring = crossing.ring(scene, me);
             let is_full = |ring| claim > Claim::Granted && !rings.entry(ring).or_default().has_room(scene, ring, me);
             let is_deferred = gives_way || ring.is_some_and(is_full);
-            let is_free = !is_deferred && crossing.pairs.iter().all(|pair| !taken.contains(&(pair.other, pair.own)));
+            let is_free = !is_deferred
+                && crossing.pairs.iter().all(|pair| !taken.contains(&(pair.other, pair.own, pair.overlap.mirrored())));
             let claim = match claim {
                 Claim::Waiting(_) if is_free => Claim::Granted,
                 Claim::Granted if !is_free && me.can_stop(crossing.gate, me.model.max_braking) => Claim::Waiting(0),
@@ -127,7 +128,7 @@ impl RightOfWay {
                 }
             }
             if !is_deferred {
-                taken.extend(crossing.pairs.iter().map(|pair| (pair.own, pair.other)));
+                taken.extend(crossing.pairs.iter().map(|pair| (pair.own, pair.other, pair.overlap)));
             }
         }
     }
@@ -176,7 +177,12 @@ impl RightOfWay {
             return Some(Claim::Granted);
         }
         if manner.obeys_lights && faces_a_line(scene, me, crossing) {
+            // Where long vehicles turn, the gate may come before the line.
+            let is_set_back = scene.stopping_line(me).is_some_and(|(line, _)| crossing.gate < line - 0.5);
             self.verdicts.entry(me.handle).or_default();
+            if is_set_back {
+                self.hold(me, crossing);
+            }
             return None;
         }
         let in_front =

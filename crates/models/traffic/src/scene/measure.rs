@@ -8,7 +8,7 @@ use sdl_basics::left_of;
 
 use super::{Mover, Way};
 use crate::line::Line;
-use crate::map::{HEADROOM, LaneId, Network, Place, Stretch};
+use crate::map::{HEADROOM, LaneId, Network, Overlap, Place, Stretch};
 
 /// How a second box stands to a road user, along that one's way.
 pub struct Relation {
@@ -223,7 +223,7 @@ impl Mover {
         };
         for Stretch { track, start } in self.course.foreseen(network, self.place) {
             let mut first: Option<[Place; 2]> = None;
-            for zone in network.zones(track).iter().filter(|zone| !zone.is_split) {
+            for zone in network.zones(track).iter().filter(|zone| zone.overlap == Overlap::Meet) {
                 let (here, there) = zone.crossing;
                 // Ways that only pass close by have a zone too.
                 let apart = (network.centre(track, here) - network.centre(zone.other, there)).norm();

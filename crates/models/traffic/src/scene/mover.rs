@@ -127,26 +127,46 @@ impl Body {
     }
 }
 
+impl Default for Mover {
+    fn default() -> Self {
+        Self {
+            handle: Handle::NONE,
+            kind: Kind::Thing,
+            body: Body::default(),
+            place: Place::default(),
+            came_from: None,
+            speed: 0.0,
+            acceleration: 0.0,
+            half_length: 0.0,
+            half_width: 0.0,
+            course: Course::default(),
+            model: Idm::default(),
+            conduct: Conduct::Presses,
+            rank: None,
+            manoeuvre: None,
+        }
+    }
+}
+
 impl Mover {
+    pub fn written_by(write: impl FnOnce(&mut Self)) -> Self {
+        let mut mover = Self::default();
+        write(&mut mover);
+        mover
+    }
+
     /// Something with no driver and no guide, at a place if there is a road near it.
     pub fn loose(handle: Handle, body: Body, velocity: Vec3, place: Option<Place>, network: &Network) -> Self {
         let way = if place.is_some() { Way::NearLanes } else { Way::Straight };
         let speed = velocity.dot(body.forward);
         let mut mover = Self {
             handle,
-            kind: Kind::Thing,
             body,
-            place: Place::default(),
-            came_from: None,
             speed,
-            acceleration: 0.0,
             half_length: body.size.x.abs() / 2.0,
             half_width: body.size.y.abs() / 2.0,
-            course: Course::default(),
-            model: Idm::default(),
-            conduct: Conduct::Presses,
-            rank: None,
             manoeuvre: Some(Box::new(Manoeuvre { way, velocity, lane_speed: speed, reference: 0.0, foresight: 1.0 })),
+            ..Self::default()
         };
         if let Some(place) = place {
             mover.put_at(network, place);

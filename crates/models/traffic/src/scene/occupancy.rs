@@ -13,6 +13,8 @@ use crate::map::{LaneId, Network, Place};
 #[derive(Clone, Default)]
 pub struct Occupancy {
     pub movers: Vec<Mover>,
+    /// How many of those have been written since it was cleared.
+    count: usize,
     /// By lane, and then by rising `s`.
     lanes: Vec<Vec<Occupant>>,
     /// The lanes that have occupants.
@@ -79,14 +81,24 @@ impl Occupancy {
             self.lanes[lane.0 as usize].clear();
         }
         self.lanes.resize(network.lane_count(), Vec::new());
-        self.movers.clear();
+        self.count = 0;
         self.slots.take();
+    }
+
+    /// One more mover, to be written over.
+    #[inline(always)]
+    pub fn add(&mut self) -> &mut Mover {
+        if self.count == self.movers.len() {
+            self.movers.push(Mover::default());
+        }
+        self.count += 1;
+        &mut self.movers[self.count - 1]
     }
 
     /// Enters the newest of the movers on the lanes.
     #[inline(always)]
     pub fn enter_newest(&mut self, network: &Network) {
-        let slot = self.movers.len() - 1;
+        let slot = self.count - 1;
         let mover = &self.movers[slot];
         let shows_an_indicator = mover.manner().is_some_and(|manner| manner.indicator.is_some());
         if !mover.body.is_solid {
@@ -102,7 +114,7 @@ impl Occupancy {
 
     /// The same, with what it takes up already worked out.
     pub fn enter_all(&mut self, occupants: &[(LaneId, Occupant)]) {
-        let slot = self.movers.len() as u32 - 1;
+        let slot = self.count as u32 - 1;
         for &(lane, occupant) in occupants {
             self.enter(lane, Occupant { slot, ..occupant });
         }
@@ -119,6 +131,7 @@ impl Occupancy {
 
     /// Once all have been entered.
     pub fn put_in_order(&mut self) {
+        self.movers.truncate(self.count);
         for lane in &self.used {
             let occupants = &mut self.lanes[lane.0 as usize];
             occupants.sort_by(|a, b| a.metres.total_cmp(&b.metres));

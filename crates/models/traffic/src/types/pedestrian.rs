@@ -94,6 +94,6 @@ impl Actor for Pedestrian {
     }
 
     fn as_mover(&self, network: &Network, handle: Handle) -> Mover {
-        self.as_mover(network, handle)
+        Mover::written_by(|mover| self.show(network, handle, mover))
     }
 }

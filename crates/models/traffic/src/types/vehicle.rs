@@ -1,5 +1,7 @@
 //! The type `Vehicle`.
 
+use std::sync::Arc;
+
 use sdl::{Behavior, Context, Fault, Field, Handle, ObjectType, Step, Ticket, Type, View};
 
 use super::actor::{self, Actor, own_handle};
@@ -47,6 +49,7 @@ impl Behavior for Vehicle {
             self.check_its_lane(&network, self.user.motion.lane_guide().map(|guide| guide.place))?;
         }
         self.plan(&network, None)?;
+        make_room(context, network)?;
         actor::join(context, handle)
     }
 
@@ -82,7 +85,7 @@ impl Behavior for Vehicle {
             self.publish(&network);
         }
         self.user.publish_velocity();
-        Ok(())
+        if field == "size" { make_room(context, network) } else { Ok(()) }
     }
 
     fn destroyed(&mut self, context: &mut Context) {
@@ -155,7 +158,7 @@ impl Actor for Vehicle {
     }
 
     fn as_mover(&self, network: &Network, handle: Handle) -> Mover {
-        self.as_mover(network, handle)
+        Mover::written_by(|mover| self.show(network, handle, mover))
     }
 
     fn check_actions(&self) -> Result<(), Fault> {
@@ -172,6 +175,16 @@ impl Actor for Vehicle {
             self.driver.target_speed = speed.max(0.0);
         }
     }
+}
+
+/// Others have to keep clear of where a long vehicle swings out, so the conflict zones depend on the longest.
+fn make_room(context: &mut Context, network: Arc<Network>) -> Result<(), Fault> {
+    let length = context.world().size(own_handle(context)?)?.x;
+    if !network.has_room_for(length) {
+        drop(network);
+        Arc::make_mut(&mut context.system::<Traffic>()?.network).make_room_for(length);
+    }
+    Ok(())
 }
 
 fn next_light_of(scene: Scene, me: &Mover) -> Option<Handle> {

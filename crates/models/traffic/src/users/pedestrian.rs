@@ -26,9 +26,13 @@ pub struct Pedestrian {
 }
 
 impl Pedestrian {
-    pub fn as_mover(&self, network: &Network, handle: Handle) -> Mover {
+    pub fn show(&self, network: &Network, handle: Handle, mover: &mut Mover) {
         let rate = self.max_acceleration;
-        self.user.as_mover(network, handle, Kind::Pedestrian, Idm::new(0.0, 0.0, rate, rate, rate), Conduct::Presses)
+        mover.handle = handle;
+        mover.kind = Kind::Pedestrian;
+        mover.model = Idm::new(0.0, 0.0, rate, rate, rate);
+        mover.conduct = Conduct::Presses;
+        self.user.show(network, mover);
     }
 
     pub fn take_step(&mut self, scene: Scene, step: &mut Step) -> Result<(), Fault> {

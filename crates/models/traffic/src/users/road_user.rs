@@ -1,11 +1,11 @@
 //! What vehicles and pedestrians share: their motion, the action that sets their speed, and the fields that show them.
 
-use sdl::{Handle, Vec3};
+use sdl::Vec3;
 
 use crate::map::{Location, Network, Place, RoadId};
 use crate::motion::{FASTEST, Guide, Motion, Sideways};
 use crate::order::Order;
-use crate::scene::{Body, Conduct, Idm, Kind, Manoeuvre, Mover, Way};
+use crate::scene::{Kind, Manoeuvre, Mover, Way};
 
 #[derive(Clone, sdl::Object)]
 pub struct RoadUser {
@@ -58,7 +58,7 @@ pub struct RoadUser {
     pub habits: Habits,
     pub(super) size: Vec3,
     pub(super) is_solid: bool,
-    /// Its move in the last step, for [`Body`].
+    /// Its move in the last step, for the test of collisions.
     pub(super) travel: Vec3,
     pub(super) turn: f64,
     /// Its speed at the end of the last step. `None` until it has taken one.
@@ -149,45 +149,36 @@ impl RoadUser {
         self.publish_location();
     }
 
-    /// As others see it.
+    /// Writes how others see it over what a mover held. The caller sets its handle, kind, model and conduct.
+    ///
+    /// Field by field, this is several times as fast as building a new mover for each vehicle in each step.
     #[inline(always)]
-    pub fn as_mover(&self, network: &Network, handle: Handle, kind: Kind, model: Idm, conduct: Conduct) -> Mover {
-        let Motion { position, forward, .. } = self.motion;
+    pub fn show(&self, network: &Network, mover: &mut Mover) {
         let guide = self.motion.lane_guide();
-        let mut mover = Mover {
-            handle,
-            kind,
-            body: Body {
-                position,
-                forward,
-                size: self.size,
-                travel: self.travel,
-                turn: self.turn,
-                is_solid: self.is_solid,
-            },
-            // Field by field: copying the padding too stalls the processor.
-            place: guide.map_or(Place::default(), |guide| Place {
-                track: guide.place.track,
-                along: guide.place.along,
-                offset: guide.place.offset,
-            }),
-            came_from: guide.and_then(|guide| guide.came_from),
-            speed: self.present_speed(),
-            acceleration: self.acceleration,
-            half_length: self.size.x / 2.0,
-            half_width: self.size.y / 2.0,
-            course: self.motion.course.clone(),
-            model,
-            conduct,
-            rank: None,
-            manoeuvre: None,
-        };
+        mover.body.position = self.motion.position;
+        mover.body.forward = self.motion.forward;
+        mover.body.size = self.size;
+        mover.body.travel = self.travel;
+        mover.body.turn = self.turn;
+        mover.body.is_solid = self.is_solid;
+        if let Some(guide) = guide {
+            mover.place.track = guide.place.track;
+            mover.place.along = guide.place.along;
+            mover.place.offset = guide.place.offset;
+        }
+        mover.came_from = guide.and_then(|guide| guide.came_from);
+        mover.speed = self.present_speed();
+        mover.acceleration = self.acceleration;
+        mover.half_length = self.size.x / 2.0;
+        mover.half_width = self.size.y / 2.0;
+        mover.course.copy(&self.motion.course);
+        mover.rank = None;
+        mover.manoeuvre = None;
         let only_keeps_its_lane =
             guide.is_some_and(|guide| guide.steering.is_none()) && self.motion.reference == Vec3::ZERO;
-        if !only_keeps_its_lane || kind != Kind::Vehicle {
-            self.add_manoeuvre(network, &mut mover);
+        if !only_keeps_its_lane || mover.kind != Kind::Vehicle {
+            self.add_manoeuvre(network, mover);
         }
-        mover
     }
 
     #[inline(never)]
@@ -195,6 +186,7 @@ impl RoadUser {
         let motion = &self.motion;
         let mut foresight = if mover.kind == Kind::Pedestrian { PEDESTRIAN_FORESIGHT } else { FORESIGHT };
         let mut place = motion.place;
+        mover.place = Place::default();
         let way = match &motion.guide {
             Guide::Lane(guide) => {
                 let ahead = motion.reference.x * (1.0 - guide.lean * guide.lean).sqrt();

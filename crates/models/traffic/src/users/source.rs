@@ -1,12 +1,12 @@
 //! A steady flow of vehicles.
 
-use sdl::{Context, Fault, Handle, Vec3, params};
+use sdl::{Context, Fault, Handle, params};
 
 use super::SIZE;
 use crate::driver::TOWN_SPEED;
-use crate::map::{Course, Location, Network, Place, Stretch};
+use crate::map::{Location, Network, Place, Stretch};
 use crate::motion::FASTEST;
-use crate::scene::{Body, Conduct, FIRM_BRAKING, Idm, Kind, Mover, Scene};
+use crate::scene::{Body, FIRM_BRAKING, Kind, Mover, Scene};
 
 /// Creates vehicles at an even rate. One that finds no safe gap waits, and the later ones do not pile up behind it.
 #[derive(Clone, sdl::Object)]
@@ -103,18 +103,12 @@ impl TrafficSource {
         Mover {
             handle,
             kind: Kind::Vehicle,
-            body: Body { size: SIZE, position: Vec3::ZERO, ..Body::default() },
+            body: Body { size: SIZE, ..Body::default() },
             place: self.place,
-            came_from: None,
             speed: self.speed,
-            acceleration: 0.0,
             half_length: SIZE.x / 2.0,
             half_width: SIZE.y / 2.0,
-            course: Course::default(),
-            model: Idm::default(),
-            conduct: Conduct::Presses,
-            rank: None,
-            manoeuvre: None,
+            ..Mover::default()
         }
     }
 }
@@ -133,7 +127,9 @@ fn room_to_stop(scene: Scene, me: &Mover, ways: &[Stretch]) -> Option<f64> {
         if lane.is_dead_end() {
             room = room.min(start + lane.length + lane.reach - me.half_length);
         }
-        for zone in network.zones(track).iter().filter(|zone| !zone.is_split && start + zone.to > -me.half_length) {
+        for zone in
+            network.zones(track).iter().filter(|zone| zone.concerns(SIZE.x) && start + zone.to > -me.half_length)
+        {
             let gate = start + if lane.in_junction { 0.0 } else { zone.from } - me.half_length;
             if gate > 0.0 {
                 room = room.min(gate);

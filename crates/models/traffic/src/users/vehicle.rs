@@ -53,16 +53,19 @@ impl Vehicle {
     }
 
     #[inline(always)]
-    pub fn as_mover(&self, network: &Network, handle: Handle) -> Mover {
+    pub fn show(&self, network: &Network, handle: Handle, mover: &mut Mover) {
         let keeps_time = self.user.motion.path_guide().is_some_and(|guide| guide.timetable.is_some());
-        let conduct = match self.user.order.as_ref().map(|order| &order.goal) {
+        mover.handle = handle;
+        mover.kind = Kind::Vehicle;
+        mover.model = self.driver.model;
+        mover.conduct = match self.user.order.as_ref().map(|order| &order.goal) {
             Some(Goal::Arrival(_)) => Conduct::Surprises,
             None if self.driver.is_driving() && !self.is_commanded() && !keeps_time => {
                 Conduct::Yields(self.driver.manner())
             }
             _ => Conduct::Presses,
         };
-        self.user.as_mover(network, handle, Kind::Vehicle, self.driver.model, conduct)
+        self.user.show(network, mover);
     }
 
     /// `in_view` is the side to which its driver may start to change lane.
@@ -81,7 +84,8 @@ impl Vehicle {
         }
         let me = self.user.find_itself(scene, step)?;
         if self.driver.has_a_choice_of_lanes(scene.network, me) {
-            let is_free_to = !verdict.has_right_of_way && me.manner().is_some() && me.speed >= 0.0;
+            let must_leave = scene.network[me.place.track.lane].is_dead_end();
+            let is_free_to = (!verdict.has_right_of_way || must_leave) && me.manner().is_some() && me.speed >= 0.0;
             self.driver.choose_lane(scene, me, in_view.filter(|_| is_free_to), &mut self.user.motion);
         }
         let travel = match me.conduct {
