@@ -85,7 +85,9 @@ impl Driver {
     /// The speed limit, if there is nothing in sight but its own straight lane, and traffic.
     #[inline(always)]
     fn limit_on_an_open_road(&self, scene: Scene, me: &Mover) -> Option<f64> {
-        me.rank?;
+        if me.manoeuvre.is_some() {
+            return None;
+        }
         let track = me.place.track;
         let lane = &scene.network[track.lane];
         let limit = lane.straight.as_ref()?.speed_limit;

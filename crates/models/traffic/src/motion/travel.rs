@@ -24,7 +24,7 @@ impl Travel {
     }
 
     /// Changes speed at a rate, which is not negative, and holds the goal from the moment that it is reached.
-    #[inline]
+    #[inline(always)]
     pub fn towards(speed: f64, goal: f64, rate: f64, dt: f64) -> Self {
         let change = goal - speed;
         if change.abs() > rate * dt + DONE {
@@ -36,7 +36,7 @@ impl Travel {
     }
 
     /// Accelerates up to `most`, or brakes down to a stand.
-    #[inline]
+    #[inline(always)]
     pub fn accelerating(speed: f64, acceleration: f64, most: f64, dt: f64) -> Self {
         Self::towards(speed, if acceleration < 0.0 { 0.0 } else { most.max(speed) }, acceleration.abs(), dt)
     }

@@ -113,7 +113,8 @@ impl Crossing {
     pub fn ring(&self, scene: Scene, me: &Mover) -> Option<usize> {
         let network = scene.network;
         let ring = self.meetings().find_map(|pair| network.ring_of(pair.other.lane))?;
-        let is_on_one = [me.place.track, self.pairs[0].own].iter().any(|track| network.ring_of(track.lane).is_some());
+        let is_on_one =
+            [me.place.track, self.pairs.first()?.own].iter().any(|track| network.ring_of(track.lane).is_some());
         (!is_on_one).then_some(ring)
     }
 

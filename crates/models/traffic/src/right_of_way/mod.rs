@@ -135,7 +135,7 @@ impl RightOfWay {
 
     fn add_requests<'a>(&mut self, scene: Scene, me: &'a Mover, earlier: &Self, requests: &mut Vec<Request<'a>>) {
         let noticed_within = horizon(me) + NOTICE * me.speed;
-        for crossing in crossings(scene, me, noticed_within.max(1.5 * horizon(me))) {
+        for mut crossing in crossings(scene, me, noticed_within.max(1.5 * horizon(me))) {
             let claim = earlier.claims.get(&(me.handle, crossing.last)).copied();
             // A claim outlasts the slowing down that shortens the horizon.
             if crossing.gate > horizon(me) * if claim.is_some() { 1.5 } else { 1.0 } {
@@ -145,6 +145,13 @@ impl RightOfWay {
                     requests.push(Request { claim: Claim::Coming, me, crossing });
                 }
                 return;
+            }
+            // One who waits at a light within the sweep of long vehicles is in their way, and in nobody else's.
+            if crossing.gate <= 0.0
+                && me.manner().is_some_and(|manner| manner.obeys_lights)
+                && faces_a_line(scene, me, &crossing)
+            {
+                crossing.pairs.retain(|pair| !scene.network[pair.own.lane].in_junction);
             }
             let Some(claim) = self.request(scene, me, &crossing, claim, earlier) else { return };
             requests.push(Request { claim, me, crossing });

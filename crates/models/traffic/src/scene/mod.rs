@@ -72,9 +72,18 @@ impl<'a> Scene<'a> {
         let mut rank = me.rank.filter(|_| place.track == me.place.track);
         let mut after = place.along;
         for stretch in self.network.walk(place, me.course.turns(place.track), horizon) {
-            let mut sights = self.sights(me, stretch, after, rank.take());
-            if let Some(sight) = sights.find(|sight| sight.gap > horizon || heeds(sight)) {
-                return (sight.gap <= horizon).then_some(sight);
+            let mut first: Option<Sight> = None;
+            for sight in self.sights(me, stretch, after, rank.take()) {
+                // They come in the order of their middles, and a long one's tail may be nearer than a short one's.
+                let least_gap = sight.gap + sight.length / 2.0 - self.occupancy.longest / 2.0;
+                if least_gap >= first.map_or(horizon, |first| first.gap) {
+                    break;
+                } else if sight.gap < first.map_or(horizon, |first| first.gap) && heeds(&sight) {
+                    first = Some(sight);
+                }
+            }
+            if first.is_some() {
+                return first;
             }
             after = f64::NEG_INFINITY;
         }

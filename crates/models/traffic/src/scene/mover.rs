@@ -29,7 +29,7 @@ pub struct Mover {
     pub course: Course,
     pub model: Idm,
     pub conduct: Conduct,
-    /// Its place among the occupants of its lane, from 1, if it is on that lane alone.
+    /// Its place among the occupants of its lane, from 1, if it and those near it keep to that lane.
     pub rank: Option<NonZeroU32>,
     /// `None` for a vehicle that only keeps its lane, as most do.
     pub manoeuvre: Option<Box<Manoeuvre>>,

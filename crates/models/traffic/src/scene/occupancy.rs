@@ -17,6 +17,8 @@ pub struct Occupancy {
     count: usize,
     /// By lane, and then by rising `s`.
     lanes: Vec<Vec<Occupant>>,
+    /// The greatest length of an occupant.
+    pub longest: f64,
     /// The lanes that have occupants.
     used: Vec<LaneId>,
     slots: OnceLock<IndexMap<Handle, usize>>,
@@ -68,6 +70,9 @@ const DRIFT: f64 = 0.2;
 /// In metres. No sideways move is reckoned with for further than this.
 const FARTHEST_FORESEEN: f64 = 20.0;
 
+/// One that reaches in from another lane may be beside any of this many on either side of it.
+const NEAR: usize = 4;
+
 impl Presence {
     #[inline]
     pub fn is_real(self) -> bool {
@@ -82,6 +87,7 @@ impl Occupancy {
         }
         self.lanes.resize(network.lane_count(), Vec::new());
         self.count = 0;
+        self.longest = 0.0;
         self.slots.take();
     }
 
@@ -135,8 +141,11 @@ impl Occupancy {
         for lane in &self.used {
             let occupants = &mut self.lanes[lane.0 as usize];
             occupants.sort_by(|a, b| a.metres.total_cmp(&b.metres));
+            let is_plain = occupants.iter().all(|occupant| occupant.presence == Presence::Alone);
             for (index, occupant) in occupants.iter().enumerate() {
-                if occupant.presence == Presence::Alone {
+                self.longest = self.longest.max(2.0 * occupant.half_length);
+                let mut near = occupants[index.saturating_sub(NEAR)..].iter().take(2 * NEAR + 1);
+                if is_plain || near.all(|occupant| occupant.presence == Presence::Alone) {
                     self.movers[occupant.slot as usize].rank = NonZeroU32::new(index as u32 + 1);
                 }
             }
