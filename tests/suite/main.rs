@@ -27,6 +27,7 @@ mod input_limits;
 mod libraries;
 mod limits;
 mod long_runs;
+mod manoeuvres;
 mod mechanics;
 mod nearby;
 mod outputs;

@@ -156,9 +156,9 @@ fn drive(map: &str, is_open: bool) {
         let summary = &outcome.exits(0).prints("").tells("ended at 600 s").stderr;
         let standstill = recorded(summary, "standstill", "max");
         let cars = recorded(summary, "cars", "mean");
-        let has_events = summary.contains(", first at ");
+        let has_collisions = summary.contains("collision:");
         // Vehicles that leave the map must have been replaced, or the traffic would be lighter than it is meant to be.
-        if has_events || standstill > LONGEST_STANDSTILL || cars < 0.95 * VEHICLES as f64 {
+        if has_collisions || standstill > LONGEST_STANDSTILL || cars < 0.95 * VEHICLES as f64 {
             faults.push(format!("seed {seed}: {summary}"));
         }
     }
