@@ -101,7 +101,7 @@ fn drive(script: &str, map: &Path, vehicles: usize, duration: &str, seed: u64) -
     // A random change of lane may be to one that is about to end.
     let is_expected = |line: &str| line.contains("cannot finish changing lane");
     assert!(outcome.stderr.lines().filter(|line| line.starts_with("error:")).all(is_expected), "{}", outcome.stderr);
-    outcome.tells("its duration is over").stderr.clone()
+    outcome.tells("the duration is over").stderr.clone()
 }
 
 /// Other people's maps, each with the number of vehicles that keeps it busy.

@@ -9,6 +9,11 @@ fn sample(name: &str) -> Folder {
     Folder::with(&[(name, &repository::read(&repository::root().join("tests/formats").join(name)))])
 }
 
+/// The samples are older than this parameter, which gets its default.
+fn without_later_fields(saved: &str) -> String {
+    saved.replace(", solid = true", "")
+}
+
 #[test]
 fn a_journal_of_version_1_verifies_and_resumes() {
     let folder = sample("journal-1.json");
@@ -22,14 +27,17 @@ fn a_journal_of_version_1_verifies_and_resumes() {
 fn an_order_of_battle_of_version_1_opens_whole() {
     let folder = sample("order-of-battle-1.sdl");
     folder.sdl("run order-of-battle-1.sdl --until 0s --save again.sdl").exits(0).tells("objects: 3");
-    assert_eq!(folder.read("again.sdl"), folder.read("order-of-battle-1.sdl").replace("format 1", "format 2"));
+    assert_eq!(
+        without_later_fields(&folder.read("again.sdl")),
+        folder.read("order-of-battle-1.sdl").replace("format 1", "format 2")
+    );
 }
 
 #[test]
 fn an_order_of_battle_of_version_2_opens_whole() {
     let folder = sample("order-of-battle-2.sdl");
     folder.sdl("run order-of-battle-2.sdl --until 0s --save again.sdl").exits(0).tells("objects: 4");
-    assert_eq!(folder.read("again.sdl"), folder.read("order-of-battle-2.sdl"));
+    assert_eq!(without_later_fields(&folder.read("again.sdl")), folder.read("order-of-battle-2.sdl"));
 }
 
 #[test]

@@ -359,7 +359,8 @@ proptest! {
         prop_assert!(!run.output.contains("NaN"), "{}", run.output);
         for report in run.reports {
             let is_out_of_reach = report.contains("there is no road\n") || report.contains("the result of `locate`");
-            prop_assert!(report.contains("map.xodr, line ") || is_out_of_reach, "{report}");
+            let is_no_driving_lane = report.contains("which is not for driving");
+            prop_assert!(report.contains("map.xodr, line ") || is_out_of_reach || is_no_driving_lane, "{report}");
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::engine::{Datum, SLOT_BITS, Storage, World};
+use crate::engine::{Datum, SLOT_BITS, Storage, TypeId, World};
+use crate::world::table::SOLID_COLUMN;
 use crate::{Handle, Type};
 
 /// Bytes are hashed in blocks of about this size, so that a large world is never copied whole.
@@ -62,6 +63,10 @@ pub fn state_of(world: &World) -> u128 {
         let fields = schema.fields.iter().map(|&field| registry.placed(field));
         let mut fields: Vec<_> =
             fields.filter(|placed| !matches!(placed.storage, Storage::Identity(_) | Storage::Getter)).collect();
+        // Few scripts say what is solid. Leaving the default out lets the journals of release 0.1 still verify.
+        if registry.derives(ty, TypeId::PERCEIVABLE) && table.has_only_default(SOLID_COLUMN) {
+            fields.retain(|placed| placed.storage != Storage::Word(SOLID_COLUMN as u32));
+        }
         fields.sort_by_key(|placed| placed.field.name());
         for placed in fields {
             hasher.text(placed.field.name());

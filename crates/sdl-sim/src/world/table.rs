@@ -116,6 +116,10 @@ impl Table {
         size_of_val(&*self.default_words) + size_of_val(&*self.default_data) + native
     }
 
+    pub fn has_only_default(&self, column: usize) -> bool {
+        self.body.words[column].iter().all(|&word| word == self.default_words[column])
+    }
+
     /// Adds a row of defaults. The native struct, whose building can fail, is pushed before this.
     #[inline]
     pub fn push(&mut self, handle: u64, random: Random) {

@@ -136,6 +136,9 @@ impl Finish {
         let second_rate = rate.min(if last > middle { me.model.acceleration } else { me.model.max_braking });
         let first_part = (time - (last - middle).abs() / second_rate).clamp(0.0, dt);
         let first = change(speed, middle, rate, first_part);
+        if first_part == dt {
+            return first;
+        }
         let second = change(first.speed, last, rate, dt - first_part);
         Travel { distance: first.distance + second.distance, speed: second.speed }
     }

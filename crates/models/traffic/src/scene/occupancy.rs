@@ -144,8 +144,8 @@ impl Occupancy {
             let is_plain = occupants.iter().all(|occupant| occupant.presence == Presence::Alone);
             for (index, occupant) in occupants.iter().enumerate() {
                 self.longest = self.longest.max(2.0 * occupant.half_length);
-                let mut near = occupants[index.saturating_sub(NEAR)..].iter().take(2 * NEAR + 1);
-                if is_plain || near.all(|occupant| occupant.presence == Presence::Alone) {
+                let near = || occupants[index.saturating_sub(NEAR)..].iter().take(2 * NEAR + 1);
+                if is_plain || near().all(|occupant| occupant.presence == Presence::Alone) {
                     self.movers[occupant.slot as usize].rank = NonZeroU32::new(index as u32 + 1);
                 }
             }

@@ -62,6 +62,7 @@ impl Behavior for Vehicle {
 
     fn written(&mut self, context: &mut Context, field: &str) -> Result<(), Fault> {
         let network = Traffic::disturbed_network(context)?;
+        self.user.has_only_cruised = false;
         match field {
             "location" => {
                 let place = network.place(&self.user.location)?;

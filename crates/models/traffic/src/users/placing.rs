@@ -179,6 +179,7 @@ impl RoadUser {
         handle: Handle,
         moved: Move,
     ) -> Result<(), Fault> {
+        self.has_only_cruised = false;
         self.take_box(context, handle)?;
         if self.follow_its_box(context, network, handle)? {
             self.publish(network);

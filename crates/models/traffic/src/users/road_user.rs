@@ -33,7 +33,7 @@ pub struct RoadUser {
     pub lane: i32,
     /// Along the road's reference line.
     #[field(unit = "m")]
-    s: f64,
+    pub(super) s: f64,
     /// From the lane's centre, to the left of that lane's traffic.
     #[field(unit = "m")]
     offset: f64,
@@ -64,6 +64,8 @@ pub struct RoadUser {
     /// Its speed at the end of the last step. `None` until it has taken one.
     pub(super) earlier_speed: Option<f64>,
     pub(super) published_road: Option<RoadId>,
+    /// Whether nothing but a [cruise](Self::cruise) has changed it since the last occupancy.
+    pub has_only_cruised: bool,
     /// Its index in the last occupancy.
     pub(super) slot: usize,
 }
@@ -147,6 +149,18 @@ impl RoadUser {
         self.road.clear();
         self.published_road = None;
         self.publish_location();
+    }
+
+    /// Brings its own mover of the last instant up to date, after it has only cruised.
+    #[inline(always)]
+    pub fn show_cruise(&self, mover: &mut Mover) {
+        mover.body.position = self.motion.position;
+        mover.body.travel = self.travel;
+        mover.body.turn = 0.0;
+        mover.place.along = self.motion.place.map_or(0.0, |place| place.along);
+        mover.speed = self.speed;
+        mover.acceleration = self.acceleration;
+        mover.rank = None;
     }
 
     /// Writes how others see it over what a mover held. The caller sets its handle, kind, model and conduct.

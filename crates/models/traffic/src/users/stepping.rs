@@ -35,6 +35,35 @@ impl RoadUser {
         Some((travel, self.order.take()?.goal.final_speed()))
     }
 
+    /// Takes the step of one that goes straight along a straight lane, and says whether it could.
+    ///
+    /// That is most steps of most vehicles. Only a few of its fields change then, and they are published too.
+    #[inline(always)]
+    pub fn cruise(&mut self, network: &Network, me: &Mover, travel: Travel, step: &mut Step) -> Result<bool, Fault> {
+        let Guide::Lane(guide) = &mut self.motion.guide else { return Ok(false) };
+        let lane = &network[guide.place.track.lane];
+        if me.rank.is_none() || lane.straight.is_none() || !guide.coast(network, travel.distance) {
+            return Ok(false);
+        }
+        let station = network.station(guide.place);
+        if let Some(place) = &mut self.motion.place {
+            place.along = guide.place.along;
+        }
+        self.motion.position = station.position;
+        self.motion.s = station.s;
+        self.location.s = station.s;
+        self.s = station.s;
+        self.travel = station.tangent * travel.distance;
+        self.turn = 0.0;
+        self.odometer += travel.distance.abs();
+        self.acceleration = (travel.speed - self.earlier_speed.unwrap_or(self.speed)) / step.dt();
+        self.earlier_speed = Some(travel.speed);
+        self.speed = travel.speed;
+        self.velocity = station.tangent * travel.speed + Vec3::ZERO;
+        step.set_position(station.position)?;
+        Ok(true)
+    }
+
     /// Moves it. It says whether it has come to another track. The caller then publishes its fields.
     #[inline(always)]
     pub fn advance(&mut self, network: &Network, mut travel: Travel, step: &mut Step) -> Result<bool, Fault> {

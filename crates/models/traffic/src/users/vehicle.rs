@@ -54,6 +54,9 @@ impl Vehicle {
 
     #[inline(always)]
     pub fn show(&self, network: &Network, handle: Handle, mover: &mut Mover) {
+        if self.user.has_only_cruised && mover.handle == handle {
+            return self.user.show_cruise(mover);
+        }
         let keeps_time = self.user.motion.path_guide().is_some_and(|guide| guide.timetable.is_some());
         mover.handle = handle;
         mover.kind = Kind::Vehicle;
@@ -78,6 +81,7 @@ impl Vehicle {
         step: &mut Step,
     ) -> Result<(), Fault> {
         let dt = step.dt();
+        self.user.has_only_cruised = false;
         if self.driver.mind == Mind::External {
             self.user.stand_by(dt);
             return Ok(());
@@ -95,6 +99,11 @@ impl Vehicle {
         self.driver.note_speed(travel.speed, dt);
         if verdict.is_jammed {
             self.driver.try_another_exit(verdict, &mut self.user.motion, step.random(), dt);
+        }
+        if self.user.cruise(scene.network, me, travel, step)? {
+            // Others also see what its driver is about, and the end of an order.
+            self.user.has_only_cruised = !verdict.is_jammed && me.manner() == Some(&self.driver.manner());
+            return Ok(());
         }
         let has_changed_track = self.user.advance(scene.network, travel, step)?;
         self.publish(scene.network);
