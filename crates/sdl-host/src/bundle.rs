@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::files::{DataFiles, Recorder, Text};
+use crate::files::{DataFiles, KnownTexts, Recorder, Text};
 use crate::journal::RELEASE;
 use crate::{Engine, Error, Params, Program, Value};
 
@@ -65,7 +65,7 @@ impl Engine {
         let files = files.collect::<Option<_>>().ok_or_else(refusal)?;
 
         let script = heading.script;
-        let mut recorder = Recorder::after(self.disk(), Arc::new(script.clone()));
+        let mut recorder = Recorder::after(self.disk(), Arc::new(script.clone()), KnownTexts::default());
         let compiled = self.compile_source(script.source(), &mut recorder, &Params::default())?;
         let program = self.program(compiled, script);
         Ok(Program { brought: Some(DataFiles::new(program.disk, &program.folder, files)), ..program })

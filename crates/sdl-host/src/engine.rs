@@ -18,6 +18,8 @@ const SHIPPED_MODELS: &[Install] = &[
     sdl_basics::install,
     #[cfg(feature = "traffic")]
     sdl_traffic::install,
+    #[cfg(feature = "traffic")]
+    sdl_openscenario::install,
     #[cfg(feature = "forces")]
     sdl_forces::install,
     #[cfg(feature = "mechanics")]

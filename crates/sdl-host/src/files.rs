@@ -1,5 +1,6 @@
 //! Reading scripts and data files, as far as the host allows it, and noting what was read for the journal.
 
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -15,6 +16,9 @@ use crate::paths::{folder_of, full_path};
 
 /// A road map takes up to 20 times its size in memory.
 const LARGEST_DATA_FILE_BYTES: usize = 128 << 20;
+
+/// An importer reads every file of a listing. Real folders of catalogs hold a few dozen.
+const MOST_LISTED_FILES: usize = 10_000;
 
 #[derive(Clone, Copy)]
 pub struct Disk {
@@ -44,6 +48,40 @@ impl Disk {
         }
         Ok(path)
     }
+
+    /// The names of the files with an extension, in the folder that `from` names, as a text with one in each line.
+    pub fn listing(self, from: &Source, written: &str, extension: &str) -> Result<Source, String> {
+        let folder = self.resolve(folder_of(&from.name), written)?;
+        let refusal = |error: std::io::Error| format!("cannot list `{}`: {error}", folder.display());
+        let mut names = Vec::new();
+        // The working directory has an empty path, which `read_dir` does not take.
+        for entry in Path::new(".").join(&folder).read_dir().map_err(refusal)? {
+            let path = entry.map_err(refusal)?.path();
+            if !path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)) || !path.is_file() {
+                continue;
+            }
+            let Some(name) = path.file_name().and_then(OsStr::to_str).filter(|name| !name.contains('\n')) else {
+                return Err(format!("the name of {path:?} is not one line of UTF-8 text: rename the file"));
+            };
+            if names.len() == MOST_LISTED_FILES {
+                let folder = folder.display();
+                return Err(format!("`{folder}` has more than the limit of {MOST_LISTED_FILES} `.{extension}` files"));
+            }
+            names.push(name.to_owned());
+        }
+        // The order of a folder's entries differs from one file system to the next.
+        names.sort();
+        Ok(Source::new(&folder.display().to_string(), &Self::identity(&folder), &names.join("\n")))
+    }
+}
+
+/// The path under which a listing is remembered among the files. No file has it, since it ends in a slash.
+fn listing_path(folder: &str, extension: &str) -> String {
+    format!("{folder}/*.{extension}/")
+}
+
+pub fn names_in(listing: &Source) -> Vec<String> {
+    listing.text.lines().map(str::to_owned).collect()
 }
 
 pub fn read_text(path: &Path, most_bytes: usize) -> Result<String, String> {
@@ -86,7 +124,8 @@ pub struct Text {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_relative: bool,
     pub text: Arc<str>,
-    /// Each with the identity of the file that holds the `use`, and the path as written there.
+    /// Each with the identity of the file that names it, and the path as written there. The files and the listings
+    /// that an importer has asked for are among them.
     pub used: Vec<(String, String, Text)>,
 }
 
@@ -132,32 +171,59 @@ impl Text {
     }
 }
 
+/// Texts that have been read, by the identity of the file that names each, and the path as written there.
+pub type KnownTexts = Arc<Mutex<Map<(String, String), Source>>>;
+
 /// Reads from the disk, and remembers.
 pub struct Recorder {
     disk: Disk,
     /// What has been read for an earlier compilation of the same script, which must not change meanwhile.
     earlier: Option<Arc<Text>>,
+    known: KnownTexts,
     used: Vec<(String, String, Text)>,
 }
 
 impl Recorder {
     pub fn new(disk: Disk) -> Self {
-        Self { disk, earlier: None, used: Vec::new() }
+        Self { disk, earlier: None, known: KnownTexts::default(), used: Vec::new() }
     }
 
-    pub fn after(disk: Disk, earlier: Arc<Text>) -> Self {
-        Self { earlier: Some(earlier), ..Self::new(disk) }
+    /// The recorders that share `known` read each file only once between them.
+    pub fn after(disk: Disk, earlier: Arc<Text>, known: KnownTexts) -> Self {
+        Self { disk, earlier: Some(earlier), known, used: Vec::new() }
+    }
+
+    fn record(
+        &mut self,
+        from: &Source,
+        written: &str,
+        from_disk: impl FnOnce(Disk) -> Result<Source, String>,
+    ) -> Result<Source, String> {
+        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = (from.identity.to_string(), written.to_owned());
+        if !known.contains_key(&key) {
+            let source = match self.earlier.as_ref().and_then(|earlier| earlier.find_used(from, written)) {
+                Some(source) => source,
+                None => from_disk(self.disk)?,
+            };
+            known.insert(key.clone(), source);
+        }
+        let source = known[&key].clone();
+        if !self.used.iter().any(|(user, path, _)| *user == from.identity && path == written) {
+            self.used.push((key.0, key.1, Text::alone(&source)));
+        }
+        Ok(source)
     }
 }
 
 impl Files for Recorder {
     fn read(&mut self, from: &Source, written: &str) -> Result<Source, String> {
-        let source = match self.earlier.as_ref().and_then(|earlier| earlier.find_used(from, written)) {
-            Some(source) => source,
-            None => self.disk.open(&self.disk.resolve(folder_of(&from.name), written)?)?,
-        };
-        self.used.push((from.identity.to_string(), written.to_owned(), Text::alone(&source)));
-        Ok(source)
+        self.record(from, written, |disk| disk.open(&disk.resolve(folder_of(&from.name), written)?))
+    }
+
+    fn list(&mut self, from: &Source, folder: &str, extension: &str) -> Result<Vec<String>, String> {
+        let path = listing_path(folder, extension);
+        Ok(names_in(&self.record(from, &path, |disk| disk.listing(from, folder, extension))?))
     }
 }
 
@@ -167,6 +233,10 @@ pub struct Recorded<'a>(pub &'a Text);
 impl Files for Recorded<'_> {
     fn read(&mut self, from: &Source, written: &str) -> Result<Source, String> {
         self.0.find_used(from, written).ok_or_else(|| format!("the journal does not hold \"{written}\""))
+    }
+
+    fn list(&mut self, from: &Source, folder: &str, extension: &str) -> Result<Vec<String>, String> {
+        Ok(names_in(&self.read(from, &listing_path(folder, extension))?))
     }
 
     fn are_recorded(&self) -> bool {

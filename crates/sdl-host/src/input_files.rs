@@ -28,12 +28,12 @@ pub enum InputFileKind {
     OrderOfBattle,
     /// A model library.
     Library,
-    /// A file that an object reads, such as a map.
+    /// A file that an object or an importer reads, such as a map or a catalog.
     Data,
 }
 
 impl Program {
-    /// Its scripts, its libraries, and the data files that it names in constants.
+    /// Its scripts, its libraries, what its importers have read, and the data files that it names in constants.
     pub fn input_files(&self) -> Vec<InputFile> {
         let mut files = Vec::new();
         for source in self.compiled.sources.all().filter(|source| !source.is_imported()) {
@@ -45,7 +45,13 @@ impl Program {
             files.push(InputFile { path: library.file.path.clone(), kind: InputFileKind::Library });
         }
         files.extend(self.compiled.data_files().map(|path| self.data_file(path)));
+        files.extend(self.files_read_by_importers());
         files
+    }
+
+    pub(crate) fn files_read_by_importers(&self) -> impl Iterator<Item = InputFile> {
+        let paths = self.compiled.files_read_by_importers();
+        paths.map(|path| InputFile { path: path.into(), kind: InputFileKind::Data })
     }
 
     pub(crate) fn data_file(&self, path: &str) -> InputFile {
@@ -62,7 +68,7 @@ impl Run {
                 file.kind = InputFileKind::OrderOfBattle;
             }
         }
-        files.extend(crate::internal::data_files(self));
+        files.extend(self.listener.data_files.all().keys().map(|path| self.program.data_file(path)));
         files
     }
 }

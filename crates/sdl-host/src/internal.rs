@@ -36,9 +36,10 @@ pub fn share_canceller(run: &mut Run, canceller: &Canceller) {
     run.listener.canceller = canceller.clone();
 }
 
-/// The data files that a run has read so far.
+/// The data files that a run has read so far, and those that were read to import its variant of the program.
 pub fn data_files(run: &Run) -> Vec<InputFile> {
-    run.listener.data_files.all().keys().map(|path| run.program.data_file(path)).collect()
+    let read = run.listener.data_files.all();
+    read.keys().map(|path| run.program.data_file(path)).chain(run.program.files_read_by_importers()).collect()
 }
 
 /// The names of the `record`s that a run may start, those in the rest of its journal included.

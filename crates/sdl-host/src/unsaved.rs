@@ -6,13 +6,13 @@ use sdl_interp::{Files, Probe, Source, Sources};
 use sdl_syntax::Diagnostic;
 
 use crate::Engine;
-use crate::files::Disk;
+use crate::files::{Disk, names_in};
 use crate::paths::folder_of;
 
 /// Reads a file from the editor if it is open there, and else from the disk.
 struct UnsavedFiles<'a> {
     disk: Disk,
-    unsaved_text: &'a mut dyn FnMut(&str) -> Option<Arc<str>>,
+    unsaved_text: &'a mut (dyn FnMut(&str) -> Option<Arc<str>> + Send + Sync),
 }
 
 /// Checks as much of a text as can be, runs nothing, and notes what stands at `offset`.
@@ -22,7 +22,7 @@ pub fn analyse(
     engine: &Engine,
     source: Source,
     offset: Option<u32>,
-    unsaved_text: &mut dyn FnMut(&str) -> Option<Arc<str>>,
+    unsaved_text: &mut (dyn FnMut(&str) -> Option<Arc<str>> + Send + Sync),
 ) -> (Sources, Vec<Diagnostic>, Probe) {
     let mut files = UnsavedFiles { disk: engine.disk(), unsaved_text };
     sdl_interp::analyse(engine.registry.clone(), &engine.limits, source, &mut files, offset)
@@ -36,5 +36,9 @@ impl Files for UnsavedFiles<'_> {
             Some(text) => Ok(Source::new(&path.display().to_string(), &identity, &text)),
             None => self.disk.open(&path),
         }
+    }
+
+    fn list(&mut self, from: &Source, folder: &str, extension: &str) -> Result<Vec<String>, String> {
+        Ok(names_in(&self.disk.listing(from, folder, extension)?))
     }
 }

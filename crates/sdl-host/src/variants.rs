@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use sdl_sim::engine::Map;
 
-use crate::files::{Recorder, Text};
+use crate::files::{KnownTexts, Recorder, Text};
 use crate::{Engine, Error, Params, Program};
 
 /// A sweep goes back and forth among a few maps or catalog entries. With more than this, the oldest is dropped.
@@ -14,11 +14,13 @@ pub struct Variants {
     engine: Engine,
     /// By the text of the values that they were compiled for.
     compiled: Mutex<Map<String, Program>>,
+    /// The files that any variant has read.
+    known: KnownTexts,
 }
 
 impl Variants {
     pub fn new(engine: Engine) -> Self {
-        Self { engine, compiled: Mutex::default() }
+        Self { engine, compiled: Mutex::default(), known: KnownTexts::default() }
     }
 
     /// The program for these values of all `param`s, or `None` if that is `original`.
@@ -50,7 +52,7 @@ impl Variants {
             return Ok(program.clone());
         }
         let source = original.text.source();
-        let mut files = Recorder::after(original.disk, original.text.clone());
+        let mut files = Recorder::after(original.disk, original.text.clone(), self.known.clone());
         let compiled = self.engine.compile_source(source.clone(), &mut files, fixed)?;
         let program =
             Program { compiled, text: Arc::new(Text::new(&source, files)), variants: None, ..original.clone() };

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use ecow::{EcoString, eco_format};
-use sdl_sim::engine::{ImportRequest, Registry, Set};
+use sdl_sim::engine::{ImportFiles, ImportRequest, Registry, Set};
 use sdl_sim::{Fault, Params};
 use sdl_syntax::tree::{Expr, ExprKind, Item, Name, NamedArgument, Statement, StatementKind};
 use sdl_syntax::{Diagnostic, FileId, RESERVED_WORDS, Severity, Span};
@@ -18,9 +18,12 @@ use crate::{Limits, Source, Sources};
 pub const SAVED_HEADER: &str = "// SDL order of battle";
 
 /// How the host lets a script reach files.
-pub trait Files {
+pub trait Files: Send + Sync {
     /// Reads `path` as written in `from`, or says why not.
     fn read(&mut self, from: &Source, path: &str) -> Result<Source, String>;
+
+    /// The sorted names of the files with an extension in `folder`, as that is written in `from`.
+    fn list(&mut self, from: &Source, folder: &str, extension: &str) -> Result<Vec<String>, String>;
 
     /// Whether the texts are those of a recorded run. They have run before, so no lint may refuse them now.
     fn are_recorded(&self) -> bool {
@@ -142,7 +145,8 @@ impl Loader<'_> {
         let mut reserved = RESERVED_WORDS.to_vec();
         reserved.extend(VALUES.iter().map(|value| value.name));
         let request = ImportRequest { text, is_scenario: file == FileId(0), given: self.given, reserved: &reserved };
-        let imported = request.run(registry, |import| importer(import));
+        let mut files = FilesOfImport { files: self.files, from: source, read: &mut self.symbols.read_by_importers };
+        let imported = request.run(registry, &mut files, |import| importer(import));
 
         let is_refused = imported.remarks.iter().any(|remark| remark.is_error);
         loaded.incomplete |= is_refused;
@@ -201,6 +205,26 @@ impl Loader<'_> {
             }
             _ => true,
         });
+    }
+}
+
+/// The host's files, as the importer of `from` sees them.
+struct FilesOfImport<'a> {
+    files: &'a mut dyn Files,
+    from: &'a Source,
+    /// The identity of each file that has been read.
+    read: &'a mut Set<EcoString>,
+}
+
+impl ImportFiles for FilesOfImport<'_> {
+    fn read(&mut self, path: &str) -> Result<String, Fault> {
+        let source = self.files.read(self.from, path)?;
+        self.read.insert(source.identity.clone());
+        Ok(source.text.trim_start_matches('\u{feff}').to_owned())
+    }
+
+    fn list(&mut self, folder: &str, extension: &str) -> Result<Vec<String>, Fault> {
+        Ok(self.files.list(self.from, folder, extension)?)
     }
 }
 

@@ -183,6 +183,11 @@ impl Program {
         self.symbols.files.iter().map(|identity| identity.as_str())
     }
 
+    /// The full paths of the further files that its importers have read.
+    pub fn files_read_by_importers(&self) -> impl Iterator<Item = &str> {
+        self.symbols.read_by_importers.iter().map(|identity| identity.as_str())
+    }
+
     /// The constant paths that it gives to parameters which name a file.
     pub fn data_files(&self) -> impl Iterator<Item = &str> {
         self.symbols.data_files.iter().map(|path| path.as_str())

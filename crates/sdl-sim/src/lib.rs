@@ -53,7 +53,7 @@ pub mod engine {
     pub use crate::schedule::stepping::{Chunk, Halt, Moving, Outcome, Write};
     pub use crate::schedule::timers::Timers;
     pub use crate::schema::function::Body;
-    pub use crate::schema::import::{ImportRequest, Imported};
+    pub use crate::schema::import::{ImportFiles, ImportRequest, Imported};
     pub use crate::schema::layout::{FieldId, Identity, Placed, Schema, Storage, TypeId};
     pub use crate::schema::library::{Library, LibraryFile};
     pub use crate::schema::registry::Registry;

@@ -16,6 +16,8 @@ use crate::typed::GlobalId;
 pub struct Symbols {
     /// The identities of the files that have been read.
     pub files: Set<EcoString>,
+    /// The identity of each further file that an importer has read, such as a catalog.
+    pub read_by_importers: Set<EcoString>,
     /// The files that have added types, by their paths as the first file would write them.
     pub imports: Vec<String>,
     pub data_files: Set<EcoString>,

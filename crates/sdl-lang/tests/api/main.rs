@@ -10,6 +10,7 @@ mod files;
 mod forces;
 mod functions;
 mod handles;
+mod importers;
 mod journals;
 mod objects;
 mod registration;

@@ -12,6 +12,7 @@ use crate::{Catalog, Fault, Field, ObjectType, Params, Value};
 pub struct Import<'a> {
     request: ImportRequest<'a>,
     registry: &'a mut Registry,
+    files: &'a mut dyn ImportFiles,
     imported: Imported,
     errors: usize,
     /// The settings of `scenario`, by name.
@@ -39,6 +40,28 @@ pub struct ImportRequest<'a> {
     pub reserved: &'a [&'a str],
 }
 
+/// How an importer reaches the files that its own file names.
+pub trait ImportFiles: Send + Sync {
+    /// The text of a file, by its path from the imported file.
+    fn read(&mut self, path: &str) -> Result<String, Fault>;
+
+    /// The sorted names of the files in a folder that have this extension.
+    fn list(&mut self, folder: &str, extension: &str) -> Result<Vec<String>, Fault>;
+}
+
+/// For a text that no file holds, so that no path can start from it.
+pub(crate) struct NoFiles;
+
+impl ImportFiles for NoFiles {
+    fn read(&mut self, path: &str) -> Result<String, Fault> {
+        Err(format!("cannot read \"{path}\": this text is part of a model, and has no folder").into())
+    }
+
+    fn list(&mut self, folder: &str, _extension: &str) -> Result<Vec<String>, Fault> {
+        Err(format!("cannot list \"{folder}\": this text is part of a model, and has no folder").into())
+    }
+}
+
 /// What an importer has made of a file.
 #[derive(Default)]
 pub struct Imported {
@@ -61,10 +84,16 @@ pub struct Remark {
 const MAX_DIAGNOSTICS: usize = 100;
 
 impl<'a> ImportRequest<'a> {
-    pub fn run(self, registry: &'a mut Registry, importer: impl FnOnce(&mut Import<'a>)) -> Imported {
+    pub fn run(
+        self,
+        registry: &'a mut Registry,
+        files: &'a mut dyn ImportFiles,
+        importer: impl FnOnce(&mut Import<'a>),
+    ) -> Imported {
         let mut import = Import {
             request: self,
             registry,
+            files,
             imported: Imported::default(),
             errors: 0,
             settings: Map::default(),
@@ -101,6 +130,23 @@ impl<'a> Import<'a> {
     /// Whether the file is the whole scenario, and no script uses it.
     pub fn is_scenario(&self) -> bool {
         self.request.is_scenario
+    }
+
+    /// The text of another file, without a byte order mark. The path starts from the imported file's folder.
+    ///
+    /// It is read as `use` reads a script: not in a sandbox, up to the size of a source file, and into the journal.
+    pub fn read(&mut self, path: &str) -> Result<String, Fault> {
+        self.files.read(path)
+    }
+
+    /// The sorted paths of the files directly in a folder that have an extension, such as `"xml"`, in any letter case.
+    ///
+    /// The folder is named as a file is for [`read`](Self::read), which takes each of the paths. More than 10,000
+    /// such files are refused.
+    pub fn list(&mut self, folder: &str, extension: &str) -> Result<Vec<String>, Fault> {
+        let names = self.files.list(folder, extension)?;
+        let separator = if folder.is_empty() || folder.ends_with('/') { "" } else { "/" };
+        Ok(names.iter().map(|name| format!("{folder}{separator}{name}")).collect())
     }
 
     /// A catalog, which is made at its first use.

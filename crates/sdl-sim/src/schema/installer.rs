@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::engine::{ImportRequest, Registry};
+use crate::schema::import::NoFiles;
 use crate::{Behavior, Catalog, Channel, Data, Fault, Field, Function, Import, ObjectType, Params};
 
 /// What a model's `install` function is given. Whatever it registers shadows an earlier item of the same name.
@@ -65,7 +66,7 @@ impl Installer<'_> {
     /// Adds the types and catalogs that an importer makes of a text, for every program. A warning is an error here.
     pub fn import(&mut self, text: &str, importer: impl FnOnce(&mut Import<'_>)) -> Result<(), Fault> {
         let request = ImportRequest { text, is_scenario: false, given: &Params::default(), reserved: &[] };
-        match request.run(self.registry, importer).remarks.into_iter().next() {
+        match request.run(self.registry, &mut NoFiles, importer).remarks.into_iter().next() {
             Some(remark) => Err(remark.fault),
             None => Ok(()),
         }

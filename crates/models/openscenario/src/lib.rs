@@ -1,0 +1,11 @@
+//! Reads scenarios in ASAM OpenSCENARIO XML.
+//!
+//! This crate is internal and may change in any release. Hosts depend on `sdl-lang`.
+
+extern crate sdl_sim as sdl;
+
+use sdl::{Fault, Installer};
+
+pub fn install(_installer: &mut Installer) -> Result<(), Fault> {
+    Ok(())
+}
