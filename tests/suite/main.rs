@@ -17,6 +17,7 @@ mod cli_types;
 mod diagnostics;
 mod digest;
 mod dis;
+mod discarded;
 mod editors;
 mod every_kind;
 mod factory;

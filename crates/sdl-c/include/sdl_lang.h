@@ -68,6 +68,8 @@ typedef enum SdlStatus {
   SDL_ENDED_ERROR = 4,
   // sdl_run_cancel has ended it.
   SDL_ENDED_INTERRUPTED = 5,
+  // A `require` was not met.
+  SDL_ENDED_DISCARDED = 6,
 } SdlStatus;
 
 // Whether a run has passed so far.
@@ -79,6 +81,8 @@ typedef enum SdlVerdict {
   SDL_VERDICT_ERROR = 2,
   // It was cancelled before anything had failed.
   SDL_VERDICT_INTERRUPTED = 3,
+  // A `require` was not met, so it has tested nothing.
+  SDL_VERDICT_DISCARDED = 4,
 } SdlVerdict;
 
 // What a value is, and so which of its members count.

@@ -30,6 +30,8 @@ pub enum SdlStatus {
     SdlEndedError = 4,
     /// sdl_run_cancel has ended it.
     SdlEndedInterrupted = 5,
+    /// A `require` was not met.
+    SdlEndedDiscarded = 6,
 }
 
 /// Whether a run has passed so far.
@@ -43,6 +45,8 @@ pub enum SdlVerdict {
     SdlVerdictError = 2,
     /// It was cancelled before anything had failed.
     SdlVerdictInterrupted = 3,
+    /// A `require` was not met, so it has tested nothing.
+    SdlVerdictDiscarded = 4,
 }
 
 impl SdlRun {
@@ -136,6 +140,7 @@ pub unsafe extern "C" fn sdl_run_status(run: *mut SdlRun, status: *mut SdlStatus
         Status::Ended(Ending::Stopped) => SdlStatus::SdlEndedStopped,
         Status::Ended(Ending::NothingLeft) => SdlStatus::SdlEndedNothingLeft,
         Status::Ended(Ending::Interrupted) => SdlStatus::SdlEndedInterrupted,
+        Status::Ended(Ending::Discarded) => SdlStatus::SdlEndedDiscarded,
         Status::Ended(_) => SdlStatus::SdlEndedError,
         _ => SdlStatus::SdlRunning,
     };
@@ -150,6 +155,7 @@ pub unsafe extern "C" fn sdl_run_verdict(run: *mut SdlRun, verdict: *mut SdlVerd
         Verdict::Pass => SdlVerdict::SdlVerdictPass,
         Verdict::Fail => SdlVerdict::SdlVerdictFail,
         Verdict::Interrupted => SdlVerdict::SdlVerdictInterrupted,
+        Verdict::Discarded => SdlVerdict::SdlVerdictDiscarded,
         _ => SdlVerdict::SdlVerdictError,
     };
     // SAFETY: the header's rule for pointers.

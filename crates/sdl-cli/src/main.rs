@@ -63,6 +63,8 @@ enum Exit {
     Failed = 1,
     Refused = 2,
     RunTimeError = 3,
+    /// A `require` was not met, in the only run or in every row of a sweep.
+    Discarded = 4,
     Interrupted = 130,
     /// The reader of standard output went away before the end. A shell gives this status for SIGPIPE.
     NoReader = 141,

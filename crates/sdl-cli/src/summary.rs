@@ -70,6 +70,7 @@ fn reason(status: Status) -> &'static str {
         Status::Ended(Ending::Stopped) => "a task ran `stop`",
         Status::Ended(Ending::NothingLeft) => "no task or monitor is left",
         Status::Ended(Ending::Error) => "there was an error",
+        Status::Ended(Ending::Discarded) => "a `require` was not met",
         // Only a replay is described before its run has ended.
         Status::Running => "the journal ends here",
         _ => "it was interrupted",

@@ -38,6 +38,7 @@ impl std::fmt::Display for Status {
             Self::Ended(Ending::Stopped) => "stopped",
             Self::Ended(Ending::NothingLeft) => "nothing left",
             Self::Ended(Ending::Error) => "error",
+            Self::Ended(Ending::Discarded) => "discarded",
             Self::Ended(_) => "interrupted",
         })
     }

@@ -16,7 +16,11 @@ pub struct Case {
 pub fn write_junit(to: &mut impl Write, suite: &str, cases: &[Case]) -> io::Result<()> {
     let (mut xml, suite) = (quick_xml::Writer::new_with_indent(&mut *to, ' ', 2), legal(suite));
     let count = |tag| cases.iter().filter(|case| case.tag() == Some(tag)).count().to_string();
-    let counts = [("tests", cases.len().to_string()), ("failures", count("failure")), ("errors", count("error"))];
+    let mut counts =
+        vec![("tests", cases.len().to_string()), ("failures", count("failure")), ("errors", count("error"))];
+    if cases.iter().any(|case| case.verdict == Verdict::Discarded) {
+        counts.push(("skipped", count("skipped")));
+    }
     let attributes = || [("name", &*suite)].into_iter().chain(counts.iter().map(|(name, count)| (*name, &**count)));
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
     xml.create_element("testsuites").with_attributes(attributes()).write_inner_content(|xml| {
@@ -32,6 +36,7 @@ impl Case {
         match self.verdict {
             Verdict::Pass => None,
             Verdict::Fail => Some("failure"),
+            Verdict::Discarded => Some("skipped"),
             _ => Some("error"),
         }
     }

@@ -46,7 +46,7 @@ impl Report {
             .iter()
             .map(|tally| (&tally.kind, json!({"count": tally.count, "first_time": tally.first_time})));
         let diagnostics = self.diagnostics.iter().map(|(time, diagnostic)| timed(*time, diagnostic));
-        let outcome = json!({
+        let mut outcome = json!({
             "time": run.time(),
             "ending": run.status().to_string(),
             "verdict": run.verdict().to_string(),
@@ -59,6 +59,9 @@ impl Report {
             "objects": summary.objects.iter().cloned().collect::<Json>(),
             "diagnostics": diagnostics.collect::<Json>(),
         });
+        if let Some(unmet) = run.unmet_requirement() {
+            outcome["unmet_requirement"] = described(&unmet);
+        }
         with(heading("sdl-report", VERSION, run), outcome)
     }
 
@@ -70,10 +73,11 @@ impl Report {
                 .filter(|problem| problem.severity() != Severity::Warning)
         };
         let worst = problems().find(|problem| problem.severity() == Severity::Error).or(problems().next());
+        let unmet = run.unmet_requirement().filter(|_| run.verdict() == Verdict::Discarded);
         Case {
             name: run.program().name().into(),
             verdict: run.verdict(),
-            message: worst.map_or("", Diagnostic::message).into(),
+            message: unmet.as_ref().or(worst).map_or("", Diagnostic::message).into(),
             details: problems().map(|problem| format!("{problem}\n")).collect(),
         }
     }

@@ -44,6 +44,15 @@ pub fn run(options: &Options) -> Exit {
     let had_ended = run.status() != Status::Running;
     let outcome = run_to_the_end(&mut run, connections.network.as_mut());
     console::end_progress();
+    if let Some(refusal) = run.broken_constraint() {
+        // The run writes out its buffers as it is dropped, which must happen before its files are restored.
+        drop(run);
+        return refuse(options, &refusal, &connections.outputs);
+    }
+    if let Some(unmet) = run.unmet_requirement() {
+        let place = unmet.place().map(|place| format!(" at {place}")).unwrap_or_default();
+        console::tell(sdl::printable(&format!("discarded{place}: {}", unmet.message())));
+    }
     if let Err(error) = &outcome {
         // A run-time error is shown when it happens, unless that was in the silent replay of a resumed run.
         let was_shown = error.kind() == ErrorKind::RunTime && !had_ended && connections.reports.were_all_shown();
@@ -68,6 +77,8 @@ pub fn run(options: &Options) -> Exit {
         Exit::Interrupted
     } else if summary.errors > 0 || outcome.is_err() || !write_errors.is_empty() {
         Exit::RunTimeError
+    } else if run.status() == Status::Ended(Ending::Discarded) {
+        Exit::Discarded
     } else if summary.failed > 0 {
         Exit::Failed
     } else if is_cut_short {

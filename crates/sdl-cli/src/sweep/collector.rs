@@ -28,6 +28,7 @@ struct Tally {
     passed: u64,
     failed: u64,
     errors: u64,
+    discarded: u64,
 }
 
 impl<'a> Collector<'a> {
@@ -49,14 +50,14 @@ impl<'a> Collector<'a> {
             }
         }
         self.tally.add(row.verdict);
-        let has_passed = row.verdict == Verdict::Pass;
-        // Only the page shows the command of a row that has passed.
-        let command = (!has_passed || self.options.html.is_some()).then(|| self.options.command_for(row));
+        let needs_attention = !matches!(row.verdict, Verdict::Pass | Verdict::Discarded);
+        // Only the page shows the commands of the other rows.
+        let command = (needs_attention || self.options.html.is_some()).then(|| self.options.command_for(row));
         self.write_error = self.table.add(row, command.as_deref()).err();
         for warning in &row.warnings {
             self.warn_once(warning);
         }
-        if !has_passed
+        if needs_attention
             && !self.options.quiet
             && let Some(command) = command
         {
@@ -72,8 +73,8 @@ impl<'a> Collector<'a> {
 
     /// Completes the files, and shows the summary. `row_count` is how many rows were to run.
     pub fn finish(mut self, row_count: u64) -> Exit {
-        let Tally { passed, failed, errors } = self.tally;
-        let done = passed + failed + errors;
+        let Tally { passed, failed, errors, discarded } = self.tally;
+        let done = passed + failed + errors + discarded;
         let is_cut_short = done < row_count;
         if is_cut_short {
             self.table.note_missing_rows(row_count - done);
@@ -91,13 +92,23 @@ impl<'a> Collector<'a> {
         if !self.options.quiet && console::flush() {
             let start = if is_cut_short { format!("interrupted after {done} of ") } else { String::new() };
             let rows = if row_count == 1 { "row" } else { "rows" };
-            let verdicts = format!("{passed} passed, {failed} failed, {errors} with an error");
+            let mut verdicts = format!("{passed} passed, {failed} failed, {errors} with an error");
+            if discarded > 0 {
+                verdicts += &format!(", {discarded} discarded");
+            }
             console::tell(format_args!("{start}{row_count} {rows}: {verdicts}"));
+        }
+        let has_tested_nothing = discarded > 0 && discarded == row_count;
+        if has_tested_nothing {
+            let fault = Fault::from("every row was discarded, so nothing was tested");
+            console::report_all(&fault.hint("the table's `message` says what each row did not meet").into());
         }
         if is_cut_short && signals::is_interrupted() {
             Exit::Interrupted
         } else if errors > 0 || !write_errors.is_empty() {
             Exit::RunTimeError
+        } else if has_tested_nothing {
+            Exit::Discarded
         } else if failed > 0 && self.options.boundary.is_none() {
             Exit::Failed
         } else if is_cut_short {
@@ -126,6 +137,7 @@ impl Tally {
         match verdict {
             Verdict::Pass => self.passed += 1,
             Verdict::Fail => self.failed += 1,
+            Verdict::Discarded => self.discarded += 1,
             _ => self.errors += 1,
         }
     }

@@ -5,7 +5,7 @@ pub mod logs;
 
 use std::io::{self, Write};
 
-use crate::{Ending, Error, Event, Run, Status, View};
+use crate::{Diagnostic, Ending, Error, ErrorKind, Event, Run, Status, View};
 use logs::{Tables, boxed};
 
 /// A kind of file that [`Run::write`] can write.
@@ -26,6 +26,8 @@ pub enum Verdict {
     Fail,
     /// There was a run-time error.
     Error,
+    /// A `require` was not met, so the run has tested nothing. It does not count whether an expectation has failed.
+    Discarded,
 }
 
 type Sink = Box<dyn Write + Send>;
@@ -100,10 +102,28 @@ impl Run {
     pub fn verdict(&self) -> Verdict {
         match (self.machine.results().errors, self.machine.results().expectations_failed) {
             (1.., _) => Verdict::Error,
+            _ if self.status() == Status::Ended(Ending::Discarded) => Verdict::Discarded,
             (_, 1..) => Verdict::Fail,
             _ if self.status() == Status::Ended(Ending::Interrupted) => Verdict::Interrupted,
             _ => Verdict::Pass,
         }
+    }
+
+    /// The place and the message of the `require` that has discarded the run, if one has.
+    pub fn unmet_requirement(&self) -> Option<Diagnostic> {
+        let unmet = self.machine.results().unmet_requirement.clone()?;
+        Some(Diagnostic::new(unmet, &self.machine.program().sources))
+    }
+
+    /// The same as a refusal, if an importer has written that `require`.
+    ///
+    /// The values of the `param`s then break a constraint of the imported file. Whoever has chosen them for a single
+    /// run should hear of that as of any other bad value.
+    pub fn broken_constraint(&self) -> Option<Error> {
+        let unmet = self.machine.results().unmet_requirement.as_ref()?;
+        let sources = &self.machine.program().sources;
+        let is_imported = sources.get(unmet.span?.file).is_imported();
+        is_imported.then(|| Error::new(ErrorKind::Refused, [unmet.clone()], sources))
     }
 }
 
@@ -114,6 +134,7 @@ impl std::fmt::Display for Verdict {
             Self::Interrupted => "interrupted",
             Self::Fail => "fail",
             Self::Error => "error",
+            Self::Discarded => "discarded",
         })
     }
 }

@@ -11,6 +11,7 @@ mod routine;
 mod text;
 mod values;
 mod vectors;
+mod verdicts;
 mod world;
 
 use sdl_sim::Type;
@@ -33,7 +34,7 @@ pub struct Topic {
 pub const TOPICS: &[Topic] = &[
     Topic { title: "Numbers and vectors", lists: &[numbers::BUILTINS, vectors::BUILTINS] },
     Topic { title: "Lists and text", lists: &[lists::BUILTINS, text::BUILTINS] },
-    Topic { title: "The world", lists: &[world::BUILTINS] },
+    Topic { title: "The world", lists: &[world::BUILTINS, verdicts::BUILTINS] },
     Topic { title: "Random numbers", lists: &[random::BUILTINS] },
 ];
 

@@ -137,6 +137,8 @@ pub enum DriverCall {
     EndWith,
     Cancel,
     Stop,
+    /// Ends the run for a `require` that is not met. The operand is the message.
+    Discard,
     /// The first operand is the time.
     Timer(Trigger, FunctionId),
     /// The first operand is the time allowed to an `eventually`, and is ignored otherwise.

@@ -39,6 +39,11 @@ impl Call<'_, '_> {
         self.argument(index).ty.clone()
     }
 
+    /// An argument as the script has written it.
+    pub fn text_of(&self, argument: &Expr) -> &str {
+        self.checker.sources.text(argument.span)
+    }
+
     /// The dimension of a quantity or a vector.
     pub fn dimension(&self, index: usize) -> Dimension {
         self.argument(index).ty.dimension().unwrap_or_default()

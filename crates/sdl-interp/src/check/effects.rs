@@ -22,7 +22,7 @@ pub enum Effect {
     CallsAction,
     /// Starts a task, a monitor, an `expect` or a `record`.
     StartsTask,
-    /// Runs `cancel` or `stop`.
+    /// Runs `cancel`, `stop` or `require`.
     Controls,
     /// Restores objects, as an order of battle does.
     Restores,

@@ -104,6 +104,11 @@ impl Driver<'_> {
                 self.machine.progress.is_stopping = !self.machine.progress.is_interactive;
                 return Ok(Flow::Quit);
             }
+            DriverCall::Discard => {
+                // It leaves as an error does, since that also unwinds any constructor that is under way.
+                self.is_discarding = true;
+                return Err(Fault::from(take(&mut self.stack.data[start.data]).text()).into());
+            }
             DriverCall::Timer(trigger, body) => result = self.start_timer(*trigger, *body, operands, address)?.0,
             DriverCall::Watch(watch) => {
                 let owner = self.start_watch(watch, operands, address)?;

@@ -75,6 +75,8 @@ struct Driver<'a> {
     is_handling_requests: bool,
     /// Whether the error that is being returned is the host's interruption.
     is_interrupted: bool,
+    /// Whether the error that is being returned is a `require` that is not met.
+    is_discarding: bool,
     /// The last creation's parameter list, kept to reuse its allocations.
     spare_params: Option<Box<Params>>,
 }
@@ -93,6 +95,7 @@ impl Machine {
             free_stack: StackPosition::BOTTOM,
             is_handling_requests: false,
             is_interrupted: false,
+            is_discarding: false,
             spare_params: None,
         };
         let result = work(&mut driver);

@@ -70,6 +70,8 @@ pub enum Ending {
     Error,
     /// The host cancelled it.
     Interrupted,
+    /// A `require` was not met.
+    Discarded,
 }
 
 impl Machine {

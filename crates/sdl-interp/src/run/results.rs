@@ -3,6 +3,7 @@
 use ecow::EcoString;
 use sdl_sim::engine::{Map, World};
 use sdl_sim::{Dimension, Handle};
+use sdl_syntax::Diagnostic;
 
 use super::tree::TaskId;
 
@@ -11,6 +12,8 @@ pub struct Results {
     pub expectations_passed: u64,
     pub expectations_failed: u64,
     pub errors: u64,
+    /// The `require` that has ended the run, with its message.
+    pub unmet_requirement: Option<Diagnostic>,
     /// By the name of the `record`.
     pub series: Map<EcoString, Series>,
     /// By the kind of event.

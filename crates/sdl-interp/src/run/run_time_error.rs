@@ -98,6 +98,10 @@ impl Driver<'_> {
         if self.machine.progress.ending == Some(Ending::Interrupted) {
             return Err(Ended);
         }
+        // Nothing ends an interactive run, so there a `require` that is not met is an error like any other.
+        if std::mem::take(&mut self.is_discarding) && !self.machine.progress.is_interactive {
+            return self.discard(error);
+        }
         self.machine.results.errors += 1;
         let error = self.send_diagnostic(error.into());
         let progress = &mut self.machine.progress;
@@ -117,12 +121,22 @@ impl Driver<'_> {
         }
     }
 
+    /// Ends the run in the middle of its instant. The expectations that are still open are not judged.
+    fn discard(&mut self, reason: RunTimeError) -> Result<(), Ended> {
+        if self.machine.progress.ending.is_none() {
+            self.machine.results.unmet_requirement = Some(reason.into());
+            self.machine.progress.ending = Some(Ending::Discarded);
+        }
+        Err(Ended)
+    }
+
     /// Reports the error of text that the host has given. It pauses the run, and does not count against it.
     pub(super) fn report_to_the_host(&mut self, error: RunTimeError) -> Result<(), Ended> {
         if self.machine.progress.ending == Some(Ending::Interrupted) {
             return Err(Ended);
         }
         self.is_interrupted = false;
+        self.is_discarding = false;
         self.machine.budget.reset();
         self.pause(error.into());
         Ok(())

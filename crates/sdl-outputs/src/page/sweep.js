@@ -2,6 +2,7 @@
 
 /** In the order of drawing, so that a pass never hides a failure. */
 const VERDICT_MARKERS = {
+  discarded: { shape: "diamond", colour: "#b4bcc6" },
   // Paler than the others, since in a dense cloud no shape can be made out.
   pass: { shape: "circle", colour: "#5fbf9c" },
   fail: { shape: "cross", colour: COLOURS.fail },
@@ -254,6 +255,8 @@ class Study {
     const byVerdict = groupBy(data.rows, (row) => row.verdict);
     for (const verdict of VERDICTS) {
       const count = byVerdict.get(verdict)?.length ?? 0;
+      // Most scenarios have no `require`, and their readers need not hear of this verdict.
+      if (verdict === "discarded" && count === 0) continue;
       const button = Object.assign(element("button"), { title: "Show or hide these runs", disabled: count === 0 });
       button.append(element("span", `mark ${verdict}`), `${formatCount(count)} ${verdict}`);
       button.setAttribute("aria-pressed", true);

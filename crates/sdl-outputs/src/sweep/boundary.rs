@@ -6,10 +6,11 @@ use sdl::{Field, Value, Verdict};
 /// Two to the twentieth is just over a million.
 const HALVINGS: u32 = 20;
 
-/// Gives the passing run that is nearest to a failing one. Else a run with an error, or that at the upper end.
+/// Gives the passing run that is nearest to a failing one. Else a run that has an error or is discarded, or that at
+/// the upper end.
 pub fn search(field: &Field, run: impl Fn(Value) -> Row) -> Row {
     let [low, high] = super::plan::ends(field).unwrap_or_default().map(&run);
-    let is_void = |row: &Row| row.verdict == Verdict::Error || row.is_cut_short;
+    let is_void = |row: &Row| matches!(row.verdict, Verdict::Error | Verdict::Discarded) || row.is_cut_short;
     let (mut passing, mut failing) = match low.verdict {
         _ if is_void(&low) => return low,
         verdict if is_void(&high) || verdict == high.verdict => return high,

@@ -21,7 +21,7 @@ pub struct Row {
     pub seed: i64,
     /// What its run came to. An error in one run ends no other.
     pub verdict: Verdict,
-    /// The first error, or else the first failure.
+    /// The first error, or else the message of a `require` that is not met, or else the first failure.
     pub message: String,
     /// The first few warnings of its run.
     pub warnings: Vec<Diagnostic>,
@@ -124,6 +124,11 @@ impl Sweep {
         row.warnings = warnings.try_iter().collect();
         row.data_files = data_files(&run);
         row.message = problems.try_iter().last().unwrap_or_default();
+        if row.verdict == Verdict::Discarded
+            && let Some(unmet) = run.unmet_requirement()
+        {
+            row.message = unmet.message().into();
+        }
         row.seed = run.world().setting("seed").unwrap_or(row.seed);
         row.is_cut_short = run.status() == Status::Ended(Ending::Interrupted);
     }

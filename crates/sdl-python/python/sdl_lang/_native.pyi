@@ -138,11 +138,14 @@ class Run:
     def dt(self) -> float: ...
     @property
     def status(self) -> str:
-        """Either "running", or why it has ended: "duration", "stopped", "nothing left", "error" or "interrupted"."""
+        """Either "running", or why it has ended.
+
+        That is "duration", "stopped", "nothing left", "error", "interrupted" or "discarded".
+        """
 
     @property
     def verdict(self) -> str:
-        """One of "pass", "fail", "error" and "interrupted"."""
+        """One of "pass", "fail", "error", "interrupted" and "discarded"."""
 
     @property
     def digest(self) -> str | None: ...
