@@ -46,3 +46,4 @@ mod stored_formats;
 mod sweeps;
 mod tables;
 mod traffic;
+mod variations;

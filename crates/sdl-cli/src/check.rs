@@ -2,14 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use sdl::sweep::Sweep;
 use sdl::{Diagnostic, Engine, Place, Settings, Severity};
 use serde_json::{Value, json};
 
+use crate::sweep::add_variation;
 use crate::{Caution, Exit, console};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The scenarios; `-` reads standard input
+    /// The scenarios or variation files; `-` reads standard input
     #[arg(required = true)]
     files: Vec<PathBuf>,
     /// `json` writes an array of the diagnostics to standard output
@@ -50,8 +52,8 @@ pub fn check(options: &Options) -> Exit {
 }
 
 fn check_file(engine: &Engine, file: &Path, prints_bytecode: bool) -> Vec<Diagnostic> {
-    let program = match crate::compile(engine, file) {
-        Ok(program) => program,
+    let (program, variation) = match crate::compile_with_variation(engine, file) {
+        Ok(compiled) => compiled,
         Err(error) => return error.diagnostics().to_vec(),
     };
     if prints_bytecode {
@@ -59,6 +61,11 @@ fn check_file(engine: &Engine, file: &Path, prints_bytecode: bool) -> Vec<Diagno
     }
     let mut diagnostics = program.warnings(&Settings::default());
     if let Err(error) = program.check_step(&Settings::default()) {
+        diagnostics.extend_from_slice(error.diagnostics());
+    }
+    if let Some(variation) = &variation
+        && let Err(error) = add_variation(Sweep::new(&program, Settings::default()), &program, variation)
+    {
         diagnostics.extend_from_slice(error.diagnostics());
     }
     diagnostics

@@ -97,3 +97,14 @@ fn main() -> ExitCode {
 fn compile(engine: &sdl::Engine, file: &Path) -> Result<sdl::Program, sdl::Error> {
     if file == Path::new("-") { engine.compile_reader("<stdin>", std::io::stdin()) } else { engine.compile_file(file) }
 }
+
+/// The same, but the file may also be a variation file. The program is then that of its scenario.
+fn compile_with_variation(
+    engine: &sdl::Engine,
+    file: &Path,
+) -> Result<(sdl::Program, Option<sdl::Variation>), sdl::Error> {
+    match engine.variation(file)? {
+        Some(variation) => Ok((variation.compile_scenario(engine)?, Some(variation))),
+        None => Ok((compile(engine, file)?, None)),
+    }
+}

@@ -127,7 +127,7 @@ impl Engine {
         self.compile_new(self.disk().open(path.as_ref()).map_err(Error::plain)?)
     }
 
-    fn compile_new(&self, source: Source) -> Result<Program, Error> {
+    pub(crate) fn compile_new(&self, source: Source) -> Result<Program, Error> {
         let mut files = Recorder::new(self.disk());
         let compiled = self.compile_source(source.clone(), &mut files, &Params::default())?;
         Ok(self.program(compiled, Text::new(&source, files)))

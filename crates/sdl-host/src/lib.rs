@@ -35,6 +35,8 @@ mod table;
 mod type_info;
 mod unsaved;
 mod variants;
+#[cfg(feature = "traffic")]
+mod variation;
 
 pub use convert::Conversion;
 pub use diagnostic::{Diagnostic, Place, Severity};
@@ -61,3 +63,5 @@ pub use sdl_sim::{
 pub use settings::Settings;
 pub use summary::{Record, Summary, Tally};
 pub use type_info::{Signature, TypeInfo};
+#[cfg(feature = "traffic")]
+pub use variation::Variation;

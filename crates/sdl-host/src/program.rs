@@ -133,11 +133,15 @@ impl Program {
 
     /// The `param` with this name.
     pub fn param(&self, name: &str) -> Result<&Field, Error> {
+        Ok(self.find_param(name)?)
+    }
+
+    pub(crate) fn find_param(&self, name: &str) -> Result<&Field, Fault> {
         self.params().find(|field| field.name() == name).ok_or_else(|| {
             let names: Vec<_> = self.params().map(Field::name).collect();
             let fault =
                 Fault::from(format!("the script has no `param` named `{name}`")).offer(name, names.iter().copied());
-            if names.is_empty() { fault } else { fault.hint(format!("it has: {}", names.join(", "))) }.into()
+            if names.is_empty() { fault } else { fault.hint(format!("it has: {}", names.join(", "))) }
         })
     }
 

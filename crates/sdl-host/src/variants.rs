@@ -7,8 +7,9 @@ use sdl_sim::engine::Map;
 use crate::files::{KnownTexts, Recorder, Text};
 use crate::{Engine, Error, Params, Program};
 
-/// A sweep goes back and forth among a few maps or catalog entries. With more than this, the oldest is dropped.
-const MOST_KEPT: usize = 32;
+/// A sweep goes back and forth among the combinations of a few maps and catalog entries. With more than this, the
+/// oldest is dropped.
+const MOST_KEPT: usize = 256;
 
 pub struct Variants {
     engine: Engine,

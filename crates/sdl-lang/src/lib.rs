@@ -3,6 +3,8 @@
 
 #[cfg(feature = "mechanics")]
 pub use sdl_host::Model;
+#[cfg(feature = "traffic")]
+pub use sdl_host::Variation;
 #[cfg(feature = "forces")]
 pub use sdl_host::subcomponent;
 pub use sdl_host::{

@@ -4,6 +4,8 @@
 
 extern crate sdl_sim as sdl;
 
+pub mod variation;
+
 use sdl::{Fault, Installer};
 
 pub fn install(_installer: &mut Installer) -> Result<(), Fault> {

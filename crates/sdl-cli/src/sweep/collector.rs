@@ -1,6 +1,7 @@
 //! Takes the rows of a sweep as they come: into the files, and onto the console.
 
 use std::io;
+use std::path::Path;
 
 use sdl::sweep::{Row, Sweep, Table};
 use sdl::{Diagnostic, Error, Fault, InputFile, Program, Verdict};
@@ -15,6 +16,8 @@ const MOST_WARNINGS: usize = 10;
 pub struct Collector<'a> {
     options: &'a Options,
     outputs: &'a Outputs,
+    /// The file that `sdl run` takes to repeat a row.
+    scenario: &'a Path,
     table: Table<'a>,
     tally: Tally,
     /// The files that any row has read so far.
@@ -33,13 +36,20 @@ struct Tally {
 
 impl<'a> Collector<'a> {
     /// Fails if an output cannot be written, or would replace an input.
-    pub fn new(options: &'a Options, outputs: &'a Outputs, program: &Program, sweep: &'a Sweep) -> Result<Self, Error> {
+    pub fn new(
+        options: &'a Options,
+        outputs: &'a Outputs,
+        program: &'a Program,
+        sweep: &'a Sweep,
+    ) -> Result<Self, Error> {
+        // The command line may have a variation file in the scenario's place.
+        let scenario = if options.file == Path::new("-") { &options.file } else { Path::new(program.name()) };
         let inputs = program.input_files();
         outputs.protect_inputs(inputs.clone());
         options.inputs.params.protect_tables(outputs);
         let table = open_table(options, outputs, sweep)?;
         let tally = Tally::default();
-        Ok(Self { options, outputs, table, tally, inputs, shown_warnings: Vec::new(), write_error: None })
+        Ok(Self { options, outputs, scenario, table, tally, inputs, shown_warnings: Vec::new(), write_error: None })
     }
 
     pub fn add(&mut self, row: &Row) {
@@ -52,7 +62,8 @@ impl<'a> Collector<'a> {
         self.tally.add(row.verdict);
         let needs_attention = !matches!(row.verdict, Verdict::Pass | Verdict::Discarded);
         // Only the page shows the commands of the other rows.
-        let command = (needs_attention || self.options.html.is_some()).then(|| self.options.command_for(row));
+        let command =
+            (needs_attention || self.options.html.is_some()).then(|| self.options.command_for(self.scenario, row));
         self.write_error = self.table.add(row, command.as_deref()).err();
         for warning in &row.warnings {
             self.warn_once(warning);

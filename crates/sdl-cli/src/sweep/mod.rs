@@ -7,7 +7,7 @@ mod vary;
 use std::ops::ControlFlow;
 
 use sdl::sweep::Sweep;
-use sdl::{Error, Format, Program};
+use sdl::{Error, Format};
 
 use crate::outputs::Outputs;
 use crate::signals::{self, Signals};
@@ -15,6 +15,11 @@ use crate::{Exit, console};
 use collector::Collector;
 pub use options::Options;
 use options::Shard;
+use vary::Vary;
+pub use vary::add_variation;
+
+/// How an error calls it, if an output would replace it.
+const VARIATION_FILE: &str = "a variation file that it reads";
 
 pub fn sweep(options: &Options) -> Result<Exit, Error> {
     let outputs = Outputs::default();
@@ -28,8 +33,25 @@ pub fn sweep(options: &Options) -> Result<Exit, Error> {
 }
 
 fn check_and_run(options: &Options, outputs: &Outputs) -> Result<Exit, Error> {
-    let program = crate::compile(&options.trust.engine(), &options.file)?;
-    let sweep = plan(options, &program)?;
+    let engine = options.trust.engine();
+    let (program, variation) = crate::compile_with_variation(&engine, &options.file)?;
+    let settings = options.inputs.settings(&program)?;
+    console::report_each(&program.warnings(&settings));
+    let mut sweep = Sweep::new(&program, settings);
+    if let Some(variation) = &variation {
+        outputs.protect(&options.file, VARIATION_FILE);
+        sweep = add_variation(sweep, &program, variation)?;
+    }
+    for vary in &options.vary {
+        sweep = match vary {
+            Vary::Values(axis) => vary::add_axis(sweep, &program, axis)?,
+            Vary::File(path) => {
+                outputs.protect(path, VARIATION_FILE);
+                add_variation(sweep, &program, &vary::read_variation(&engine, path)?)?
+            }
+        };
+    }
+    let sweep = complete_plan(sweep, options)?;
     signals::cancel_on(Signals::All, sweep.canceller());
     let mut collector = Collector::new(options, outputs, &program, &sweep)?;
 
@@ -52,13 +74,8 @@ fn check_and_run(options: &Options, outputs: &Outputs) -> Result<Exit, Error> {
     Ok(collector.finish(row_count))
 }
 
-fn plan(options: &Options, program: &Program) -> Result<Sweep, Error> {
-    let settings = options.inputs.settings(program)?;
-    console::report_each(&program.warnings(&settings));
-    let mut sweep = Sweep::new(program, settings);
-    for axis in &options.vary {
-        sweep = vary::add_axis(sweep, program, axis)?;
-    }
+/// Adds what is done at each point of the grid.
+fn complete_plan(mut sweep: Sweep, options: &Options) -> Result<Sweep, Error> {
     if let Some(name) = &options.boundary {
         sweep = sweep.boundary(name)?;
     }

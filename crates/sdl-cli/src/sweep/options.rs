@@ -1,20 +1,22 @@
 //! The flags of `sdl sweep`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use sdl::sweep::Row;
 
+use super::vary::Vary;
 use crate::Trust;
-use crate::inputs::{Assignment, Inputs, assignment};
+use crate::inputs::{Assignment, Inputs};
 use crate::outputs::names_a_file;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The scenario
+    /// The scenario, or an OpenSCENARIO variation file that names one
     pub file: PathBuf,
-    /// Take a `param` through `LO..HI:COUNT`, both ends included, or through `A,B,C`; several make a grid
-    #[arg(long, value_name = "NAME=VALUES", value_parser = assignment)]
-    pub vary: Vec<Assignment>,
+    /// Take a `param` through `LO..HI:COUNT`, both ends included, or through `A,B,C`; `@FILE.xosc` takes the values
+    /// of a variation file; several make a grid
+    #[arg(long, value_name = "NAME=VALUES", value_parser = Vary::parse)]
+    pub vary: Vec<Vary>,
     /// Draw this many random samples from the domains of the other `param`s
     #[arg(long, value_name = "N")]
     pub samples: Option<u64>,
@@ -72,8 +74,8 @@ impl Options {
     }
 
     /// The `sdl run` that repeats a row, quoted for a POSIX shell.
-    pub fn command_for(&self, row: &Row) -> String {
-        let mut words = vec![self.file.display().to_string()];
+    pub fn command_for(&self, scenario: &Path, row: &Row) -> String {
+        let mut words = vec![scenario.display().to_string()];
         for Assignment { name, value } in &self.inputs.params.set {
             words.extend(["--set".into(), format!("{name}={value}")]);
         }

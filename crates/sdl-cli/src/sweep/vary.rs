@@ -1,10 +1,44 @@
 //! Reads the values of a `--vary`.
 
+use std::path::{Path, PathBuf};
+
 use sdl::sweep::Sweep;
 use sdl::syntax::tokens;
-use sdl::{Error, Fault, Program, Type};
+use sdl::{Engine, Error, Fault, Program, Type, Variation};
 
-use crate::inputs::Assignment;
+use crate::inputs::{Assignment, assignment};
+
+/// One `--vary`, as it stands on the command line.
+#[derive(Clone)]
+pub enum Vary {
+    Values(Assignment),
+    File(PathBuf),
+}
+
+impl Vary {
+    pub fn parse(text: &str) -> Result<Self, &'static str> {
+        match text.strip_prefix('@') {
+            Some(path) => Ok(Self::File(path.into())),
+            None => assignment(text).map(Self::Values),
+        }
+    }
+}
+
+pub fn read_variation(engine: &Engine, path: &Path) -> Result<Variation, Error> {
+    engine.variation(path)?.ok_or_else(|| {
+        Fault::from(format!("`{}` is not a variation file", path.display()))
+            .hint("`--vary @FILE` takes a `.xosc` with a `ParameterValueDistribution`")
+            .into()
+    })
+}
+
+/// Adds all axes of a variation file to the grid.
+pub fn add_variation(mut sweep: Sweep, program: &Program, variation: &Variation) -> Result<Sweep, Error> {
+    for axis in variation.axes(program)? {
+        sweep = sweep.vary_together(axis)?;
+    }
+    Ok(sweep)
+}
 
 /// Adds an axis to the grid: a range `LO..HI:COUNT` of a number, or a list `A,B,C`.
 pub fn add_axis(sweep: Sweep, program: &Program, axis: &Assignment) -> Result<Sweep, Error> {

@@ -34,12 +34,20 @@ const LEAD_PER_JOB: usize = 128;
 pub struct Sweep {
     program: Program,
     settings: Settings,
-    varied: Vec<(Field, Vec<Value>)>,
+    axes: Vec<Axis>,
     samples: Option<u64>,
     seeds: u64,
     boundary: Option<Field>,
     keeps_logs: bool,
     canceller: Canceller,
+}
+
+/// One dimension of the grid: the `param`s that change together.
+#[derive(Clone, Debug)]
+struct Axis {
+    case_count: u64,
+    /// Each `param` with its value in every case, which is `None` where it keeps its default.
+    columns: Vec<(Field, Vec<Option<Value>>)>,
 }
 
 impl Sweep {
@@ -48,7 +56,7 @@ impl Sweep {
         Self {
             program: program.clone(),
             settings,
-            varied: Vec::new(),
+            axes: Vec::new(),
             samples: None,
             seeds: 1,
             boundary: None,
@@ -77,7 +85,7 @@ impl Sweep {
                 values.extend(choices);
             }
         }
-        values.extend(self.varied.iter().flat_map(|(_, values)| values));
+        values.extend(self.axes.iter().flat_map(|axis| &axis.columns).flat_map(|(_, values)| values.iter().flatten()));
         values.extend(given_params(&self.settings).iter().map(|(_, value)| value));
         self.program.pack(values, more)
     }

@@ -3,7 +3,7 @@
 use sdl::internal::{check_settings, given_params, given_seed};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Sweep, refusal};
+use super::{Axis, Sweep, refusal};
 use sdl::{Domain, Error, Fault, Field, Params, Random, Type, Value};
 
 /// Of one `param` in a grid, which are all held in memory.
@@ -14,14 +14,8 @@ const EXACT_INTEGERS: f64 = 1e12;
 
 impl Sweep {
     /// Takes a `param` through these values, for each row so far. Bare numbers are in SI.
-    pub fn vary<T: Into<Value>>(mut self, name: &str, values: impl IntoIterator<Item = T>) -> Result<Self, Error> {
-        let field = self.free_param(name)?;
-        let values = values.into_iter().map(|value| field.admit(&value.into())).collect::<Result<Vec<_>, _>>()?;
-        if values.is_empty() {
-            return Err(refusal(format!("`{name}` is given no values")));
-        }
-        self.varied.push((field, values));
-        self.counted()
+    pub fn vary<T: Into<Value>>(self, name: &str, values: impl IntoIterator<Item = T>) -> Result<Self, Error> {
+        self.vary_together(vec![(name.to_owned(), values.into_iter().map(|value| Some(value.into())).collect())])
     }
 
     /// The same, for `count` values that are evenly spaced from `low` to `high`, both included.
@@ -48,6 +42,32 @@ impl Sweep {
             }
             None => self.vary(name, numbers.into_iter().map(|number| number as i64)),
         }
+    }
+
+    /// Takes several `param`s through cases, for each row so far: all have their first value, then all their second.
+    ///
+    /// Each needs an entry for every case. Where that is `None`, the `param` keeps its default.
+    pub fn vary_together(mut self, params: Vec<(String, Vec<Option<Value>>)>) -> Result<Self, Error> {
+        let Some(case_count) = params.first().map(|(_, values)| values.len() as u64) else { return Ok(self) };
+        let axis = self.axes.len();
+        self.axes.push(Axis { case_count, columns: Vec::new() });
+        for (name, mut values) in params {
+            let field = self.free_param(&name)?;
+            if values.is_empty() {
+                return Err(refusal(format!("`{name}` is given no values")));
+            }
+            if values.len() as u64 != case_count {
+                return Err(refusal(format!("`{name}` is given {} values for {case_count} cases", values.len())));
+            }
+            if field.is_required() && values.contains(&None) {
+                return Err(refusal(format!("`{name}` has no default, and is not given in every case")));
+            }
+            for value in values.iter_mut().flatten() {
+                *value = field.admit(value)?;
+            }
+            self.axes[axis].columns.push((field, values));
+        }
+        self.counted()
     }
 
     /// Draws this many samples for each point of the grid, of every `param` that has a domain and no other value.
@@ -98,7 +118,7 @@ impl Sweep {
 
     /// The `param`s that differ from row to row, in the order of their columns.
     pub fn params(&self) -> impl Iterator<Item = &Field> {
-        self.varied.iter().map(|(field, _)| field).chain(self.sampled()).chain(&self.boundary)
+        self.varied().chain(self.sampled()).chain(&self.boundary)
     }
 
     /// The seed of a row's run, given the first seed of the sweep.
@@ -111,14 +131,17 @@ impl Sweep {
         own_first.wrapping_add_unsigned(index % self.seeds)
     }
 
-    /// A row's values, but for that of the boundary.
+    /// A row's values, but for that of the boundary and those that keep their defaults.
     pub(super) fn point(&self, index: u64) -> Params {
         let rest = index / self.seeds;
         let (sample, mut rest) = (rest % self.samples.unwrap_or(1), rest / self.samples.unwrap_or(1));
         let mut grid = Vec::new();
-        for (field, values) in self.varied.iter().rev() {
-            grid.push((field.name(), values[(rest % values.len() as u64) as usize].clone()));
-            rest /= values.len() as u64;
+        for axis in self.axes.iter().rev() {
+            let case = (rest % axis.case_count) as usize;
+            for (field, values) in axis.columns.iter().rev() {
+                grid.extend(values[case].clone().map(|value| (field.name(), value)));
+            }
+            rest /= axis.case_count;
         }
         let key = |field: &Field| {
             xxh3_64(format!("{} {sample} {}", given_seed(&self.settings).unwrap_or(0), field.name()).as_bytes())
@@ -127,12 +150,16 @@ impl Sweep {
         grid.into_iter().rev().chain(drawn).collect()
     }
 
+    fn varied(&self) -> impl Iterator<Item = &Field> {
+        self.axes.iter().flat_map(|axis| &axis.columns).map(|(field, _)| field)
+    }
+
     fn sampled(&self) -> impl Iterator<Item = &Field> {
         self.program.params().filter(|field| self.samples.is_some() && field.domain().is_some() && self.is_free(field))
     }
 
     fn is_free(&self, field: &Field) -> bool {
-        let mut taken = self.varied.iter().map(|(field, _)| field).chain(&self.boundary);
+        let mut taken = self.varied().chain(&self.boundary);
         given_params(&self.settings).get(field.name()).is_none() && taken.all(|other| other != field)
     }
 
@@ -144,7 +171,7 @@ impl Sweep {
     }
 
     fn factors(&self) -> impl Iterator<Item = u64> {
-        self.varied.iter().map(|(_, values)| values.len() as u64).chain(self.samples).chain([self.seeds])
+        self.axes.iter().map(|axis| axis.case_count).chain(self.samples).chain([self.seeds])
     }
 
     fn counted(self) -> Result<Self, Error> {

@@ -85,6 +85,17 @@ impl Sweep {
         if seed == first { Ok(run) } else { self.program.prepare(settings.seed(seed)) }
     }
 
+    /// A case may leave a varied `param` at its default. That can follow from other `param`s, so only the run knows it.
+    fn fill_in_defaults(&self, params: &mut Params, run: &Run) {
+        if self.params().all(|field| params.get(field.name()).is_some()) {
+            return;
+        }
+        let used = run.params();
+        let value_of = |name| params.get(name).or(used.get(name)).cloned();
+        let filled = self.params().filter_map(|field| Some((field.name(), value_of(field.name())?))).collect();
+        *params = filled;
+    }
+
     fn finish(&self, mut run: Run, row: &mut Row) {
         let (problem_sender, problems) = channel();
         let (warning_sender, warnings) = sync_channel(MOST_WARNINGS);
@@ -118,6 +129,7 @@ impl Sweep {
 
         // An error was reported when it happened.
         _ = run.finish();
+        self.fill_in_defaults(&mut row.params, &run);
         row.verdict = run.verdict();
         row.records = run.summary().records;
         row.logs = logs.try_iter().collect();

@@ -94,10 +94,10 @@ impl<'a> Table<'a> {
         self.csv.write_record(self.sweep.cells(row).iter().map(cell))?;
         self.csv.flush()?;
         if let Some(logs) = &mut self.logs {
-            let own: Vec<_> = row
-                .params
-                .iter()
-                .map(|(name, value)| (name.into(), value.clone()))
+            let own: Vec<_> = self
+                .sweep
+                .params()
+                .map(|field| (field.name().into(), row.params.get(field.name()).cloned().unwrap_or_default()))
                 .chain([("seed".into(), row.seed.into())])
                 .collect();
             row.logs.iter().try_for_each(|(table, columns)| logs.add(table, own.iter().chain(columns)))?;
