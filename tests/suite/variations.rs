@@ -132,7 +132,7 @@ fn each_stochastic_kind_has_its_mean_and_variance() {
     ] {
         let drawn = numbers(&sweep(&stochastic(4000, 1, "speed", &kind)).exits(0).stdout, "speed");
         let own_mean = drawn.iter().sum::<f64>() / 4000.0;
-        let own_variance = drawn.iter().map(|number| (number - own_mean).powi(2)).sum::<f64>() / 4000.0;
+        let own_variance = drawn.iter().map(|number| (number - own_mean) * (number - own_mean)).sum::<f64>() / 4000.0;
         assert!((own_mean - mean).abs() < 0.06 * f64::sqrt(variance), "{kind}: {own_mean}");
         assert!((own_variance / variance - 1.0).abs() < 0.1, "{kind}: {own_variance}");
     }
