@@ -80,8 +80,11 @@ fn stochastic(runs: u64, seed: u64, name: &str, kind: &str) -> String {
 
 #[test]
 fn sets_make_a_grid_of_values_in_the_types_of_the_params() {
-    let folder =
-        folder(&deterministic(&[set("gap", &["1.5", "3"]), set("wet", &["1", "false"]), set("lane", &["-4"])]));
+    let folder = folder(&deterministic(&[
+        set("gap", &["${6 / 2 - 1.5}", "3"]),
+        set("wet", &["1", "false"]),
+        set("lane", &["-4"]),
+    ]));
     let outcome = folder.sdl("sweep v.xosc --log logs");
     outcome.exits(1).tells("sdl run a.sdl --set 'gap=1.5 m' --set 'wet=true'");
     assert_eq!(numbers(&outcome.stdout, "gap"), [1.5, 1.5, 3.0, 3.0]);

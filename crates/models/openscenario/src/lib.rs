@@ -4,10 +4,15 @@
 
 extern crate sdl_sim as sdl;
 
+mod expression;
+mod import;
+mod library;
+mod term;
 pub mod variation;
 
 use sdl::{Fault, Installer};
 
-pub fn install(_installer: &mut Installer) -> Result<(), Fault> {
-    Ok(())
+pub fn install(installer: &mut Installer) -> Result<(), Fault> {
+    installer.register_importer("xosc", import::import);
+    library::install(installer)
 }

@@ -7,18 +7,18 @@ extern crate sdl_sim as sdl;
 mod collision;
 mod drawing;
 mod driver;
-mod line;
-mod map;
-mod motion;
+pub mod line;
+pub mod map;
+pub mod motion;
 mod opendrive;
 mod order;
 mod queries;
 mod right_of_way;
 mod scene;
-mod system;
+pub mod system;
 mod things;
-mod types;
-mod users;
+pub mod types;
+pub mod users;
 
 use sdl::{Fault, Installer};
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use indexmap::{IndexMap, IndexSet};
-use sdl::{Context, Fault, Handle, System, View};
+use sdl::{Context, Fault, Handle, System, Ticket, View};
 
 use crate::collision::Collisions;
 use crate::driver::side_in_view;
@@ -26,6 +26,8 @@ pub struct Traffic {
     pub side_in_view: Option<Side>,
     /// The road users that a script's `on step` may move.
     pub scripted: IndexSet<Handle>,
+    /// The task that runs each imported storyboard.
+    pub storyboards: Vec<Ticket>,
     /// Whether a write comes from an `on step`, and not from a task.
     pub is_stepping: bool,
     /// Empty from a task's change until the next query. It is always there during a step.
@@ -106,6 +108,11 @@ impl Traffic {
         let traffic = Self::disturb(context)?;
         traffic.things = Things::default();
         Ok(&mut traffic.network)
+    }
+
+    pub fn is_called_by_a_storyboard(context: &Context) -> bool {
+        let storyboards = context.world().system::<Self>().map_or(&[][..], |traffic| &traffic.storyboards);
+        !storyboards.is_empty() && context.callers().any(|task| storyboards.contains(&task))
     }
 
     pub fn of<'a>(world: &View<'a>) -> Result<&'a Self, Fault> {

@@ -6,6 +6,7 @@ use sdl::{Fault, Field, Type, Value};
 use sdl_xml::Attribute;
 
 use super::Problem;
+use crate::expression::constant;
 
 /// Up to this size a float holds every whole number.
 const LARGEST_EXACT_INTEGER: f64 = (1_u64 << 53) as f64;
@@ -56,10 +57,6 @@ pub fn number(written: Attribute) -> Result<f64, Problem> {
         Ok(_) => Err(Problem::new(written.value_range(), format!("`{text}` is not a finite number"))),
         Err(fault) => Err(Problem::new(written.value_range(), fault)),
     }
-}
-
-fn constant(expression: &str) -> Result<f64, Fault> {
-    expression.trim().parse().map_err(|_| format!("cannot compute `{expression}`").into())
 }
 
 fn admitted(value: &Value, field: &Field, at: Range<usize>) -> Result<Value, Problem> {

@@ -44,7 +44,14 @@ const MOST_STRETCHES: usize = 100_000;
 /// A driver makes for the right lane this many metres before it is needed.
 pub const PREPARING: f64 = 300.0;
 
+/// The key of a course that takes the straightest way wherever it has no route.
+const STRAIGHT_ON: u64 = u64::MAX;
+
 impl Course {
+    pub fn straight_on() -> Self {
+        Self { key: STRAIGHT_ON, ..Self::default() }
+    }
+
     pub fn follow(&mut self, route: Option<Route>) {
         self.route = route.map(Arc::new);
         self.leg = 0;
@@ -148,6 +155,9 @@ impl Turns<'_> {
         if options.is_empty() && self.changes_lane {
             options = network.abreast(track).map(|track| network.next(track)).find(|options| !options.is_empty())?;
         }
+        if options.len() > 1 && self.key == STRAIGHT_ON {
+            return straightest(network, track, options);
+        }
         if options.len() > 1 {
             // Knuth's generator for MMIX. Its high bits are the good ones.
             self.key = self.key.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
@@ -155,6 +165,13 @@ impl Turns<'_> {
         }
         options.get((((self.key >> 32) * options.len() as u64) >> 32) as usize).copied()
     }
+}
+
+#[cold]
+fn straightest(network: &Network, track: Track, options: &[Track]) -> Option<Track> {
+    let at_end = |track: Track| network.station(Place { track, along: network[track.lane].length, offset: 0.0 }).tangent;
+    let straightness = |option: &Track| at_end(*option).dot(at_end(track));
+    options.iter().copied().max_by(|a, b| straightness(a).total_cmp(&straightness(b)))
 }
 
 impl Network {

@@ -10,7 +10,7 @@ pub struct Route(pub Vec<Leg>);
 
 pub struct Leg {
     /// The first lane of the section, and the direction.
-    first: Track,
+    pub first: Track,
     /// For each lane, how far past its end the route can be followed with no change of lane.
     reach: Vec<f64>,
 }

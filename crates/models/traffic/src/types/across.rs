@@ -5,11 +5,11 @@ use std::f64::consts::{FRAC_1_SQRT_2, PI};
 use sdl::{Arguments, Context, Data, Fault, Field, Function, Type, Value, method};
 
 use super::Path;
-use super::actor::{Actor, LONGEST, own_handle, quantity};
+use super::actor::{Actor, LONGEST, own_handle, quantity, takes_control};
 use crate::map::{FARTHEST, LaneId, Network, Place, Side, Track, Usage};
 use crate::motion::{DONE, Easing, FASTEST, Guide, HARDEST, LaneGuide, PathGuide, Shift, Steering, Timetable};
 use crate::system::Traffic;
-use crate::users::RoadUser;
+use crate::users::{Control, RoadUser};
 
 /// In metres. A lane that is narrower is none to change to.
 const NARROWEST_LANE: f64 = 1.0;
@@ -18,7 +18,7 @@ const NARROWEST_LANE: f64 = 1.0;
 const WIDEST: f64 = 1000.0;
 
 pub fn actions<T: Actor>() -> Result<Vec<Function>, Fault> {
-    let over = quantity("over", "s")?.default(Shift::USUAL_DURATION).range(0.001..=LONGEST);
+    let over = quantity("over", "s")?.default(Shift::USUAL_DURATION).range(0.0..=LONGEST);
     let shape = Field::param("shape", Type::String).default(Easing::NAMES[0]).one_of(Easing::NAMES);
     let rate = quantity("rate", "m/s")?.computed("(optional)").range(0.001..=FASTEST);
     let distance = quantity("distance", "m")?.computed("(optional)").range(0.001..=FARTHEST);
@@ -69,7 +69,9 @@ fn check_times(times: &Value) -> Result<(), Fault> {
 }
 
 fn change_lane<T: Actor>(actor: &mut T, context: &mut Context, arguments: &Arguments) -> Result<(), Fault> {
-    actor.check_actions()?;
+    if !takes_control(actor, context, Control::Way)? {
+        return Ok(());
+    }
     let network = Traffic::disturbed_network(context)?;
     let user = actor.user();
     let mut guide = user.on_a_lane(&network)?;
@@ -120,7 +122,9 @@ fn lane_with_id(network: &Network, here: Place, id: i32) -> Result<Track, Fault>
 }
 
 fn change_offset<T: Actor>(actor: &mut T, context: &mut Context, arguments: &Arguments) -> Result<(), Fault> {
-    actor.check_actions()?;
+    if !takes_control(actor, context, Control::Way)? {
+        return Ok(());
+    }
     let network = Traffic::disturbed_network(context)?;
     let user = actor.user();
     let mut guide = user.on_a_lane(&network)?;
@@ -156,27 +160,36 @@ fn shift(
     };
     let caller = Some(context.caller());
     let shift = Shift { from, easing, duration, length: length.unwrap_or(0.0), progress: 0.0, side, caller };
-    let is_there = width < DONE && duration < 0.001 && length.is_none();
-    guide.steering =
-        Some(Box::new(if is_there { Steering::holding(target) } else { Steering::shifting(target, shift) }));
+    let is_at_once = length.is_none() && (duration == 0.0 || (width < DONE && duration < 0.001));
+    guide.steering = Some(Box::new(Steering::shifting(target, shift)));
+    if is_at_once {
+        guide = LaneGuide { came_from: guide.came_from, ..LaneGuide::new(Place { offset: target, ..guide.place }) };
+    }
     user.end_guidance(context, network);
     user.motion.guide = Guide::Lane(guide);
     user.follows_lane = true;
-    user.publish_velocity();
-    if is_there {
-        context.finish(context.caller(), true);
+    if !is_at_once {
+        user.publish_velocity();
+        return Ok(());
     }
-    Ok(())
+    user.motion.follow_guide(network);
+    user.has_only_cruised = false;
+    user.publish(network);
+    context.finish(context.caller(), true);
+    context.place(own_handle(context)?, user.motion.position, user.motion.heading)
 }
 
 fn follow_path<T: Actor>(actor: &mut T, context: &mut Context, arguments: &Arguments) -> Result<(), Fault> {
-    actor.check_actions()?;
+    if !takes_control(actor, context, Control::Way)? {
+        return Ok(());
+    }
     let line = Path::line_of(&context.world(), arguments.get("path")?)?.clone();
     let start: f64 = arguments.get("start")?;
     if start > line.length() {
         return Err(format!("`start` is {start} m, but the path is only {} m long", line.length()).into());
     }
     let times = arguments.optional::<Vec<f64>>("times")?.map(|times| line.schedule(&times)).transpose()?;
+    let times = times.filter(|_| actor.user().may_be_directed(context, Control::Speed));
     let network = Traffic::disturbed_network(context)?;
     if times.is_some() {
         actor.hand_over_speed(None);

@@ -5,7 +5,7 @@ use sdl::{Behavior, Context, Fault, Field, Handle, Ticket, Type};
 use crate::map::Network;
 use crate::scene::Mover;
 use crate::system::Traffic;
-use crate::users::RoadUser;
+use crate::users::{Control, RoadUser};
 
 /// A road user that takes actions.
 pub trait Actor: Behavior {
@@ -29,6 +29,16 @@ pub const LONGEST: f64 = 1e6;
 
 pub fn own_handle(context: &Context) -> Result<Handle, Fault> {
     context.handle().ok_or_else(|| "only an object can do this".into())
+}
+
+/// Whether an action goes ahead. One of a storyboard that must give way has ended when this says no.
+pub fn takes_control<T: Actor>(actor: &mut T, context: &mut Context, control: Control) -> Result<bool, Fault> {
+    if !actor.user().may_be_directed(context, control) {
+        context.finish(context.caller(), false);
+        return Ok(false);
+    }
+    actor.check_actions()?;
+    Ok(true)
 }
 
 /// A parameter that is a number with a unit.

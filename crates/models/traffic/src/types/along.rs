@@ -2,12 +2,13 @@
 
 use sdl::{Arguments, Context, Data, Dimension, Fault, Field, Function, Handle, Type, Value, Vec3, method};
 
-use super::actor::{Actor, LONGEST, own_handle, quantity};
+use super::actor::{Actor, LONGEST, own_handle, quantity, takes_control};
 use crate::map::{FARTHEST, Location, Network};
 use crate::motion::{Easing, FASTEST, HARDEST};
 use crate::order::{Arrival, Finish, Goal, Ramp};
 use crate::scene::{Kind, Mover, Target};
 use crate::system::Traffic;
+use crate::users::Control;
 
 /// In m/s^2.
 const USUAL_RATE: f64 = 3.0;
@@ -21,7 +22,7 @@ pub fn actions<T: Actor>() -> Result<Vec<Function>, Fault> {
         Function::action("change_speed", method(change_speed::<T>))
             .doc("Changes speed at a peak `rate`, `over` a time or within a `distance`. Afterwards that is a vehicle's `target_speed`.")
             .param(quantity("to", "m/s")?.range(-FASTEST..=FASTEST))
-            .param(quantity("rate", "m/s^2")?.default(USUAL_RATE).range(0.001..=HARDEST))
+            .param(quantity("rate", "m/s^2")?.default(USUAL_RATE).range(0.0..=HARDEST))
             .param(quantity("over", "s")?.computed("(optional)").range(0.0..=LONGEST))
             .param(quantity("distance", "m")?.computed("(optional)").range(0.0..=FARTHEST))
             .param(Field::param("shape", Type::String).default("linear").one_of(Easing::NAMES))
@@ -77,8 +78,14 @@ fn check_speed<T: Actor>(actor: &T, speed: f64) -> Result<(), Fault> {
 }
 
 fn change_speed<T: Actor>(actor: &mut T, context: &mut Context, arguments: &Arguments) -> Result<(), Fault> {
-    actor.check_actions()?;
-    let to: f64 = arguments.get("to")?;
+    if !takes_control(actor, context, Control::Speed)? {
+        return Ok(());
+    }
+    let mut to: f64 = arguments.get("to")?;
+    // In OpenSCENARIO, a vehicle's performance caps what is asked of it.
+    if Traffic::is_called_by_a_storyboard(context) {
+        to = to.clamp(-actor.max_speed(), actor.max_speed());
+    }
     check_speed(actor, to)?;
     let from = actor.user().speed;
     let rate: f64 = arguments.get("rate")?;
@@ -87,7 +94,7 @@ fn change_speed<T: Actor>(actor: &mut T, context: &mut Context, arguments: &Argu
         (Some(over), _) => over,
         (_, Some(_)) if from == 0.0 && to == 0.0 => 0.0,
         (_, Some(distance)) => Ramp::duration_for(from, to, easing, distance),
-        _ if easing == Easing::Linear && from != to => return start(actor, context, Goal::Speed { to, rate }),
+        _ if (easing == Easing::Linear || rate == 0.0) && from != to => return start(actor, context, Goal::Speed { to, rate }),
         _ => easing.steepest() * (to - from).abs() / rate,
     };
     if duration > 0.0 {
@@ -104,6 +111,9 @@ fn change_speed<T: Actor>(actor: &mut T, context: &mut Context, arguments: &Argu
 }
 
 fn match_speed<T: Actor>(actor: &mut T, context: &mut Context, arguments: &Arguments) -> Result<(), Fault> {
+    if !takes_control(actor, context, Control::Speed)? {
+        return Ok(());
+    }
     let (_, other) = both(actor, context, arguments)?;
     let goal = Goal::Match {
         other: other.handle,
@@ -115,6 +125,9 @@ fn match_speed<T: Actor>(actor: &mut T, context: &mut Context, arguments: &Argum
 }
 
 fn keep_gap<T: Actor>(actor: &mut T, context: &mut Context, arguments: &Arguments) -> Result<(), Fault> {
+    if !takes_control(actor, context, Control::Speed)? {
+        return Ok(());
+    }
     let (me, other) = both(actor, context, arguments)?;
     let (gap, time): (f64, f64) = match (arguments.optional("gap")?, arguments.optional("time")?) {
         (None, None) => return Err("`keep_gap` needs a `gap` or a `time`".into()),
@@ -131,6 +144,9 @@ fn keep_gap<T: Actor>(actor: &mut T, context: &mut Context, arguments: &Argument
 }
 
 fn arrive_with<T: Actor>(actor: &mut T, context: &mut Context, arguments: &Arguments) -> Result<(), Fault> {
+    if !takes_control(actor, context, Control::Speed)? {
+        return Ok(());
+    }
     let (me, other) = both(actor, context, arguments)?;
     let network = Traffic::disturbed_network(context)?;
     let at = target(&network, arguments, "at", "point")?;
@@ -177,7 +193,6 @@ fn target(network: &Network, arguments: &Arguments, location: &str, point: &str)
 
 /// The actor, and the `other` of its action.
 fn both<T: Actor>(actor: &T, context: &Context, arguments: &Arguments) -> Result<(Mover, Mover), Fault> {
-    actor.check_actions()?;
     let own = own_handle(context)?;
     let other: Option<Handle> = arguments.get("other")?;
     if other == Some(own) {

@@ -77,6 +77,7 @@ impl Pedestrian {
             return Err("cannot `walk_to` a position that is so far away, or is no number".into());
         }
         let network = Traffic::disturbed_network(context)?;
+        self.user.claims.way = true;
         self.user.end_guidance(context, &network);
         self.user.walk_to(context, goal, Some(context.caller()))?;
         self.user.publish_velocity();

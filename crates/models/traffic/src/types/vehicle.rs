@@ -75,6 +75,7 @@ impl Behavior for Vehicle {
             "driver" => self.change_driver(context, &network)?,
             "commanded_acceleration" if self.is_commanded() => {
                 self.check_actions()?;
+                self.user.claims.speed = true;
                 self.user.end_order(context, &network);
             }
             _ => {
@@ -103,6 +104,7 @@ impl Vehicle {
         self.driver.tune();
         self.user.habits = Habits {
             has_a_driver: self.driver.is_driving(),
+            chooses_lanes: self.driver.mind == Mind::Auto,
             takes_to_lanes: true,
             waits: false,
             is_moved_from_outside: self.driver.mind == Mind::External,
@@ -133,6 +135,13 @@ impl Vehicle {
         }
         self.tune();
         let user = &mut self.user;
+        // An action that no script has asked for is a storyboard's, and gives way to the driver.
+        if user.habits.has_a_driver && !user.claims.speed {
+            user.end_order(context, network);
+        }
+        if user.habits.chooses_lanes && !earlier.has_a_driver && !user.claims.way {
+            user.end_guidance(context, network);
+        }
         if user.habits.is_moved_from_outside {
             self.commanded_acceleration = f64::INFINITY;
             user.end_order(context, network);

@@ -1,5 +1,6 @@
 //! What is on the roads, as plain data and its rules. `types` makes object types of these.
 
+mod claims;
 mod directing;
 mod obstacle;
 mod pedestrian;
@@ -9,6 +10,7 @@ mod source;
 mod stepping;
 mod vehicle;
 
+pub use claims::{Claims, Control};
 pub use obstacle::Obstacle;
 pub use pedestrian::Pedestrian;
 pub use placing::check_size;

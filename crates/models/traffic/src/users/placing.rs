@@ -5,7 +5,7 @@ use sdl_basics::{direction, in_plan};
 
 use super::RoadUser;
 use crate::map::{FARTHEST, Network, Place};
-use crate::motion::Guide;
+use crate::motion::{Guide, Travel};
 
 /// In metres. A position that is this near to its location's point is that point, as a saved road user's is.
 const SAME_POINT: f64 = 0.01;
@@ -140,6 +140,32 @@ impl RoadUser {
             self.settle_on_its_lane(network);
         }
         context.place(handle, self.motion.position, self.motion.heading)
+    }
+
+    /// Moves it along its own way in no time. Its actions go on.
+    pub fn jump(&mut self, network: &Network, distance: f64) -> Result<(), Fault> {
+        let motion = &mut self.motion;
+        let overrun = match &mut motion.guide {
+            Guide::Free => {
+                motion.position = motion.position + motion.forward * distance;
+                None
+            }
+            Guide::Path(guide) => guide.advance(distance),
+            Guide::Lane(guide) => {
+                let steering = guide.steering.take();
+                let travel = Travel { distance, speed: self.speed };
+                let overrun = guide.advance(network, &mut motion.course, self.speed, travel, 0.0).overrun;
+                guide.steering = steering.or(guide.steering.take());
+                overrun
+            }
+        };
+        motion.follow_guide(network);
+        self.has_only_cruised = false;
+        self.publish(network);
+        match overrun {
+            Some(overrun) => Err(format!("that is {:.3} m beyond the end of its way", overrun.abs()).into()),
+            None => Ok(()),
+        }
     }
 
     /// Takes up a `position` or a `heading` that someone else has written. It says whether there was one.

@@ -2,6 +2,7 @@
 
 use sdl::Vec3;
 
+use super::Claims;
 use crate::map::{Location, Network, Place, RoadId};
 use crate::motion::{FASTEST, Guide, Motion, Sideways};
 use crate::order::Order;
@@ -56,6 +57,7 @@ pub struct RoadUser {
     pub motion: Motion,
     pub order: Option<Box<Order>>,
     pub habits: Habits,
+    pub claims: Claims,
     pub(super) size: Vec3,
     pub(super) is_solid: bool,
     /// Its move in the last step, for the test of collisions.
@@ -75,6 +77,8 @@ pub struct RoadUser {
 pub struct Habits {
     /// Whether it makes for the centre of a lane whenever nothing else guides it.
     pub has_a_driver: bool,
+    /// Whether that driver also decides which lane.
+    pub chooses_lanes: bool,
     /// Whether it goes on along the lane under it after a path.
     pub takes_to_lanes: bool,
     /// Whether it stands unless it is on a path, whatever its `speed`.

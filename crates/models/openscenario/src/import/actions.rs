@@ -1,0 +1,146 @@
+//! Sorts actions by their kind.
+
+use sdl::Fault;
+
+use super::Importer;
+use super::code::{Code, block, comment};
+use super::entities::{Entity, Kind};
+use super::node::{Node, Read};
+
+/// An action in SDL.
+pub struct Action {
+    pub code: Code,
+    /// Whether it may take time.
+    pub lasts: bool,
+}
+
+impl Action {
+    pub fn instant(code: Code) -> Self {
+        Self { code, lasts: false }
+    }
+
+    pub fn lasting(code: Code) -> Self {
+        Self { code, lasts: true }
+    }
+}
+
+/// The elements that only sort actions into kinds.
+const HOLDERS: [&str; 7] = [
+    "GlobalAction",
+    "PrivateAction",
+    "LongitudinalAction",
+    "LateralAction",
+    "RoutingAction",
+    "InfrastructureAction",
+    "TrafficSignalAction",
+];
+
+/// The element that says what an action does.
+pub fn innermost<'a>(action: &Node<'a>) -> Read<Node<'a>> {
+    let mut node = action.clone();
+    while HOLDERS.contains(&node.name()) {
+        node = node.choice()?;
+    }
+    Ok(node)
+}
+
+impl<'a> Importer<'a, '_> {
+    /// One that no actor takes.
+    pub fn global_action(&mut self, action: &Node<'a>) -> Read<Code> {
+        let node = innermost(action)?;
+        self.count_work(&node, 1)?;
+        let code = match node.name() {
+            "EntityAction" => self.entity_action(&node)?,
+            "ParameterAction" | "VariableAction" => self.assignment(&node)?,
+            "TrafficSignalStateAction" => self.set_signal(&node, "name")?,
+            "TrafficSignalControllerAction" => self.set_phase(&node)?,
+            "EnvironmentAction" | "SetMonitorAction" => self.without_effect(&node),
+            "TrafficAction" | "UserDefinedAction" => return Err(node.choice()?.unsupported()),
+            _ => return Err(node.unsupported()),
+        };
+        Ok(self.prepared(code))
+    }
+
+    pub fn private_action(&mut self, action: &Node<'a>, actor: &Entity) -> Read<Action> {
+        let node = innermost(action)?;
+        self.count_work(&node, 1)?;
+        let Action { code, lasts } = match node.name() {
+            "TeleportAction" => {
+                let pose = self.pose(&node.child("Position")?)?;
+                Action::instant(vec![node.line(format!("teleport({}, {pose});", actor.variable))])
+            }
+            "AppearanceAction" | "VisibilityAction" => return Ok(Action::instant(self.without_effect(&node))),
+            "ControllerAction" | "ActivateControllerAction" => return Ok(Action::instant(self.controller_action(&node)?)),
+            "TrailerAction" => return Err(node.unsupported()),
+            _ if actor.kind == Kind::Obstacle => Action::instant(stand_still(&node)?),
+            _ => self.motion(&node, actor)?,
+        };
+        let code = self.prepared(code);
+        if !actor.comes_and_goes.get() {
+            return Ok(Action { code, lasts });
+        }
+        let variable = &actor.variable;
+        let code = if lasts {
+            // A plan ends with its object, and the task that waits for it goes on.
+            let task = self.local("action");
+            let plan = block(node.at(), format!("let {task} = plan {variable}"), code);
+            vec![plan, node.line(format!("wait until not exists({task});"))]
+        } else {
+            code
+        };
+        Ok(Action { code: vec![block(node.at(), format!("if exists({variable})"), code)], lasts })
+    }
+
+    fn motion(&mut self, node: &Node<'a>, actor: &Entity) -> Read<Action> {
+        let variable = &actor.variable;
+        Ok(match node.name() {
+            "SpeedAction" => self.speed_action(node, actor)?,
+            "SpeedProfileAction" => self.speed_profile(node, actor)?,
+            "LongitudinalDistanceAction" => self.longitudinal_distance(node, actor)?,
+            "SynchronizeAction" => self.synchronize(node, actor)?,
+            "LaneChangeAction" => self.lane_change(node, actor)?,
+            "LaneOffsetAction" => self.lane_offset(node, actor)?,
+            "LateralDistanceAction" => self.lateral_distance(node, actor)?,
+            "FollowTrajectoryAction" => Action::lasting(self.follow_trajectory(node, actor)?.0),
+            "AssignRouteAction" => {
+                let (waypoints, is_closed) = self.route(node)?;
+                let closed = if is_closed { ", closed = true" } else { "" };
+                Action::instant(vec![node.line(format!("assign_route({variable}, {waypoints}{closed});"))])
+            }
+            "AcquirePositionAction" => {
+                let goal = self.pose(&node.child("Position")?)?;
+                Action::instant(vec![node.line(format!("assign_route({variable}, [pose_of({variable}), {goal}]);"))])
+            }
+            _ => return Err(node.unsupported()),
+        })
+    }
+
+    fn without_effect(&mut self, node: &Node) -> Code {
+        self.warn_once(node, "weather, looks and monitors change no motion, and are left out");
+        vec![comment(node.at(), &format!("The {} changes no motion.", node.name()))]
+    }
+
+    fn controller_action(&mut self, node: &Node) -> Read<Code> {
+        for pedal in node.all("OverrideControllerValueAction").iter().flat_map(Node::children) {
+            if pedal.flag("active")? {
+                return Err(pedal.problem("an active `OverrideControllerValueAction` is not supported"));
+            }
+        }
+        if let Some(assignment) = node.optional("AssignControllerAction") {
+            self.note_controller(&assignment);
+        }
+        Ok(vec![comment(node.at(), "The file's controllers are not run.")])
+    }
+}
+
+/// Tools give every entity a speed in `Init`, also one that cannot move.
+fn stand_still(action: &Node) -> Read<Code> {
+    let targets = action.all_in("SpeedActionTarget", "AbsoluteTargetSpeed");
+    if let [target] = &targets[..]
+        && *target.number("value")?.fixed() == crate::term::Constant::Float(0.0)
+    {
+        return Ok(Code::new());
+    }
+    let fault = Fault::from(format!("`{}` is not supported for a `MiscObject`", action.name()));
+    Err(action.problem(fault.hint("declare what moves as a `Vehicle` or a `Pedestrian`")))
+}
