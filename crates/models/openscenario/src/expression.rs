@@ -9,9 +9,8 @@ use crate::term::{Binding, Constant, Term};
 /// In bytes.
 const LONGEST: usize = 10_000;
 
-const FUNCTIONS: [&str; 15] = [
-    "round", "floor", "ceil", "sqrt", "pow", "sin", "cos", "tan", "asin", "acos", "atan", "sign", "abs", "max", "min",
-];
+const FUNCTIONS: [&str; 15] =
+    ["round", "floor", "ceil", "sqrt", "pow", "sin", "cos", "tan", "asin", "acos", "atan", "sign", "abs", "max", "min"];
 
 type Outcome = Result<Term, Fault>;
 
@@ -127,7 +126,8 @@ fn call(name: &str, arguments: Vec<Outcome>) -> Outcome {
     if !FUNCTIONS.contains(&name) {
         return Err(Fault::from(format!("there is no function `{name}`")).offer(name, FUNCTIONS));
     }
-    let arguments: Vec<Term> = arguments.into_iter().map(|argument| argument?.into_number()).collect::<Result<_, _>>()?;
+    let arguments: Vec<Term> =
+        arguments.into_iter().map(|argument| argument?.into_number()).collect::<Result<_, _>>()?;
     let count = if matches!(name, "pow" | "max" | "min") { 2 } else { 1 };
     if arguments.len() != count {
         return Err(format!("`{name}` takes {}", if count == 1 { "one number" } else { "two numbers" }).into());

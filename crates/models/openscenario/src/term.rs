@@ -164,7 +164,9 @@ impl Term {
         let whole = Constant::Int(term.number().round() as i64);
         match term.value {
             Constant::Float(number) if term.is_literal && number.fract() == 0.0 => Ok(Self::literal(whole)),
-            Constant::Float(number) if term.is_literal => Err(format!("expected a whole number, found {number}").into()),
+            Constant::Float(number) if term.is_literal => {
+                Err(format!("expected a whole number, found {number}").into())
+            }
             Constant::Float(_) => Self::made_of(&[&term], format!("round({})", term.code), Binding::Atom, whole),
             _ => Ok(term),
         }

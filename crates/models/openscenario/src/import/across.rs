@@ -32,7 +32,8 @@ impl Importer<'_, '_> {
             "AbsoluteTargetLane" => target.whole("value")?,
             _ => format!("lane_beside({}, {})", self.entity(&target, "entityRef")?.variable, target.whole("value")?),
         };
-        let Dynamics { arguments: pace, lasts } = dynamics(&node.child("LaneChangeActionDynamics")?, "m/s", "sinusoidal")?;
+        let Dynamics { arguments: pace, lasts } =
+            dynamics(&node.child("LaneChangeActionDynamics")?, "m/s", "sinusoidal")?;
         let mut arguments = vec![format!("to = {lane}")];
         arguments.extend(pace);
         let offset = node.number_or("targetLaneOffset", 0.0)?;
@@ -61,11 +62,12 @@ impl Importer<'_, '_> {
     }
 
     pub fn lateral_distance(&mut self, node: &Node, actor: &Entity) -> Read<Action> {
-        let side = match node.word_or_first("displacement", &["any", "leftToReferencedEntity", "rightToReferencedEntity"])? {
-            "leftToReferencedEntity" => "left",
-            "rightToReferencedEntity" => "right",
-            _ => "any",
-        };
+        let side =
+            match node.word_or_first("displacement", &["any", "leftToReferencedEntity", "rightToReferencedEntity"])? {
+                "leftToReferencedEntity" => "left",
+                "rightToReferencedEntity" => "right",
+                _ => "any",
+            };
         let mut arguments = vec![
             actor.variable.clone(),
             self.entity(node, "entityRef")?.variable.clone(),
@@ -80,7 +82,8 @@ impl Importer<'_, '_> {
                 let acceleration = format!("acceleration = {}", limit(&limits, "maxAcceleration", "m/s^2")?);
                 dynamics = Dynamics { arguments: vec![acceleration], lasts: true };
             } else if limits.has("maxSpeed") {
-                dynamics = Dynamics { arguments: vec![format!("rate = {}", limit(&limits, "maxSpeed", "m/s")?)], lasts: true };
+                dynamics =
+                    Dynamics { arguments: vec![format!("rate = {}", limit(&limits, "maxSpeed", "m/s")?)], lasts: true };
             }
         }
         steer(node, actor, call("offset_for_distance", &arguments), dynamics)

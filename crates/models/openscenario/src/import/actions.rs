@@ -1,10 +1,8 @@
 //! Sorts actions by their kind.
 
-use sdl::Fault;
-
 use super::Importer;
 use super::code::{Code, block, comment};
-use super::entities::{Entity, Kind};
+use super::entities::Entity;
 use super::node::{Node, Read};
 
 /// An action in SDL.
@@ -70,9 +68,11 @@ impl<'a> Importer<'a, '_> {
                 Action::instant(vec![node.line(format!("teleport({}, {pose});", actor.variable))])
             }
             "AppearanceAction" | "VisibilityAction" => return Ok(Action::instant(self.without_effect(&node))),
-            "ControllerAction" | "ActivateControllerAction" => return Ok(Action::instant(self.controller_action(&node)?)),
+            "ControllerAction" | "ActivateControllerAction" => {
+                return Ok(Action::instant(self.controller_action(&node)?));
+            }
             "TrailerAction" => return Err(node.unsupported()),
-            _ if actor.kind == Kind::Obstacle => Action::instant(stand_still(&node)?),
+            "SpeedAction" if actor.is_an_obstacle() => Action::instant(Code::new()),
             _ => self.motion(&node, actor)?,
         };
         let code = self.prepared(code);
@@ -133,14 +133,12 @@ impl<'a> Importer<'a, '_> {
     }
 }
 
-/// Tools give every entity a speed in `Init`, also one that cannot move.
-fn stand_still(action: &Node) -> Read<Code> {
-    let targets = action.all_in("SpeedActionTarget", "AbsoluteTargetSpeed");
-    if let [target] = &targets[..]
-        && *target.number("value")?.fixed() == crate::term::Constant::Float(0.0)
-    {
-        return Ok(Code::new());
-    }
-    let fault = Fault::from(format!("`{}` is not supported for a `MiscObject`", action.name()));
-    Err(action.problem(fault.hint("declare what moves as a `Vehicle` or a `Pedestrian`")))
+/// Whether any private action inside an element does. Tools give a speed of 0 also to what cannot move.
+pub fn sets_in_motion(holder: &Node) -> bool {
+    holder.element.descendants().any(|element| match element.name() {
+        "AbsoluteTargetSpeed" => !holder.beside(element).number("value").is_ok_and(|speed| speed.is_always(0.0)),
+        "RelativeTargetSpeed" | "SpeedProfileAction" | "LongitudinalDistanceAction" => true,
+        "LateralAction" | "RoutingAction" | "SynchronizeAction" => true,
+        _ => false,
+    })
 }

@@ -68,7 +68,8 @@ impl<'a> Importer<'a, '_> {
             return Ok(Action { code: vec![node.line(format!("{};", change_to(speed)))], lasts });
         }
         let rate = arguments.iter().find(|argument| argument.starts_with("rate"));
-        let matching = format!("{me}.match_speed({}, {relation}, {});", other.variable, rate.map_or(AT_ONCE, |rate| rate));
+        let matching =
+            format!("{me}.match_speed({}, {relation}, {});", other.variable, rate.map_or(AT_ONCE, |rate| rate));
         let mut code = vec![node.line(matching)];
         if rate.is_none() {
             code = vec![block(node.at(), format!("if {}", change_to(speed)), code)];

@@ -62,14 +62,17 @@ impl Catalogs {
         let document = match sdl_xml::parse(text) {
             Ok(document) => document,
             Err(error) => {
-                let line = text.bytes().take(error.range().start).filter(|&byte| byte == b'\n').count() + 1;
+                let line = error.line();
                 return self.failures.push(format!("line {line} of {} cannot be read: {error}", quoted(&path)));
             }
         };
         let Some(catalog) = document.root().child("Catalog") else { return };
         let entries = self.entries.entry(catalog.value("name").unwrap_or_default().into()).or_default();
         for entry in catalog.children() {
-            entries.entry(entry.value("name").unwrap_or_default().into()).or_default().push((self.files.len(), entry.id()));
+            entries
+                .entry(entry.value("name").unwrap_or_default().into())
+                .or_default()
+                .push((self.files.len(), entry.id()));
         }
         self.files.push((path, document));
     }

@@ -75,10 +75,10 @@ fn side_by_side(word: &str, at: Range<usize>, branches: Vec<Code>) -> Code {
     for mut branch in branches {
         let remarks = branch.iter().take_while(|statement| is_remark(statement)).count();
         body.extend(branch.drain(..remarks));
-        if branch.len() == 1 {
-            body.extend(branch);
-        } else {
-            body.push(block(at.clone(), "", branch));
+        match &mut branch[..] {
+            [Statement { text, block: Some(inner), .. }] if text == word => body.append(inner),
+            [_] => body.extend(branch),
+            _ => body.push(block(at.clone(), "", branch)),
         }
     }
     vec![block(at, word, body)]

@@ -116,7 +116,8 @@ impl<'a> Importer<'a, '_> {
         for element in [node.element].into_iter().chain(node.element.descendants()) {
             // A name that is wrong is reported when its element is translated.
             if element.attribute("entityRef").is_some()
-                && let Ok(members) = self.members(&node.beside(element), "entityRef") {
+                && let Ok(members) = self.members(&node.beside(element), "entityRef")
+            {
                 entities.extend(members);
             }
         }
@@ -145,7 +146,9 @@ impl<'a> Importer<'a, '_> {
             "CollisionCondition" => {
                 let target = node.choice()?;
                 let others = match target.name() {
-                    "ByType" => self.entities_of_type(&target, if target.has("type") { "type" } else { "objectType" })?,
+                    "ByType" => {
+                        self.entities_of_type(&target, if target.has("type") { "type" } else { "objectType" })?
+                    }
                     _ => self.members(&target, "entityRef")?,
                 };
                 self.count_work(node, others.len())?;

@@ -3,10 +3,11 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use indexmap::IndexSet;
 use sdl::Fault;
 
 use super::Importer;
-use super::code::{Code, call};
+use super::code::{Code, block, call};
 use super::node::{Node, Read, look_up};
 use crate::expression::calculate;
 use crate::term::{Term, quoted};
@@ -15,16 +16,19 @@ use crate::term::{Term, quoted};
 pub enum Kind {
     Vehicle,
     Pedestrian,
-    Obstacle,
+    Object,
 }
 
 pub struct Entity<'a> {
     pub name: String,
     /// The SDL variable that holds it.
     pub variable: String,
+    /// As the file declares it.
     pub kind: Kind,
-    /// The SDL expression that creates it.
-    pub creation: String,
+    /// Of the `create` that makes it.
+    arguments: Vec<String>,
+    /// Whether an action sets it in motion.
+    pub moves: Cell<bool>,
     pub declaration: Node<'a>,
     /// Whether an action adds or deletes it.
     pub comes_and_goes: Cell<bool>,
@@ -38,17 +42,31 @@ const CATEGORIES: [&str; 10] =
 /// The range of a vehicle's limits of speed and acceleration, in SI.
 const LIMITS: (f64, f64) = (0.01, 1000.0);
 
-impl Kind {
-    pub fn type_name(self) -> &'static str {
-        match self {
-            Self::Vehicle => "Vehicle",
-            Self::Pedestrian => "Pedestrian",
-            Self::Obstacle => "Obstacle",
-        }
-    }
-}
+const DRIVERLESS: [&str; 2] = ["driver = \"none\"", "road_end = \"stop\""];
 
 impl Entity<'_> {
+    /// An `Obstacle` stands still, so a `MiscObject` that moves becomes a `Vehicle`.
+    pub fn type_name(&self) -> &'static str {
+        match self.kind {
+            Kind::Pedestrian => "Pedestrian",
+            Kind::Object if !self.moves.get() => "Obstacle",
+            Kind::Vehicle | Kind::Object => "Vehicle",
+        }
+    }
+
+    pub fn is_an_obstacle(&self) -> bool {
+        self.type_name() == "Obstacle"
+    }
+
+    /// The SDL expression that creates it.
+    pub fn creation(&self) -> String {
+        let mut arguments = self.arguments.clone();
+        if self.type_name() == "Vehicle" {
+            arguments.extend(DRIVERLESS.map(String::from));
+        }
+        call(&format!("create {}", self.type_name()), &arguments)
+    }
+
     /// Its speed, in SDL.
     pub fn speed(&self) -> String {
         self.field_or_zero("speed", "m/s")
@@ -56,7 +74,7 @@ impl Entity<'_> {
 
     /// An `Obstacle` lacks the fields that tell of motion.
     pub fn field_or_zero(&self, field: &str, unit: &str) -> String {
-        if self.kind == Kind::Obstacle { format!("0 {unit}") } else { format!("{}.{field}", self.variable) }
+        if self.is_an_obstacle() { format!("0 {unit}") } else { format!("{}.{field}", self.variable) }
     }
 }
 
@@ -91,15 +109,18 @@ fn box_arguments(object: &Node) -> Read<[String; 2]> {
 
 fn vehicle_arguments(vehicle: &Node) -> Read<Vec<String>> {
     if let Some(trailer) = vehicle.optional("Trailer") {
-        return Err(trailer.unsupported());
+        // Catalogs leave room for a trailer, with a parameter that is empty by default.
+        let name = trailer.optional("TrailerRef").map(|reference| reference.text("entityRef")).transpose()?;
+        if name.is_none_or(|name| !name.is_empty()) {
+            return Err(trailer.unsupported());
+        }
     }
     let category = match vehicle.word("vehicleCategory", &CATEGORIES)? {
         "semitrailer" => "trailer",
         "train" | "tram" => "bus",
         category => category,
     };
-    let mut arguments =
-        vec![format!("category = {}", quoted(category)), "driver = \"none\"".into(), "road_end = \"stop\"".into()];
+    let mut arguments = vec![format!("category = {}", quoted(category))];
     if let Some(performance) = vehicle.optional("Performance") {
         arguments.push(format!("max_speed = {}", limit(&performance, "maxSpeed", "m/s")?));
         arguments.push(format!("max_acceleration = {}", limit(&performance, "maxAcceleration", "m/s^2")?));
@@ -157,13 +178,14 @@ impl<'a> Importer<'a, '_> {
                 arguments.extend(["walking = true".into(), "speed = 0 m/s".into()]);
                 Kind::Pedestrian
             }
-            _ => Kind::Obstacle,
+            _ => Kind::Object,
         };
         Ok(Entity {
             variable: self.import.declare(&name),
             name,
             kind,
-            creation: call(&format!("create {}", kind.type_name()), &arguments),
+            arguments,
+            moves: Cell::new(false),
             declaration: declaration.clone(),
             comes_and_goes: Cell::new(false),
             is_added: Cell::new(false),
@@ -184,7 +206,7 @@ impl<'a> Importer<'a, '_> {
         let kind = match node.word(attribute, &["vehicle", "pedestrian", "miscellaneous", "external"])? {
             "vehicle" => Kind::Vehicle,
             "pedestrian" => Kind::Pedestrian,
-            "miscellaneous" => Kind::Obstacle,
+            "miscellaneous" => Kind::Object,
             _ => return Ok(Vec::new()),
         };
         Ok(self.all_entities().into_iter().filter(|entity| entity.kind == kind).collect())
@@ -197,7 +219,8 @@ impl<'a> Importer<'a, '_> {
 
     /// The entities that the `EntityRef`s in an element name.
     pub fn referred_to_in(&self, node: &Node) -> Read<Vec<Rc<Entity<'a>>>> {
-        let lists = node.all("EntityRef").iter().map(|entity| self.members(entity, "entityRef")).collect::<Read<Vec<_>>>()?;
+        let lists =
+            node.all("EntityRef").iter().map(|entity| self.members(entity, "entityRef")).collect::<Read<Vec<_>>>()?;
         Ok(each_once(lists.concat()))
     }
 
@@ -216,14 +239,14 @@ impl<'a> Importer<'a, '_> {
             return Ok(vec![change.line(format!("destroy {variable};"))]);
         }
         let pose = self.pose(&change.child("Position")?)?;
-        let creation = change.line(format!("{variable} = {};", entity.creation));
-        let creation = super::code::block(change.at(), format!("if not exists({variable})"), vec![creation]);
+        let creation = change.line(format!("{variable} = {};", entity.creation()));
+        let creation = block(change.at(), format!("if not exists({variable})"), vec![creation]);
         Ok(vec![creation, change.line(format!("teleport({variable}, {pose});"))])
     }
 }
 
 pub fn each_once<'a>(mut entities: Vec<Rc<Entity<'a>>>) -> Vec<Rc<Entity<'a>>> {
-    let mut seen = indexmap::IndexSet::new();
+    let mut seen = IndexSet::new();
     entities.retain(|entity| seen.insert(entity.name.clone()));
     entities
 }

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use indexmap::{IndexMap, IndexSet};
 
 use super::Importer;
-use super::actions::innermost;
+use super::actions::{innermost, sets_in_motion};
 use super::code::Code;
-use super::entities::{Entity, Kind};
+use super::entities::Entity;
 use super::node::{Node, Read};
 
 #[derive(Default)]
@@ -33,16 +33,19 @@ impl<'a> Importer<'a, '_> {
                 continue;
             }
             for entity in self.members(&action, "entityRef")? {
+                entity.moves.set(entity.moves.get() || sets_in_motion(&action));
                 plans.entry(entity.name.clone()).or_insert((entity, Vec::new())).1.extend(action.all("PrivateAction"));
             }
         }
         for entity in self.all_entities() {
             let variable = &entity.variable;
-            init.creation.push(entity.declaration.line(if entity.is_added.get() && !plans.contains_key(&entity.name) {
-                format!("let {variable}: {} = none;", entity.kind.type_name())
-            } else {
-                format!("let {variable} = {};", entity.creation)
-            }));
+            init.creation.push(entity.declaration.line(
+                if entity.is_added.get() && !plans.contains_key(&entity.name) {
+                    format!("let {variable}: {} = none;", entity.type_name())
+                } else {
+                    format!("let {variable} = {};", entity.creation())
+                },
+            ));
         }
 
         // Each entity is placed after those that its position refers to, and all are placed before anything else.
@@ -58,7 +61,7 @@ impl<'a> Importer<'a, '_> {
         for (entity, actions) in order.iter().map(|name| &plans[name]) {
             for action in actions {
                 let kind = innermost(action)?.name();
-                if !places(entity, kind) {
+                if !places(kind) {
                     others.push((kind != "SpeedAction", entity, action));
                 }
             }
@@ -78,7 +81,7 @@ impl<'a> Importer<'a, '_> {
 
     fn place(&mut self, entity: &Entity, actions: &[Node<'a>], init: &mut Init) -> Read<()> {
         let nodes = actions.iter().map(innermost).collect::<Read<Vec<_>>>()?;
-        let of_kind = |kind| nodes.iter().filter(move |node| node.name() == kind && places(entity, kind));
+        let of_kind = |kind| nodes.iter().filter(move |node| node.name() == kind);
         let teleport = |node: &Node, pose: &str| vec![node.line(format!("teleport({}, {pose});", entity.variable))];
         for node in of_kind("TeleportAction") {
             init.instant.extend(self.private_action(node, entity)?.code);
@@ -99,11 +102,11 @@ impl<'a> Importer<'a, '_> {
 
     fn in_order_of_need(&self, plans: &Plans<'a>) -> Read<Vec<String>> {
         let mut needs: IndexMap<&String, Vec<String>> = IndexMap::new();
-        for (name, (entity, actions)) in plans {
+        for (name, (_, actions)) in plans {
             let mut others = Vec::new();
             for action in actions {
                 let kind = innermost(action)?.name();
-                if places(entity, kind) {
+                if places(kind) {
                     others.extend(self.mentioned_in(action).iter().map(|other| other.name.clone()));
                 }
             }
@@ -132,6 +135,6 @@ impl<'a> Importer<'a, '_> {
     }
 }
 
-fn places(entity: &Entity, kind: &str) -> bool {
-    kind == "TeleportAction" || (kind == "FollowTrajectoryAction" && entity.kind != Kind::Obstacle)
+fn places(kind: &str) -> bool {
+    matches!(kind, "TeleportAction" | "FollowTrajectoryAction")
 }

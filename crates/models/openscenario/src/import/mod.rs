@@ -36,8 +36,6 @@ use crate::term::{Term, quoted};
 struct Importer<'a, 'i> {
     import: &'a mut Import<'i>,
     catalogs: &'a Catalogs,
-    /// The second part of the file's version.
-    minor_version: u32,
     parameters: Vec<Parameter>,
     /// The checks of the parameters' constraints.
     requirements: Code,
@@ -75,7 +73,7 @@ pub fn import(import: &mut Import) {
 }
 
 fn translate(import: &mut Import, root: Node) -> Read<()> {
-    let minor_version = check_header(&root)?;
+    check_header(&root)?;
     vocabulary::check(import, &root)?;
     let mut requirements = Code::new();
     let parameters = parameters::declare_top_level(import, &root, &mut requirements)?;
@@ -83,7 +81,6 @@ fn translate(import: &mut Import, root: Node) -> Read<()> {
     let importer = Importer {
         import,
         catalogs: &catalogs,
-        minor_version,
         parameters,
         requirements,
         variables: IndexMap::new(),
@@ -100,8 +97,7 @@ fn translate(import: &mut Import, root: Node) -> Read<()> {
     importer.scenario(&root)
 }
 
-/// Gives the second part of the version.
-fn check_header(root: &Node) -> Read<u32> {
+fn check_header(root: &Node) -> Read<()> {
     if root.name() != "OpenSCENARIO" {
         return Err(root.problem(format!("expected `OpenSCENARIO`, found `{}`", root.name())));
     }
@@ -120,7 +116,7 @@ fn check_header(root: &Node) -> Read<u32> {
         let message = format!("version {major}.{minor} is not supported: 1.0 to 1.{LATEST_MINOR_VERSION} are");
         return Err(header.problem(message));
     }
-    Ok(minor as u32)
+    Ok(())
 }
 
 impl<'a> Importer<'a, '_> {
@@ -140,8 +136,18 @@ impl<'a> Importer<'a, '_> {
         let parameters = parameters::write(self.import, &self.parameters);
         let description = root.child("FileHeader")?.element.value("description").filter(|text| !text.is_empty());
         let title = description.map(|text| comment(root.at(), text)).into_iter().collect();
-        let sections: [Code; 10] =
-            [title, parameters, self.requirements, variables, map, init.creation, self.declarations, controllers, init.instant, task];
+        let sections: [Code; 10] = [
+            title,
+            parameters,
+            self.requirements,
+            variables,
+            map,
+            init.creation,
+            self.declarations,
+            controllers,
+            init.instant,
+            task,
+        ];
         let sections: Vec<Code> = sections.into_iter().filter(|section| !section.is_empty()).collect();
         code::write(self.import, &sections.join(&gap()), 0);
         Ok(())

@@ -1,5 +1,6 @@
 //! An element of the file or of a catalog, with the parameters that it sees.
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -21,7 +22,7 @@ pub type Read<T> = Result<T, Problem>;
 
 #[derive(Default)]
 pub struct Scope {
-    pub parameters: std::cell::RefCell<IndexMap<String, Term>>,
+    pub parameters: RefCell<IndexMap<String, Term>>,
     pub outer: Option<Rc<Scope>>,
 }
 
@@ -204,7 +205,13 @@ impl<'a> Node<'a> {
 }
 
 /// What an attribute names, out of a table of things of some `kind`.
-pub fn look_up<'t, T>(table: &'t IndexMap<String, T>, kind: &str, node: &Node, attribute: &str, name: &str) -> Read<&'t T> {
+pub fn look_up<'t, T>(
+    table: &'t IndexMap<String, T>,
+    kind: &str,
+    node: &Node,
+    attribute: &str,
+    name: &str,
+) -> Read<&'t T> {
     table.get(name).ok_or_else(|| {
         let fault = Fault::from(format!("there is no {kind} {}", quoted(name)));
         node.problem_with(attribute, fault.offer(name, table.keys().map(String::as_str)))

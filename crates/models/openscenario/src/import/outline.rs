@@ -4,9 +4,10 @@ use indexmap::IndexMap;
 use sdl::Fault;
 
 use super::Importer;
+use super::actions::sets_in_motion;
 use super::code::call;
 use super::node::{Node, Read};
-use crate::term::{Term, quoted};
+use crate::term::{Constant, Term, quoted};
 
 /// One element of the storyboard. A maneuver from a catalog stands where it is referred to.
 pub struct Part<'a> {
@@ -42,8 +43,15 @@ const LEVELS: [(&str, &str); 6] = [
     ("Action", "action"),
 ];
 
-const STATES: [&str; 7] =
-    ["standbyState", "runningState", "completeState", "startTransition", "endTransition", "stopTransition", "skipTransition"];
+const STATES: [&str; 7] = [
+    "standbyState",
+    "runningState",
+    "completeState",
+    "startTransition",
+    "endTransition",
+    "stopTransition",
+    "skipTransition",
+];
 
 impl Outline {
     pub fn variable(&self, part: &Part) -> Option<&str> {
@@ -97,7 +105,7 @@ impl<'a> Importer<'a, '_> {
             }
             let node = self.resolve(&child, &[element])?;
             let name = if node.has("name") { node.text("name")? } else { String::new() };
-            let mut runs = Term::literal(crate::term::Constant::Int(1));
+            let mut runs = Term::literal(Constant::Int(1));
             if node.has("maximumExecutionCount") {
                 runs = node.term("maximumExecutionCount", Term::into_int)?;
             }
@@ -112,6 +120,11 @@ impl<'a> Importer<'a, '_> {
     fn foresee_within(&mut self, part: &Part<'a>) -> Read<()> {
         if part.node.name() == "Action" {
             return self.foresee(&part.node);
+        }
+        if let Some(actors) = part.node.optional("Actors")
+            && part.children.iter().any(|maneuver| sets_in_motion(&maneuver.node))
+        {
+            self.referred_to_in(&actors)?.iter().for_each(|actor| actor.moves.set(true));
         }
         for trigger in ["StartTrigger", "StopTrigger"].into_iter().filter_map(|name| part.node.optional(name)) {
             self.foresee(&trigger)?;
@@ -168,7 +181,8 @@ impl<'a> Importer<'a, '_> {
                 .hint(format!("put the name of what it lies in before it, as in \"Story::{name}\"")),
             (None, _) => {
                 let known = self.outline.by_name.keys().filter(|(other, _)| *other == kind);
-                Fault::from(format!("there is no {kind} {}", quoted(&written))).offer(name, known.map(|(_, name)| name.as_str()))
+                Fault::from(format!("there is no {kind} {}", quoted(&written)))
+                    .offer(name, known.map(|(_, name)| name.as_str()))
             }
         };
         Err(condition.problem_with("storyboardElementRef", fault))

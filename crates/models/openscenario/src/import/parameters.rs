@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use sdl::{Data, Fault, Field, Import, Value};
 
 use super::Importer;
@@ -67,6 +67,17 @@ fn typed_value(giver: &Node, declaration: &Node, attribute: &str) -> Read<Term> 
     }
 }
 
+/// A declaration that only repeats an earlier one is left out.
+fn declarations_in<'a>(holder: &Node<'a>) -> Vec<Node<'a>> {
+    let mut seen = IndexSet::new();
+    let mut declarations = holder.all_in("ParameterDeclarations", "ParameterDeclaration");
+    declarations.retain(|node| {
+        let content = ["name", "parameterType", "value"].map(|attribute| node.element.value(attribute));
+        seen.insert(content) || node.optional("ConstraintGroup").is_some()
+    });
+    declarations
+}
+
 fn enter(declaration: &Node, name: &str, term: Term) -> Read<()> {
     match declaration.scope.parameters.borrow_mut().insert(name.into(), term) {
         Some(_) => Err(declaration.problem_with("name", format!("the parameter `{name}` is declared twice"))),
@@ -75,7 +86,7 @@ fn enter(declaration: &Node, name: &str, term: Term) -> Read<()> {
 }
 
 pub fn declare_top_level(import: &mut Import, root: &Node, requirements: &mut Code) -> Read<Vec<Parameter>> {
-    let declarations = root.all_in("ParameterDeclarations", "ParameterDeclaration");
+    let declarations = declarations_in(root);
     let mut parameters = Vec::new();
     for declaration in &declarations {
         let written = declaration.reference("name")?;
@@ -155,7 +166,7 @@ impl<'a> Importer<'a, '_> {
     pub fn with_parameters(&mut self, node: &Node<'a>, assignments: &[Node]) -> Read<Node<'a>> {
         let scope = Scope { outer: Some(node.scope.clone()), ..Scope::default() };
         let node = Node { scope: Rc::new(scope), ..node.clone() };
-        let declarations = node.all_in("ParameterDeclarations", "ParameterDeclaration");
+        let declarations = declarations_in(&node);
         let mut assigned = IndexMap::new();
         for assignment in assignments {
             assigned.insert(assignment.reference("parameterRef")?, assignment);
@@ -166,7 +177,13 @@ impl<'a> Importer<'a, '_> {
             enter(declaration, &name, typed_value(giver, declaration, "parameterType")?)?;
         }
         for (name, assignment) in assigned {
-            look_up(&node.scope.parameters.borrow(), "parameter of this entry named", assignment, "parameterRef", &name)?;
+            look_up(
+                &node.scope.parameters.borrow(),
+                "parameter of this entry named",
+                assignment,
+                "parameterRef",
+                &name,
+            )?;
         }
         for declaration in &declarations {
             self.requirements.extend(constraint(declaration)?);
@@ -235,7 +252,9 @@ impl<'a> Importer<'a, '_> {
             }
             let rule = change.child("Rule")?.choice()?;
             let operator = if rule.name() == "AddValue" { '+' } else { '*' };
-            rule.term("value", |term| calculate(Ok(variable.clone()), operator, Ok(term))?.into_type_of(&variable.value))?
+            rule.term("value", |term| {
+                calculate(Ok(variable.clone()), operator, Ok(term))?.into_type_of(&variable.value)
+            })?
         };
         Ok(vec![action.line(format!("{} = {};", variable.code, value.code))])
     }

@@ -5,9 +5,6 @@ use super::code::{call, listed};
 use super::node::{Node, Read};
 use crate::term::quoted;
 
-/// From this version on, an orientation with no `type` is relative.
-const RELATIVE_BY_DEFAULT: u32 = 3;
-
 impl<'a> Importer<'a, '_> {
     /// `holder` is a `Position`, or another element that holds one kind of position.
     pub fn pose(&mut self, holder: &Node<'a>) -> Read<String> {
@@ -55,9 +52,8 @@ impl<'a> Importer<'a, '_> {
             _ => return Err(node.unsupported()),
         };
         if let Some(orientation) = node.optional("Orientation") {
-            let default_first =
-                if self.minor_version >= RELATIVE_BY_DEFAULT { ["relative", "absolute"] } else { ["absolute", "relative"] };
-            let name = if orientation.word_or_first("type", &default_first)? == "relative" { "turn" } else { "heading" };
+            let is_relative = orientation.word_or_first("type", &["absolute", "relative"])? == "relative";
+            let name = if is_relative { "turn" } else { "heading" };
             arguments.push(format!("{name} = {}", orientation.number_or("h", 0.0)?.with_unit("rad")));
         }
         Ok(call(function, &arguments))
@@ -91,7 +87,10 @@ impl<'a> Importer<'a, '_> {
         let mut poses = Vec::new();
         for waypoint in route.all("Waypoint") {
             if waypoint.has("routeStrategy") && waypoint.text("routeStrategy")? != "shortest" {
-                self.warn_once(&waypoint, "a route takes the shortest way between its waypoints, whatever its strategy");
+                self.warn_once(
+                    &waypoint,
+                    "a route takes the shortest way between its waypoints, whatever its strategy",
+                );
             }
             poses.push(self.pose(&waypoint.child("Position")?)?);
         }

@@ -61,7 +61,10 @@ impl Importer<'_, '_> {
             }
             None => {
                 let fault = Fault::from(format!("the state {} shows no colour to drivers", quoted(&state)));
-                self.warn_once(node, fault.hint("they know \"red\", \"yellow\" and \"green\", and bulbs as in \"on;off;off\""));
+                self.warn_once(
+                    node,
+                    fault.hint("they know \"red\", \"yellow\" and \"green\", and bulbs as in \"on;off;off\""),
+                );
             }
         }
         Ok(code)

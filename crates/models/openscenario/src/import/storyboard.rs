@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use indexmap::IndexMap;
 use sdl::Fault;
 
 use super::Importer;
@@ -101,7 +102,8 @@ impl<'a> Importer<'a, '_> {
                     }
                 }
             }
-            let maneuvers = group.children.iter().map(|maneuver| self.maneuver(maneuver, &actors)).collect::<Read<_>>()?;
+            let maneuvers =
+                group.children.iter().map(|maneuver| self.maneuver(maneuver, &actors)).collect::<Read<_>>()?;
             let once = self.marked(group, parallel(group.node.at(), maneuvers));
             groups.push(self.repeated(group, once));
         }
@@ -117,7 +119,7 @@ impl<'a> Importer<'a, '_> {
 
     /// The entities that may have started an act. Of several, `code` goes on to find out which have.
     fn triggering_actors(&mut self, act: &Node<'a>, code: &mut Code) -> Read<Vec<Actor<'a>>> {
-        let mut candidates: indexmap::IndexMap<String, (Rc<Entity>, Vec<String>)> = indexmap::IndexMap::new();
+        let mut candidates: IndexMap<String, (Rc<Entity>, Vec<String>)> = IndexMap::new();
         for group in act.all_in("StartTrigger", "ConditionGroup") {
             for condition in group.all_in("Condition", "ByEntityCondition") {
                 for (entity, test) in self.tests_by_entity(&condition)? {
@@ -175,7 +177,8 @@ impl<'a> Importer<'a, '_> {
             code.extend(others.iter().map(|other| node.line(format!("{other}.interrupt();"))));
         }
         if let Some(own) = own.filter(|own| rivals.contains(own)) {
-            let stopped = [vec![node.line(format!("{own}.until_stopped();"))], self.tell_inside(event, "abort")].concat();
+            let stopped =
+                [vec![node.line(format!("{own}.until_stopped();"))], self.tell_inside(event, "abort")].concat();
             body = race(node.at(), vec![body, stopped]);
         }
         code.extend(self.marked(event, body));

@@ -5,7 +5,7 @@ use super::code::{Code, block, call, listed};
 use super::entities::Entity;
 use super::node::{Node, Read};
 use crate::expression::calculate;
-use crate::term::Term;
+use crate::term::{Binding, Term};
 
 pub struct Trajectory {
     /// A spline may start anew on its way, and then has several.
@@ -52,7 +52,14 @@ impl<'a> Importer<'a, '_> {
         path
     }
 
-    fn through_points(&mut self, name: &str, shape: &Node<'a>, kind: &str, is_closed: bool, more: Vec<String>) -> Read<Piece> {
+    fn through_points(
+        &mut self,
+        name: &str,
+        shape: &Node<'a>,
+        kind: &str,
+        is_closed: bool,
+        more: Vec<String>,
+    ) -> Read<Piece> {
         let mut poses = Vec::new();
         let mut times = Vec::new();
         let mut has_headings = true;
@@ -123,7 +130,9 @@ impl<'a> Importer<'a, '_> {
             let start = match (run[0].optional("PositionStart"), follower) {
                 (Some(position), _) => self.pose(&position)?,
                 (None, Some(follower)) => format!("pose_of({})", follower.variable),
-                (None, None) => return Err(run[0].problem("nothing follows this spline, so it needs a `PositionStart`")),
+                (None, None) => {
+                    return Err(run[0].problem("nothing follows this spline, so it needs a `PositionStart`"));
+                }
             };
             let mut arcs = Vec::new();
             let mut times = Vec::new();
@@ -134,7 +143,8 @@ impl<'a> Importer<'a, '_> {
                 times.push(time(segment, "timeStart")?);
             }
             times.push(runs.get(index + 1).map_or(time(shape, "timeEnd"), |next| time(&next[0], "timeStart"))?);
-            pieces.push(Piece { path: self.along_arcs(name, shape, &start, &arcs), times: times.into_iter().collect() });
+            pieces
+                .push(Piece { path: self.along_arcs(name, shape, &start, &arcs), times: times.into_iter().collect() });
         }
         if pieces.is_empty() {
             return Err(shape.problem("`ClothoidSpline` needs a `ClothoidSplineSegment` in it"));
@@ -177,30 +187,28 @@ impl<'a> Importer<'a, '_> {
         }
 
         // Each piece says whether it was followed to its end, and only then comes the next.
-        let mut rest = Code::new();
+        let mut rest = action.line(format!("keep_lane({});", actor.variable));
         if is_closed && timing.is_none() {
-            let lap: Vec<_> = pieces.iter().map(|piece| format!("{}.follow_path({})", actor.variable, piece.path)).collect();
-            rest.push(block(action.at(), format!("while {}", lap.join(" and ")), Code::new()));
-        } else {
-            rest.extend(calls.pop().map(|last| action.line(format!("{last};"))));
+            let lap: Vec<_> =
+                pieces.iter().map(|piece| format!("{}.follow_path({})", actor.variable, piece.path)).collect();
+            rest = block(action.at(), format!("while {}", lap.join(" and ")), Code::new());
         }
-        if calls.is_empty() {
-            code.extend(rest);
-        } else {
-            code.push(block(action.at(), format!("if {}", calls.join(" and ")), rest));
-        }
+        code.push(block(action.at(), format!("if {}", calls.join(" and ")), vec![rest]));
         Ok((code, first_pose))
     }
 
     fn timetable(&mut self, timing: &Node, piece: &Piece, shift: &str) -> Read<String> {
-        let times = piece.times.as_ref().ok_or_else(|| timing.problem("a `Timing` needs a time at each point of the trajectory"))?;
+        let times = piece
+            .times
+            .as_ref()
+            .ok_or_else(|| timing.problem("a `Timing` needs a time at each point of the trajectory"))?;
         let times = listed("[", &times.iter().map(|time| time.with_unit("s")).collect::<Vec<_>>(), "]");
         let (scale, offset) = (timing.number_or("scale", 1.0)?, timing.number_or("offset", 0.0)?);
         if scale.is_always(1.0) && offset.is_always(0.0) && shift.is_empty() {
             return Ok(times);
         }
         let moment = self.local("moment");
-        let scale = scale.within(crate::term::Binding::Sign);
+        let scale = scale.within(Binding::Sign);
         Ok(format!("[{moment} * {scale} + {}{shift} for {moment} in {times}]", offset.with_unit("s")))
     }
 }

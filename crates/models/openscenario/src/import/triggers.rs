@@ -77,7 +77,8 @@ impl<'a> Importer<'a, '_> {
                 tests.push(test.clone());
                 continue;
             }
-            let name = self.import.declare(node.element.value("name").filter(|name| !name.is_empty()).unwrap_or("condition"));
+            let name =
+                self.import.declare(node.element.value("name").filter(|name| !name.is_empty()).unwrap_or("condition"));
             code.push(node.line(format!("let {name} = {};", call("create StoryCondition", &arguments))));
             body.push(node.line(format!("{name}.observe({test});")));
             tests.push(format!("{name}.holds"));

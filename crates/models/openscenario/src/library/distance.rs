@@ -27,8 +27,12 @@ pub fn functions() -> Result<Vec<Function>, Fault> {
         let side = Field::param("side", Type::String).default("any").one_of(sides);
         reading_entities(function.param(side).param(system_param()).param(freespace_param()))
     };
-    let along = |function| of_two(function, ["any", "behind", "ahead"]).param(Field::param("time", TIME).default(0.0).range(0.0..=1e6));
-    let limit = |name, unit, most: f64| Ok::<_, Fault>(Field::param(name, Type::FLOAT).unit(unit)?.default(most).range(0.0..=most));
+    let along = |function| {
+        of_two(function, ["any", "behind", "ahead"]).param(Field::param("time", TIME).default(0.0).range(0.0..=1e6))
+    };
+    let limit = |name, unit, most: f64| {
+        Ok::<_, Fault>(Field::param(name, Type::FLOAT).unit(unit)?.default(most).range(0.0..=most))
+    };
     Ok(vec![
         along(Function::command("put_at_distance", put_at_distance))
             .doc("Moves an entity along its way until it is a `distance` from the other, and what the one behind covers in a `time`."),

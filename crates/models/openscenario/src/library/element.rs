@@ -8,7 +8,7 @@ pub struct StoryElement {
     /// How often it may run.
     #[param(default = 1, read_only)]
     runs: i64,
-    /// It is complete once it has ended that often, or has been stopped.
+    /// It is complete once it has run that often, or has been aborted.
     #[field(default = "standby", one_of = ["standby", "running", "complete"])]
     state: String,
     ended: i64,
@@ -42,8 +42,14 @@ impl Behavior for StoryElement {
             .method(command("start", "Makes it run.", |element, context| element.change(context, "start", "running")))
             .method(command("end", "Ends a run, unless it has been stopped.", Self::end))
             .method(command("abort", "Stops it, unless it is complete.", Self::stop))
-            .method(command("interrupt", "Stops it if it is running.", Self::interrupt))
-            .method(command("skip", "Notes that it has given way.", |element, context| element.change(context, "skip", "standby")))
+            .method(command(
+                "interrupt",
+                "Stops a run, if there is one. It may still have the others.",
+                Self::interrupt,
+            ))
+            .method(command("skip", "Notes that it has given way.", |element, context| {
+                element.change(context, "skip", "standby")
+            }))
             .method(command("reset", "Puts it on standby, with all its runs before it.", Self::reset))
             .method(Function::action("until_stopped", method(until_stopped)).doc("Waits until it is stopped."))
             .method(just_did))
@@ -84,6 +90,10 @@ impl StoryElement {
     fn interrupt(&mut self, context: &mut Context) {
         if self.state == "running" {
             self.stop(context);
+            self.ended += 1;
+            if self.ended < self.runs {
+                "standby".clone_into(&mut self.state);
+            }
         }
     }
 

@@ -57,7 +57,9 @@ pub fn with_user(
 /// Declares what [`Entity::of`] reads, so that an `on step` may call a function that uses it.
 pub fn reading_entities(function: Function) -> Function {
     let function = function.reads("Perceivable", &["position", "heading", "size", "velocity"]);
-    ["Vehicle", "Pedestrian", "Obstacle"].into_iter().fold(function, |function, ty| function.reads(ty, &["reference_point"]))
+    ["Vehicle", "Pedestrian", "Obstacle"]
+        .into_iter()
+        .fold(function, |function, ty| function.reads(ty, &["reference_point"]))
 }
 
 /// From its centre: ahead, left and up. Other types than the traffic model's have none.

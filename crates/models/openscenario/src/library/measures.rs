@@ -23,7 +23,8 @@ const STILL: f64 = 1e-9;
 
 pub fn functions() -> Result<Vec<Function>, Fault> {
     let between = |name, measure: fn(Approach) -> Option<f64>| {
-        let direction = Field::param("direction", Type::String).default("any").one_of(["any", "longitudinal", "lateral"]);
+        let direction =
+            Field::param("direction", Type::String).default("any").one_of(["any", "longitudinal", "lateral"]);
         let body = move |world: &View, arguments: &Arguments| {
             Ok(approach(world, arguments)?.and_then(measure).unwrap_or(f64::INFINITY))
         };

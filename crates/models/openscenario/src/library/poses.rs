@@ -58,9 +58,14 @@ impl Pose {
 }
 
 /// The pose of a place, which turns from the direction of the reference line.
-fn on_road(network: &Network, place: Place, arguments: &Arguments) -> Result<Pose, Fault> {
+pub fn on_road(network: &Network, place: Place, arguments: &Arguments) -> Result<Pose, Fault> {
     let with_s = if place.track.is_backward { network.turned(place) } else { place };
     Pose::on(network, place).oriented(arguments, network.station(with_s).tangent_heading)
+}
+
+/// The pose of a place, which turns from the direction of its own track.
+pub fn with_traffic(network: &Network, place: Place, arguments: &Arguments) -> Result<Pose, Fault> {
+    Pose::on(network, place).oriented(arguments, network.station(place).heading())
 }
 
 /// A function that gives a pose. It also takes an absolute `heading` or a relative `turn`.
@@ -93,7 +98,7 @@ pub fn functions() -> Result<Vec<Function>, Fault> {
         pose_function(
             "lane_pose",
             lane_pose,
-            "A point beside a lane's centre, by an `offset` along `t`. It faces with that lane's traffic, and a `turn` counts from the reference line.",
+            "A point beside a lane's centre, by an `offset` along `t`. It faces with that lane's traffic, and a `turn` counts from that.",
             vec![road(), Field::param("lane", Type::Int), metres("s"), zero("offset")],
         ),
         pose_function("relative_world_pose", relative_world_pose, "A point beside an entity, along the world's axes.", shift()),
@@ -137,7 +142,8 @@ fn pose_of(world: &View, arguments: &Arguments) -> Result<Pose, Fault> {
 /// The point of the road's surface that is above or below a point, and nearest to it. Off the road it is that point.
 pub fn on_the_ground(world: &View, point: Vec3) -> Vec3 {
     let Ok(network) = network(world) else { return point };
-    let under = network.spots(point, HEADROOM).into_iter().min_by(|a, b| (a.miss + a.height).total_cmp(&(b.miss + b.height)));
+    let under =
+        network.spots(point, HEADROOM).into_iter().min_by(|a, b| (a.miss + a.height).total_cmp(&(b.miss + b.height)));
     under.map_or(point, |spot| Vec3 { z: network.station(network.place_of(spot, false)).position.z, ..point })
 }
 
@@ -158,7 +164,7 @@ fn lane_pose(world: &View, arguments: &Arguments) -> Result<Pose, Fault> {
     let network = network(world)?;
     let road: String = arguments.get("road")?;
     let place = place_on_lane(network, &road, arguments.get("lane")?, arguments.get("s")?, arguments.get("offset")?)?;
-    on_road(network, place, arguments)
+    with_traffic(network, place, arguments)
 }
 
 fn shift(arguments: &Arguments) -> Result<Vec3, Fault> {

@@ -113,7 +113,9 @@ pub fn way_between(network: &Network, from: Place, to: Place, along: Along) -> O
             let millimetres = (along.length_of(network, track) * 1000.0) as u64;
             let lanes = network[track.lane].section.clone().map(move |lane| Track { lane: LaneId(lane), ..track });
             // A way that keeps its lane wins a tie.
-            lanes.flat_map(move |other| network.next(other).iter().map(move |&next| (next, millimetres + u64::from(other != track))))
+            lanes.flat_map(move |other| {
+                network.next(other).iter().map(move |&next| (next, millimetres + u64::from(other != track)))
+            })
         };
         let (tracks, _) = dijkstra(&start.track, onward, |&track| has_the_goal(track))?;
         let (&last, before) = tracks.split_last()?;

@@ -1,12 +1,12 @@
 //! Routes, which go through waypoints by the shortest way.
 
 use sdl::{Arguments, Context, Data, Fault, Field, Function, Type, View};
-use sdl_traffic::map::{Network, Place, Route, Track};
+use sdl_traffic::map::{LaneId, Network, Place, Route, SAME_S, Track};
 use sdl_traffic::system::Traffic;
 use sdl_traffic::users::Vehicle;
 
 use super::entity::{Entity, handle, network, with_user};
-use super::poses::{Pose, pose_function};
+use super::poses::{Pose, on_road, pose_function, with_traffic};
 use super::roads::{Along, place_on_lane, place_on_road, s_of};
 use super::{entity_param, metres, optional};
 
@@ -38,7 +38,8 @@ pub fn functions() -> Result<Vec<Function>, Fault> {
 fn tracks(world: &View, arguments: &Arguments) -> Result<(Place, Vec<Track>), Fault> {
     let network = network(world)?;
     let waypoints: Vec<Pose> = arguments.get("waypoints")?;
-    let places = waypoints.iter().map(|pose| Entity::at(world, pose).on_a_road(network)).collect::<Result<Vec<_>, _>>()?;
+    let places =
+        waypoints.iter().map(|pose| Entity::at(world, pose).on_a_road(network)).collect::<Result<Vec<_>, _>>()?;
     let mut start = *places.first().ok_or("a route needs a waypoint")?;
     // A waypoint's heading is often left at 0, so its lane says which way the route sets out.
     if !network.carries(start.track) && network.carries(start.track.reversed()) {
@@ -61,34 +62,31 @@ fn next_section(network: &Network, track: Track) -> Option<Track> {
     let sections = &network[lane.road].sections;
     let index = sections.iter().position(|(_, lanes)| *lanes == lane.section)?;
     let (_, lanes) = sections.get(if track.is_backward { index.checked_sub(1)? } else { index + 1 })?;
-    lanes.clone().next().map(|first| Track { lane: sdl_traffic::map::LaneId(first), ..track })
+    lanes.clone().next().map(|first| Track { lane: LaneId(first), ..track })
 }
 
 fn route_pose(world: &View, arguments: &Arguments) -> Result<Pose, Fault> {
     let network = network(world)?;
     if arguments.optional::<Option<sdl::Handle>>("abreast_of")?.is_some() {
         let entity = Entity::named(world, arguments, "abreast_of")?;
-        let pose = Pose::on(network, entity.on_a_road(network)?);
-        let base = pose.heading;
-        return pose.oriented(arguments, base);
+        return on_road(network, entity.on_a_road(network)?, arguments);
     }
     let (start, tracks) = tracks(world, arguments)?;
     let mut rest = Along::Road.progress(network, start) + arguments.get::<f64>("s")?;
     for track in tracks {
         let length = Along::Road.length_of(network, track);
-        if rest > length + sdl_traffic::map::SAME_S {
+        if rest > length + SAME_S {
             rest -= length;
             continue;
         }
         let road = network[track.lane].road;
         let s = s_of(network, Along::Road.place(network, track, rest, 0.0));
-        let place = match arguments.optional("lane")? {
-            Some(lane) => place_on_lane(network, &network[road].id, lane, s, arguments.get("offset")?)?,
-            None => place_on_road(network, road, s, track.sign() * arguments.get::<f64>("t")?)?,
-        };
-        let pose = Pose::on(network, if place.track.is_backward == track.is_backward { place } else { network.turned(place) });
-        let base = pose.heading;
-        return pose.oriented(arguments, base);
+        if let Some(lane) = arguments.optional("lane")? {
+            let place = place_on_lane(network, &network[road].id, lane, s, arguments.get("offset")?)?;
+            return with_traffic(network, place, arguments);
+        }
+        let place = place_on_road(network, road, s, track.sign() * arguments.get::<f64>("t")?)?;
+        return on_road(network, if track.is_backward { network.turned(place) } else { place }, arguments);
     }
     Err(format!("the position lies {rest:.3} m beyond the last road of its route").into())
 }

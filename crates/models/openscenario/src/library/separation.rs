@@ -33,7 +33,12 @@ pub fn freespace_param() -> Field {
 
 impl Axis {
     /// In the call's `system`, and between the boxes if it asks for `freespace`. `None` if no road joins them.
-    pub fn of_call(world: &View, arguments: &Arguments, pair: [&Entity; 2], direction: Direction) -> Result<Option<Self>, Fault> {
+    pub fn of_call(
+        world: &View,
+        arguments: &Arguments,
+        pair: [&Entity; 2],
+        direction: Direction,
+    ) -> Result<Option<Self>, Fault> {
         let axis = Self::new(world, pair, direction, &arguments.get::<String>("system")?)?;
         let freespace: bool = arguments.get("freespace")?;
         Ok(axis.map(|axis| if freespace { axis.between_boxes(pair) } else { axis }))
@@ -46,7 +51,9 @@ impl Axis {
                 let network = network(world)?;
                 let along = if system == "road" { Along::Road } else { Along::Lane };
                 let from = a.on_a_road(network)?;
-                let Some((ahead, to)) = way_between(network, from, b.on_a_road(network)?, along) else { return Ok(None) };
+                let Some((ahead, to)) = way_between(network, from, b.on_a_road(network)?, along) else {
+                    return Ok(None);
+                };
                 let leftward = |place| t_of(network, place) * place.track.sign();
                 (ahead, leftward(to) - leftward(from), [from, to].map(|place| network.station(place).tangent))
             }

@@ -80,7 +80,11 @@ fn time_in(world: &View, arguments: &Arguments, state: usize) -> Result<f64, Fau
         if !world.steps(object) {
             return Ok(if state == 0 { world.time() } else { f64::NEG_INFINITY });
         }
-        return Err(format!("this is known only of a storyboard's entities, between steps, and not of {}", world.name(object)).into());
+        return Err(format!(
+            "this is known only of a storyboard's entities, between steps, and not of {}",
+            world.name(object)
+        )
+        .into());
     };
     let holds = STATES[state].2(network(world)?, user);
     Ok(if holds { world.time() - timers[state].unwrap_or(world.time()) + ROUNDING } else { f64::NEG_INFINITY })

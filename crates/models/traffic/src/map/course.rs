@@ -169,7 +169,8 @@ impl Turns<'_> {
 
 #[cold]
 fn straightest(network: &Network, track: Track, options: &[Track]) -> Option<Track> {
-    let at_end = |track: Track| network.station(Place { track, along: network[track.lane].length, offset: 0.0 }).tangent;
+    let at_end =
+        |track: Track| network.station(Place { track, along: network[track.lane].length, offset: 0.0 }).tangent;
     let straightness = |option: &Track| at_end(*option).dot(at_end(track));
     options.iter().copied().max_by(|a, b| straightness(a).total_cmp(&straightness(b)))
 }

@@ -14,6 +14,8 @@ pub struct Arrival {
     /// In seconds: how much earlier than the other it is to arrive.
     pub lead: f64,
     pub finish: Option<Finish>,
+    /// Whether it brakes for what is ahead, and clears a junction. A storyboard's does neither.
+    pub heeds_others: bool,
 }
 
 /// The speed at which to arrive, and the last stretch over which to hold that.
@@ -45,11 +47,11 @@ impl Arrival {
             None => cover(me, speed, left, time, freedom.max_speed, dt),
         };
         let clearing = Travel::towards(speed, CLEARING.min(freedom.max_speed), me.model.acceleration, dt);
-        if freedom.must_clear && travel.speed < CLEARING.min(clearing.speed) {
+        if self.heeds_others && freedom.must_clear && travel.speed < CLEARING.min(clearing.speed) {
             travel = clearing;
         }
         let is_steady = self.finish.is_some_and(|finish| left <= finish.steady);
-        if sense > 0.0 && !is_steady {
+        if self.heeds_others && sense > 0.0 && !is_steady {
             travel = behind_others(scene, me, travel, freedom.max_speed, dt);
         }
         let own_time = time_for(left, travel.distance / dt);

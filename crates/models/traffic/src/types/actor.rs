@@ -13,6 +13,11 @@ pub trait Actor: Behavior {
 
     fn max_speed(&self) -> f64;
 
+    /// The hardest that a storyboard can speed it up, and slow it down.
+    fn performance(&self) -> (f64, f64) {
+        (f64::INFINITY, f64::INFINITY)
+    }
+
     fn as_mover(&self, network: &Network, handle: Handle) -> Mover;
 
     /// Refuses if no action can move it.

@@ -81,23 +81,29 @@ fn change_speed<T: Actor>(actor: &mut T, context: &mut Context, arguments: &Argu
     if !takes_control(actor, context, Control::Speed)? {
         return Ok(());
     }
+    let from = actor.user().speed;
     let mut to: f64 = arguments.get("to")?;
     // In OpenSCENARIO, a vehicle's performance caps what is asked of it.
+    let mut hardest = f64::INFINITY;
     if Traffic::is_called_by_a_storyboard(context) {
         to = to.clamp(-actor.max_speed(), actor.max_speed());
+        let (acceleration, braking) = actor.performance();
+        hardest = if to.abs() > from.abs() { acceleration } else { braking };
     }
     check_speed(actor, to)?;
-    let from = actor.user().speed;
-    let rate: f64 = arguments.get("rate")?;
+    let rate = arguments.get::<f64>("rate")?.min(hardest);
     let easing = Easing::named(&arguments.get::<String>("shape")?);
     let duration = match (arguments.optional("over")?, arguments.optional("distance")?) {
         (Some(over), _) => over,
         (_, Some(_)) if from == 0.0 && to == 0.0 => 0.0,
         (_, Some(distance)) => Ramp::duration_for(from, to, easing, distance),
-        _ if (easing == Easing::Linear || rate == 0.0) && from != to => return start(actor, context, Goal::Speed { to, rate }),
+        _ if (easing == Easing::Linear || rate == 0.0) && from != to => {
+            return start(actor, context, Goal::Speed { to, rate });
+        }
         _ => easing.steepest() * (to - from).abs() / rate,
     };
     if duration > 0.0 {
+        let duration = duration.max(easing.steepest() * (to - from).abs() / hardest);
         return start(actor, context, Goal::Ramp(Ramp { from, to, easing, duration, elapsed: 0.0 }));
     }
     let network = Traffic::disturbed_network(context)?;
@@ -169,11 +175,9 @@ fn arrive_with<T: Actor>(actor: &mut T, context: &mut Context, arguments: &Argum
     }
     check_speed(actor, finish.map_or(0.0, |finish| finish.speed))?;
     let goal = at.point;
-    start(
-        actor,
-        context,
-        Goal::Arrival(Arrival { other: other.handle, at, other_at, lead: arguments.get("lead")?, finish }),
-    )?;
+    let heeds_others = !Traffic::is_called_by_a_storyboard(context);
+    let arrival = Arrival { other: other.handle, at, other_at, lead: arguments.get("lead")?, finish, heeds_others };
+    start(actor, context, Goal::Arrival(arrival))?;
     if sets_out {
         let user = actor.user();
         user.speed = 0.0;

@@ -167,6 +167,10 @@ impl Actor for Vehicle {
         self.driver.max_speed
     }
 
+    fn performance(&self) -> (f64, f64) {
+        (self.driver.model.acceleration, self.driver.model.max_braking)
+    }
+
     fn as_mover(&self, network: &Network, handle: Handle) -> Mover {
         Mover::written_by(|mover| self.show(network, handle, mover))
     }
