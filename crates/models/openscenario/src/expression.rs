@@ -81,9 +81,12 @@ fn of_the_kind_of(operands: &[&Term], number: f64) -> Constant {
     if is_whole { Constant::Int(number as i64) } else { Constant::Float(number) }
 }
 
-fn negate(operand: Outcome) -> Outcome {
+pub fn negate(operand: Outcome) -> Outcome {
     let operand = operand?.into_number()?;
     let value = of_the_kind_of(&[&operand], -operand.number());
+    if operand.is_literal {
+        return Ok(Term::literal(value));
+    }
     Term::made_of(&[&operand], format!("-{}", operand.within(Binding::Power)), Binding::Sign, value)
 }
 

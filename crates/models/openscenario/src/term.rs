@@ -37,7 +37,7 @@ pub struct Term {
     pub value: Constant,
     /// The parameters that `code` names.
     pub inputs: Vec<Input>,
-    is_literal: bool,
+    pub is_literal: bool,
 }
 
 /// In bytes. Local parameters are written out wherever they are used, so a few of them can make a huge text.

@@ -161,7 +161,7 @@ impl<'a> Importer<'a, '_> {
             "SpeedCondition" if node.has("direction") => {
                 compared(&format!("velocity_seen_by({me}, {me}).{}", component(node)?), node, "m/s")
             }
-            "SpeedCondition" => compared(&format!("abs({})", entity.speed()), node, "m/s"),
+            "SpeedCondition" => compared(&entity.speed(), node, "m/s"),
             "AccelerationCondition" if node.has("direction") => {
                 compared(&format!("own_acceleration({me}).{}", component(node)?), node, "m/s^2")
             }

@@ -9,7 +9,7 @@ use sdl::Fault;
 use super::Importer;
 use super::code::{Code, block, call};
 use super::node::{Node, Read, look_up};
-use crate::expression::calculate;
+use crate::expression::negate;
 use crate::term::{Term, quoted};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -96,13 +96,7 @@ fn box_arguments(object: &Node) -> Read<[String; 2]> {
     let bounds = object.child("BoundingBox")?;
     let (centre, sides) = (bounds.child("Center")?, bounds.child("Dimensions")?);
     let size = [sides.number("length")?, sides.number("width")?, sides.number("height")?];
-    let opposite = |axis| {
-        let term = centre.number(axis)?;
-        if term.inputs.is_empty() {
-            return Ok(Term::float(-term.number()));
-        }
-        calculate(Ok(Term::float(0.0)), '-', Ok(term)).map_err(|fault| centre.problem(fault))
-    };
+    let opposite = |axis| centre.term(axis, |term| negate(Ok(term)));
     let reference = [opposite("x")?, opposite("y")?, opposite("z")?];
     Ok([format!("size = {}", vector(size)), format!("reference_point = {}", vector(reference))])
 }

@@ -233,7 +233,7 @@ impl<'a> Importer<'a, '_> {
     pub fn value_condition(&self, condition: &Node) -> Read<String> {
         let subject = self.subject(condition)?;
         // A text is put in order as a number, which only works for one that is known now.
-        let can_change = subject.inputs.is_empty() && subject.code != Term::literal(subject.value.clone()).code;
+        let can_change = subject.inputs.is_empty() && !subject.is_literal;
         let is_a_number = matches!(subject.value, Constant::Float(_) | Constant::Int(_));
         if can_change && !is_a_number && !matches!(operator(condition)?, "==" | "!=") {
             return Err(condition.problem_with("rule", "only numbers are greater or less than each other"));

@@ -20,6 +20,9 @@ pub struct Piece {
     times: Option<Vec<Term>>,
 }
 
+/// The standard leaves open how an entity turns at a vertex. It does so over this length on either side, as in esmini.
+const CORNER: &str = "2 m";
+
 fn time(node: &Node, attribute: &str) -> Read<Option<Term>> {
     node.has(attribute).then(|| node.number(attribute)).transpose()
 }
@@ -82,6 +85,8 @@ impl<'a> Importer<'a, '_> {
         let mut arguments = vec![format!("points = [{pose}.position for {pose} in {list}]")];
         if has_headings {
             arguments.push(format!("headings = [{pose}.heading for {pose} in {list}]"));
+        } else if kind == "Vertex" && poses.len() > 2 {
+            arguments.push(format!("corner = {CORNER}"));
         }
         arguments.extend(more);
         Ok(Piece { path: self.create_path(name, shape, &arguments), times: times.into_iter().collect() })

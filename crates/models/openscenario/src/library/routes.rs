@@ -96,7 +96,8 @@ fn assign_route(context: &mut Context, arguments: &Arguments) -> Result<(), Faul
     let world = context.world();
     let object = handle(&world, arguments, "entity")?;
     let here = Entity::of(&world, object)?.on_a_road(&network)?;
-    let mut roads: Vec<_> = tracks(&world, arguments)?.1.iter().map(|track| network[track.lane].road).collect();
+    let (start, tracks) = tracks(&world, arguments)?;
+    let mut roads: Vec<_> = tracks.iter().map(|track| network[track.lane].road).collect();
     roads.dedup();
     if arguments.get("closed")? {
         roads = roads.repeat(LAPS);
@@ -104,12 +105,14 @@ fn assign_route(context: &mut Context, arguments: &Arguments) -> Result<(), Faul
     // It joins the route where it is. From elsewhere, it makes for the start.
     let passed = roads.iter().position(|&road| road == network[here.track.lane].road).unwrap_or(0);
     let ids: Vec<String> = roads[passed..].iter().map(|&road| network[road].id.clone()).collect();
-    if world.object::<Vehicle>(object).is_some() {
-        return context.set(object, "route", ids);
+    // One that cannot get there from where it is, as from a car park, looks for a way again on its next lane.
+    let route = Route::plan(&network, here, &ids, false).or_else(|_| Route::plan(&network, start, &ids, false))?;
+    if let Some(vehicle) = context.object_mut::<Vehicle>(object) {
+        vehicle.driver.route = ids;
     }
-    let route = Route::plan(&network, here, &ids, false)?;
     with_user(context, object, |user, _| {
         user.motion.course.follow(Some(route));
+        user.has_only_cruised = false;
         Ok(())
     })
 }

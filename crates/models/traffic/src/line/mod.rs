@@ -22,6 +22,8 @@ pub struct Line {
     is_smooth: bool,
     /// Whether the heading turns evenly from node to node, and does not jump at each.
     turns_evenly: bool,
+    /// How far before and after a corner the heading turns, where it would else jump.
+    pub corner: f64,
     /// Whether its headings are given, and so need not be those of its tangents.
     pub has_own_headings: bool,
     marks: Marks,
@@ -69,7 +71,7 @@ impl Line {
         }
         let marks = Marks::Points(nodes.iter().map(|node| node.s).collect());
         Ok(Self {
-            nodes,
+            nodes, corner: 0.0,
             is_smooth: false,
             turns_evenly: !headings.is_empty(),
             has_own_headings: !headings.is_empty(),
@@ -102,6 +104,8 @@ impl Line {
         let mut node = Node { s: first.s + span * share, point: first.point + chord * share, ..first };
         if self.turns_evenly {
             node.heading = wrapped(first.heading + wrapped(last.heading - first.heading) * share);
+        } else if self.corner > 0.0 {
+            node.heading = wrapped(first.heading + self.turn_at_corners(index, span * share));
         }
         if self.is_smooth {
             // Hermite's cubic.
@@ -111,6 +115,19 @@ impl Line {
             node.tangent = tangent / tangent.norm().max(1e-12);
         }
         node
+    }
+
+    /// How far the heading differs from that of a straight piece, at a distance along it. Each piece takes half a corner.
+    fn turn_at_corners(&self, index: usize, along: f64) -> f64 {
+        let [first, last] = [self.nodes[index], self.nodes[index + 1]];
+        let span = last.s - first.s;
+        let reach = self.corner.min(span / 2.0);
+        let (neighbour, from_corner) =
+            if along < span / 2.0 { (self.nodes[index.saturating_sub(1)], along) } else { (last, span - along) };
+        if from_corner >= reach {
+            return 0.0;
+        }
+        wrapped(neighbour.heading - first.heading) / 2.0 * (1.0 - from_corner / reach)
     }
 
     /// The `s` abreast of a point, and how far the point is to the left, for the nearest part within a range of `s`.

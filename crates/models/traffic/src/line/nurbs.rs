@@ -91,7 +91,7 @@ impl Line {
             *node = Node { tangent, heading: libm::atan2(facing.y, facing.x), ..*node };
         }
         Ok(Self {
-            nodes,
+            nodes, corner: 0.0,
             is_smooth: true,
             turns_evenly: true,
             has_own_headings: !headings.is_empty(),

@@ -20,6 +20,9 @@ pub struct Path {
     /// The way that a road user faces at each point. Without them it faces along the path.
     #[param(default = [], unit = "rad", read_only)]
     headings: Vec<f64>,
+    /// Without `headings`, a road user turns from this far before each corner of a polyline to this far after it.
+    #[param(default = 0.0, unit = "m", range = 0.0..=1000.0, read_only)]
+    corner: f64,
     /// Above 1, it makes a NURBS curve of the points.
     #[param(default = 1, range = 1..=10, read_only)]
     degree: usize,
@@ -96,7 +99,9 @@ impl Path {
             return Err(format!("`headings` needs a finite angle for each of the {count} points").into());
         }
         if self.degree == 1 && self.weights.is_empty() && self.knots.is_empty() {
-            return Line::through(&self.points, &self.headings);
+            let mut line = Line::through(&self.points, &self.headings)?;
+            line.corner = self.corner;
+            return Ok(line);
         }
         Line::of_nurbs(Nurbs::new(&self.points, self.degree, &self.weights, &self.knots)?, &self.headings)
     }
