@@ -142,6 +142,7 @@ impl Checker<'_> {
     ) -> Expr {
         let is_on_self = receiver.as_ref().is_some_and(|receiver| self.is_self(receiver));
         let Some(mut given) = self.bind(target, name, arguments) else { return Expr::broken(span) };
+        self.note_if_instant(name, arguments);
         // The code evaluates arguments in the order of the parameters. If the order written could give another result,
         // they are evaluated ahead of the call.
         let mut before = Vec::new();

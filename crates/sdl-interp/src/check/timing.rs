@@ -2,6 +2,7 @@
 //! has no end.
 
 use sdl_sim::engine::{Map, Set};
+use sdl_syntax::tree::{Argument, ExprKind, Name};
 use sdl_syntax::{Diagnostic, Span};
 
 use super::Checker;
@@ -16,6 +17,8 @@ pub struct Notes {
     pub repeating: Option<Span>,
     pub race_branches: Vec<FunctionId>,
     watchers: Vec<Watcher>,
+    /// The names in calls with `over = 0 s`, which take no time although they are actions.
+    instant_calls: Set<Span>,
 }
 
 /// A top-level `expect always` or `record`, which is surely meant to watch the whole run.
@@ -32,6 +35,16 @@ impl Checker<'_> {
             let summary = &self.scope.frame().summary;
             let watcher = Watcher { span, effects_before: summary.effects.len(), calls_before: summary.calls.len() };
             self.notes.watchers.push(watcher);
+        }
+    }
+
+    pub(super) fn note_if_instant(&mut self, name: &Name, arguments: &[Argument]) {
+        let over = arguments.iter().find(|argument| argument.name.as_ref().is_some_and(|name| name.text == "over"));
+        if let Some(over) = over
+            && let ExprKind::Quantity { digits, .. } = &over.value.kind
+            && digits.parse() == Ok(0.0)
+        {
+            self.notes.instant_calls.insert(name.span);
         }
     }
 
@@ -56,7 +69,10 @@ impl Checker<'_> {
 
     /// A plain `wait` before a watcher is clearly meant, so only one that is hidden in a call gives a warning.
     fn late_watchers(&self, main: &Summary, waiting: &Set<FunctionId>) -> Vec<Diagnostic> {
-        let first_action = main.effects.iter().position(|site| site.effect == Effect::CallsAction);
+        let first_action = main
+            .effects
+            .iter()
+            .position(|site| site.effect == Effect::CallsAction && !self.notes.instant_calls.contains(&site.span));
         let first_waiting_call =
             main.calls.iter().position(|call| self.callees(call.callee).iter().any(|callee| waiting.contains(callee)));
         let mut warnings = Vec::new();
