@@ -1,6 +1,7 @@
 """How SDL's time and memory grow: with threads, with size, and with simulated time."""
 
 import contextlib
+import csv
 import importlib.util
 import itertools
 import os
@@ -68,6 +69,13 @@ for repeat in 0..repeats {
     for i in 0..1000 { if look_up(i % 6, keys[i]) == sought[i] { found += 1; } }
 }
 expect found == 1000 * repeats;
+"""
+BRAKE = """
+use "SCENARIO";
+let ego = find(Vehicle, "Ego");
+let target = find(Vehicle, "GVT");
+expect always not ego.crashed;
+when time_to_collision(ego, target) < 0.8 s { ego.change_speed(0, rate = 6 m/s^2); }
 """
 
 # Ten times the size may cost this many times the time.
@@ -155,6 +163,40 @@ def sweeps(table: Table) -> None:
     table.judge("10,000 runs against 1,000", two.peak_megabytes / few.peak_megabytes, "× the memory", 1.1)
 
 
+def openscenario(table: Table) -> None:
+    """Sweeps an emergency brake over one of Euro NCAP's files, and over a twin of that file in SDL."""
+    ncap = Path(os.environ.get("SDL_TEST_DATA", ""), "openscenario", "ncap").resolve()
+    if not ncap.is_dir():
+        print_row("a sweep of an OpenSCENARIO file", "skipped", "SDL_TEST_DATA must hold `openscenario/ncap`")
+        return
+    tests = ncap / "OpenSCENARIO/NCAP/AEB_C2C_2023"
+    road = ncap / "OpenDRIVE/NCAP/StraightRoad_NCAP_noRoadmarks.xodr"
+    with tempfile.TemporaryDirectory() as folder:
+        brake = Path(folder, "brake.sdl")
+        brake.write_text(BRAKE.replace("SCENARIO", str(tests / "NCAP_AEB_C2C_CCR_2023.xosc")))
+        twin = Path(folder, "twin.sdl")
+        twin.write_text((Path(__file__).parent / "sweep" / "standing_car.sdl").read_text().replace("MAP", str(road)))
+        sweep: Command = [table.sdl, "sweep", "--quiet", "--jobs=1"]
+        grid = ["--vary=Ego_speed_kph=10,15,20,25,30,35,40,45,50", "--vary=Overlap=-50,-75,100,75,50"]
+        commands: dict[str, Command] = {
+            "imported": [*sweep, brake, f"--vary=@{tests}/Variations/NCAP_AEB_C2C_CCRs_Variation_2023.xosc"],
+            "by hand": [*sweep, twin, *grid],
+        }
+        # Some rows are meant to fail, so the verdicts are compared and the exit status is not judged.
+        imported, by_hand = interleaved(commands, table.rounds).values()
+    verdicts = verdicts_of(imported)
+    if len(verdicts) != 45 or verdicts != verdicts_of(by_hand) or set(verdicts) != {"pass", "fail"}:
+        table.verdicts.append("wrong")
+        print_row("a sweep of an OpenSCENARIO file", "wrong", "the same 45 verdicts as its twin")
+        return
+    measure = f"45 rows of an OpenSCENARIO file ({imported.cpu_seconds / 45 * 1000:.2g} ms each) against a twin in SDL"
+    table.judge(measure, imported.cpu_seconds / by_hand.cpu_seconds, "× the time", 2)
+
+
+def verdicts_of(sweep: Cost) -> list[str]:
+    return [row.get("verdict", "") for row in csv.DictReader(sweep.output.splitlines())]
+
+
 def hosts(table: Table) -> None:
     folder, release = Path(__file__).parent / "hosts", table.sdl.parent
     with tempfile.TemporaryDirectory() as built:
@@ -213,7 +255,20 @@ def memory(table: Table) -> None:
 
 CHECKS = {
     rows.__name__.replace("_", "-"): rows
-    for rows in (threads, growth, vehicles, masses, entities, look_ups, sweeps, hosts, editing, memory, soak)
+    for rows in (
+        threads,
+        growth,
+        vehicles,
+        masses,
+        entities,
+        look_ups,
+        sweeps,
+        openscenario,
+        hosts,
+        editing,
+        memory,
+        soak,
+    )
 }
 
 
