@@ -19,10 +19,18 @@ pub static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
     engine
 });
 
+static FOLDER: LazyLock<TempDir> = LazyLock::new(|| TempDir::new().unwrap());
+
+/// Writes a file where the scripts of `with_file` find it.
+pub fn write_file(name: &str, content: &[u8]) {
+    let path = FOLDER.path().join(name);
+    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+    std::fs::write(path, content).unwrap();
+}
+
 /// Compiles a fixed script beside a file that holds the input.
 pub fn with_file(name: &str, input: &[u8], script: &str) -> Result<Program, Error> {
-    static FOLDER: LazyLock<TempDir> = LazyLock::new(|| TempDir::new().unwrap());
-    std::fs::write(FOLDER.path().join(name), input).unwrap();
+    write_file(name, input);
     let mut engine = ENGINE.clone();
     engine.allow_files(true);
     engine.compile(FOLDER.path().join("main.sdl").to_str().unwrap(), script)

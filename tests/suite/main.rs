@@ -30,6 +30,7 @@ mod limits;
 mod long_runs;
 mod manoeuvres;
 mod mechanics;
+mod mutated_scenarios;
 mod nearby;
 mod outputs;
 mod outside_maps;
