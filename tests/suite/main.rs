@@ -32,6 +32,7 @@ mod manoeuvres;
 mod mechanics;
 mod mutated_scenarios;
 mod nearby;
+mod openscenario;
 mod outputs;
 mod outside_maps;
 mod outside_packets;

@@ -93,6 +93,10 @@ pub fn negate(operand: Outcome) -> Outcome {
 pub fn calculate(a: Outcome, operator: char, b: Outcome) -> Outcome {
     let (a, b) = (a?.into_number()?, b?.into_number()?);
     let (x, y) = (a.number(), b.number());
+    if operator == '*' && matches!(of_the_kind_of(&[&a, &b], x * y), Constant::Int(i64::MIN | i64::MAX)) {
+        // The product is too large for an `Int`.
+        return calculate(calculate(Ok(a), '*', Ok(Term::float(1.0))), '*', Ok(b));
+    }
     let parts = [&a, &b];
     let (binding, value) = match operator {
         '+' => (Binding::Sum, of_the_kind_of(&parts, x + y)),

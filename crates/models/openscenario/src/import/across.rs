@@ -9,23 +9,24 @@ use super::entities::{Entity, limit};
 use super::node::{Node, Read};
 use crate::term::quoted;
 
-/// Steers to an offset. If that is `continuous`, it does so anew in each step, until another action takes over.
-fn steer(node: &Node, actor: &Entity, offset: String, dynamics: Dynamics) -> Read<Action> {
-    let function = format!("{}.change_offset", actor.variable);
-    let first = call(&function, &[vec![offset.clone()], dynamics.arguments].concat());
-    if !node.flag("continuous")? {
-        return Ok(Action { code: vec![node.line(format!("{first};"))], lasts: dynamics.lasts });
-    }
-    let again = block(node.at(), format!("while {}", call(&function, &[offset, "over = dt".into()])), Code::new());
-    Ok(Action::lasting(vec![block(node.at(), format!("if {first}"), vec![again])]))
-}
-
 fn at_once() -> Dynamics {
     Dynamics { arguments: vec!["over = 0 s".into()], lasts: false }
 }
 
-impl Importer<'_, '_> {
-    pub fn lane_change(&mut self, node: &Node, actor: &Entity) -> Read<Action> {
+impl<'a> Importer<'a, '_> {
+    /// Steers to an offset. If that is `continuous`, it does so anew in each step, until another action takes over.
+    fn steer(&self, node: &Node<'a>, actor: &Entity, offset: String, dynamics: Dynamics) -> Read<Action> {
+        let function = format!("{}.change_offset", actor.variable);
+        let first = call(&function, &[vec![offset.clone()], dynamics.arguments].concat());
+        if !node.flag("continuous")? {
+            return Ok(self.attempt(node, &first, dynamics.lasts));
+        }
+        let step = call(&function, &[offset, "over = dt".into()]);
+        let again = block(node.at(), format!("while {}{step}", self.while_present(node)), Code::new());
+        Ok(self.endless(node, vec![block(node.at(), format!("if {first}"), vec![again])]))
+    }
+
+    pub fn lane_change(&mut self, node: &Node<'a>, actor: &Entity) -> Read<Action> {
         let me = &actor.variable;
         let target = node.child("LaneChangeTarget")?.choice()?;
         let lane = match target.name() {
@@ -40,10 +41,10 @@ impl Importer<'_, '_> {
         if !offset.is_always(0.0) {
             arguments.push(format!("offset = leftward({me}, {})", offset.with_unit("m")));
         }
-        Ok(Action { code: vec![node.line(format!("{};", call(&format!("{me}.change_lane"), &arguments)))], lasts })
+        Ok(self.attempt(node, &call(&format!("{me}.change_lane"), &arguments), lasts))
     }
 
-    pub fn lane_offset(&mut self, node: &Node, actor: &Entity) -> Read<Action> {
+    pub fn lane_offset(&mut self, node: &Node<'a>, actor: &Entity) -> Read<Action> {
         let target = node.child("LaneOffsetTarget")?.choice()?;
         let mut offset = target.quantity("value", "m")?;
         if target.name() == "RelativeTargetLaneOffset" {
@@ -58,10 +59,10 @@ impl Importer<'_, '_> {
             let acceleration = format!("acceleration = {}", limit(&pace, "maxLateralAcc", "m/s^2")?);
             Dynamics { arguments: vec![acceleration, format!("shape = {}", quoted(shape))], lasts: true }
         };
-        steer(node, actor, format!("leftward({}, {offset})", actor.variable), dynamics)
+        self.steer(node, actor, format!("leftward({}, {offset})", actor.variable), dynamics)
     }
 
-    pub fn lateral_distance(&mut self, node: &Node, actor: &Entity) -> Read<Action> {
+    pub fn lateral_distance(&mut self, node: &Node<'a>, actor: &Entity) -> Read<Action> {
         let side =
             match node.word_or_first("displacement", &["any", "leftToReferencedEntity", "rightToReferencedEntity"])? {
                 "leftToReferencedEntity" => "left",
@@ -86,6 +87,6 @@ impl Importer<'_, '_> {
                     Dynamics { arguments: vec![format!("rate = {}", limit(&limits, "maxSpeed", "m/s")?)], lasts: true };
             }
         }
-        steer(node, actor, call("offset_for_distance", &arguments), dynamics)
+        self.steer(node, actor, call("offset_for_distance", &arguments), dynamics)
     }
 }

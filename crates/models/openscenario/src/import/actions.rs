@@ -1,7 +1,7 @@
 //! Sorts actions by their kind.
 
 use super::Importer;
-use super::code::{Code, block, comment};
+use super::code::{Code, Statement, block, comment};
 use super::entities::Entity;
 use super::node::{Node, Read};
 
@@ -52,7 +52,8 @@ impl<'a> Importer<'a, '_> {
             "ParameterAction" | "VariableAction" => self.assignment(&node)?,
             "TrafficSignalStateAction" => self.set_signal(&node, "name")?,
             "TrafficSignalControllerAction" => self.set_phase(&node)?,
-            "EnvironmentAction" | "SetMonitorAction" => self.without_effect(&node),
+            "EnvironmentAction" => [self.without_effect(&node), self.set_time_of_day(&node)?].concat(),
+            "SetMonitorAction" => self.without_effect(&node),
             "TrafficAction" | "UserDefinedAction" => return Err(node.choice()?.unsupported()),
             _ => return Err(node.unsupported()),
         };
@@ -76,19 +77,72 @@ impl<'a> Importer<'a, '_> {
             _ => self.motion(&node, actor)?,
         };
         let code = self.prepared(code);
-        if !actor.comes_and_goes.get() {
-            return Ok(Action { code, lasts });
+        Ok(self.while_they_exist(&node, actor, Action { code, lasts }))
+    }
+
+    /// An action is stopped if its actor, or an entity that it needs, is not there.
+    pub fn while_they_exist(&mut self, node: &Node<'a>, actor: &Entity, action: Action) -> Action {
+        let Action { mut code, lasts } = action;
+        let others = self.mentioned_in(node);
+        let others = others.iter().filter(|other| other.comes_and_goes.get() && other.name != actor.name);
+        let mut tests: Vec<_> = others.map(|other| format!("exists({})", other.variable)).collect();
+        if actor.comes_and_goes.get() {
+            tests.insert(0, format!("exists({})", actor.variable));
         }
-        let variable = &actor.variable;
-        let code = if lasts {
-            // A plan ends with its object, and the task that waits for it goes on.
-            let task = self.local("action");
-            let plan = block(node.at(), format!("let {task} = plan {variable}"), code);
-            vec![plan, node.line(format!("wait until not exists({task});"))]
-        } else {
-            code
+        if !tests.is_empty() {
+            code = vec![block(node.at(), format!("if {}", tests.join(" and ")), code)];
+            code.extend(self.note_stop(node).map(|stop| block(node.at(), "else", vec![stop])));
+        }
+        if lasts && actor.comes_and_goes.get() {
+            // A `plan` would end with its object too, but would outlive its event and not count as the storyboard's.
+            let (task, tasks) = (self.local("action"), self.tasks_of(actor));
+            let other = self.local("other");
+            code = vec![
+                block(node.at(), format!("let {task} = spawn"), code),
+                node.line(format!("{tasks} = [{other} for {other} in {tasks} if exists({other})] + [{task}];")),
+                node.line(format!("wait until not exists({task});")),
+            ];
+            let is_gone = format!("if not exists({})", actor.variable);
+            code.extend(self.note_stop(node).map(|stop| block(node.at(), is_gone, vec![stop])));
+        }
+        Action { code, lasts }
+    }
+
+    /// The SDL variable with the tasks of an entity's actions, which must be cancelled before it is deleted.
+    pub fn tasks_of(&mut self, entity: &Entity) -> String {
+        let declare = || {
+            let tasks = self.import.declare(&format!("{}_actions", entity.name));
+            self.declarations.push(entity.declaration.line(format!("let {tasks}: [Task] = [];")));
+            tasks
         };
-        Ok(Action { code: vec![block(node.at(), format!("if exists({variable})"), code)], lasts })
+        entity.tasks.get_or_init(declare).clone()
+    }
+
+    /// The start of the condition of a loop that must end once an entity that the action refers to is gone.
+    pub fn while_present(&self, node: &Node<'a>) -> String {
+        let others = self.mentioned_in(node);
+        let others = others.iter().filter(|other| other.comes_and_goes.get());
+        others.map(|other| format!("exists({}) and ", other.variable)).collect()
+    }
+
+    /// Notes that the action has not reached its goal, if a condition may ask.
+    pub fn note_stop(&self, node: &Node) -> Option<Statement> {
+        self.action_state.as_ref().map(|state| node.line(format!("{state}.abort();")))
+    }
+
+    /// Takes an SDL action, which says whether it has reached its goal.
+    pub fn attempt(&self, node: &Node, call: &str, lasts: bool) -> Action {
+        let statement = match self.note_stop(node) {
+            Some(stop) => block(node.at(), format!("if not {call}"), vec![stop]),
+            None => node.line(format!("{call};")),
+        };
+        Action { code: vec![statement], lasts }
+    }
+
+    /// An action that has no goal, and so can only be stopped.
+    pub fn endless(&self, node: &Node, mut code: Code) -> Action {
+        code.extend(self.note_stop(node));
+        Action::lasting(code)
     }
 
     fn motion(&mut self, node: &Node<'a>, actor: &Entity) -> Read<Action> {

@@ -18,6 +18,9 @@ pub struct Dynamics {
 /// The hardest change of speed that an action takes, which stands for no limit.
 const AT_ONCE: &str = "rate = 1000 m/s^2";
 
+/// How long an approach takes to lose its last difference in speed, which is at most 5 cm/s.
+const SETTLING: &str = "0.1 s";
+
 /// `usual_shape` is the one that the SDL action has by default.
 pub fn dynamics(node: &Node, rate_unit: &str, usual_shape: &str) -> Read<Dynamics> {
     let shape = node.word("dynamicsShape", &["step", "linear", "cubic", "sinusoidal"])?;
@@ -60,24 +63,26 @@ impl<'a> Importer<'a, '_> {
         let target = node.child("SpeedActionTarget")?.choice()?;
         if target.name() == "AbsoluteTargetSpeed" {
             let change = change_to(target.quantity("value", "m/s")?);
-            return Ok(Action { code: vec![node.line(format!("{change};"))], lasts });
+            return Ok(self.attempt(node, &change, lasts));
         }
         let other = self.entity(&target, "entityRef")?;
         let (speed, relation) = relative_speed(&target, &other)?;
         if !target.flag("continuous")? {
-            return Ok(Action { code: vec![node.line(format!("{};", change_to(speed)))], lasts });
+            return Ok(self.attempt(node, &change_to(speed), lasts));
         }
         let rate = arguments.iter().find(|argument| argument.starts_with("rate"));
         let matching =
             format!("{me}.match_speed({}, {relation}, {});", other.variable, rate.map_or(AT_ONCE, |rate| rate));
         let mut code = vec![node.line(matching)];
         if rate.is_none() {
-            code = vec![block(node.at(), format!("if {}", change_to(speed)), code)];
+            let is_there =
+                if other.comes_and_goes.get() { format!(" and exists({})", other.variable) } else { String::new() };
+            code = vec![block(node.at(), format!("if {}{is_there}", change_to(speed)), code)];
         }
-        Ok(Action::lasting(code))
+        Ok(self.endless(node, code))
     }
 
-    pub fn speed_profile(&mut self, node: &Node, actor: &Entity) -> Read<Action> {
+    pub fn speed_profile(&mut self, node: &Node<'a>, actor: &Entity) -> Read<Action> {
         let me = &actor.variable;
         let mut entries = Vec::new();
         for entry in node.all("SpeedProfileEntry") {
@@ -106,12 +111,15 @@ impl<'a> Importer<'a, '_> {
             }
             self.note_jerk(&limits);
         }
-        let stop = vec![node.line("break;")];
-        let body = vec![
+        let stop: Code = self.note_stop(node).into_iter().chain([node.line("break;")]).collect();
+        let mut body = vec![
             node.line(format!("let {target} = {speed};")),
             node.line(format!("let {duration} = {};", listed("max([", &durations, "])"))),
-            block(node.at(), format!("if not {me}.change_speed({target}, over = {duration})"), stop),
+            block(node.at(), format!("if not {me}.change_speed({target}, over = {duration})"), stop.clone()),
         ];
+        for other in self.mentioned_in(node).iter().filter(|other| other.comes_and_goes.get()) {
+            body.insert(0, block(node.at(), format!("if not exists({})", other.variable), stop.clone()));
+        }
         Ok(Action::lasting(vec![block(node.at(), format!("for {entry} in {}", listed("[", &entries, "]")), body)]))
     }
 
@@ -121,7 +129,7 @@ impl<'a> Importer<'a, '_> {
         }
     }
 
-    pub fn longitudinal_distance(&mut self, node: &Node, actor: &Entity) -> Read<Action> {
+    pub fn longitudinal_distance(&mut self, node: &Node<'a>, actor: &Entity) -> Read<Action> {
         let me = &actor.variable;
         let other = self.entity(node, "entityRef")?;
         let sides = ["trailingReferencedEntity", "leadingReferencedEntity", "any"];
@@ -139,20 +147,30 @@ impl<'a> Importer<'a, '_> {
         arguments.push(format!("side = {}", quoted(side)));
         arguments.extend(coordinate_system(node)?);
         let is_continuous = node.flag("continuous")?;
-        if let Some(limits) = node.optional("DynamicConstraints") {
-            return self.close_in(&limits, actor, arguments, is_continuous);
+        if node.optional("DynamicConstraints").is_some() {
+            return self.close_in(node, actor, arguments, is_continuous);
         }
-        let jump = node.line(format!("{};", call("put_at_distance", &arguments)));
+        let mut jump = node.line(format!("{};", call("put_at_distance", &arguments)));
         if !is_continuous {
             return Ok(Action::instant(vec![jump]));
         }
         let matching = node.line(format!("{me}.match_speed({}, {AT_ONCE});", other.variable));
+        if other.comes_and_goes.get() {
+            jump = block(node.at(), format!("if exists({})", other.variable), vec![jump]);
+        }
         let keeping = block(node.at(), "aslongas true", vec![jump]);
-        Ok(Action::lasting(race(node.at(), vec![vec![matching], vec![keeping]])))
+        Ok(self.endless(node, race(node.at(), vec![vec![matching], vec![keeping]])))
     }
 
     /// Gets to a distance within limits. The speed is set anew for each step, until another action takes over.
-    fn close_in(&mut self, limits: &Node, actor: &Entity, arguments: Vec<String>, is_continuous: bool) -> Read<Action> {
+    fn close_in(
+        &mut self,
+        node: &Node<'a>,
+        actor: &Entity,
+        arguments: Vec<String>,
+        is_continuous: bool,
+    ) -> Read<Action> {
+        let limits = &node.child("DynamicConstraints")?;
         self.note_jerk(limits);
         let mut limited = arguments.clone();
         let names = [
@@ -168,12 +186,22 @@ impl<'a> Importer<'a, '_> {
             }
         }
         let step = format!("{}.change_speed({}, over = dt)", actor.variable, call("speed_for_distance", &limited));
-        let head = if is_continuous {
-            format!("while {step}")
-        } else {
-            format!("while not {} and {step}", call("is_at_distance", &arguments))
-        };
-        Ok(Action::lasting(vec![block(limits.at(), head, Code::new())]))
+        let present = self.while_present(node);
+        if is_continuous {
+            return Ok(self.endless(node, vec![block(limits.at(), format!("while {present}{step}"), Code::new())]));
+        }
+        // The last few cm/s are taken away too, or the distance would drift from then on.
+        let speed = self.entity(node, "entityRef")?.speed();
+        let arrived = self.local("arrived");
+        let settle = node.line(format!("{arrived} = {}.change_speed({speed}, over = {SETTLING});", actor.variable));
+        let if_there = format!("if {present}{}", call("is_at_distance", &arguments));
+        let body = vec![block(node.at(), if_there, vec![settle, node.line("break;")])];
+        let mut code = vec![
+            node.line(format!("let {arrived} = false;")),
+            block(limits.at(), format!("while {present}{step}"), body),
+        ];
+        code.extend(self.note_stop(node).map(|stop| block(node.at(), format!("if not {arrived}"), vec![stop])));
+        Ok(Action::lasting(code))
     }
 
     pub fn synchronize(&mut self, node: &Node<'a>, actor: &Entity) -> Read<Action> {

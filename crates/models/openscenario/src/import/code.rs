@@ -96,7 +96,7 @@ pub fn write(import: &mut Import, code: &[Statement], depth: usize) {
                 import.write(at.clone(), &format!("{margin}{text}{space}{{\n"));
                 write(import, body, depth + 1);
                 // A task whose handle is kept is an expression.
-                let end = if text.ends_with("= spawn") || text.contains("= plan ") { ";" } else { "" };
+                let end = if text.ends_with("= spawn") { ";" } else { "" };
                 import.write(at.clone(), &format!("{margin}}}{end}\n"));
             }
         }

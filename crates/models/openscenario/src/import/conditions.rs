@@ -115,8 +115,9 @@ impl<'a> Importer<'a, '_> {
         let mut entities = Vec::new();
         for element in [node.element].into_iter().chain(node.element.descendants()) {
             // A name that is wrong is reported when its element is translated.
-            if element.attribute("entityRef").is_some()
-                && let Ok(members) = self.members(&node.beside(element), "entityRef")
+            let attribute = if element.name() == "SynchronizeAction" { "masterEntityRef" } else { "entityRef" };
+            if element.attribute(attribute).is_some()
+                && let Ok(members) = self.members(&node.beside(element), attribute)
             {
                 entities.extend(members);
             }
@@ -128,6 +129,7 @@ impl<'a> Importer<'a, '_> {
         self.count_work(node, 1)?;
         match node.name() {
             "SimulationTimeCondition" => compared("time", node, "s"),
+            "TimeOfDayCondition" => self.time_of_day_condition(node),
             "ParameterCondition" | "VariableCondition" => self.value_condition(node),
             "StoryboardElementStateCondition" => self.element_condition(node),
             "TrafficSignalCondition" => self.signal_condition(node),

@@ -1,6 +1,6 @@
 //! Vehicles, pedestrians and other objects, and selections of them.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use indexmap::IndexSet;
@@ -34,6 +34,8 @@ pub struct Entity<'a> {
     pub comes_and_goes: Cell<bool>,
     /// Whether an action adds it, so that it is only there from the start if `Init` does something with it.
     pub is_added: Cell<bool>,
+    /// See [`Importer::tasks_of`].
+    pub tasks: OnceCell<String>,
 }
 
 const CATEGORIES: [&str; 10] =
@@ -183,6 +185,7 @@ impl<'a> Importer<'a, '_> {
             declaration: declaration.clone(),
             comes_and_goes: Cell::new(false),
             is_added: Cell::new(false),
+            tasks: OnceCell::new(),
         })
     }
 
@@ -230,7 +233,10 @@ impl<'a> Importer<'a, '_> {
         let variable = &entity.variable;
         let change = action.choice()?;
         if change.name() == "DeleteEntityAction" {
-            return Ok(vec![change.line(format!("destroy {variable};"))]);
+            let task = self.local("action");
+            let each = format!("for {task} in {}", self.tasks_of(&entity));
+            let cancelling = block(change.at(), each, vec![change.line(format!("cancel {task};"))]);
+            return Ok(vec![cancelling, change.line(format!("destroy {variable};"))]);
         }
         let pose = self.pose(&change.child("Position")?)?;
         let creation = change.line(format!("{variable} = {};", entity.creation()));

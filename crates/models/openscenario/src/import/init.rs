@@ -5,7 +5,7 @@ use std::rc::Rc;
 use indexmap::{IndexMap, IndexSet};
 
 use super::Importer;
-use super::actions::{innermost, sets_in_motion};
+use super::actions::{Action, innermost, sets_in_motion};
 use super::code::Code;
 use super::entities::Entity;
 use super::node::{Node, Read};
@@ -91,7 +91,7 @@ impl<'a> Importer<'a, '_> {
             let (code, first_pose) = self.follow_trajectory(node, entity)?;
             let first = if is_placed { Code::new() } else { teleport(node, &first_pose) };
             init.instant.extend(self.prepared(first));
-            init.lasting.push(code);
+            init.lasting.push(self.while_they_exist(node, entity, Action::lasting(code)).code);
         }
         if !is_placed && let Some(node) = nodes.iter().find(|node| node.name() == "AssignRouteAction") {
             let first = teleport(node, &format!("{}[0]", self.route(node)?.0));

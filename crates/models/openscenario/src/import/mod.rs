@@ -4,6 +4,7 @@ mod across;
 mod actions;
 mod along;
 mod catalogs;
+mod clock;
 mod code;
 mod conditions;
 mod entities;
@@ -45,6 +46,10 @@ struct Importer<'a, 'i> {
     /// An entity stands for itself, and a selection for its members.
     entities: IndexMap<String, Vec<Rc<Entity<'a>>>>,
     signals: Signals,
+    /// The time of day is kept only if a condition asks for it.
+    clock: Option<clock::Clock>,
+    /// The SDL variable for the state of the action that is being translated, if that is kept.
+    action_state: Option<String>,
     outline: outline::Outline,
     /// The globals that the storyboard needs.
     declarations: Code,
@@ -87,6 +92,8 @@ fn translate(import: &mut Import, root: Node) -> Read<()> {
         changing_parameters: IndexMap::new(),
         entities: IndexMap::new(),
         signals: Signals::default(),
+        clock: None,
+        action_state: None,
         outline: outline::Outline::default(),
         declarations: Code::new(),
         preparation: Code::new(),

@@ -140,6 +140,7 @@ impl<'a> Importer<'a, '_> {
                     let index = self.referred_part(&node)?;
                     self.keep_state_of(index, &node);
                 }
+                "TimeOfDayCondition" => self.keep_time_of_day(&node),
                 "ParameterAction" => self.let_parameter_change(&node)?,
                 "EntityAction" => {
                     let entity = self.entity(&node, "entityRef")?;

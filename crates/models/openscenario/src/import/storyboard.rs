@@ -195,6 +195,7 @@ impl<'a> Importer<'a, '_> {
                 if actors.is_empty() {
                     return Err(node.problem("this action has no actor: its `ManeuverGroup` names none"));
                 }
+                self.action_state = self.outline.variable(part).map(String::from);
                 let mut takes = Vec::new();
                 for Actor { entity, if_triggered } in actors {
                     let mut take = self.private_action(&node, entity)?;
@@ -203,6 +204,7 @@ impl<'a> Importer<'a, '_> {
                     }
                     takes.push(take);
                 }
+                self.action_state = None;
                 together(&node, takes)
             } else {
                 Action::instant(self.global_action(&node)?)

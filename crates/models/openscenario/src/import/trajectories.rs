@@ -65,17 +65,22 @@ impl<'a> Importer<'a, '_> {
     ) -> Read<Piece> {
         let mut poses = Vec::new();
         let mut times = Vec::new();
-        let mut has_headings = true;
+        let mut headed = Vec::new();
         for point in shape.all(kind) {
             let position = point.child("Position")?;
             poses.push(self.pose(&position)?);
             times.push(time(&point, "time")?);
-            has_headings &= has_an_orientation(&position)?;
+            if has_an_orientation(&position)? {
+                headed.push(poses.len() - 1);
+            }
         }
         if poses.len() < 2 {
             return Err(shape.problem(format!("`{}` needs at least two of `{kind}`", shape.name())));
         }
         if is_closed && poses.first() != poses.last() {
+            if headed.first() == Some(&0) {
+                headed.push(poses.len());
+            }
             poses.push(poses[0].clone());
             times.push(None);
         }
@@ -83,9 +88,17 @@ impl<'a> Importer<'a, '_> {
         let pose = self.local("pose");
         self.preparation.push(shape.line(format!("let {list} = {};", listed("[", &poses, "]"))));
         let mut arguments = vec![format!("points = [{pose}.position for {pose} in {list}]")];
+        let has_headings = headed.len() == poses.len();
         if has_headings {
             arguments.push(format!("headings = [{pose}.heading for {pose} in {list}]"));
-        } else if kind == "Vertex" && poses.len() > 2 {
+        } else if !headed.is_empty() && kind == "Vertex" {
+            let headings: Vec<_> = headed.iter().map(|index| format!("{list}[{index}].heading")).collect();
+            arguments.push(format!("headings = {}", listed("[", &headings, "]")));
+            arguments.push(format!("headed = {headed:?}"));
+        } else if !headed.is_empty() {
+            self.warn_once(shape, "only some control points have an orientation, so the entity faces along the curve");
+        }
+        if !has_headings && kind == "Vertex" && poses.len() > 2 {
             arguments.push(format!("corner = {CORNER}"));
         }
         arguments.extend(more);
@@ -163,8 +176,15 @@ impl<'a> Importer<'a, '_> {
         let Trajectory { pieces, is_closed } = self.trajectory(&holder, Some(actor))?;
         let timing = action.child("TimeReference")?.optional("Timing");
         let mut start = action.argument("start", "initialDistanceOffset", "m")?;
-        if start.is_some() && timing.is_some() {
-            return Err(action.problem_with("initialDistanceOffset", "this is not supported together with a `Timing`"));
+        if start.is_some() && timing.is_some() && pieces.len() > 1 {
+            let message = "with a `Timing`, this is not supported on a spline with several `PositionStart`s";
+            return Err(action.problem_with("initialDistanceOffset", message));
+        }
+        if is_closed && timing.is_some() {
+            self.warn_once(
+                action,
+                "a closed trajectory is followed only once, since its `Timing` has times for one lap",
+            );
         }
         let offset = action.number_or("initialDistanceOffset", 0.0)?.with_unit("m");
         let first_pose = format!("path_pose({}, {offset})", pieces[0].path);
@@ -192,13 +212,15 @@ impl<'a> Importer<'a, '_> {
         }
 
         // Each piece says whether it was followed to its end, and only then comes the next.
-        let mut rest = action.line(format!("keep_lane({});", actor.variable));
+        let mut rest = vec![action.line(format!("keep_lane({});", actor.variable))];
         if is_closed && timing.is_none() {
             let lap: Vec<_> =
                 pieces.iter().map(|piece| format!("{}.follow_path({})", actor.variable, piece.path)).collect();
-            rest = block(action.at(), format!("while {}", lap.join(" and ")), Code::new());
+            rest = vec![block(action.at(), format!("while {}", lap.join(" and ")), Code::new())];
+            rest.extend(self.note_stop(action));
         }
-        code.push(block(action.at(), format!("if {}", calls.join(" and ")), vec![rest]));
+        code.push(block(action.at(), format!("if {}", calls.join(" and ")), rest));
+        code.extend(self.note_stop(action).map(|stop| block(action.at(), "else", vec![stop])));
         Ok((code, first_pose))
     }
 

@@ -72,6 +72,14 @@ impl Line {
             }
             marks.push(last.s);
         }
-        Ok(Self { nodes, corner: 0.0, is_smooth: true, turns_evenly: true, has_own_headings: false, marks: Marks::Points(marks) })
+        Ok(Self {
+            nodes,
+            corner: 0.0,
+            some_headings: Vec::new(),
+            is_smooth: true,
+            turns_evenly: true,
+            has_own_headings: false,
+            marks: Marks::Points(marks),
+        })
     }
 }

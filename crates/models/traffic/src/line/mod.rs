@@ -26,6 +26,8 @@ pub struct Line {
     pub corner: f64,
     /// Whether its headings are given, and so need not be those of its tangents.
     pub has_own_headings: bool,
+    /// For each node of a polyline at which only some points have a heading of their own, and else empty.
+    some_headings: Vec<Option<f64>>,
     marks: Marks,
 }
 
@@ -71,12 +73,19 @@ impl Line {
         }
         let marks = Marks::Points(nodes.iter().map(|node| node.s).collect());
         Ok(Self {
-            nodes, corner: 0.0,
+            nodes,
+            corner: 0.0,
+            some_headings: Vec::new(),
             is_smooth: false,
             turns_evenly: !headings.is_empty(),
             has_own_headings: !headings.is_empty(),
             marks,
         })
+    }
+
+    /// The same, for a line that faces along itself at each point that has no heading.
+    pub fn with_some_headings(points: &[Vec3], some_headings: Vec<Option<f64>>) -> Result<Self, Fault> {
+        Ok(Self { some_headings, has_own_headings: true, ..Self::through(points, &[])? })
     }
 
     pub fn length(&self) -> f64 {
@@ -91,7 +100,8 @@ impl Line {
         let later = self.nodes.partition_point(|node| node.s <= s);
         if later == 0 || later == self.nodes.len() {
             let end = self.nodes[later.saturating_sub(1)];
-            return Node { s, point: end.point + end.tangent * (s - end.s), ..end };
+            let heading = self.own_heading(later.saturating_sub(1)).unwrap_or(end.heading);
+            return Node { s, point: end.point + end.tangent * (s - end.s), heading, ..end };
         }
         self.between(later - 1, (s - self.nodes[later - 1].s) / (self.nodes[later].s - self.nodes[later - 1].s))
     }
@@ -107,6 +117,14 @@ impl Line {
         } else if self.corner > 0.0 {
             node.heading = wrapped(first.heading + self.turn_at_corners(index, span * share));
         }
+        for (end, weight) in [(index, 1.0 - share), (index + 1, share)] {
+            if let Some(heading) = self.own_heading(end) {
+                // The turn between two headings of its own must take the short way, wherever the piece points.
+                let base = self.own_heading(index).filter(|_| end > index).unwrap_or(first.heading);
+                let turn = wrapped(base - first.heading) + wrapped(heading - base);
+                node.heading = wrapped(node.heading + turn * weight);
+            }
+        }
         if self.is_smooth {
             // Hermite's cubic.
             let [early, late] = [first, last].map(|end| end.tangent * span - chord);
@@ -117,6 +135,10 @@ impl Line {
         node
     }
 
+    fn own_heading(&self, index: usize) -> Option<f64> {
+        self.some_headings.get(index).copied().flatten()
+    }
+
     /// How far the heading differs from that of a straight piece, at a distance along it. Each piece takes half a corner.
     fn turn_at_corners(&self, index: usize, along: f64) -> f64 {
         let [first, last] = [self.nodes[index], self.nodes[index + 1]];
@@ -124,7 +146,7 @@ impl Line {
         let reach = self.corner.min(span / 2.0);
         let (neighbour, from_corner) =
             if along < span / 2.0 { (self.nodes[index.saturating_sub(1)], along) } else { (last, span - along) };
-        if from_corner >= reach {
+        if from_corner >= reach || self.own_heading(index + usize::from(along >= span / 2.0)).is_some() {
             return 0.0;
         }
         wrapped(neighbour.heading - first.heading) / 2.0 * (1.0 - from_corner / reach)

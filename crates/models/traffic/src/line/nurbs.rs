@@ -91,7 +91,9 @@ impl Line {
             *node = Node { tangent, heading: libm::atan2(facing.y, facing.x), ..*node };
         }
         Ok(Self {
-            nodes, corner: 0.0,
+            nodes,
+            corner: 0.0,
+            some_headings: Vec::new(),
             is_smooth: true,
             turns_evenly: true,
             has_own_headings: !headings.is_empty(),

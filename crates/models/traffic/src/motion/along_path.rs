@@ -25,6 +25,20 @@ pub struct Timetable {
     /// For each node of the line.
     pub times: Arc<[f64]>,
     pub elapsed: f64,
+    /// Until then it stands where it has been put.
+    departure: f64,
+}
+
+impl Timetable {
+    /// Leaves out the time up to `start`. It waits there if the first of the `times` is still to come.
+    pub fn starting_at(line: &Line, start: f64, times: &[f64]) -> Self {
+        let later = (1..times.len()).find(|&index| line.s_of(index) >= start).filter(|_| start > 0.0);
+        let saved = later.map_or(0.0, |later| {
+            let share = (start - line.s_of(later - 1)) / (line.s_of(later) - line.s_of(later - 1));
+            times[later - 1] + (times[later] - times[later - 1]) * share - times[0]
+        });
+        Self { times: times.iter().map(|time| time - saved).collect(), elapsed: 0.0, departure: times[0] }
+    }
 }
 
 impl PathGuide {
@@ -49,8 +63,11 @@ impl PathGuide {
     /// Takes a step by the timetable, if there is one. Past the end, it also gives the distance that is left.
     pub fn keep_time(&mut self, dt: f64) -> Option<(Travel, Option<f64>)> {
         let sense = self.sense();
-        let Timetable { times, elapsed } = self.timetable.as_mut()?;
+        let Timetable { times, elapsed, departure } = self.timetable.as_mut()?;
         *elapsed += dt;
+        if *elapsed < *departure - DONE {
+            return Some((Travel { distance: 0.0, speed: 0.0 }, None));
+        }
         let last = times.len() - 1;
         let later = times.partition_point(|&time| time < *elapsed - DONE).clamp(1, last);
         let span = times[later] - times[later - 1];

@@ -48,11 +48,10 @@ pub fn actions<T: Actor>() -> Result<Vec<Function>, Fault> {
             .param(quantity("acceleration", "m/s^2")?.computed("(optional)").range(0.001..=HARDEST))
             .alternatives(&["over", "rate", "distance", "acceleration"]),
         Function::action("follow_path", method(follow_path::<T>))
-            .doc("Is put on a path, `start` along it, and follows it at its own speed. With `times`, one for each point and counted from now, it keeps to those.")
+            .doc("Is put on a path, `start` along it, and follows it at its own speed. With `times`, one for each point and counted from now, it keeps to those, less the time that they allow up to `start`.")
             .param(Field::param("path", Type::object("Path")))
             .param(times)
-            .param(quantity("start", "m")?.default(0.0).range(0.0..=FARTHEST))
-            .alternatives(&["times", "start"]),
+            .param(quantity("start", "m")?.default(0.0).range(0.0..=FARTHEST)),
     ];
     Ok(actions.map(|action| action.returns(Type::Bool)).into())
 }
@@ -202,7 +201,7 @@ fn follow_path<T: Actor>(actor: &mut T, context: &mut Context, arguments: &Argum
     let is_at_its_start = (guide.node.point - user.motion.reference_position()).norm() < 1.0;
     let faces_away = is_at_its_start && guide.node.tangent.dot(user.motion.forward) < -FRAC_1_SQRT_2;
     guide.is_backward = user.speed < 0.0 || (user.speed == 0.0 && faces_away && user.habits.takes_to_lanes);
-    guide.timetable = times.map(|times| Timetable { times: times.into(), elapsed: 0.0 });
+    guide.timetable = times.map(|times| Timetable::starting_at(&guide.line, start, &times));
     if let Some((travel, _)) = guide.keep_time(0.0) {
         user.speed = travel.speed;
     }

@@ -20,6 +20,9 @@ pub struct Path {
     /// The way that a road user faces at each point. Without them it faces along the path.
     #[param(default = [], unit = "rad", read_only)]
     headings: Vec<f64>,
+    /// The indexes of the points of a polyline that the `headings` are for, if not all have one.
+    #[param(default = [], read_only)]
+    headed: Vec<usize>,
     /// Without `headings`, a road user turns from this far before each corner of a polyline to this far after it.
     #[param(default = 0.0, unit = "m", range = 0.0..=1000.0, read_only)]
     corner: f64,
@@ -95,6 +98,9 @@ impl Path {
         if self.position != Vec3::ZERO || self.heading != 0.0 {
             return Err("`position` and `heading` say where `arcs` start, and do not move `points`".into());
         }
+        if !self.headed.is_empty() {
+            return self.partly_headed();
+        }
         if !self.headings.is_empty() && (self.headings.len() != count || !self.headings.iter().all(|h| h.is_finite())) {
             return Err(format!("`headings` needs a finite angle for each of the {count} points").into());
         }
@@ -106,9 +112,31 @@ impl Path {
         Line::of_nurbs(Nurbs::new(&self.points, self.degree, &self.weights, &self.knots)?, &self.headings)
     }
 
+    fn partly_headed(&self) -> Result<Line, Fault> {
+        if self.degree > 1 || !self.weights.is_empty() || !self.knots.is_empty() {
+            return Err("only a polyline takes `headed`".into());
+        }
+        if self.headings.len() != self.headed.len() || !self.headings.iter().all(|heading| heading.is_finite()) {
+            return Err("`headings` needs a finite angle for each index in `headed`".into());
+        }
+        let mut headings = vec![None; self.points.len()];
+        for (&index, &heading) in self.headed.iter().zip(&self.headings) {
+            *headings.get_mut(index).ok_or_else(|| format!("`headed` names point {index}, and there is none"))? =
+                Some(heading);
+        }
+        let mut line = Line::with_some_headings(&self.points, headings)?;
+        line.corner = self.corner;
+        Ok(line)
+    }
+
     fn along_arcs(&self) -> Result<Line, Fault> {
-        let has_points =
-            [self.points.len(), self.headings.len(), self.weights.len(), self.knots.len(), self.degree - 1] != [0; 5];
+        let has_points = [
+            self.points.len(),
+            self.headings.len() + self.headed.len(),
+            self.weights.len(),
+            self.knots.len(),
+            self.degree - 1,
+        ] != [0; 5];
         if has_points {
             return Err(
                 "a path with `arcs` takes no `points`, nor their `headings`, `degree`, `weights` or `knots`".into()

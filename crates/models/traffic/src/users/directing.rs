@@ -22,7 +22,11 @@ impl RoadUser {
         if let Some(order) = self.order.take() {
             context.finish(order.caller, false);
         }
-        if self.motion.path_guide().is_some_and(|guide| guide.timetable.is_some()) {
+        let Guide::Path(guide) = &mut self.motion.guide else { return };
+        // One who takes only the speed from a storyboard leaves it the way, so the path goes on without its times.
+        if !self.claims.way && (self.claims.speed || self.habits.has_a_driver) {
+            guide.timetable = None;
+        } else if guide.timetable.is_some() {
             self.end_guidance(context, network);
         }
     }
