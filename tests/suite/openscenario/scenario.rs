@@ -17,6 +17,7 @@ pub const SPEED: &str = "Ego.speed";
 /// At first, `Ego` is at (50, -2) and does 10 m/s, and `Other` is at (100, -6) and does 5 m/s. It stops after 30 s.
 #[derive(Clone)]
 pub struct Scenario {
+    pub minor_version: u32,
     pub map: String,
     pub parameters: String,
     pub signals: String,
@@ -35,6 +36,7 @@ pub struct Scenario {
 impl Scenario {
     pub fn new() -> Self {
         Self {
+            minor_version: 3,
             map: maps::straight("RHT"),
             parameters: String::new(),
             signals: String::new(),
@@ -67,7 +69,7 @@ impl Scenario {
         let object = |name| nest(&format!("ScenarioObject name='{name}'"), &car("car"));
         let init = nest("Private entityRef='Ego'", &self.ego) + &nest("Private entityRef='Other'", &self.other);
         let lines = [
-            "<OpenSCENARIO><FileHeader revMajor='1' revMinor='3'/>".into(),
+            format!("<OpenSCENARIO><FileHeader revMajor='1' revMinor='{}'/>", self.minor_version),
             nest("ParameterDeclarations", &self.parameters),
             nest("VariableDeclarations", "<VariableDeclaration name='tally' variableType='int' value='0'/>"),
             nest("CatalogLocations/VehicleCatalog", "<Directory path='parts'/>")

@@ -13,10 +13,23 @@ fn rivals(priority: &str) -> Scenario {
 fn priorities() {
     rivals("parallel").shows(&[(3.0, Y, -6.0), (6.0, SPEED, 18.0)]);
     rivals("override").shows(&[(3.0, Y, -6.0), (6.0, SPEED, 12.0)]);
-    rivals("skip").shows(&[(4.9, Y, -2.0), (6.0, Y, -6.0), (6.0, SPEED, 18.0)]);
+    rivals("skip").shows(&[(6.0, Y, -2.0), (6.0, SPEED, 18.0)]);
+    rivals("skip").fires(&state("event", "second", "completeState"), Some(2.0));
+    Scenario { minor_version: 1, ..rivals("skip") }.shows(&[(4.9, Y, -2.0), (6.0, Y, -6.0)]);
     rivals("skip").fires(&state("event", "second", "skipTransition"), Some(2.0));
     rivals("override").fires(&state("event", "first", "stopTransition"), Some(2.0));
     rivals("override").fires(&state("action", "first_action", "endTransition"), None);
+}
+
+#[test]
+fn a_skip_or_an_override_uses_up_one_run() {
+    let often = |priority| format!("priority='{priority}' maximumExecutionCount='1000'");
+    let first = event("first", &from(1), &speed(18, 4));
+    let patient = event_with("second", &often("skip"), &from(2), &lane_change(-2, 0));
+    Scenario::new().events("Ego", &(first + &patient)).shows(&[(4.9, Y, -2.0), (6.0, Y, -6.0)]);
+    let first = event_with("first", &often("parallel"), &from(1), &speed(18, 4));
+    let second = event_with("second", "priority='override'", &from(2), &count());
+    Scenario::new().events("Ego", &(first + &second)).shows(&[(4.0, SPEED, 15.0)]);
 }
 
 #[test]

@@ -45,6 +45,7 @@ struct Importer<'a, 'i> {
     changing_parameters: IndexMap<String, Term>,
     /// An entity stands for itself, and a selection for its members.
     entities: IndexMap<String, Vec<Rc<Entity<'a>>>>,
+    minor_version: f64,
     signals: Signals,
     /// The time of day is kept only if a condition asks for it.
     clock: Option<clock::Clock>,
@@ -78,7 +79,7 @@ pub fn import(import: &mut Import) {
 }
 
 fn translate(import: &mut Import, root: Node) -> Read<()> {
-    check_header(&root)?;
+    let minor_version = check_header(&root)?;
     vocabulary::check(import, &root)?;
     let mut requirements = Code::new();
     let parameters = parameters::declare_top_level(import, &root, &mut requirements)?;
@@ -91,6 +92,7 @@ fn translate(import: &mut Import, root: Node) -> Read<()> {
         variables: IndexMap::new(),
         changing_parameters: IndexMap::new(),
         entities: IndexMap::new(),
+        minor_version,
         signals: Signals::default(),
         clock: None,
         action_state: None,
@@ -104,7 +106,8 @@ fn translate(import: &mut Import, root: Node) -> Read<()> {
     importer.scenario(&root)
 }
 
-fn check_header(root: &Node) -> Read<()> {
+/// Gives the minor version.
+fn check_header(root: &Node) -> Read<f64> {
     if root.name() != "OpenSCENARIO" {
         return Err(root.problem(format!("expected `OpenSCENARIO`, found `{}`", root.name())));
     }
@@ -123,7 +126,7 @@ fn check_header(root: &Node) -> Read<()> {
         let message = format!("version {major}.{minor} is not supported: 1.0 to 1.{LATEST_MINOR_VERSION} are");
         return Err(header.problem(message));
     }
-    Ok(())
+    Ok(minor)
 }
 
 impl<'a> Importer<'a, '_> {

@@ -167,21 +167,30 @@ impl<'a> Importer<'a, '_> {
         let own = self.outline.variable(event).map(String::from);
         let others: Vec<_> = rivals.iter().filter(|rival| Some(*rival) != own.as_ref()).collect();
         let mut code = self.wait_for(node.optional("StartTrigger"))?.unwrap_or_default();
-        if priority == "skip" && !others.is_empty() {
-            let idle: Vec<_> = others.iter().map(|other| format!("{other}.state != \"running\"")).collect();
-            code.push(block(node.at(), format!("if {}", idle.join(" and ")), vec![node.line("break;")]));
+        let idle: Vec<_> = others.iter().map(|other| format!("{other}.state != \"running\"")).collect();
+        let if_idle = format!("if {}", idle.join(" and "));
+        let gives_way = priority == "skip" && !others.is_empty();
+        // From version 1.2 on, a skip counts as a run. In older files the event waits for its turn.
+        let skips_count = self.minor_version >= 2.0;
+        if gives_way && !skips_count {
+            code.push(block(node.at(), &if_idle, vec![node.line("break;")]));
             code.extend(own.iter().map(|own| node.line(format!("{own}.skip();"))));
             code.push(node.line("wait dt;"));
             code = vec![block(node.at(), "while true", code)];
         } else if priority.starts_with("over") {
             code.extend(others.iter().map(|other| node.line(format!("{other}.interrupt();"))));
         }
-        if let Some(own) = own.filter(|own| rivals.contains(own)) {
+        if let Some(own) = own.as_ref().filter(|own| rivals.contains(own)) {
             let stopped =
                 [vec![node.line(format!("{own}.until_stopped();"))], self.tell_inside(event, "abort")].concat();
             body = race(node.at(), vec![body, stopped]);
         }
-        code.extend(self.marked(event, body));
+        body = self.marked(event, body);
+        if gives_way && skips_count {
+            body = vec![block(node.at(), if_idle, body)];
+            body.extend(own.map(|own| block(node.at(), "else", vec![node.line(format!("{own}.forgo();"))])));
+        }
+        code.extend(body);
         let code = self.repeated(event, code);
         Ok(self.titled(event, code))
     }

@@ -50,6 +50,7 @@ impl Behavior for StoryElement {
             .method(command("skip", "Notes that it has given way.", |element, context| {
                 element.change(context, "skip", "standby")
             }))
+            .method(command("forgo", "The same, which uses up one of its runs.", Self::forgo))
             .method(command("reset", "Puts it on standby, with all its runs before it.", Self::reset))
             .method(Function::action("until_stopped", method(until_stopped)).doc("Waits until it is stopped."))
             .method(just_did))
@@ -90,11 +91,17 @@ impl StoryElement {
     fn interrupt(&mut self, context: &mut Context) {
         if self.state == "running" {
             self.stop(context);
+            // The standard would leave it complete, but files whose events take turns rely on esmini's way.
             self.ended += 1;
             if self.ended < self.runs {
                 "standby".clone_into(&mut self.state);
             }
         }
+    }
+
+    fn forgo(&mut self, context: &mut Context) {
+        self.ended += 1;
+        self.change(context, "skip", if self.ended < self.runs { "standby" } else { "complete" });
     }
 
     fn reset(&mut self, _: &mut Context) {
