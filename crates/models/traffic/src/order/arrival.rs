@@ -4,7 +4,7 @@ use sdl::Handle;
 
 use super::{Freedom, Progress, behind_others};
 use crate::motion::Travel;
-use crate::scene::{Mover, Scene, Target};
+use crate::scene::{Idm, Mover, Scene, Target};
 
 #[derive(Clone)]
 pub struct Arrival {
@@ -14,8 +14,8 @@ pub struct Arrival {
     /// In seconds: how much earlier than the other it is to arrive.
     pub lead: f64,
     pub finish: Option<Finish>,
-    /// Whether it brakes for what is ahead, and clears a junction. A storyboard's does neither.
-    pub heeds_others: bool,
+    /// Whether it keeps to its limits, brakes for what is ahead and clears a junction. A storyboard's does none of that.
+    pub is_careful: bool,
 }
 
 /// The speed at which to arrive, and the last stretch over which to hold that.
@@ -31,6 +31,9 @@ const PUNCTUAL: f64 = 0.1;
 /// In m/s. It crawls no slower through a junction, or it could wait there for one who waits for it.
 const CLEARING: f64 = 1.0;
 
+/// In m/s^2. Test protocols ask a little more of a target than its catalog entry allows, but never this.
+const FORCED: f64 = 20.0;
+
 impl Arrival {
     /// Gives `None` if the other is gone, or either has left the way to its target.
     pub fn pursue(&mut self, scene: Scene, me: &Mover, freedom: Freedom, dt: f64) -> Option<(Travel, Progress)> {
@@ -42,16 +45,17 @@ impl Arrival {
         // From here on speeds count towards the target, also for one that gets there in reverse.
         let sense = sense_of(me);
         let speed = sense * me.speed;
+        let limits = if self.is_careful { me.model } else { Idm::new(0.0, 0.0, FORCED, FORCED, FORCED) };
         let mut travel = match self.finish {
-            Some(finish) => finish.approach(me, speed, left, time, freedom.max_speed, dt),
+            Some(finish) => finish.approach(&limits, speed, left, time, freedom.max_speed, dt),
             None => cover(me, speed, left, time, freedom.max_speed, dt),
         };
         let clearing = Travel::towards(speed, CLEARING.min(freedom.max_speed), me.model.acceleration, dt);
-        if self.heeds_others && freedom.must_clear && travel.speed < CLEARING.min(clearing.speed) {
+        if self.is_careful && freedom.must_clear && travel.speed < CLEARING.min(clearing.speed) {
             travel = clearing;
         }
         let is_steady = self.finish.is_some_and(|finish| left <= finish.steady);
-        if self.heeds_others && sense > 0.0 && !is_steady {
+        if self.is_careful && sense > 0.0 && !is_steady {
             travel = behind_others(scene, me, travel, freedom.max_speed, dt);
         }
         let own_time = time_for(left, travel.distance / dt);
@@ -105,15 +109,10 @@ impl Finish {
     ///
     /// It changes speed evenly to a middle speed, and at the same rate from there to the final one. It holds the middle
     /// speed for a while if that is a stand, or the most that it can do.
-    fn approach(self, me: &Mover, speed: f64, distance: f64, time: f64, max_speed: f64, dt: f64) -> Travel {
+    fn approach(self, limits: &Idm, speed: f64, distance: f64, time: f64, max_speed: f64, dt: f64) -> Travel {
         let last = self.speed;
         let change = |from: f64, to: f64, rate: f64, dt: f64| {
-            Travel::towards(
-                from,
-                to,
-                rate.min(if to > from { me.model.acceleration } else { me.model.max_braking }),
-                dt,
-            )
+            Travel::towards(from, to, rate.min(if to > from { limits.acceleration } else { limits.max_braking }), dt)
         };
         let distance = distance - self.steady;
         let time = time - if self.steady > 0.0 { self.steady / last } else { 0.0 };
@@ -135,7 +134,7 @@ impl Finish {
         if rate < 1e-9 {
             return Travel::steady(speed, dt);
         }
-        let second_rate = rate.min(if last > middle { me.model.acceleration } else { me.model.max_braking });
+        let second_rate = rate.min(if last > middle { limits.acceleration } else { limits.max_braking });
         let first_part = (time - (last - middle).abs() / second_rate).clamp(0.0, dt);
         let first = change(speed, middle, rate, first_part);
         if first_part == dt {

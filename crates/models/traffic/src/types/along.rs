@@ -175,8 +175,8 @@ fn arrive_with<T: Actor>(actor: &mut T, context: &mut Context, arguments: &Argum
     }
     check_speed(actor, finish.map_or(0.0, |finish| finish.speed))?;
     let goal = at.point;
-    let heeds_others = !Traffic::is_called_by_a_storyboard(context);
-    let arrival = Arrival { other: other.handle, at, other_at, lead: arguments.get("lead")?, finish, heeds_others };
+    let is_careful = !Traffic::is_called_by_a_storyboard(context);
+    let arrival = Arrival { other: other.handle, at, other_at, lead: arguments.get("lead")?, finish, is_careful };
     start(actor, context, Goal::Arrival(arrival))?;
     if sets_out {
         let user = actor.user();
