@@ -29,7 +29,7 @@ const LARGEST_DEGREE: u64 = 127;
 /// Pi / 180 to 40 digits, so that `180 deg` rounds to the same float as pi does.
 const DEGREE: &str = "31415926535897932384626433832795028841972/1800000000000000000000000000000000000000000";
 
-const UNITS: [(&str, Dimension, &str); 17] = [
+const UNITS: [(&str, Dimension, &str); 18] = [
     ("m", Dimension::LENGTH, "1"),
     ("km", Dimension::LENGTH, "1000"),
     ("cm", Dimension::LENGTH, "1/100"),
@@ -39,6 +39,7 @@ const UNITS: [(&str, Dimension, &str); 17] = [
     ("nmi", Dimension::LENGTH, "1852"),
     ("s", Dimension::TIME, "1"),
     ("ms", Dimension::TIME, "1/1000"),
+    ("us", Dimension::TIME, "1/1000000"),
     ("min", Dimension::TIME, "60"),
     ("h", Dimension::TIME, "3600"),
     ("kg", Dimension::MASS, "1"),
