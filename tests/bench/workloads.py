@@ -19,6 +19,7 @@ TARGETS = {
     "flocking": ("Lua 5.4", 0.8),
     "churn": ("Lua 5.4", 0.5),
     "timers": ("LuaJIT", 0.3),
+    "queue": ("SimPy", 0.2),
     "agents": ("LuaJIT", 0.7),
     "monitors": ("LuaJIT", 1.0),
     "branching": ("LuaJIT", 1.0),
@@ -33,12 +34,14 @@ def compare(sdl: Path, names: list[str], rounds: int, with_slow_peers: bool) -> 
     verdicts = []
     for name in names:
         ours: dict[str, Command] = {"SDL": [sdl, "run", "--quiet", HERE / name / f"{name}.sdl"]}
-        costs = interleaved(ours | fast_peers(name), rounds)
-        if with_slow_peers:
+        peer, target = TARGETS[name]
+        # A target is judged by all rounds, also where its peer is a slow one.
+        is_judged_by_a_slow_peer = peer == "SimPy"
+        costs = interleaved(ours | (slow_peers(name) if is_judged_by_a_slow_peer else fast_peers(name)), rounds)
+        if with_slow_peers and not is_judged_by_a_slow_peer:
             costs |= interleaved(slow_peers(name), 1)
         own = costs.pop("SDL")
-        ratios = {peer: own.cpu_seconds / cost.cpu_seconds for peer, cost in costs.items()}
-        peer, target = TARGETS[name]
+        ratios = {other: own.cpu_seconds / cost.cpu_seconds for other, cost in costs.items()}
         if any(cost.output != own.output for cost in costs.values()) or "failed" in own.output:
             verdict = "wrong"
             print(f"{name}: SDL prints {own.output}, and its peers {costs}", file=sys.stderr)

@@ -37,6 +37,7 @@ mod outputs;
 mod outside_maps;
 mod outside_packets;
 mod pages;
+mod quiet_steps;
 mod random;
 mod reference;
 mod repl_piped;

@@ -59,6 +59,10 @@ pub trait TestSettings {
     #[must_use]
     fn scalar(self) -> Self;
 
+    /// Tests conditions and samples records at every step, also where nothing can have changed.
+    #[must_use]
+    fn every_step(self) -> Self;
+
     /// Steps the objects in an order drawn from `seed`.
     #[must_use]
     fn disorder(self, seed: u64) -> Self;
@@ -69,7 +73,20 @@ impl TestSettings for Settings {
         Self { is_scalar: true, ..self }
     }
 
+    fn every_step(self) -> Self {
+        Self { visits_every_step: true, ..self }
+    }
+
     fn disorder(self, seed: u64) -> Self {
         Self { disorder: Some(seed), ..self }
     }
+}
+
+/// The times between now and `to` for which a table of records repeats its last row.
+///
+/// A step under a millisecond is chosen for exact waits, and a row for each would fill a disk. There are then none.
+pub fn skipped_times(world: &sdl_sim::View, to: f64) -> impl Iterator<Item = f64> + use<> {
+    let clock = sdl_sim::engine::World::of(world).clock.clone();
+    let end = if clock.dt() >= 1e-3 { (to / clock.dt()).round() as u64 } else { 0 };
+    (clock.count() + 1..end).map(move |count| clock.time_at(count))
 }

@@ -72,6 +72,7 @@ impl Program {
             is_interactive: settings.interactive,
             threads: settings.threads.unwrap_or(1),
             uses_batches: !settings.is_scalar,
+            skips_quiet_steps: !settings.visits_every_step,
             shuffle_seed: settings.disorder,
         };
         let machine = Machine::new(self.compiled.clone(), &given, &options, &mut listener);

@@ -15,6 +15,7 @@ pub struct Settings {
     pub(crate) threads: Option<usize>,
     pub(crate) disorder: Option<u64>,
     pub(crate) is_scalar: bool,
+    pub(crate) visits_every_step: bool,
 }
 
 impl Settings {

@@ -58,6 +58,11 @@ pub enum TimeOperation {
     Add,
     Subtract,
     Remainder,
+    /// The [`TimeDifference`](Binary::TimeDifference) of a side that goes along with `time` and one that does not. The
+    /// clock can foresee when its sign changes, since it `rises` or falls by a second in each second.
+    Compare {
+        rises: bool,
+    },
 }
 
 impl Unary {
@@ -172,6 +177,10 @@ impl TimeOperation {
         let result = match self {
             Self::Add => clock.snap(x + y, scale),
             Self::Subtract => clock.snap(x - y, scale),
+            Self::Compare { rises } => {
+                clock.foresee(if rises { y - x } else { x - y }, scale);
+                return Binary::TimeDifference.apply(left, right).unwrap_or_default();
+            }
             Self::Remainder if y.is_infinite() => remainder(x, y),
             Self::Remainder => {
                 let rest = remainder(x, y);
@@ -186,6 +195,7 @@ impl TimeOperation {
             Self::Add => Binary::Add,
             Self::Subtract => Binary::Subtract,
             Self::Remainder => Binary::Remainder,
+            Self::Compare { .. } => Binary::TimeDifference,
         }
     }
 }

@@ -6,7 +6,7 @@ use sdl_sim::engine::{Map, TypeId, World};
 
 use crate::Sink;
 use sdl::internal::cells::{cell, distinct};
-use sdl::internal::record_names;
+use sdl::internal::{record_names, skipped_times};
 use sdl::{Event, Handle, Params, Role, Run, Value, View, Writer};
 
 pub struct Records {
@@ -59,21 +59,30 @@ impl Records {
         Ok(self.csv.write_record(distinct(headings))?)
     }
 
-    fn end_instant(&mut self, world: &View) -> io::Result<()> {
+    /// `next` is the time of the next instant. The samples stand until then.
+    fn end_instant(&mut self, world: &View, next: f64) -> io::Result<()> {
         if !std::mem::replace(&mut self.has_heading, true) {
             self.write_heading(world)?;
         }
         let samples: Vec<_> = self.samples.values_mut().map(Option::take).collect();
+        self.write_row(world, world.time(), &samples)?;
+        if samples.iter().any(Option::is_some) {
+            skipped_times(world, next).try_for_each(|time| self.write_row(world, time, &samples))?;
+        }
+        Ok(())
+    }
+
+    fn write_row(&mut self, world: &View, time: f64, samples: &[Option<f64>]) -> io::Result<()> {
         let has_a_row = if self.output_times.is_empty() {
             samples.iter().any(Option::is_some)
         } else {
-            self.output_times.iter().any(|times| times.has_one_in_the_step_to(world.time(), world.dt()))
+            self.output_times.iter().any(|times| times.has_one_in_the_step_to(time, world.dt()))
         };
         if !has_a_row {
             return Ok(());
         }
-        let mut row = vec![Value::Float(world.time())];
-        row.extend(samples.into_iter().map(|sample| sample.map_or(Value::None, Value::Float)));
+        let mut row = vec![Value::Float(time)];
+        row.extend(samples.iter().map(|sample| sample.map_or(Value::None, Value::Float)));
         for (object, state, width) in &self.states {
             let end = row.len() + width;
             row.extend(state_columns(world, *object, state).into_iter().map(|(_, value)| value));
@@ -117,7 +126,7 @@ impl Writer for Records {
                     *sample = Some(value);
                 }
             }
-            Event::Advancing { .. } => self.end_instant(world)?,
+            Event::Advancing { to, .. } => self.end_instant(world, to)?,
             _ => {}
         }
         Ok(())
@@ -128,7 +137,7 @@ impl Writer for Records {
     }
 
     fn close(&mut self, run: &Run) -> io::Result<()> {
-        self.end_instant(&run.world())?;
+        self.end_instant(&run.world(), run.time())?;
         self.csv.flush()
     }
 }

@@ -25,6 +25,12 @@ impl Recording {
             Event::Sampled { record, value, .. } => {
                 self.records.entry(record.into()).or_insert_with(|| Series::new(record)).add(world.time(), value);
             }
+            Event::Advancing { to, .. } => {
+                for series in self.records.values_mut().filter(|series| series.times.last() == Some(&world.time())) {
+                    series.times.extend(sdl_host::internal::skipped_times(world, to));
+                    series.samples.resize(series.times.len(), series.samples[series.samples.len() - 1]);
+                }
+            }
             Event::Logged { table, row, .. } => {
                 let mut columns = sdl::params![time = world.time()];
                 for (name, value) in world.columns(row) {

@@ -46,7 +46,7 @@ impl Run {
         let shared = recording.clone();
         run.subscribe(move |world, event| {
             // The other events are many, and need not take the lock.
-            if matches!(event, Event::Sampled { .. } | Event::Logged { .. }) {
+            if matches!(event, Event::Sampled { .. } | Event::Logged { .. } | Event::Advancing { .. }) {
                 shared.lock().unwrap_or_else(PoisonError::into_inner).add(world, event);
             }
         });

@@ -49,6 +49,7 @@ pub mod engine {
     pub use crate::native::system::Phase;
     pub use crate::nearest::nearest;
     pub use crate::schedule::clock::{Clock, ROUNDING, nearest_whole};
+    pub use crate::schedule::foresight::Foresight;
     pub use crate::schedule::request::{Request, RequestKind};
     pub use crate::schedule::stepping::{Chunk, Halt, Moving, Outcome, Write};
     pub use crate::schedule::timers::Timers;

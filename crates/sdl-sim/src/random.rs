@@ -7,7 +7,7 @@ use rand_pcg::rand_core::Rng;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// The random numbers of one object, task or monitor. A draw from one stream changes no other.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Random {
     generator: Pcg64Mcg,
     key: u64,

@@ -234,6 +234,7 @@ fn mnemonic(op: &Op) -> String {
     match op {
         Op::Unary { operation, .. } => format!("{operation:?}"),
         Op::Binary { operation, .. } => format!("{operation:?}"),
+        Op::TimeOperation { operation: crate::arithmetic::TimeOperation::Compare { .. }, .. } => "CompareTimes".into(),
         Op::TimeOperation { operation, .. } => format!("{operation:?}Times"),
         _ => variant_name(op),
     }

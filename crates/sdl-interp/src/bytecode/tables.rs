@@ -135,6 +135,8 @@ pub enum DriverCall {
     },
     /// Makes this task last exactly as long as the monitor that is its operand.
     EndWith,
+    /// Waits until the task or the monitor that is its operand has ended.
+    WaitForTask,
     Cancel,
     Stop,
     /// Ends the run for a `require` that is not met. The operand is the message.

@@ -127,3 +127,27 @@ impl Checker<'_> {
         }
     }
 }
+
+/// What two times are compared by. If one goes along with `time`, a run can foresee when the comparison changes.
+pub(super) fn difference_of_times(sides: [Expr; 2], span: Span) -> Expr {
+    match direction_of_sum(&sides, false) {
+        Some(rises) => {
+            Expr::new(Kind::TimeOperation(TimeOperation::Compare { rises }, Box::new(sides)), Type::FLOAT, span)
+        }
+        None => Expr::binary(Binary::TimeDifference, sides, Type::FLOAT, span),
+    }
+}
+
+/// Whether an expression rises or falls with `time`, if it is a sum with that as one of its terms.
+fn direction(expr: &Expr) -> Option<bool> {
+    match &expr.kind {
+        Kind::Time => Some(true),
+        Kind::TimeOperation(TimeOperation::Add, terms) => direction_of_sum(terms, true),
+        Kind::TimeOperation(TimeOperation::Subtract, terms) => direction_of_sum(terms, false),
+        _ => None,
+    }
+}
+
+fn direction_of_sum([first, second]: &[Expr; 2], adds: bool) -> Option<bool> {
+    direction(first).or_else(|| Some(direction(second)? == adds))
+}

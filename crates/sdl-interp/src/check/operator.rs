@@ -7,6 +7,7 @@ use sdl_syntax::{Diagnostic, Span};
 
 use super::Checker;
 use super::coerce::is_plain;
+use super::moments::difference_of_times;
 use crate::arithmetic::{Binary, TimeOperation, Unary};
 use crate::bytecode::DataOp;
 use crate::typed::{Expr, Kind};
@@ -132,7 +133,7 @@ impl Checker<'_> {
                 return self.operate_on_one_type(operator, floats, span);
             }
             _ => {
-                let difference = Expr::binary(Binary::TimeDifference, operands, Type::FLOAT, span);
+                let difference = difference_of_times(operands, span);
                 return self.operate_on_one_type(operator, [difference, Expr::word(0, Type::FLOAT, span)], span);
             }
         };

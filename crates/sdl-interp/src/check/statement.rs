@@ -45,9 +45,13 @@ impl Checker<'_> {
             StatementKind::Continue => self.jump("continue", Statement::Continue, span),
             StatementKind::Return(value) => self.return_statement(value.as_ref(), span),
             StatementKind::Wait(time) => {
-                let time = self.value_of_type(time, &Type::Number(Dimension::TIME));
+                let awaited = self.value(time);
                 self.note(Effect::Waits, span, "wait");
-                Statement::Wait(time, span)
+                if awaited.ty == Type::Task {
+                    Statement::driver_call(DriverCall::WaitForTask, vec![awaited], span)
+                } else {
+                    Statement::Wait(self.coerce(awaited, &Type::Number(Dimension::TIME)), span)
+                }
             }
             StatementKind::WaitUntil(condition) => self.wait_until(condition, span),
             StatementKind::Parallel(branches) => self.branches(branches, false, span),

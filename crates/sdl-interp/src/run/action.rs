@@ -1,6 +1,6 @@
 //! Native commands and actions, and the tasks that wait in them.
 
-use sdl_sim::engine::{Body, Datum, Map, Request, RequestKind, Set, World};
+use sdl_sim::engine::{Body, Datum, Map, Request, RequestKind, Set, Timers, World};
 use sdl_sim::{Fault, Handle, Ticket, Value};
 
 use super::driver_call::Operands;
@@ -18,6 +18,10 @@ pub struct Actions {
     waiters: Map<Handle, Set<TaskId>>,
     /// The objects whose actions each task has called, which must be told when it ends or is cancelled.
     called: Map<TaskId, Set<Handle>>,
+    /// The tasks whose actions have a time-out. One may have left that action since.
+    pub time_outs: Timers,
+    /// Those that are due in this instant, the oldest last.
+    pub timed_out: Vec<u64>,
 }
 
 #[derive(Clone, Copy)]
@@ -25,6 +29,8 @@ struct Call {
     /// This is `NONE` if the action is no method.
     object: Handle,
     function: usize,
+    /// The count at which it times out.
+    deadline: u64,
 }
 
 impl Actions {
@@ -86,7 +92,10 @@ impl Driver<'_> {
             let object = receiver.unwrap_or(Handle::NONE);
             machine.tasks.actions.note_call(task, object, &machine.world);
             let Some(value) = take_immediate_result(&mut machine.world, Ticket::from_bits(task.0)) else {
-                machine.tasks.actions.start_waiting(task, Call { object, function: native.function });
+                machine
+                    .tasks
+                    .actions
+                    .start_waiting(task, Call { object, function: native.function, deadline: u64::MAX });
                 return Ok(Flow::Suspended);
             };
             result = value;
@@ -97,6 +106,28 @@ impl Driver<'_> {
 }
 
 impl Machine {
+    pub(super) fn set_time_out(&mut self, task: TaskId, seconds: f64) {
+        let actions = &mut self.tasks.actions;
+        let Some(call) = actions.waiting.get_mut(&task) else { return };
+        let now = self.world.clock.count();
+        call.deadline = now.saturating_add(self.world.clock.steps_in(seconds));
+        if call.deadline == now {
+            actions.timed_out.push(task.0);
+        } else if call.deadline < u64::MAX {
+            actions.time_outs.add(now, call.deadline, task.0);
+        }
+    }
+
+    /// Takes the next time-out that is due, and says whether there was one.
+    pub(super) fn time_out_next(&mut self) -> bool {
+        let Some(task) = self.tasks.actions.timed_out.pop() else { return false };
+        let call = self.tasks.actions.waiting.get(&TaskId(task));
+        if let Some(call) = call.filter(|call| call.deadline == self.world.clock.count()) {
+            self.world.time_out_caller(call.object, Ticket::from_bits(task));
+        }
+        true
+    }
+
     /// Wakes a task that waits in an action. With no result it gets its type's zero.
     pub(super) fn finish_action(&mut self, task: TaskId, result: Option<&Value>) -> Result<(), Fault> {
         let Some(&Call { function, .. }) = self.tasks.actions.waiting.get(&task) else { return Ok(()) };

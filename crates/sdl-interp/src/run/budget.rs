@@ -133,6 +133,10 @@ impl Budget {
 impl Driver<'_> {
     /// The budget check. `cursor` is where the running code stands, if any is running.
     pub(super) fn check_budget(&mut self, cursor: Option<Cursor>) -> Result<(), RunTimeError> {
+        // A trial of the watches must leave no trace, so it is simply given up.
+        if self.machine.world.clock.foresight.is_some() {
+            return Err(Fault::from("the trial has used up its allowance").into());
+        }
         self.machine.progress.budget_checks += 1;
         let moment = (self.machine.world.clock.count(), self.machine.progress.budget_checks);
         if self.host.interrupts(moment, self.machine) {

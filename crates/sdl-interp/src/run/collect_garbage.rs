@@ -91,7 +91,8 @@ impl Machine {
     #[inline]
     fn possible_garbage(&self) -> usize {
         let cells = self.memory.cells.len() - self.memory.free_cells.len();
-        let timers = self.tasks.sleepers.queued() + self.monitors.timers.queued();
+        let timers =
+            self.tasks.sleepers.queued() + self.tasks.actions.time_outs.queued() + self.monitors.timers.queued();
         self.world.remembered() + self.tasks.tree.ended_count() + cells + timers
     }
 
@@ -127,6 +128,7 @@ impl Machine {
         }
         self.memory.free_unmarked_cells(&marked_cells);
         self.tasks.sleepers.retain(|task| self.tasks.tree.exists(TaskId(task)));
+        self.tasks.actions.time_outs.retain(|task| self.tasks.tree.exists(TaskId(task)));
         self.monitors.timers.retain(|monitor| self.tasks.tree.exists(TaskId(monitor)));
 
         // The more there was to go through, the longer the next collection waits, so that the cost stays proportional.

@@ -99,6 +99,11 @@ impl Driver<'_> {
                 // Nothing wakes this task: it ends when the monitor does.
                 return Ok(self.suspend(*cursor, start));
             }
+            DriverCall::WaitForTask => {
+                if self.machine.tasks.wait_for(TaskId(first_word))? {
+                    return Ok(self.suspend(*cursor, start));
+                }
+            }
             DriverCall::Cancel => self.machine.cancel(TaskId(first_word)),
             DriverCall::Stop => {
                 self.machine.progress.is_stopping = !self.machine.progress.is_interactive;

@@ -53,7 +53,12 @@ impl Driver<'_> {
         machine.progress.instants += 1;
         machine.monitors.watches.remove_stale_rows(&machine.tasks.tree);
         let objects_move = machine.world.moves();
-        let next = machine.next_eventful_count(objects_move, limit);
+        let mut next = machine.next_eventful_count(objects_move, limit);
+        let has_watches = !objects_move && !machine.monitors.watches.groups.is_empty();
+        if has_watches {
+            next = self.next_count_to_test(next);
+        }
+        let machine = &mut *self.machine;
         self.host.on_event(Event::Advancing(next), machine);
         let is_cancelled = self.host.is_cancelled();
         if is_cancelled && machine.progress.is_interactive {
@@ -73,6 +78,9 @@ impl Driver<'_> {
             self.machine.move_clock(next);
             self.conclude_step(outcome)?;
         } else {
+            if has_watches {
+                self.hold_records_until(next);
+            }
             self.machine.move_clock(next);
         }
         self.instant()
@@ -86,8 +94,15 @@ impl Driver<'_> {
     /// Runs the rest of an instant: the ready tasks, the first tests of new monitors, and the closing tests.
     pub(super) fn settle(&mut self) -> Result<(), Ended> {
         self.run_ready()?;
-        while !self.machine.monitors.due.is_empty() || !self.machine.monitors.watches.untested.is_empty() {
-            self.test_round(Round::NewMonitors)?;
+        loop {
+            if !self.machine.monitors.due.is_empty() || !self.machine.monitors.watches.untested.is_empty() {
+                self.test_round(Round::NewMonitors)?;
+            } else if self.machine.time_out_next() {
+                // A time-out comes last, so that what is waited for is in time if it comes in the same instant.
+                self.handle_requests_between_tasks()?;
+            } else {
+                break;
+            }
             self.run_ready()?;
         }
         self.machine.queue_sleepers();
@@ -127,16 +142,17 @@ impl Driver<'_> {
 }
 
 impl Machine {
-    /// The count of the next instant in which anything can happen, or `limit` if that comes first.
+    /// The count of the next instant in which a step, a task or a timer is due, or `limit` if that comes first.
     fn next_eventful_count(&mut self, objects_move: bool, limit: u64) -> u64 {
         let now = self.world.clock.count();
-        if objects_move || !self.monitors.watches.groups.is_empty() || self.tasks.ready.is_holding() {
+        if objects_move || self.tasks.ready.is_holding() {
             return now + 1;
         }
         let next_wake = self.tasks.sleepers.next_due(now).unwrap_or(limit);
         let next_timer = self.monitors.timers.next_due(now).unwrap_or(limit);
         let end = self.progress.last_instant().unwrap_or(limit);
-        limit.min(next_wake).min(next_timer).min(end)
+        let next_time_out = self.tasks.actions.time_outs.next_due(now).unwrap_or(limit);
+        limit.min(next_wake).min(next_timer).min(next_time_out).min(end)
     }
 
     fn move_clock(&mut self, count: u64) {
@@ -144,6 +160,11 @@ impl Machine {
         self.budget.reset();
         self.progress.budget_checks = 0;
         self.tasks.ready.wake(&mut self.tasks.sleepers, count);
+        let actions = &mut self.tasks.actions;
+        if actions.time_outs.queued() > 0 {
+            actions.time_outs.take_due(count, &mut actions.timed_out);
+            actions.timed_out.reverse();
+        }
         let mut due = Vec::new();
         self.monitors.timers.take_due(count, &mut due);
         self.monitors.due.extend(due.into_iter().map(TaskId));

@@ -15,6 +15,7 @@ mod instant;
 mod monitor;
 mod outside;
 mod progress;
+mod quiet;
 mod ready;
 mod request;
 mod restore;

@@ -6,6 +6,7 @@ use sdl_syntax::Diagnostic;
 use sdl_syntax::tree::Trigger;
 
 use super::driver_call::Operands;
+use super::quiet::Trials;
 use super::results::Series;
 use super::tree::{Armed, Monitor, Role, State, TaskId};
 use super::watches::Watches;
@@ -21,6 +22,7 @@ pub struct Monitors {
     /// Those that are due in this instant, and have not fired yet.
     pub due: Vec<TaskId>,
     pub watches: Watches,
+    pub trials: Trials,
     /// The addresses of the timers that were given a past moment. Each gets only one warning.
     warned: Set<u32>,
 }

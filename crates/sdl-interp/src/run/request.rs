@@ -71,6 +71,7 @@ impl Driver<'_> {
             RequestKind::Log(table, row) => self.notify(Event::Log(&table, &row)),
             RequestKind::Finish(ticket, result) => self.machine.finish_action(TaskId(ticket.bits()), Some(&result))?,
             RequestKind::Fail(ticket, fault) => self.machine.fail_action(TaskId(ticket.bits()), fault)?,
+            RequestKind::TimeOut(ticket, seconds) => self.machine.set_time_out(TaskId(ticket.bits()), seconds),
             RequestKind::Warn(fault) => {
                 let fault = if by == Handle::NONE { fault } else { self.machine.world.concerning(by, &fault) };
                 self.send_diagnostic(Diagnostic { severity: Severity::Warning, ..RunTimeError::from(fault).into() });

@@ -54,8 +54,11 @@ struct Sample {
 struct Totals {
     min: f64,
     max: f64,
-    sum: f64,
     count: u64,
+    /// Of all samples but the last run of equal ones. A run is added at once, so it rounds alike however it was counted.
+    sum: f64,
+    run_value: f64,
+    run_length: u64,
 }
 
 pub struct Statistics {
@@ -79,7 +82,8 @@ impl Results {
 
 impl Series {
     pub(super) fn new(dimension: Dimension) -> Self {
-        let earlier = Totals { min: f64::INFINITY, max: f64::NEG_INFINITY, sum: 0.0, count: 0 };
+        let earlier =
+            Totals { min: f64::INFINITY, max: f64::NEG_INFINITY, count: 0, sum: 0.0, run_value: 0.0, run_length: 0 };
         Self { dimension, recorder: TaskId::NONE, earlier, latest: None }
     }
 
@@ -87,21 +91,43 @@ impl Series {
         if let Some(latest) = self.latest
             && latest.instant != instant
         {
-            self.earlier = self.earlier.with(latest.value);
+            self.earlier = self.earlier.with(latest.value, 1);
         }
         self.latest = Some(Sample { instant, value });
+    }
+
+    pub(super) fn stands_at(&self, value: f64) -> bool {
+        self.latest.is_some_and(|latest| latest.value.to_bits() == value.to_bits())
+    }
+
+    /// Repeats the latest sample for each step before the count `next`.
+    pub(super) fn hold_until(&mut self, next: u64) {
+        if let Some(latest) = &mut self.latest
+            && latest.instant + 1 < next
+        {
+            self.earlier = self.earlier.with(latest.value, next - 1 - latest.instant);
+            latest.instant = next - 1;
+        }
     }
 
     /// Gives `None` until there is a sample.
     pub fn statistics(&self) -> Option<Statistics> {
         let last = self.latest?.value;
-        let Totals { min, max, sum, count } = self.earlier.with(last);
-        Some(Statistics { min, max, mean: sum / count as f64, last })
+        let totals = self.earlier.with(last, 1);
+        Some(Statistics { min: totals.min, max: totals.max, mean: totals.whole_sum() / totals.count as f64, last })
     }
 }
 
 impl Totals {
-    fn with(self, value: f64) -> Self {
-        Self { min: self.min.min(value), max: self.max.max(value), sum: self.sum + value, count: self.count + 1 }
+    fn with(mut self, value: f64, times: u64) -> Self {
+        if value != self.run_value {
+            self = Self { sum: self.whole_sum(), run_value: value, run_length: 0, ..self };
+        }
+        self.run_length += times;
+        Self { min: self.min.min(value), max: self.max.max(value), count: self.count + times, ..self }
+    }
+
+    fn whole_sum(self) -> f64 {
+        self.sum + self.run_value * self.run_length as f64
     }
 }

@@ -193,7 +193,7 @@ impl Driver<'_> {
     }
 
     #[inline]
-    fn evaluate_row(&mut self, group: usize, row: usize, function: FunctionId) -> Result<u64, RunTimeError> {
+    pub(super) fn evaluate_row(&mut self, group: usize, row: usize, function: FunctionId) -> Result<u64, RunTimeError> {
         let group = &self.machine.monitors.watches.groups[group];
         group.load(row, &mut self.stack);
         self.machine.tasks.current = group.owners[row];

@@ -25,6 +25,8 @@ pub struct Options {
     pub threads: usize,
     /// Tests turn this off, to compare batches with the scalar machine.
     pub uses_batches: bool,
+    /// Tests turn this off, to compare with a run that tests its conditions at every step.
+    pub skips_quiet_steps: bool,
     /// Tests give a seed here, to step the objects in small groups and in a random order.
     pub shuffle_seed: Option<u64>,
 }

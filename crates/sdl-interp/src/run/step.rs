@@ -37,6 +37,7 @@ pub struct Execution {
     pool: Option<Arc<ThreadPool>>,
     shuffle: Option<Random>,
     pub uses_batches: bool,
+    pub skips_quiet_steps: bool,
     pub batch_counts: BatchCounts,
 }
 
@@ -61,7 +62,13 @@ impl Execution {
             pool = Some(Arc::new(started.map_err(|error| format!("cannot start {threads} threads: {error}"))?));
         }
         let shuffle = options.shuffle_seed.map(Random::new);
-        Ok(Self { pool, shuffle, uses_batches: options.uses_batches, batch_counts: BatchCounts::default() })
+        Ok(Self {
+            pool,
+            shuffle,
+            uses_batches: options.uses_batches,
+            skips_quiet_steps: options.skips_quiet_steps,
+            batch_counts: BatchCounts::default(),
+        })
     }
 
     fn pool_for(&self, objects: usize) -> Option<&ThreadPool> {

@@ -28,6 +28,8 @@ pub struct Tasks {
     /// than queuing each between two tasks.
     pub falling_asleep: Vec<(TaskId, f64)>,
     pub actions: Actions,
+    /// The tasks that wait for the end of each task or monitor.
+    followers: Map<TaskId, Vec<TaskId>>,
     /// For each object, the node under which its plans and monitors hang.
     pub roots: Map<Handle, TaskId>,
     /// For an object with a native part, a node under that for the plans alone, since native code may end just those.
@@ -52,10 +54,29 @@ impl Tasks {
             sleepers: Timers::default(),
             falling_asleep: Vec::new(),
             actions: Actions::default(),
+            followers: Map::default(),
             roots: Map::default(),
             plans: Map::default(),
             top_level: TopLevel { task: TaskId::NONE, random: None },
         }
+    }
+
+    /// Has the running task woken when another has ended, and says whether that is still to come.
+    pub fn wait_for(&mut self, task: TaskId) -> Result<bool, Fault> {
+        if !self.tree.exists(task) {
+            return Ok(false);
+        }
+        if task == self.current {
+            return Err("a task cannot wait for its own end".into());
+        }
+        let followers = self.followers.entry(task).or_default();
+        // Cancelled ones are dropped before the list grows, so that it stays small beside a long-lived task.
+        if followers.len() == followers.capacity() {
+            followers.retain(|&follower| self.tree.exists(follower));
+            followers.reserve(followers.len());
+        }
+        followers.push(self.current);
+        Ok(true)
     }
 
     #[inline]
@@ -305,6 +326,11 @@ impl Machine {
 
     fn retire(&mut self, task: TaskId) {
         self.end_actions(task);
+        if !self.tasks.followers.is_empty() {
+            for follower in self.tasks.followers.swap_remove(&task).unwrap_or_default() {
+                self.tasks.ready.push(follower);
+            }
+        }
         if task == self.tasks.top_level.task {
             self.tasks.top_level.random = self.tasks.tree.get(task).map(|node| node.random.clone());
         }

@@ -62,7 +62,10 @@ impl Page {
 impl Writer for Page {
     fn hear(&mut self, world: &View, event: &Event) -> io::Result<()> {
         match *event {
-            Event::Advancing { to, .. } => self.tracks.sample_if_due(world, to),
+            Event::Advancing { to, .. } => {
+                self.tracks.sample_if_due(world, to);
+                self.series.hold(world.time(), to, world.dt());
+            }
             Event::Destroyed(object) => self.tracks.end(object, world.time()),
             Event::Sampled { record, value, .. } => self.series.add(record, world.time(), world.dt(), value),
             _ => self.moments.add(world, event),

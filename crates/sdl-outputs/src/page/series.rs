@@ -29,22 +29,28 @@ struct Stretch {
     number: u64,
     lowest: Sample,
     highest: Sample,
+    /// Whether it goes on from the stretch before, although some lie between them.
+    is_held: bool,
 }
 
 impl Series {
+    fn most_stretches(&self) -> usize {
+        MOST_STRETCHES.min(MOST_STRETCHES_IN_ALL / self.0.len().max(1)).max(2)
+    }
+
+    /// The clock jumps from `now` to `next`, and the running records keep their values up to the step before that.
+    pub fn hold(&mut self, now: f64, next: f64, dt: f64) {
+        let most = self.most_stretches();
+        for curve in self.0.values_mut().filter(|curve| curve.last.0 == now && next - now > 1.5 * dt) {
+            curve.add((next - dt, curve.last.1), dt, most, true);
+        }
+    }
+
     pub fn add(&mut self, record: &str, time: f64, dt: f64, value: f64) {
-        let most = MOST_STRETCHES.min(MOST_STRETCHES_IN_ALL / self.0.len().max(1)).max(2);
+        let most = self.most_stretches();
         let index =
             self.0.get_index_of(record).unwrap_or_else(|| self.0.insert_full(record.into(), Curve::default()).0);
-        let (curve, sample) = (&mut self.0[index], (time, value));
-        curve.last = sample;
-        curve.push(Stretch { number: (time / dt).round() as u64 >> curve.coarseness, lowest: sample, highest: sample });
-        while curve.stretches.len() > most {
-            curve.coarseness += 1;
-            std::mem::take(&mut curve.stretches)
-                .into_iter()
-                .for_each(|stretch| curve.push(Stretch { number: stretch.number / 2, ..stretch }));
-        }
+        self.0[index].add((time, value), dt, most, false);
     }
 
     pub fn to_json(&self, program: &Program) -> Json {
@@ -63,6 +69,18 @@ impl Series {
 }
 
 impl Curve {
+    fn add(&mut self, sample: Sample, dt: f64, most: usize, is_held: bool) {
+        self.last = sample;
+        let number = (sample.0 / dt).round() as u64 >> self.coarseness;
+        self.push(Stretch { number, lowest: sample, highest: sample, is_held });
+        while self.stretches.len() > most {
+            self.coarseness += 1;
+            for stretch in std::mem::take(&mut self.stretches) {
+                self.push(Stretch { number: stretch.number / 2, ..stretch });
+            }
+        }
+    }
+
     fn push(&mut self, new: Stretch) {
         let Some(last) = self.stretches.last_mut().filter(|last| last.number == new.number) else {
             return self.stretches.push(new);
@@ -78,10 +96,13 @@ impl Curve {
     /// NaN, which JSON has as null, marks where it was not being recorded.
     fn points(&self) -> Vec<Sample> {
         let (mut points, mut expected) = (Vec::new(), None);
-        for &Stretch { number, lowest, highest } in &self.stretches {
+        for &Stretch { number, lowest, highest, is_held } in &self.stretches {
             let [first, second] = if lowest.0 <= highest.0 { [lowest, highest] } else { [highest, lowest] };
             points.extend(
-                expected.replace(number + 1).filter(|&expected| expected != number).map(|_| (first.0, f64::NAN)),
+                expected
+                    .replace(number + 1)
+                    .filter(|&expected| expected != number && !is_held)
+                    .map(|_| (first.0, f64::NAN)),
             );
             points.extend([first].into_iter().chain((second.0 != first.0).then_some(second)));
         }

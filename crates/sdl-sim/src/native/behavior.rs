@@ -36,7 +36,10 @@ pub trait Behavior: Object {
     /// Runs when a task that has called one of this object's actions is cancelled, or fails.
     fn cancelled(&mut self, context: &mut Context<'_>, caller: Ticket) {}
 
-    /// Runs when such a task has ended in any way, after [`cancelled`](Self::cancelled) if that runs too.
+    /// Runs when the time that [`Context::time_out_after`] has set is over, once the tasks of that instant have run.
+    fn timed_out(&mut self, context: &mut Context<'_>, caller: Ticket) {}
+
+    /// Runs when a task that has called an action has ended in any way, after [`cancelled`](Self::cancelled) if that runs too.
     ///
     /// A branch of `race` or `parallel` acts on behalf of the task that started it. That task is then the `heir`, and
     /// counts as a caller from now on.

@@ -161,6 +161,11 @@ impl<'a> Context<'a> {
         self.request(RequestKind::Finish(ticket, result.into()));
     }
 
+    /// Has [`timed_out`](Behavior::timed_out) run if the caller still waits in this action after so many seconds.
+    pub fn time_out_after(&mut self, seconds: f64) {
+        self.request(RequestKind::TimeOut(self.caller(), seconds));
+    }
+
     /// Ends the action that a task waits in, and the task, with a run-time error.
     pub fn fail(&mut self, ticket: Ticket, fault: Fault) {
         self.request(RequestKind::Fail(ticket, fault));

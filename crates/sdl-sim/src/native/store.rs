@@ -37,6 +37,7 @@ pub struct Hooks {
     pub written: fn(&mut Context<'_>, &str) -> Result<(), Fault>,
     pub destroyed: fn(&mut Context<'_>),
     pub cancelled: fn(&mut Context<'_>, Ticket),
+    pub timed_out: fn(&mut Context<'_>, Ticket),
     pub caller_ended: fn(&mut Context<'_>, Ticket, Option<Ticket>),
     pub planning: fn(&mut Context<'_>) -> Result<bool, Fault>,
 }
@@ -120,6 +121,7 @@ impl<T: Behavior> Store for Structs<T> {
             },
             destroyed: |context| _ = context.with_own(T::destroyed),
             cancelled: |context, caller| _ = context.with_own(|this: &mut T, context| this.cancelled(context, caller)),
+            timed_out: |context, caller| _ = context.with_own(|this: &mut T, context| this.timed_out(context, caller)),
             caller_ended: |context, caller, heir| {
                 _ = context.with_own(|this: &mut T, context| this.caller_ended(context, caller, heir))
             },

@@ -1,8 +1,11 @@
 //! Simulated time, counted in whole steps so that nothing drifts.
 
+use std::sync::Arc;
+
 use num_rational::BigRational;
 use num_traits::{ToPrimitive, Zero};
 
+use super::foresight::Foresight;
 use crate::{Dimension, Fault, Value};
 
 /// The allowed lengths of a step, in seconds. They keep the count of steps and the step's fraction from overflowing.
@@ -27,6 +30,8 @@ pub struct Clock {
     numerator: f64,
     denominator: f64,
     time: f64,
+    /// While this is there, it is told of every use of the time.
+    pub foresight: Option<Arc<Foresight>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,7 +56,16 @@ impl Clock {
         let numerator = fraction.numerator as f64;
         let denominator = fraction.denominator as f64;
         let steps_per_second = denominator / numerator;
-        Ok(Self { count: 0, step: fraction, dt: step, steps_per_second, numerator, denominator, time: 0.0 })
+        Ok(Self {
+            count: 0,
+            step: fraction,
+            dt: step,
+            steps_per_second,
+            numerator,
+            denominator,
+            time: 0.0,
+            foresight: None,
+        })
     }
 
     #[inline]
@@ -66,7 +80,23 @@ impl Clock {
 
     #[inline]
     pub fn time(&self) -> f64 {
+        if let Some(foresight) = &self.foresight {
+            foresight.note_read();
+        }
         self.time
+    }
+
+    /// Says that one read of the time is only compared with a moment, which lies so many seconds ahead.
+    ///
+    /// `scale` is the size of the numbers that are compared, which bounds their rounding error.
+    #[inline]
+    pub fn foresee(&self, seconds: f64, scale: f64) {
+        let Some(foresight) = &self.foresight else { return };
+        // The comparison may change anywhere within a margin around the moment, so all steps there are visited.
+        let margin = self.dt + 4.0 * ROUNDING * (scale + self.time);
+        let is_settled = !seconds.is_finite() || seconds < -margin;
+        let steps = if is_settled { u64::MAX } else { self.steps_in(seconds - margin) };
+        foresight.note_comparison(self.count.saturating_add(steps));
     }
 
     pub fn move_to(&mut self, count: u64) {

@@ -27,6 +27,8 @@ pub enum RequestKind {
     Log(EcoString, Value),
     Finish(Ticket, Value),
     Fail(Ticket, Fault),
+    /// Gives the action that a task waits in so many seconds.
+    TimeOut(Ticket, f64),
     Warn(Fault),
     /// Tells the host what kind of event has happened, and to which objects.
     Announce(&'static str, Vec<Handle>),

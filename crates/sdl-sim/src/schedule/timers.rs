@@ -41,6 +41,9 @@ impl Timers {
 
     /// The first count after `now` at which something is due.
     pub fn next_due(&self, now: u64) -> Option<u64> {
+        if self.queued == 0 {
+            return None;
+        }
         let first_later = self.later.keys().next().copied();
         let end = now.saturating_add(WHEEL_STEPS).min(first_later.unwrap_or(u64::MAX));
         let is_due = |count: &u64| self.wheel.get((count % WHEEL_STEPS) as usize).is_some_and(|slot| !slot.is_empty());

@@ -10,6 +10,11 @@ impl World {
         self.run_hook(object, |hooks, mut context| (hooks.cancelled)(&mut context, caller));
     }
 
+    /// Tells an object that such a task has waited for as long as it may.
+    pub fn time_out_caller(&mut self, object: Handle, caller: Ticket) {
+        self.run_hook(object, |hooks, mut context| (hooks.timed_out)(&mut context, caller));
+    }
+
     /// Tells an object that such a task has ended, and which task takes over from it.
     pub fn end_caller(&mut self, object: Handle, caller: Ticket, heir: Option<Ticket>) {
         self.run_hook(object, |hooks, mut context| (hooks.caller_ended)(&mut context, caller, heir));

@@ -138,6 +138,8 @@ impl Buffers {
         match operation {
             TimeOperation::Add => self.dense(a, b, all, |a, b| Some(TimeOperation::Add.apply(clock, a, b))),
             TimeOperation::Subtract => self.dense(a, b, all, |a, b| Some(TimeOperation::Subtract.apply(clock, a, b))),
+            // A trial of the watches runs no batch, so nothing is foreseen here.
+            TimeOperation::Compare { .. } => self.dense(a, b, all, |a, b| Binary::TimeDifference.apply(a, b)),
             TimeOperation::Remainder => self.dense(a, b, all, |a, b| Some(TimeOperation::Remainder.apply(clock, a, b))),
         }
     }
