@@ -193,3 +193,13 @@ fn lone_carriage_returns_are_refused() {
     let place = format!("<stdin>:1:{}", script.find('\n').unwrap() + 1);
     folder.sdl_reading("run -", &script.replace('\n', "\r")).exits(2).reports(&place, "lone carriage return");
 }
+
+#[test]
+fn the_named_types_that_an_object_needs_are_saved_with_it() {
+    let folder = saved(
+        "type Unused = Int; type Rig { param trials: [Trial]; } create Rig(trials = [{speed = 1 m/s}]);
+         type Speed = m/s; type Trial = {speed: Speed}",
+    );
+    let script = folder.read("saved.sdl");
+    assert!(script.contains("type Trial = {speed: Speed};") && !script.contains("Unused"), "{script}");
+}

@@ -283,3 +283,18 @@ fn the_script_of_a_session_draws_what_the_session_drew() {
     assert_eq!(typed.exits(0).stdout.lines().count(), 4);
     folder.sdl("run a.sdl").exits(0).prints(&typed.stdout);
 }
+
+#[test]
+fn a_named_type_lasts_until_its_name_is_declared_again() {
+    let lines = [
+        "type T = {a: m}",
+        "let x: T = {a = 0}",
+        "x",
+        "type T { var b = 2; }",
+        "let y: T = create T()",
+        "type T = Float",
+        "let z: T = y.b",
+        "z / 4",
+    ];
+    repl(&lines).exits(0).prints("{a = 0 m}\n0.5\n");
+}

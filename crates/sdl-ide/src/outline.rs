@@ -40,6 +40,7 @@ fn item_symbol(item: &Item) -> Option<Symbol> {
         Item::Param(param) => Some(variable_symbol(param, SymbolKind::Param)),
         Item::Function(function) => Some(symbol(&function.name, SymbolKind::Function, function.body.span)),
         Item::Type(declaration) => Some(type_symbol(declaration)),
+        Item::NamedType(named) => Some(symbol(&named.name, SymbolKind::Type, named.span)),
         Item::Statement(Statement { kind: StatementKind::Let { name, .. }, span }) => {
             Some(symbol(name, SymbolKind::Variable, *span))
         }

@@ -18,6 +18,7 @@ pub enum Item {
     Param(Variable),
     Function(Function),
     Type(TypeDeclaration),
+    NamedType(NamedType),
     Statement(Statement),
 }
 
@@ -28,6 +29,7 @@ impl Item {
             Self::Param(Variable { name, .. })
             | Self::Function(Function { name, .. })
             | Self::Type(TypeDeclaration { name, .. })
+            | Self::NamedType(NamedType { name, .. })
             | Self::Statement(Statement { kind: StatementKind::Let { name, .. }, .. }) => Some(name),
             Self::Use { .. } | Self::Scenario { .. } | Self::Statement(_) => None,
         }
@@ -81,6 +83,16 @@ pub struct TypeDeclaration {
     pub presets: Vec<NamedArgument>,
     pub members: Vec<Member>,
     /// From `type` to the closing brace.
+    pub span: Span,
+}
+
+/// `type Name = type;`
+#[derive(Clone, Debug, PartialEq)]
+pub struct NamedType {
+    pub doc: EcoString,
+    pub name: Name,
+    pub ty: TypeExpr,
+    /// Without the closing `;`.
     pub span: Span,
 }
 
@@ -259,6 +271,13 @@ pub enum ExprKind {
     Index {
         list: Box<Expr>,
         index: Box<Expr>,
+    },
+    /// `list[start..end]`, or `list[start..=end]`.
+    Slice {
+        list: Box<Expr>,
+        start: Box<Expr>,
+        end: Box<Expr>,
+        inclusive: bool,
     },
     /// The arguments are in the order written, repeated ones too.
     Create {

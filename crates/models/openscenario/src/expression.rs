@@ -145,7 +145,7 @@ fn call(name: &str, arguments: Vec<Outcome>) -> Outcome {
         "round" => Constant::Int(x.round() as i64),
         "floor" => Constant::Int(x.floor() as i64),
         "ceil" => Constant::Int(x.ceil() as i64),
-        "sign" => Constant::Int(crate::library::sign(x)),
+        "sign" => Constant::Int(i64::from(x > 0.0) - i64::from(x < 0.0)),
         "abs" => of_the_kind_of(&parts, x.abs()),
         "max" => of_the_kind_of(&parts, x.max(y)),
         "min" => of_the_kind_of(&parts, x.min(y)),

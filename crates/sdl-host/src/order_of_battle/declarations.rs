@@ -29,11 +29,12 @@ pub fn needed_by(types: impl Iterator<Item = TypeId>, program: &Program) -> Need
     while let Some(name) = names.get_index(next).cloned() {
         next += 1;
         match program.declarations().get(name.as_str()) {
-            Some(Declaration::Code { span, doc }) => {
+            Some(declaration @ (Declaration::Code { span, doc } | Declaration::NamedType { span, doc })) => {
                 let text = program.sources.text(*span);
                 names.extend(names_in(text));
                 let doc: String = doc.lines().map(|line| format!("/// {line}\n")).collect();
-                code.push((*span, doc + &text.replace("\r\n", "\n")));
+                let end = if matches!(declaration, Declaration::NamedType { .. }) { ";" } else { "" };
+                code.push((*span, doc + &text.replace("\r\n", "\n") + end));
             }
             Some(&Declaration::Variable { is_param }) => {
                 let Some(&ty) = variable_types.get(name.as_str()) else { continue };

@@ -144,7 +144,7 @@ fn take_out(list: &mut Datum, index: Option<u64>, result: &mut Datum) -> Result<
 }
 
 /// The elements of a list of `Int`s or of quantities, as floats.
-fn numbers(list: &Datum, element: &Type) -> impl Iterator<Item = f64> {
+pub fn numbers(list: &Datum, element: &Type) -> impl Iterator<Item = f64> {
     list.items().map(move |item| if *element == Type::Int { item.word() as i64 as f64 } else { item.float() })
 }
 

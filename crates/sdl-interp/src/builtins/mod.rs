@@ -3,11 +3,15 @@
 //! The checker, the editor and the manual's tables all read that entry, so a new function needs no other change. After
 //! adding one, `UPDATE=1 cargo test --test suite reference` writes the tables anew.
 
+mod distributions;
 mod kernel;
+mod list_parts;
 mod lists;
 mod numbers;
 mod random;
 mod routine;
+mod statistics;
+mod strings;
 mod text;
 mod values;
 mod vectors;
@@ -22,7 +26,9 @@ use crate::check::Call;
 use crate::check::effects::Effect;
 use crate::typed::Expr;
 pub use kernel::{Kernel, Word};
+pub use list_parts::slice;
 pub use routine::{Invocation, Routine};
+pub use strings::contains_text;
 pub use values::VALUES;
 
 /// One table of the manual.
@@ -33,7 +39,10 @@ pub struct Topic {
 
 pub const TOPICS: &[Topic] = &[
     Topic { title: "Numbers and vectors", lists: &[numbers::BUILTINS, vectors::BUILTINS] },
-    Topic { title: "Lists and text", lists: &[lists::BUILTINS, text::BUILTINS] },
+    Topic {
+        title: "Lists and text",
+        lists: &[lists::BUILTINS, list_parts::BUILTINS, statistics::BUILTINS, strings::BUILTINS, text::BUILTINS],
+    },
     Topic { title: "The world", lists: &[world::BUILTINS, verdicts::BUILTINS] },
     Topic { title: "Random numbers", lists: &[random::BUILTINS] },
 ];

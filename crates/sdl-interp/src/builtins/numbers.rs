@@ -1,6 +1,6 @@
 //! Functions of numbers and quantities.
 
-use sdl_sim::{Dimension, Type};
+use sdl_sim::{Dimension, Fault, Type, Value};
 
 use super::Takes::{Anything, Number, Quantity};
 use super::{Builtin, FLOAT, lists, required};
@@ -8,11 +8,11 @@ use crate::arithmetic::{Binary, Unary};
 use crate::check::Call;
 use crate::typed::Expr;
 
-const ANGLE: Type = Type::Number(Dimension::ANGLE);
+pub const ANGLE: Type = Type::Number(Dimension::ANGLE);
 
 const EXTREMES: &str = "The least or the greatest of two values, or of a list.";
 const ROUNDING: &str = "Round a plain number down, up, or to the nearest `Int`, with halves away from zero.";
-const EXPONENTIAL: &str = "The power of e, and the natural logarithm.";
+const EXPONENTIAL: &str = "The power of e, natural and decimal logarithms, and hyperbolic tangent.";
 const TRIGONOMETRY: &str = "The sine, cosine or tangent of an angle or a plain number.";
 const INVERSE_TRIGONOMETRY: &str = "The angle with this sine, cosine or tangent; `/ 1 rad` makes it a plain number.";
 
@@ -26,6 +26,23 @@ pub const BUILTINS: &[Builtin] = &[
             let ty = call.ty(0);
             call.unary(if ty == Type::Int { Unary::AbsInt } else { Unary::Abs }, ty)
         },
+    },
+    Builtin {
+        name: "sign",
+        parameters: &[required("x", Number)],
+        effect: None,
+        doc: "The `Int` -1, 0 or 1.",
+        body: |call| match call.ty(0) {
+            Type::Int => call.compute(Type::Int, |[x]: [i64; 1]| Ok(x.signum())),
+            _ => call.compute(Type::Int, |[x]: [f64; 1]| Ok(i64::from(x > 0.0) - i64::from(x < 0.0))),
+        },
+    },
+    Builtin {
+        name: "div",
+        parameters: &[required("a", Number), required("b", Number)],
+        effect: None,
+        doc: "The quotient, rounded down to an `Int`.",
+        body: div,
     },
     Builtin {
         name: "clamp",
@@ -113,6 +130,20 @@ pub const BUILTINS: &[Builtin] = &[
         body: |call| call.compute(Type::FLOAT, |[x]| Ok(libm::log(x))),
     },
     Builtin {
+        name: "log10",
+        parameters: &[required("x", FLOAT)],
+        effect: None,
+        doc: EXPONENTIAL,
+        body: |call| call.compute(Type::FLOAT, |[x]| Ok(libm::log10(x))),
+    },
+    Builtin {
+        name: "tanh",
+        parameters: &[required("x", FLOAT)],
+        effect: None,
+        doc: EXPONENTIAL,
+        body: |call| call.compute(Type::FLOAT, |[x]| Ok(libm::tanh(x))),
+    },
+    Builtin {
         name: "sin",
         parameters: &[required("x", Anything)],
         effect: None,
@@ -162,6 +193,40 @@ pub const BUILTINS: &[Builtin] = &[
         body: |call| call.compute(ANGLE, |[y, x]| Ok(libm::atan2(y, x))),
     },
 ];
+
+fn div(mut call: Call) -> Option<Expr> {
+    match call.ty(0) {
+        Type::Int => call.compute(Type::Int, |[a, b]| quotient_of_ints(a, b)),
+        // The ratio of two times has an operation of its own, which keeps their rounding from losing a whole step.
+        Type::Number(Dimension::TIME) => {
+            let ratio = Expr::binary(Binary::TimeRatio, call.take(), Type::FLOAT, call.span);
+            Some(Expr::unary(Unary::Floor, ratio, Type::Int, call.span))
+        }
+        _ => call.compute(Type::Int, |[a, b]| quotient_of_floats(a, b)),
+    }
+}
+
+fn quotient_of_ints(a: i64, b: i64) -> Result<i64, Fault> {
+    if b == 0 {
+        return Err("`div` cannot divide by 0".into());
+    }
+    let toward_zero = a.checked_div(b).ok_or("the result of `div` is too large for an `Int`")?;
+    let was_rounded_up = a % b != 0 && (a < 0) != (b < 0);
+    Ok(toward_zero - i64::from(was_rounded_up))
+}
+
+fn quotient_of_floats(a: f64, b: f64) -> Result<i64, Fault> {
+    if b == 0.0 {
+        return Err("`div` cannot divide by 0".into());
+    }
+    // The remainder is taken off first, because `a / b` may round up to a whole number that `%` has not reached.
+    let remainder = f64::from_bits(Binary::Remainder.compute(a.to_bits(), b.to_bits())?);
+    let quotient = ((a - remainder) / b).round();
+    if quotient.abs() < i64::MAX as f64 {
+        return Ok(quotient as i64);
+    }
+    Err(format!("`div` of {} by {} gives no `Int`", Value::Float(a), Value::Float(b)).into())
+}
 
 fn minimum(ty: &Type) -> Binary {
     if *ty == Type::Int { Binary::MinInt } else { Binary::Min }

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use sdl_sim::engine::{Datum, World};
-use sdl_sim::{Fault, Random};
+use sdl_sim::{Fault, Random, Type};
 
 use crate::check::effects::Effect;
-use crate::vm::{Environment, cost_to_read};
+use crate::vm::memory::check_memory_limit;
+use crate::vm::{Environment, are_equal, cost_to_read};
 
 #[derive(Clone)]
 pub struct Routine {
@@ -27,6 +28,14 @@ pub struct Invocation<'a> {
 }
 
 impl Routine {
+    /// A routine with no effect, for an operator. A function gets its own from `Call::run`.
+    pub fn of_operator(
+        name: &'static str,
+        body: impl Fn(&mut Invocation) -> Result<Datum, Fault> + Send + Sync + 'static,
+    ) -> Self {
+        Self { name, effect: None, body: Arc::new(body) }
+    }
+
     /// Gives the result, and adds what the call has cost to `cost`.
     #[inline]
     pub fn call(&self, arguments: &[Datum], env: &mut dyn Environment, cost: &mut i64) -> Result<Datum, Fault> {
@@ -53,6 +62,17 @@ impl Invocation<'_> {
     pub fn charge_for_arguments(&mut self) -> Result<(), Fault> {
         self.charge(cost_to_read(self.arguments, self.env.memory().most_bytes)?);
         Ok(())
+    }
+
+    /// Refuses a result of this size before it is made, for a function whose result can far outgrow its arguments.
+    pub fn check_room_for(&self, bytes: usize) -> Result<(), Fault> {
+        check_memory_limit(bytes, self.env.memory().most_bytes)
+    }
+
+    /// Compares as `in` does, and charges for it.
+    pub fn are_equal(&mut self, a: &Datum, b: &Datum, ty: &Type) -> Result<bool, Fault> {
+        self.charge(1);
+        are_equal(a, b, ty, self.env.memory().most_bytes, self.cost)
     }
 
     pub fn charge_for_sorting(&mut self, count: usize) {

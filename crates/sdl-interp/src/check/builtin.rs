@@ -47,6 +47,11 @@ impl Checker<'_> {
         let error = Diagnostic::error(name.span, format!("a list has no method `{}`", name.text));
         match name.text.as_str() {
             "append" | "add" | "push_back" => error.meant("push"),
+            "sort" => error.label(format!("`sorted({})` gives a sorted copy", self.quote(list.span))),
+            "reverse" => error.label(format!("`reversed({})` gives a reversed copy", self.quote(list.span))),
+            "index" | "indexOf" | "index_of" => error.label(format!("write `index_of({}, x)`", self.quote(list.span))),
+            "contains" | "includes" => error.label(format!("write `x in {}`", self.quote(list.span))),
+            "extend" => error.label("`+=` adds a list to a list"),
             "len" | "length" | "size" => error.label(format!("write `len({})`", self.quote(list.span))),
             _ => {
                 let mut methods: Vec<_> =

@@ -8,6 +8,7 @@ use sdl_syntax::{Diagnostic, Span};
 use super::Checker;
 
 use super::effects::{Callee, Effect};
+use super::habit::{foreign_function, is_fair_offer};
 use super::input::default_of;
 use crate::builtins;
 use crate::bytecode::{DataOp, DriverCall, FunctionId, Native};
@@ -62,7 +63,7 @@ impl Checker<'_> {
             }
             known.extend(self.method_names(ty));
         }
-        known.extend(self.function_names());
+        known.extend(self.function_names().filter(|known| is_fair_offer(text, known)));
         let mut error = self.unknown(name, format!("there is no function `{text}`"), known.into_iter())?;
         if self.registry.find(text).is_some() {
             error.fixes = vec![format!("create {text}")];
@@ -81,6 +82,9 @@ impl Checker<'_> {
         arguments: &[Argument],
         span: Span,
     ) -> Expr {
+        if let Some(ty) = self.type_with_super(receiver) {
+            return self.super_call(ty, receiver.span, name, arguments, span);
+        }
         let receiver = self.value(receiver);
         self.probe_candidates(name.span, |checker| checker.members(&receiver.ty));
         if let Type::List(_) = receiver.ty {
@@ -132,7 +136,7 @@ impl Checker<'_> {
         self.symbols.function_names(self.registry)
     }
 
-    fn invoke(
+    pub(super) fn invoke(
         &mut self,
         target: Target,
         mut receiver: Option<Expr>,
@@ -189,7 +193,7 @@ impl Checker<'_> {
         let summary = &mut self.scope.frame().summary;
         let kind = match target {
             Target::Function(id) => {
-                summary.call(Callee::Function(id), false, name);
+                summary.call(Callee::Function(id), is_on_self, name);
                 Kind::Call(id, operands)
             }
             Target::Method(ty, slot) => {
@@ -325,17 +329,4 @@ impl Checker<'_> {
             }
         }
     }
-}
-
-/// What to write in place of a function of another language.
-fn foreign_function(name: &str) -> Option<&'static str> {
-    Some(match name {
-        "range" => "a range is written `0..10`",
-        "sleep" | "delay" | "elapsed" => "time passes with `wait 2 s;`",
-        "assert" => "write `expect condition;`",
-        "exit" | "quit" => "`stop;` ends the run",
-        "pow" => "a power is written `x^2`",
-        "random" | "rand" => "write `uniform(0.0, 1.0)`",
-        _ => return None,
-    })
 }

@@ -28,7 +28,9 @@ impl<'a> Checker<'a> {
                 type_declarations.insert(declaration.name.text.clone(), declaration);
             }
         }
+        self.announce_named_types(accepted.iter().flatten().copied());
         let types = self.declare_types(type_declarations);
+        self.resolve_named_types();
         for &(id, declaration) in &types {
             self.declare_members(id, declaration);
         }
@@ -83,6 +85,7 @@ impl<'a> Checker<'a> {
             Item::Function(tree::Function { span, doc, .. }) | Item::Type(TypeDeclaration { span, doc, .. }) => {
                 Declaration::Code { span: *span, doc: doc.clone() }
             }
+            Item::NamedType(named) => Declaration::NamedType { span: named.span, doc: named.doc.clone() },
             _ => Declaration::Variable { is_param: matches!(item, Item::Param(_)) },
         };
         self.symbols.declarations.insert(name.text.clone(), declaration);
@@ -100,13 +103,15 @@ impl<'a> Checker<'a> {
                     self.mark_broken(names);
                 }
             }
-            if BUILT_IN_TYPES.iter().chain(&["Object", "Perceivable"]).any(|known| *known == name.text) {
-                self.report(
-                    Diagnostic::error(name.span, format!("`{}` is a built-in type", name.text))
-                        .label("choose another name"),
-                );
-                return false;
-            }
+        }
+        if let Item::Type(_) | Item::NamedType(_) = item
+            && BUILT_IN_TYPES.iter().chain(&["Object", "Perceivable"]).any(|known| *known == name.text)
+        {
+            self.report(
+                Diagnostic::error(name.span, format!("`{}` is a built-in type", name.text))
+                    .label("choose another name"),
+            );
+            return false;
         }
         self.declare_once(name, seen)
     }

@@ -8,9 +8,10 @@ use sdl_syntax::{Diagnostic, Span};
 use super::Checker;
 use super::effects::Effect;
 use super::global::Pending;
+use super::habit::LIKELY_VARIABLES;
 use super::scope::This;
-use crate::builtins::VALUES;
-use crate::bytecode::Change;
+use crate::builtins::{self, VALUES};
+use crate::bytecode::{Change, DataOp};
 use crate::typed::{Expr, Kind, Statement};
 
 impl Checker<'_> {
@@ -62,6 +63,7 @@ impl Checker<'_> {
                 self.member(object, field, span)
             }
             ExprKind::Index { list, index } => self.index(list, index, span),
+            ExprKind::Slice { list, start, end, inclusive } => self.slice(list, [start, end], *inclusive, span),
             ExprKind::Create { type_name, arguments } => self.create(type_name, arguments, span),
             ExprKind::Start(start) => self.start(start, None, span),
             ExprKind::Broken => Expr::broken(span),
@@ -70,6 +72,7 @@ impl Checker<'_> {
 
     fn quantity(&mut self, digits: &str, written: &tree::Unit, span: Span) -> Expr {
         let Some(unit) = self.unit(&written.text, written.span) else { return Expr::broken(span) };
+        self.warn_of_variable_in_unit(written);
         match unit.to_si(digits) {
             Some(number) => Expr::word(number.to_bits(), Type::Number(unit.dimension), span),
             None => self.fail(Diagnostic::error(span, "this number is too large for a `Float`")),
@@ -134,8 +137,10 @@ impl Checker<'_> {
                 error.label(format!("this is a function: call it, as in `{text}(…)`"))
             }
             "null" | "nil" | "NULL" | "nullptr" => Diagnostic { fixes: Vec::new(), ..error }.meant("none"),
+            "super" => Diagnostic { fixes: Vec::new(), ..error }
+                .label("in a type, `super.method()` calls the base's method; all else goes through `self`"),
             "this" => Diagnostic { fixes: Vec::new(), ..error }.meant("self"),
-            _ if Unit::parse(text).is_ok() => {
+            _ if Unit::parse(text).is_ok() && !LIKELY_VARIABLES.contains(&text) => {
                 error.hint(format!("as a unit, `{text}` must follow a number on the same line: `1 {text}`"))
             }
             _ => error,
@@ -215,6 +220,20 @@ impl Checker<'_> {
         match self.element_type(&list) {
             Type::Unknown => Expr::broken(span),
             element => Expr::new(Kind::Index(Box::new([list, index])), element, span),
+        }
+    }
+
+    fn slice(&mut self, list: &tree::Expr, ends: [&tree::Expr; 2], inclusive: bool, span: Span) -> Expr {
+        let list = self.value(list);
+        let [start, end] = ends.map(|end| self.value_of_type(end, &Type::Int));
+        match self.element_type(&list) {
+            Type::Unknown => Expr::broken(span),
+            element => Expr::data(
+                DataOp::Builtin(builtins::slice(inclusive)),
+                vec![list, start, end],
+                Type::list(element),
+                span,
+            ),
         }
     }
 

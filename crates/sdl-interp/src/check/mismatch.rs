@@ -5,6 +5,7 @@ use sdl_syntax::Diagnostic;
 
 use super::Checker;
 use super::coerce::is_plain;
+use super::habit::GRAM_IS_NO_GRAVITY;
 use crate::typed::Expr;
 
 /// The units to offer for a bare number, for the dimensions in which people often mean another than the SI unit.
@@ -17,6 +18,9 @@ impl Checker<'_> {
         let text = self.quote(value.span);
         let error = Diagnostic::error(value.span, format!("expected `{expected}`, found `{found}`"));
         let error = self.explain_redefinition(self.explain_redefinition(error, expected), found);
+        if self.takes_grams_for_gravity(value.span, found, expected) {
+            return error.label(GRAM_IS_NO_GRAVITY);
+        }
         match (found, expected) {
             (_, Type::Number(dimension)) if is_plain(found) && text.parse::<f64>().is_ok() => {
                 offer_units(error, text, *dimension)

@@ -14,10 +14,12 @@ pub mod effects;
 mod expression;
 mod function;
 mod global;
+mod habit;
 mod input;
 mod member;
 mod mismatch;
 pub mod moments;
+mod named_type;
 mod object_type;
 mod operator;
 mod place;
@@ -26,6 +28,7 @@ pub mod probe;
 mod rules;
 mod scope;
 mod statement;
+mod super_call;
 pub mod symbols;
 mod task;
 mod text;
@@ -157,6 +160,8 @@ pub struct Checker<'a> {
     pending_globals: Map<GlobalId, Pending<'a>>,
     /// A field is `None` here while its own default is being checked.
     pending_fields: Map<FieldId, Option<&'a tree::Variable>>,
+    /// The named types that are still to be resolved.
+    pending_types: named_type::PendingTypes<'a>,
     /// The functions that store this text's computed defaults of fields.
     field_defaults: Map<FieldId, FunctionId>,
     /// Names that a refused declaration would have given. Using one is no further error.
@@ -196,6 +201,7 @@ impl<'a> Checker<'a> {
             scope: Scope::top_level(),
             pending_globals: Map::default(),
             pending_fields: Map::default(),
+            pending_types: named_type::PendingTypes::default(),
             field_defaults: Map::default(),
             broken_names: Set::default(),
             broken_types: Set::default(),

@@ -7,8 +7,10 @@ use sdl_syntax::{Diagnostic, Span};
 
 use super::Checker;
 use super::coerce::is_plain;
+use super::habit::GRAM_IS_NO_GRAVITY;
 use super::moments::difference_of_times;
 use crate::arithmetic::{Binary, TimeOperation, Unary};
+use crate::builtins::contains_text;
 use crate::bytecode::DataOp;
 use crate::typed::{Expr, Kind};
 
@@ -48,6 +50,9 @@ impl Checker<'_> {
         let types = operands.each_ref().map(|operand| operand.ty.clone());
         let result = match operator {
             Operator::Multiply | Operator::Divide => self.product(operator, operands, span),
+            Operator::In if types == [Type::String, Type::String] => {
+                Some(Expr::data(DataOp::Builtin(contains_text()), operands.into(), Type::Bool, span))
+            }
             Operator::In => self.membership(operands, span),
             _ => self.operate_on_one_type(operator, operands, span),
         };
@@ -56,6 +61,9 @@ impl Checker<'_> {
 
     fn wrong_operands(&self, operator: Operator, [left, right]: &[Type; 2], span: Span) -> Diagnostic {
         let error = Diagnostic::error(span, format!("`{}` cannot take `{left}` and `{right}`", operator.symbol()));
+        if self.takes_grams_for_gravity(span, left, right) || self.takes_grams_for_gravity(span, right, left) {
+            return error.label(GRAM_IS_NO_GRAVITY);
+        }
         match (operator, left, right) {
             (Operator::Add, Type::String, _) | (Operator::Add, _, Type::String) => {
                 error.hint("put a value into text with a hole: \"gap {gap}\"")

@@ -44,6 +44,8 @@ pub struct Symbols {
 pub struct Names {
     pub globals: Map<EcoString, GlobalId>,
     pub functions: Map<EcoString, FunctionId>,
+    /// What each `type Name = …;` stands for.
+    pub types: Map<EcoString, Type>,
 }
 
 /// What a top-level name stands for.
@@ -51,6 +53,11 @@ pub struct Names {
 pub enum Declaration {
     /// A function or a type, with its text and its documentation.
     Code {
+        span: Span,
+        doc: EcoString,
+    },
+    /// `type Name = …`, whose text lacks the closing `;`.
+    NamedType {
         span: Span,
         doc: EcoString,
     },

@@ -11,12 +11,17 @@ use crate::typed::Expr;
 pub const BUILT_IN_TYPES: [&str; 6] = ["Int", "Float", "Bool", "String", "Vec", "Task"];
 
 /// How people write units elsewhere.
-const UNIT_SPELLINGS: [(&[&str], &str); 9] = [
+const UNIT_SPELLINGS: [(&[&str], &str); 14] = [
     (&["kph", "kmh", "kmph"], "km/h"),
     (&["mps"], "m/s"),
     (&["sec", "secs", "second", "seconds"], "s"),
     (&["mins", "minute", "minutes"], "min"),
     (&["hr", "hour", "hours"], "h"),
+    (&["day", "days"], "d"),
+    (&["µs", "μs", "usec"], "us"),
+    (&["gram", "grams"], "g"),
+    (&["tonne", "tonnes"], "t"),
+    (&["l", "liter", "liters", "litre", "litres"], "L"),
     (&["meter", "meters", "metre", "metres"], "m"),
     (&["degree", "degrees"], "deg"),
     (&["kt", "kts", "knots"], "kn"),
@@ -47,7 +52,7 @@ impl Checker<'_> {
     }
 
     fn named_type(&mut self, name: &Name) -> Type {
-        self.probe_candidates(name.span, Self::object_types);
+        self.probe_candidates(name.span, |checker| [checker.named_type_meanings(), checker.object_types()].concat());
         match name.text.as_str() {
             "Int" => return Type::Int,
             "Float" => return Type::FLOAT,
@@ -56,6 +61,9 @@ impl Checker<'_> {
             "Vec" => return Type::Vector(Dimension::NONE),
             "Task" => return Type::Task,
             _ => {}
+        }
+        if let Some(ty) = self.find_named_type(name) {
+            return ty;
         }
         if let Some(id) = self.find_type(name) {
             self.probe_meaning(name.span, |checker| checker.type_meaning(id));
@@ -67,7 +75,12 @@ impl Checker<'_> {
         if let Ok(unit) = Unit::parse(&name.text) {
             return Type::Number(unit.dimension);
         }
-        let records = self.registry.records.keys().map(|name| name.as_str());
+        let records = self
+            .registry
+            .records
+            .keys()
+            .chain(self.symbols.names_in(name.span.file).types.keys())
+            .map(|name| name.as_str());
         let known = BUILT_IN_TYPES.into_iter().chain(self.registry.type_names()).chain(records);
         let error = self.unknown(name, format!("there is no type `{}`", name.text), known);
         let hint =
@@ -86,6 +99,11 @@ impl Checker<'_> {
 
     pub(super) fn object_type(&mut self, name: &Name) -> Option<TypeId> {
         self.probe_candidates(name.span, Self::object_types);
+        if self.symbols.names_in(name.span.file).types.contains_key(&name.text) {
+            let error = Diagnostic::error(name.span, format!("`{}` is only a name for another type", name.text));
+            self.report(error.hint("an object type is declared with no `=`, as in `type Cart : SimpleEntity { … }`"));
+            return None;
+        }
         let Some(ty) = self.find_type(name) else {
             let error =
                 self.unknown(name, format!("there is no object type `{}`", name.text), self.registry.type_names());
@@ -106,13 +124,8 @@ impl Checker<'_> {
 
     /// The type that a variable takes from its first value.
     pub(super) fn inferred_type(&mut self, name: &Name, value: &Expr) -> Type {
-        let mut parts = LARGEST_TYPE;
-        let error = if !is_within(&value.ty, self.limits.nesting, &mut parts) {
-            let name = &name.text;
-            let depth = self.limits.nesting;
-            let message =
-                format!("the type of `{name}` nests more than {depth} deep, or has over {LARGEST_TYPE} parts");
-            Diagnostic::error(value.span, message)
+        let error = if let Some(error) = self.too_large(name, &value.ty, value.span) {
+            error
         } else if value.ty.holds(&|ty| matches!(ty, Type::None | Type::Nothing)) && !value.is_broken() {
             let example = value.ty.map(&|ty| match ty {
                 Type::None => Type::object("Object"),
@@ -128,6 +141,18 @@ impl Checker<'_> {
             return value.ty.clone();
         };
         self.fail(error).ty
+    }
+
+    /// The error for the type of `name`, if that is too deep or has too many parts.
+    pub(super) fn too_large(&self, name: &Name, ty: &Type, span: Span) -> Option<Diagnostic> {
+        let depth = self.limits.nesting;
+        let mut parts = LARGEST_TYPE;
+        if is_within(ty, depth, &mut parts) {
+            return None;
+        }
+        let name = &name.text;
+        let message = format!("the type of `{name}` nests more than {depth} deep, or has over {LARGEST_TYPE} parts");
+        Some(Diagnostic::error(span, message))
     }
 }
 
@@ -147,9 +172,7 @@ fn unit_error(text: &str, span: Span, error: &UnitError) -> Diagnostic {
     if Unit::names().any(|unit| unit == stem) {
         // This is an exponent without its `^`, as in `m2`.
         diagnostic = diagnostic.meant(&format!("{stem}^{exponent}"));
-    } else if let Some(meant) =
-        spelling.map(|(_, unit)| *unit).or_else(|| nearest(name, Unit::names()).filter(|_| *offset == 0))
-    {
+    } else if let Some(meant) = spelling.map(|(_, unit)| *unit).or_else(|| near_unit(name).filter(|_| *offset == 0)) {
         diagnostic = diagnostic.meant(meant);
     } else if *offset > 0 {
         // In `2 m/dt`, the name after the operator is probably a variable.
@@ -158,4 +181,9 @@ fn unit_error(text: &str, span: Span, error: &UnitError) -> Diagnostic {
         diagnostic = diagnostic.label(format!("to use the variable, add spaces: `{unit} {operator} {rest}`"));
     }
     diagnostic.hint(format!("the units are {}", Unit::names().collect::<Vec<_>>().join(" ")))
+}
+
+/// One letter more or another letter makes a different unit of a short name, as in `ns` or `mg`, so those get no offer.
+fn near_unit(name: &str) -> Option<&'static str> {
+    nearest(name, Unit::names()).filter(|unit| name.len() > 2 || unit.eq_ignore_ascii_case(name))
 }

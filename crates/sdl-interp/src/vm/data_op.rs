@@ -91,7 +91,7 @@ fn contains(list: &Datum, wanted: &Datum, ty: &Type, most_bytes: usize, cost: &m
 
 /// Values of different lengths add nothing to `cost`, since they are not read.
 #[inline]
-fn are_equal(a: &Datum, b: &Datum, ty: &Type, most_bytes: usize, cost: &mut i64) -> Result<bool, Fault> {
+pub fn are_equal(a: &Datum, b: &Datum, ty: &Type, most_bytes: usize, cost: &mut i64) -> Result<bool, Fault> {
     if *ty == Type::Number(Dimension::TIME) {
         let difference = Binary::TimeDifference.compute(a.word(), b.word())?;
         return Ok(f64::from_bits(difference) == 0.0);

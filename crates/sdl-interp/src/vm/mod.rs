@@ -15,6 +15,7 @@ use sdl_sim::engine::{Datum, FieldId, World};
 use sdl_sim::{Fault, Handle, Random, View};
 
 pub use cost::{ALLOCATION_COST, BYTES_PER_COST_UNIT, cost_to_copy, cost_to_read, cost_to_unshare};
+pub use data_op::are_equal;
 pub use edit::out_of_range;
 pub use execute::execute;
 use memory::Memory;

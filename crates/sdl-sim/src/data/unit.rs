@@ -29,7 +29,13 @@ const LARGEST_DEGREE: u64 = 127;
 /// Pi / 180 to 40 digits, so that `180 deg` rounds to the same float as pi does.
 const DEGREE: &str = "31415926535897932384626433832795028841972/1800000000000000000000000000000000000000000";
 
-const UNITS: [(&str, Dimension, &str); 18] = [
+/// Pi / 30, to the same digits.
+const TURN_PER_MINUTE: &str = "31415926535897932384626433832795028841972/300000000000000000000000000000000000000000";
+
+const VOLUME: Dimension = Dimension([0, 3, 0, 0]);
+const ANGULAR_SPEED: Dimension = Dimension([0, 0, 1, -1]);
+
+const UNITS: [(&str, Dimension, &str); 26] = [
     ("m", Dimension::LENGTH, "1"),
     ("km", Dimension::LENGTH, "1000"),
     ("cm", Dimension::LENGTH, "1/100"),
@@ -42,12 +48,20 @@ const UNITS: [(&str, Dimension, &str); 18] = [
     ("us", Dimension::TIME, "1/1000000"),
     ("min", Dimension::TIME, "60"),
     ("h", Dimension::TIME, "3600"),
+    ("d", Dimension::TIME, "86400"),
     ("kg", Dimension::MASS, "1"),
+    ("g", Dimension::MASS, "1/1000"),
+    ("t", Dimension::MASS, "1000"),
+    ("L", VOLUME, "1/1000"),
     ("rad", Dimension::ANGLE, "1"),
     ("deg", Dimension::ANGLE, DEGREE),
     ("mph", Dimension::SPEED, "1609344/3600000"),
     ("kn", Dimension::SPEED, "1852/3600"),
+    ("rpm", ANGULAR_SPEED, TURN_PER_MINUTE),
     ("kN", NAMED[0].1, "1000"),
+    ("kWh", NAMED[1].1, "3600000"),
+    ("kW", NAMED[2].1, "1000"),
+    ("bar", NAMED[3].1, "100000"),
 ];
 
 fn table() -> impl Iterator<Item = (&'static str, Dimension, &'static str)> {

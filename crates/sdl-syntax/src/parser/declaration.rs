@@ -9,14 +9,14 @@ use super::message;
 use super::name::{new_name, soft_keyword, type_name, word};
 use super::nesting::enclosed;
 use super::recovery::{Bodies, sequence};
-use super::rule::{BoxedRule, Rule, before, commas, fail, mistaken, token, token_as, token_if};
+use super::rule::{BoxedRule, Rule, ahead, before, commas, fail, mistaken, token, token_as, token_if};
 use super::state::State;
 use super::statement::{block, braced, broken, semicolon, statement};
 use super::type_expr::type_expr;
 use crate::Diagnostic;
 use crate::token::Kind;
 use crate::tree::{
-    BinaryOperator, Block, Domain, Expr, ExprKind, Function, Item, Member, Name, TypeDeclaration, TypeExpr,
+    BinaryOperator, Block, Domain, Expr, ExprKind, Function, Item, Member, Name, NamedType, TypeDeclaration, TypeExpr,
     TypeExprKind, Variable,
 };
 
@@ -31,6 +31,7 @@ pub(super) fn items<'a>() -> BoxedRule<'a, Vec<Item>> {
         parts.scenario(),
         parts.param(new_name("a variable").boxed()).map(Item::Param),
         parts.function(new_name("a function").boxed()).map(Item::Function),
+        named_type().map(Item::NamedType),
         parts.type_declaration(members.clone()).map(Item::Type),
         statement(parts.expression.clone(), parts.block.clone()).map(Item::Statement),
     ));
@@ -83,6 +84,20 @@ fn import<'a>() -> BoxedRule<'a, Item> {
             None => Item::Statement(broken(vec![], span)),
         })
         .boxed()
+}
+
+fn named_type<'a>() -> BoxedRule<'a, NamedType> {
+    let keyword = ahead(is_named_type).ignore_then(keyword(Kind::Type));
+    group((documented(keyword), new_name("a type"), token(Kind::Assign).ignore_then(type_expr())))
+        .located()
+        .then_ignore(semicolon())
+        .map(|((doc, name, ty), span)| NamedType { doc, name, ty, span })
+        .boxed()
+}
+
+/// Whether `type Name =` starts at this token.
+pub(super) fn is_named_type(state: &State, at: usize) -> bool {
+    state.kind(at) == Kind::Type && state.kind(at + 1).is_word() && state.kind(at + 2) == Kind::Assign
 }
 
 /// What stands between the ends of a domain.

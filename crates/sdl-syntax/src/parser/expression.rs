@@ -70,7 +70,16 @@ fn suffix<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, Suffix> {
             Some(arguments) => Suffix::Method(name, arguments),
             None => Suffix::Field(name),
         });
-    member.or(enclosed(Kind::OpenSquare, expression, "`]`").map(Suffix::Index)).boxed()
+    let index = expression.clone().then(range_dots().then(expression).or_not()).map(|(start, range)| match range {
+        Some((inclusive, end)) => Suffix::Slice { start: Box::new(start), end: Box::new(end), inclusive },
+        None => Suffix::Index(start),
+    });
+    member.or(enclosed(Kind::OpenSquare, index, "`]`")).boxed()
+}
+
+/// Takes `..` or `..=`, and says whether the range includes its end.
+fn range_dots<'a>() -> impl Rule<'a, bool> {
+    token(Kind::Range).to(false).or(token(Kind::InclusiveRange).to(true))
 }
 
 fn arguments<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, Vec<Argument>> {
@@ -179,9 +188,8 @@ pub(super) struct LoopHead {
 }
 
 pub(super) fn loop_head<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, LoopHead> {
-    let inclusive = token(Kind::Range).to(false).or(token(Kind::InclusiveRange).to(true));
     let bound = expression.map(Box::new);
-    let source = bound.clone().then(inclusive.then(bound).or_not()).map(|(start, range)| match range {
+    let source = bound.clone().then(range_dots().then(bound).or_not()).map(|(start, range)| match range {
         Some((inclusive, end)) => LoopSource::Range { start, end, inclusive },
         None => LoopSource::List(start),
     });

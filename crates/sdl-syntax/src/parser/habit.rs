@@ -10,9 +10,13 @@ use crate::token::{Kind, RESERVED_WORDS};
 pub(super) fn error(state: &State, at: usize) -> Option<Diagnostic> {
     if matches!(state.kind(at), Kind::Range | Kind::InclusiveRange) {
         return Some(
-            Diagnostic::error(state.span(at), "a range stands only in a `for` loop or in the domain of a `param`")
-                .hint("for a list of numbers, write `[i for i in 0..10]`; to test one, write `0 <= x and x < 10`")
-                .hint("a domain has no brackets: `in 0..=10`"),
+            Diagnostic::error(
+                state.span(at),
+                "a range stands only in a `for` loop, an index or the domain of a `param`",
+            )
+            .hint("for a list of numbers, write `[i for i in 0..10]`; to test one, write `0 <= x and x < 10`")
+            .hint("a part of a list has both its ends: `xs[0..2]`, `xs[2..len(xs)]`")
+            .hint("a domain has no brackets: `in 0..=10`"),
         );
     }
     if at >= 2 && state.kind(at) != Kind::End {

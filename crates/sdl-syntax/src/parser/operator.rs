@@ -88,6 +88,7 @@ pub(super) enum Suffix {
     Field(Name),
     Method(Name, Vec<Argument>),
     Index(Expr),
+    Slice { start: Box<Expr>, end: Box<Expr>, inclusive: bool },
 }
 
 struct Operand {
@@ -174,6 +175,7 @@ fn apply_suffix(state: &mut State, operand: Operand, suffix: Suffix, suffix_heig
         Suffix::Field(field) => ExprKind::Field { object: value, field },
         Suffix::Method(method, arguments) => ExprKind::MethodCall { receiver: value, method, arguments },
         Suffix::Index(index) => ExprKind::Index { list: value, index: Box::new(index) },
+        Suffix::Slice { start, end, inclusive } => ExprKind::Slice { list: value, start, end, inclusive },
     };
     Operand { expr: Expr { kind, span }, height, level: Level::Suffix }
 }

@@ -4,6 +4,7 @@ use chumsky::error::EmptyErr;
 use chumsky::prelude::*;
 
 use super::MAX_ERRORS;
+use super::declaration::is_named_type;
 use super::rule::{BoxedRule, Input, Rule, ahead, position, skip_to, token};
 use super::skip::{End, declared_names, find_end};
 use super::state::{Failure, Halt, State};
@@ -39,6 +40,7 @@ impl<'a> Bodies<'a> {
     /// The rule for the body of the statement that begins with the token `start`, if it has one.
     fn of(&self, state: &State, start: usize) -> Option<&BoxedRule<'a, ()>> {
         match state.kind(start) {
+            Kind::Type if is_named_type(state, start) => None,
             Kind::Type => self.members.as_ref(),
             kind if kind.starts_block_statement() || kind == Kind::Else || state.is_word(start, "on") => {
                 Some(&self.block)

@@ -165,6 +165,7 @@ fn outline(expr: &Expr) -> String {
             format!("({} {} {})", outline(left), operator.symbol(), outline(right))
         }
         ExprKind::Field { object, field } => format!("{}.{}", outline(object), field.text),
+        ExprKind::Slice { list, start, end, .. } => format!("{}[{}..{}]", outline(list), outline(start), outline(end)),
         ExprKind::Index { list, index } => format!("{}[{}]", outline(list), outline(index)),
         ExprKind::Interpolation(parts) => parts.iter().map(outline_part).collect::<Vec<_>>().join("|"),
         other => panic!("no outline for {other:?}"),

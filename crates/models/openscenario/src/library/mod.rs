@@ -13,7 +13,7 @@ mod routes;
 mod separation;
 mod timers;
 
-use sdl::{Arguments, Dimension, Fault, Field, Function, Installer, Type, View};
+use sdl::{Dimension, Fault, Field, Installer, Type};
 
 const LENGTH: Type = Type::Number(Dimension::LENGTH);
 const TIME: Type = Type::Number(Dimension::TIME);
@@ -22,10 +22,6 @@ pub fn install(installer: &mut Installer) -> Result<(), Fault> {
     installer.register_record::<poses::Pose>("Pose")?;
     installer.register::<element::StoryElement>()?;
     installer.register::<condition::StoryCondition>()?;
-    let sign = Function::query("sign", |_: &View, arguments: &Arguments| Ok(sign(arguments.get("x")?)))
-        .doc("-1 for a negative number, 1 for a positive one, and else 0.")
-        .param(Field::param("x", Type::FLOAT))
-        .returns(Type::Int);
     let functions = [
         poses::functions()?,
         routes::functions()?,
@@ -33,13 +29,9 @@ pub fn install(installer: &mut Installer) -> Result<(), Fault> {
         measures::functions()?,
         distance::functions()?,
         timers::functions(),
-        vec![clearance::function(), sign],
+        vec![clearance::function()],
     ];
     installer.register_functions(functions.concat())
-}
-
-pub fn sign(number: f64) -> i64 {
-    i64::from(number > 0.0) - i64::from(number < 0.0)
 }
 
 fn entity_param(name: &str) -> Field {
