@@ -20,7 +20,7 @@ fn the_shipped_types_are_listed() {
 fn a_type_shows_its_parameters_fields_and_actions() {
     let bull = ["aggressiveness: Float = 1 in 0..=10", r#"["low", "normal", "high"]"#, "position: Vec<m>", "bucks"];
     assert_lists(&sdl(&["types", "MechanicalBull"]), &bull);
-    assert_lists(&sdl(&["types", "Resource"]), &["capacity", "-> Bool (waits)", "release()"]);
+    assert_lists(&sdl(&["types", "Resource"]), &["capacity", "-> Bool (waits)", "release(amount"]);
 }
 
 #[test]
