@@ -22,6 +22,11 @@ fn every_kind(inner: &Type) -> Vec<Type> {
         Type::String,
         Type::Vector(Dimension::LENGTH),
         Type::list(inner.clone()),
+        Type::map_of(Type::String, inner.clone()),
+        Type::map_of(
+            Type::record([Field::param("owner", Type::object("Resource")), Field::param("x", Type::Int)]),
+            inner.clone(),
+        ),
         Type::record([Field::param("count", Type::Int), Field::param("inner", inner.clone())]),
         Type::object("Resource"),
         Type::Task,
@@ -48,6 +53,10 @@ fn any_value(ty: &Type, objects: &[Handle]) -> BoxedStrategy<Value> {
             [number(), number(), number()].prop_map(move |parts| Value::Vector(parts.into(), unit)).boxed()
         }
         Type::List(element) => prop::collection::vec(any_value(element, objects), 0..4).prop_map(Value::List).boxed(),
+        Type::Map(key, value) => {
+            let entries = prop::collection::vec((any_value(key, objects), any_value(value, objects)), 0..4);
+            entries.prop_map(map_with_distinct_keys).boxed()
+        }
         Type::Record(fields) => {
             let named = |field: &Field| (Just(field.name().to_owned()), any_value(field.ty(), objects));
             fields.iter().map(named).collect::<Vec<_>>().prop_map(|fields| Params::from_iter(fields).into()).boxed()
@@ -58,6 +67,16 @@ fn any_value(ty: &Type, objects: &[Handle]) -> BoxedStrategy<Value> {
         Type::Nothing | Type::None | Type::Unknown => unreachable!("no field has the type {ty}"),
         _ => unreachable!("clippy holds this match to every kind of type"),
     }
+}
+
+fn map_with_distinct_keys(entries: Vec<(Value, Value)>) -> Value {
+    let mut distinct: Vec<(Value, Value)> = Vec::new();
+    for (key, value) in entries {
+        if distinct.iter().all(|(earlier, _)| *earlier != key) {
+            distinct.push((key, value));
+        }
+    }
+    Value::Map(distinct)
 }
 
 fn start(script: &str) -> Run {
@@ -126,6 +145,18 @@ fn a_value_of_every_kind_is_the_same_everywhere() {
         Ok(())
     });
     result.unwrap();
+}
+
+#[test]
+fn a_saved_map_loses_the_keys_that_are_destroyed() {
+    let run = start(
+        r#"type Holder { var held: [Resource: Int] = [:]; }
+        let holder = create Holder(name = "holder");
+        for number in 0..3 { holder.held[create Resource()] = number; }
+        destroy keys(holder.held)[1];"#,
+    );
+    let mut loaded = start(&run.order_of_battle(".").0);
+    assert_eq!(loaded.eval::<Vec<i64>>("values(all(Holder)[0].held)").unwrap(), [0, 2]);
 }
 
 #[test]

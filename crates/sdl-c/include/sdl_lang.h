@@ -105,6 +105,8 @@ typedef enum SdlKind {
   SDL_VALUE_RECORD = 7,
   // `object`
   SDL_VALUE_OBJECT = 8,
+  // `count` `items`, which are keys and values in turn, so `count` is twice the number of keys.
+  SDL_VALUE_MAP = 9,
 } SdlKind;
 
 // What has happened, and so what an event's `text` and `value` are. Ignore a kind that you do not know.

@@ -40,6 +40,8 @@ pub enum SdlKind {
     SdlValueRecord = 7,
     /// `object`
     SdlValueObject = 8,
+    /// `count` `items`, which are keys and values in turn, so `count` is twice the number of keys.
+    SdlValueMap = 9,
 }
 
 /// What scripts and hosts hand each other. Start from zeros: `{.name = "mass", .kind = SDL_VALUE_NUMBER, .number = 2}`.
@@ -100,6 +102,10 @@ impl SdlValue {
                 let items: Vec<_> = items.iter().map(|item| Self::lend(item, lent)).collect();
                 Self { count: items.len(), items: lent.array(items), ..of(SdlKind::SdlValueList) }
             }
+            Value::Map(_) => {
+                let items: Vec<_> = value.parts().into_iter().map(|item| Self::lend(item, lent)).collect();
+                Self { count: items.len(), items: lent.array(items), ..of(SdlKind::SdlValueMap) }
+            }
             Value::Record(fields) => {
                 let items: Vec<_> = fields
                     .iter()
@@ -132,6 +138,13 @@ impl SdlValue {
             SdlKind::SdlValueList => {
                 Value::List(items()?.iter().map(|item| item.read_within(depth)).collect::<Result<_, _>>()?)
             }
+            SdlKind::SdlValueMap => {
+                let (pairs, []) = items()?.as_chunks() else {
+                    return Err(invalid(format_args!("a map has {} items, so a key lacks its value", self.count)));
+                };
+                let entries = pairs.iter().map(|[key, value]| Ok((key.read_within(depth)?, value.read_within(depth)?)));
+                Value::Map(entries.collect::<Result<_, Failure>>()?)
+            }
             SdlKind::SdlValueRecord => named(items()?, depth)?.into(),
             SdlKind::SdlValueObject => Value::Handle(self.object.into()),
         })
@@ -151,6 +164,7 @@ impl SdlKind {
             6 => Self::SdlValueList,
             7 => Self::SdlValueRecord,
             8 => Self::SdlValueObject,
+            9 => Self::SdlValueMap,
             _ => return Err(invalid(format_args!("{number} is no kind of value"))),
         })
     }

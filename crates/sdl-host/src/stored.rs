@@ -16,6 +16,7 @@ pub enum Stored {
     String(String),
     Vector([String; 3], String),
     List(Vec<Stored>),
+    Map(Vec<(Stored, Stored)>),
     Record(Vec<(String, Stored)>),
     /// An object, by its number.
     Object(u64),
@@ -36,6 +37,7 @@ impl From<&Value> for Stored {
                 Self::Vector(<[f64; 3]>::from(*vector).map(write_float), dimension.to_string())
             }
             Value::List(items) => Self::List(items.iter().map(Self::from).collect()),
+            Value::Map(entries) => Self::Map(entries.iter().map(|(key, value)| (key.into(), value.into())).collect()),
             Value::Record(fields) => Self::Record(Self::fields(fields)),
             Value::Handle(object) => Self::Object(object.number()),
             // A run refuses a task as an input, before that is recorded.
@@ -66,6 +68,10 @@ impl Stored {
                 Value::Vector([read_float(x)?, read_float(y)?, read_float(z)?].into(), dimension(unit)?)
             }
             Self::List(items) => Value::List(items.iter().map(|item| item.value(objects)).collect::<Result<_, _>>()?),
+            Self::Map(entries) => {
+                let entries = entries.iter().map(|(key, value)| Ok((key.value(objects)?, value.value(objects)?)));
+                Value::Map(entries.collect::<Result<_, Fault>>()?)
+            }
             Self::Record(fields) => Self::params(fields, objects)?.into(),
             Self::Object(number) => Value::Handle(objects(*number)?),
             Self::None => Value::None,

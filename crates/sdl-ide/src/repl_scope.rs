@@ -57,7 +57,9 @@ fn type_of_the_last(program: &Program, tokens: &[Token]) -> Option<Type> {
         depth += depth_change(token.text);
         depth == 0
     })?;
-    let Type::List(element) = type_of_the_last(program, &tokens[..opener])? else { return None };
+    let (Type::List(element) | Type::Map(_, element)) = type_of_the_last(program, &tokens[..opener])? else {
+        return None;
+    };
     Some((*element).clone())
 }
 

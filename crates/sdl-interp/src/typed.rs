@@ -3,7 +3,7 @@
 
 use ecow::EcoString;
 use sdl_sim::Type;
-use sdl_sim::engine::{Datum, FieldId};
+use sdl_sim::engine::{Datum, Entries, FieldId};
 use sdl_syntax::Span;
 
 use crate::arithmetic::{Binary, TimeOperation, Unary};
@@ -138,8 +138,12 @@ pub enum Kind {
     /// A record's field, by its place among the sorted names.
     Member(Box<Expr>, u32),
     Index(Box<[Expr; 2]>),
+    /// Each key with its value.
+    Map(Vec<[Expr; 2]>),
+    /// The value that a map has for a key.
+    Entry(Box<[Expr; 2]>),
     Length(Box<Expr>),
-    /// Changes a list or a string where it is. The operand is the element, the index or the tail.
+    /// Changes a list, a map or a string where it is. The operand is the element, the index, the key or the tail.
     Change(Box<Expr>, Change, Option<Box<Expr>>),
 
     Exists(Box<Expr>),
@@ -292,6 +296,10 @@ impl Expr {
                 Some(Datum::Vector([x?, y?, z?]))
             }
             Kind::List(items) => items.iter().map(Expr::constant).collect(),
+            Kind::Map(entries) => {
+                let constants = entries.iter().map(|[key, value]| Some((key.constant()?, value.constant()?)));
+                constants.collect::<Option<Entries>>().map(Datum::from)
+            }
             Kind::Record(fields) => {
                 let mut sorted: Vec<_> = fields.iter().collect();
                 sorted.sort_by_key(|(name, _)| name);
@@ -314,6 +322,8 @@ impl Expr {
                 Kind::TimeOperation(_, pair) => all(&**pair),
                 Kind::Binary(_, pair) | Kind::Componentwise(_, pair) => all(&**pair),
                 Kind::And(pair) | Kind::Or(pair) | Kind::Dot(pair) | Kind::Index(pair) => all(&**pair),
+                Kind::Map(entries) => all(entries.as_flattened()),
+                Kind::Entry(pair) => all(&**pair),
                 Kind::Vector(parts) => all(&**parts),
                 Kind::If(arms, last) => arms.iter().all(|(c, value)| c.all(test) && value.all(test)) && last.all(test),
                 Kind::Block(statements, value) => statements.is_empty() && value.all(test),

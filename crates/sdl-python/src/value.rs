@@ -1,4 +1,4 @@
-//! Values to and from Python. Numbers are in SI, a vector is a tuple, a list a list, and a record a dict.
+//! Values to and from Python. Numbers are in SI, a vector is a tuple, a list a list, and a record or a map a dict.
 
 #![deny(clippy::wildcard_enum_match_arm)]
 use pyo3::IntoPyObjectExt;
@@ -36,11 +36,29 @@ pub fn to_python<'py>(
             }
             Ok(dict.into_any())
         }
+        Value::Map(entries) => {
+            let dict = PyDict::new(py);
+            for (key, value) in entries {
+                dict.set_item(key_to_python(py, key, object)?, to_python(py, value, object)?)?;
+            }
+            Ok(dict.into_any())
+        }
         Value::Handle(handle) => object(*handle),
         // Only a script can use a task.
         Value::Task(_) | Value::None => Ok(py.None().into_bound(py)),
         _ => unreachable!("clippy holds this match to every kind of value"),
     }
+}
+
+/// A dict cannot be a key in Python, so a record is the tuple of its fields, in the order of their names.
+fn key_to_python<'py>(
+    py: Python<'py>,
+    key: &Value,
+    object: &dyn Fn(Handle) -> PyResult<Bound<'py, PyAny>>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let Value::Record(fields) = key else { return to_python(py, key, object) };
+    let fields = fields.iter().map(|(_, field)| key_to_python(py, field, object)).collect::<PyResult<Vec<_>>>()?;
+    Ok(PyTuple::new(py, fields)?.into_any())
 }
 
 /// For a value that holds no handle.
@@ -75,6 +93,10 @@ impl Wanted<'_> {
                 None => Ok(text.to_str()?.into()),
             };
         } else if let Ok(dict) = given.cast::<PyDict>() {
+            let has_only_names = dict.iter().all(|(key, _)| key.is_instance_of::<PyString>());
+            if self.ty.map_or(!has_only_names, |ty| matches!(ty, Type::Map(..))) {
+                return self.read_entries(name, dict, depth - 1);
+            }
             let fields = if let Some(Type::Record(fields)) = self.ty { &fields[..] } else { &[] };
             return self.params_within(dict, fields, depth - 1).map(Value::from);
         } else if given.is_none() {
@@ -93,6 +115,32 @@ impl Wanted<'_> {
             return given.extract().map(Value::Int);
         }
         Err(PyTypeError::new_err(format!("`{name}` cannot take a value of the type `{}`", given.get_type().name()?)))
+    }
+
+    fn read_entries(self, name: &str, given: &Bound<PyDict>, depth: usize) -> PyResult<Value> {
+        let mut types = self.ty.into_iter().flat_map(Type::parts);
+        let keys = Wanted { ty: types.next(), ..self };
+        let values = Wanted { ty: types.next(), ..self };
+        let mut entries = Vec::new();
+        for (key, value) in given.iter() {
+            entries.push((keys.read_key(name, &key, depth)?, values.read_within(name, &value, depth)?));
+        }
+        Ok(Value::Map(entries))
+    }
+
+    /// A tuple stands for a record, with its fields in the order of their names.
+    fn read_key(self, name: &str, given: &Bound<PyAny>, depth: usize) -> PyResult<Value> {
+        if let Some(Type::Record(fields)) = self.ty
+            && let Ok(tuple) = given.cast::<PyTuple>()
+            && tuple.len() == fields.len()
+        {
+            let read = |(field, item): (&Field, Bound<PyAny>)| {
+                let value = Wanted { ty: Some(field.ty()), ..self }.read_key(name, &item, depth)?;
+                Ok((field.name().to_owned(), value))
+            };
+            return fields.iter().zip(tuple.iter()).map(read).collect::<PyResult<Params>>().map(Value::from);
+        }
+        self.read_within(name, given, depth)
     }
 
     /// Reads a list, or a vector if that is wanted. With no type to go by, a tuple of two or three numbers is a vector.
@@ -132,7 +180,7 @@ fn element_type(ty: &Type) -> Option<Type> {
     match ty {
         Type::List(element) => Some((**element).clone()),
         Type::Vector(unit) => Some(Type::Number(*unit)),
-        Type::Int | Type::Number(_) | Type::Bool | Type::String | Type::Record(_) => None,
+        Type::Int | Type::Number(_) | Type::Bool | Type::String | Type::Map(..) | Type::Record(_) => None,
         Type::Object(_) | Type::Task | Type::Nothing | Type::None | Type::Unknown => None,
         _ => unreachable!("clippy holds this match to every kind of type"),
     }

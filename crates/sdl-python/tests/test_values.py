@@ -5,13 +5,13 @@ import random
 import pytest
 from sdl_lang import Engine
 
-KINDS = ["Int", "Float", "m/s", "Bool", "String", "Vec<m>", "Resource", "Task", "list", "record"]
+KINDS = ["Int", "Float", "m/s", "Bool", "String", "Vec<m>", "Resource", "Task", "list", "record", "map"]
 
 
 def any_type(rng, kind, depth):
     """Gives the type's text, and a function that makes a value of it and the script's text for that value."""
-    if kind in ("list", "record"):
-        inner, make_inner = any_type(rng, rng.choice(KINDS if depth else KINDS[:-2]), depth - 1)
+    if kind in ("list", "record", "map"):
+        inner, make_inner = any_type(rng, rng.choice(KINDS if depth else KINDS[:-3]), depth - 1)
 
     def number():
         return rng.choice([0.0, -1.5, 1e-300, 1e300, rng.uniform(-10, 10)])
@@ -45,7 +45,14 @@ def any_type(rng, kind, depth):
             case "record":
                 value, text = make_inner(desk)
                 return {"count": 3, "inner": value}, f"{{count = 3, inner = {text}}}"
+            case "map":
+                # A key that is a record is a tuple in Python.
+                cells = {(x, "a"): make_inner(desk) for x in rng.sample(range(9), rng.randrange(4))}
+                entries = ", ".join(f'{{x = {x}, y = "{y}"}}: {text}' for (x, y), (_, text) in cells.items())
+                return {key: value for key, (value, _) in cells.items()}, f"[{entries or ':'}]"
 
+    if kind == "map":
+        return f"[{{x: Int, y: String}}: {inner}]", make
     if kind == "list":
         return f"[{inner}]", make
     if kind == "record":

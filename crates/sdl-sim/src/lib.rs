@@ -44,6 +44,7 @@ pub use world::view::View;
 pub mod engine {
     pub use crate::data::convert::TEXT_WORDS;
     pub use crate::data::datum::{Datum, Layout};
+    pub use crate::data::entries::Entries;
     pub use crate::data::show::{Style, show, show_fixed, show_number, steers_a_terminal};
     pub use crate::data::unit::{Unit, UnitError};
     pub use crate::native::system::Phase;

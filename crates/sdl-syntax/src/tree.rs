@@ -125,6 +125,8 @@ pub enum TypeExprKind {
     /// `Vec<m/s>`
     Vector(Unit),
     List(Box<TypeExpr>),
+    /// `[Key: Value]`
+    Map(Box<TypeExpr>, Box<TypeExpr>),
     Record(Vec<(Name, TypeExpr)>),
 }
 
@@ -236,6 +238,8 @@ pub enum ExprKind {
     /// Two or three components.
     Vector(Vec<Expr>),
     List(Vec<Expr>),
+    /// Each key with its value.
+    Map(Vec<(Expr, Expr)>),
     Comprehension {
         element: Box<Expr>,
         variable: Name,

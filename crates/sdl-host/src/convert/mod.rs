@@ -145,7 +145,7 @@ fn imported_text(program: &Program) -> Result<&str, Fault> {
 /// What follows the name of a `param` whose default is `value`.
 fn annotation_and_default(param: &Variable, ty: &Type, value: &Value) -> String {
     // An empty list has no type of its own, and it may be deep inside a value.
-    let needs_a_type = param.ty.is_some() || matches!(ty, Type::List(_) | Type::Record(_));
+    let needs_a_type = param.ty.is_some() || matches!(ty, Type::List(_) | Type::Map(..) | Type::Record(_));
     if needs_a_type { format!(": {ty} = {value:#}") } else { format!(" = {value:#}") }
 }
 

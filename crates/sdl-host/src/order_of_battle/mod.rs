@@ -318,13 +318,27 @@ impl Writer<'_> {
         if !missing.is_empty() || matches!(value, Value::Task(_)) {
             *value = Value::None;
         }
+        if let Value::Map(entries) = value {
+            missing.extend(self.drop_missing_keys(entries));
+        }
         for part in value.parts_mut() {
             missing.extend(self.blank_missing(part));
         }
         missing
     }
 
-    /// The same for a field of a native type.
+    /// Drops each entry whose key would be blanked, since all of those would become one. Gives the objects in them.
+    fn drop_missing_keys(&self, entries: &mut Vec<(Value, Value)>) -> Vec<Handle> {
+        let mut missing = Vec::new();
+        entries.retain(|(key, _)| {
+            let mut blanked = key.clone();
+            missing.extend(self.blank_missing(&mut blanked));
+            blanked == *key
+        });
+        missing
+    }
+
+    /// Does what `blank_missing` does, for a field of a native type.
     ///
     /// A Rust struct may have no place for `none`. So a list loses the element, and a handle that `is_assigned_later`
     /// has an earlier object of its type until then, if there is one.
@@ -339,6 +353,13 @@ impl Writer<'_> {
                     missing.extend(items.iter().filter_map(|item| self.missing(item)));
                     items.retain(|item| self.missing(item).is_none());
                     parts.extend(items.iter_mut().map(|item| (item, &**element)));
+                }
+                Value::Map(entries) => {
+                    let Type::Map(_, value_type) = ty else { continue };
+                    missing.extend(self.drop_missing_keys(entries));
+                    missing.extend(entries.iter().filter_map(|(_, value)| self.missing(value)));
+                    entries.retain(|(_, value)| self.missing(value).is_none());
+                    parts.extend(entries.iter_mut().map(|(_, value)| (value, &**value_type)));
                 }
                 Value::Record(values) => parts.extend(values.values_mut().zip(ty.parts())),
                 &mut Value::Handle(other) if !self.made.contains(&other) => {

@@ -1,6 +1,6 @@
 //! Values as CSV and JSON hold them: in SI, with every digit, and objects by their names.
 
-use sdl_sim::engine::Set;
+use sdl_sim::engine::{Set, Style, show};
 use serde_json::Value as Json;
 
 use crate::{Params, Value, View};
@@ -14,7 +14,7 @@ pub fn cell(value: &Value) -> String {
         Value::None => return String::new(),
         Value::String(text) => text.to_string(),
         Value::Bool(_) | Value::Vector(..) | Value::Handle(_) | Value::Task(_) => format!("{value:#}"),
-        Value::List(_) | Value::Record(_) => format!("{value:#}"),
+        Value::List(_) | Value::Map(_) | Value::Record(_) => format!("{value:#}"),
         _ => unreachable!("clippy holds this match to every kind of value"),
     };
     if needs_guard(&text) { format!("'{text}") } else { text }
@@ -46,9 +46,10 @@ pub fn distinct(headings: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<Stri
     taken.into_iter().collect()
 }
 
-/// Those of a logged row: the time first, and each list as its JSON.
+/// Those of a logged row: the time first, and each list or map as its JSON.
 pub fn columns(row: &Value, world: &View) -> Vec<(String, Value)> {
-    let flat = |value| if let Value::List(_) = value { json(&value, world).to_string().into() } else { value };
+    let flat =
+        |value| if let Value::List(_) | Value::Map(_) = value { json(&value, world).to_string().into() } else { value };
     let own = world.columns(row).into_iter().map(|(name, value)| (name, flat(value)));
     [("time".into(), world.time().into())].into_iter().chain(own).collect()
 }
@@ -62,12 +63,20 @@ pub fn json(value: &Value, world: &View) -> Json {
         Value::String(text) => text.as_str().into(),
         Value::Vector(vector, _) => <[f64; 3]>::from(*vector).into_iter().map(number).collect(),
         Value::List(items) => items.iter().map(|item| json(item, world)).collect(),
+        Value::Map(entries) => entries.iter().map(|(key, value)| (key_text(key, world), json(value, world))).collect(),
         Value::Record(fields) => object(fields, world),
         Value::Handle(object) => world.name(*object).into(),
         Value::None => Json::Null,
         Value::Task(_) => value.to_string().into(),
         _ => unreachable!("clippy holds this match to every kind of value"),
     }
+}
+
+/// JSON has only text for keys, so any other key is written as `print` shows it.
+fn key_text(key: &Value, world: &View) -> String {
+    let mut text = String::new();
+    show(&mut text, key, Style::Plain, &|object| world.name(object).into());
+    text
 }
 
 pub fn object(fields: &Params, world: &View) -> Json {

@@ -21,9 +21,9 @@ pub const BUILTINS: &[Builtin] = &[
         name: "len",
         parameters: &[required("x", Anything)],
         effect: None,
-        doc: "The number of a list's elements, or of a `String`'s characters.",
+        doc: "The number of a list's elements, a map's keys, or a `String`'s characters.",
         body: |call| match call.ty(0) {
-            Type::String | Type::List(_) => call.expand(Type::Int, |[x]| Kind::Length(Box::new(x))),
+            Type::String | Type::List(_) | Type::Map(..) => call.expand(Type::Int, |[x]| Kind::Length(Box::new(x))),
             _ => call.refuse(0, "a list"),
         },
     },

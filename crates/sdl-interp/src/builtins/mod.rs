@@ -7,6 +7,7 @@ mod distributions;
 mod kernel;
 mod list_parts;
 mod lists;
+mod maps;
 mod numbers;
 mod random;
 mod routine;
@@ -43,6 +44,7 @@ pub const TOPICS: &[Topic] = &[
         title: "Lists and text",
         lists: &[lists::BUILTINS, list_parts::BUILTINS, statistics::BUILTINS, strings::BUILTINS, text::BUILTINS],
     },
+    Topic { title: "Maps", lists: &[maps::BUILTINS] },
     Topic { title: "The world", lists: &[world::BUILTINS, verdicts::BUILTINS] },
     Topic { title: "Random numbers", lists: &[random::BUILTINS] },
 ];
@@ -99,6 +101,11 @@ pub enum Takes {
     List,
     /// An element for the list that is the first argument.
     Element,
+    Map,
+    /// A key for the map that is the first argument.
+    Key,
+    /// A value for that map.
+    MapValue,
     /// The name of an object type. It is no value: the body finds it in the call's `object_type`.
     TypeName,
 }
@@ -144,8 +151,11 @@ pub fn function(name: &str, argument_count: usize) -> Option<&'static Builtin> {
 /// The built-in methods that a value of this type has.
 pub fn methods_of(ty: &Type) -> impl Iterator<Item = &'static Builtin> + use<> {
     let is_list = matches!(ty, Type::List(_));
-    all().filter(move |builtin| {
-        is_list && builtin.receiver().is_some_and(|receiver| matches!(receiver.takes, Takes::List))
+    let is_map = matches!(ty, Type::Map(..));
+    all().filter(move |builtin| match builtin.receiver().map(|receiver| receiver.takes) {
+        Some(Takes::List) => is_list,
+        Some(Takes::Map) => is_map,
+        _ => false,
     })
 }
 

@@ -163,7 +163,7 @@ impl Listing<'_> {
                 Datum::Word(word) => untyped(*word),
                 Datum::Vector([x, y, z]) => format!("({x:?}, {y:?}, {z:?})"),
                 Datum::Text(text) => shortened(&Value::String(text.clone()).to_string()),
-                list @ (Datum::Words(_) | Datum::Items(_)) => format!("constant of {}", list.count()),
+                list @ (Datum::Words(_) | Datum::Items(_) | Datum::Map(_)) => format!("constant of {}", list.count()),
             },
         }
     }
@@ -184,6 +184,7 @@ impl Listing<'_> {
         for part in &edit.path {
             _ = match part {
                 Part::Index(register) => write!(text, "[w{register}]"),
+                Part::Key(_) => write!(text, "[key]"),
                 Part::Member(index) => write!(text, ".{index}"),
                 Part::Component(axis) => write!(text, ".{axis}"),
             };
@@ -192,6 +193,7 @@ impl Listing<'_> {
             Change::Set => "=",
             Change::Append => "+=",
             Change::Push => "push",
+            Change::RemoveKey => "remove",
             Change::Method(name, _) => name,
         };
         format!("{text} {change}")
@@ -203,6 +205,7 @@ impl Listing<'_> {
             DataOp::Record(_) => "Record",
             DataOp::Complete(..) => "Complete",
             DataOp::InDomain(_) => "InDomain",
+            DataOp::Map(op) => op.name(),
             DataOp::Join => "Join",
             DataOp::Format(_) => "Format",
             DataOp::Sides(..) => "Sides",

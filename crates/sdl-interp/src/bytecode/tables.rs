@@ -13,6 +13,8 @@ use crate::builtins::Routine;
 pub struct Edit {
     pub root: Root,
     pub path: Vec<Part>,
+    /// How many keys the path has. They are in the data registers before the operand.
+    pub key_count: usize,
     pub change: Change,
     /// The type of the operand.
     pub ty: Type,
@@ -24,8 +26,10 @@ pub enum Root {
     Field(Register, FieldId),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub enum Part {
+    /// The next of the edit's keys, which has this type.
+    Key(Type),
     Index(Register),
     Member(u32),
     Component(u8),
@@ -36,6 +40,8 @@ pub enum Change {
     Set,
     Append,
     Push,
+    /// Takes the operand out of a map, and gives its value.
+    RemoveKey,
     /// A built-in method, with its name.
     Method(&'static str, ChangeInPlace),
 }
@@ -64,6 +70,34 @@ pub enum DataOp {
     /// Calls a native function that only reads.
     Query(Native),
     Builtin(Routine),
+    Map(MapOp),
+}
+
+#[derive(Clone)]
+pub enum MapOp {
+    /// Makes a map. The operands are keys and values in turn.
+    Literal,
+    /// `map[key]`, where the key has this type.
+    Entry(Type),
+    /// `key in map`
+    Contains,
+    /// `get(map, key, default)`
+    Get,
+    Keys,
+    Values,
+}
+
+impl MapOp {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Literal => "Map",
+            Self::Entry(_) => "Entry",
+            Self::Contains => "ContainsKey",
+            Self::Get => "get",
+            Self::Keys => "keys",
+            Self::Values => "values",
+        }
+    }
 }
 
 #[derive(Clone)]

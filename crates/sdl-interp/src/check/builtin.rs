@@ -63,7 +63,7 @@ impl Checker<'_> {
     }
 
     /// Gives `None` once an error has been reported.
-    fn builtin(
+    pub(super) fn builtin(
         &mut self,
         builtin: &'static Builtin,
         receiver: Option<Expr>,
@@ -133,7 +133,12 @@ impl Call<'_, '_> {
                 let element = self.arguments[0].as_ref().map_or(Type::Unknown, |list| self.checker.element_type(list));
                 self.checker.value_of_type(written, &element)
             }
-            Takes::Anything | Takes::Quantity | Takes::Number | Takes::Vector | Takes::List => {
+            Takes::Key | Takes::MapValue => {
+                let (key, value) = self.checker.key_and_value(self.arguments[0].as_ref()?);
+                let ty = if let Takes::Key = takes { key } else { value };
+                self.checker.value_of_type(written, &ty)
+            }
+            Takes::Anything | Takes::Quantity | Takes::Number | Takes::Vector | Takes::List | Takes::Map => {
                 self.checker.value(written)
             }
         };
@@ -141,6 +146,7 @@ impl Call<'_, '_> {
         let wanted = match takes {
             Takes::Vector if !matches!(value.ty, Type::Vector(_)) => "a vector",
             Takes::List if !matches!(value.ty, Type::List(_)) => "a list",
+            Takes::Map if !matches!(value.ty, Type::Map(..)) => "a map",
             _ => {
                 self.arguments[place] = Some(value);
                 return Some(());

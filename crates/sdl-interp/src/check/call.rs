@@ -90,6 +90,9 @@ impl Checker<'_> {
         if let Type::List(_) = receiver.ty {
             return self.list_method(receiver, name, arguments, span);
         }
+        if let Type::Map(..) = receiver.ty {
+            return self.map_method(receiver, name, arguments, span);
+        }
         match self.method(&receiver, name, arguments) {
             Some(target) => self.invoke(target, Some(receiver), name, arguments, span),
             None => Expr::broken(span),

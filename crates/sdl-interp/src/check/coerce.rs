@@ -24,6 +24,9 @@ impl Checker<'_> {
             (tree::ExprKind::Comprehension { element, variable, source, filter }, Type::List(ty)) => {
                 self.comprehension(element, Some(ty), variable, source, filter.as_deref(), written.span)
             }
+            (tree::ExprKind::Map(entries), Type::Map(key, value)) => {
+                self.map_literal_of_type(entries, key, value, written.span)
+            }
             _ => self.value(written),
         };
         self.coerce(value, ty)
@@ -55,6 +58,11 @@ impl Checker<'_> {
             }
             (Kind::List(items), Type::List(element)) => {
                 Kind::List(items.into_iter().map(|item| self.coerce(item, element)).collect())
+            }
+            (Kind::Map(entries), Type::Map(key_type, value_type)) => {
+                let coerce_entry =
+                    |[key, value]: [Expr; 2]| [self.coerce(key, key_type), self.coerce(value, value_type)];
+                Kind::Map(entries.into_iter().map(coerce_entry).collect())
             }
             (Kind::Record(given), Type::Record(fields)) if has_fields(&value.ty, fields) => {
                 Kind::Record(self.coerce_fields(given, fields, span))
@@ -128,6 +136,10 @@ impl Checker<'_> {
                 _ => false,
             },
             Type::List(from) => matches!(to, Type::List(to) if **from == Type::Nothing || self.is_subtype(from, to)),
+            Type::Map(key, value) => {
+                let Type::Map(to_key, to_value) = to else { return false };
+                **key == Type::Nothing || (self.is_subtype(key, to_key) && self.is_subtype(value, to_value))
+            }
             Type::Record(from) => {
                 let Type::Record(to) = to else { return false };
                 let fits = |(a, b): (&Field, &Field)| a.name() == b.name() && self.is_subtype(a.ty(), b.ty());
@@ -148,6 +160,9 @@ impl Checker<'_> {
     fn lacks_only_defaults(&self, from: &Type, to: &Type) -> bool {
         match (from, to) {
             (Type::List(from), Type::List(to)) => self.lacks_only_defaults(from, to),
+            (Type::Map(from_key, from), Type::Map(to_key, to)) => {
+                self.lacks_only_defaults(from_key, to_key) && self.lacks_only_defaults(from, to)
+            }
             (Type::Record(given), Type::Record(fields)) => {
                 let fits = |given: &Field| {
                     fields
@@ -170,6 +185,9 @@ impl Checker<'_> {
             Type::Int | Type::Number(Dimension::NONE) if matches!(b, Type::Number(_)) => b.clone(),
             Type::Vector(Dimension::NONE) if matches!(b, Type::Vector(_)) => b.clone(),
             Type::List(ours) if let Type::List(theirs) = b => Type::list(self.join(ours, theirs)),
+            Type::Map(our_key, ours) if let Type::Map(their_key, theirs) = b => {
+                Type::map_of(self.join(our_key, their_key), self.join(ours, theirs))
+            }
             Type::Record(ours)
                 if let Type::Record(theirs) = b
                     && ours.iter().map(Field::name).eq(theirs.iter().map(Field::name)) =>
@@ -181,7 +199,7 @@ impl Checker<'_> {
             Type::Record(_) if self.lacks_only_defaults(a, b) => b.clone(),
             Type::Object(_) if matches!(b, Type::Object(_)) => self.nearest_common_base(a, b).unwrap_or(Type::Unknown),
             Type::Int | Type::Number(_) | Type::Bool | Type::String | Type::Vector(_) | Type::List(_) => a.clone(),
-            Type::Record(_) | Type::Object(_) | Type::Task | Type::None | Type::Unknown => a.clone(),
+            Type::Map(..) | Type::Record(_) | Type::Object(_) | Type::Task | Type::None | Type::Unknown => a.clone(),
             _ => unreachable!("clippy holds this match to every kind of type"),
         }
     }

@@ -51,6 +51,7 @@ impl Checker<'_> {
             ExprKind::Comprehension { element, variable, source, filter } => {
                 self.comprehension(element, None, variable, source, filter.as_deref(), span)
             }
+            ExprKind::Map(entries) => self.map_literal(entries, span),
             ExprKind::Record(fields) => self.record(fields, span),
             ExprKind::Negate(operand) => self.negate(operand, span),
             ExprKind::Not(operand) => Expr { span, ..self.condition(operand).not() },
@@ -216,6 +217,14 @@ impl Checker<'_> {
 
     fn index(&mut self, list: &tree::Expr, index: &tree::Expr, span: Span) -> Expr {
         let list = self.value(list);
+        if let Type::Map(..) = list.ty {
+            return self.map_entry(list, index, span);
+        }
+        // What is broken may have been meant as a map, so its index need not be an `Int`.
+        if list.is_broken() {
+            self.value(index);
+            return Expr::broken(span);
+        }
         let index = self.value_of_type(index, &Type::Int);
         match self.element_type(&list) {
             Type::Unknown => Expr::broken(span),

@@ -30,7 +30,9 @@ impl Checker<'_> {
                 }
                 None => self.unknown(name, message, fields.iter().map(Field::name)),
             },
-            Type::List(_) | Type::String if ["len", "length", "size", "count"].contains(&name.text.as_str()) => {
+            Type::List(_) | Type::Map(..) | Type::String
+                if ["len", "length", "size", "count"].contains(&name.text.as_str()) =>
+            {
                 Some(Diagnostic::error(name.span, message).label(format!("write `len({})`", self.quote(of.span))))
             }
             ty => match self.registry.id_of(&ty) {

@@ -16,6 +16,7 @@ mod function;
 mod global;
 mod habit;
 mod input;
+mod map;
 mod member;
 mod mismatch;
 pub mod moments;

@@ -229,6 +229,9 @@ impl Checker<'_> {
     }
 
     fn membership(&mut self, [item, list]: [Expr; 2], span: Span) -> Option<Expr> {
+        if let Type::Map(..) = list.ty {
+            return Some(self.map_membership(item, list, span));
+        }
         let Type::List(element) = &list.ty else { return None };
         let element = self.join(element, &item.ty);
         let list_type = Type::list(element.clone());

@@ -130,6 +130,10 @@ impl Checker<'_> {
                 let [list, index] = *operands;
                 Kind::Index(Box::new([self.evaluate_place_once(list, before), self.store_in_temporary(index, before)]))
             }
+            Kind::Entry(operands) => {
+                let [map, key] = *operands;
+                Kind::Entry(Box::new([self.evaluate_place_once(map, before), self.store_in_temporary(key, before)]))
+            }
             kind => kind,
         };
         Expr { kind, ..target }
@@ -144,7 +148,7 @@ impl Checker<'_> {
         loop {
             root = match &root.kind {
                 Kind::Member(whole, _) | Kind::Component(whole, _) => whole,
-                Kind::Index(operands) => &operands[0],
+                Kind::Index(operands) | Kind::Entry(operands) => &operands[0],
                 _ => break,
             };
         }

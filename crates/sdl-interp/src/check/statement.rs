@@ -157,6 +157,7 @@ impl Checker<'_> {
             }
             LoopSource::List(list) => {
                 let list = checker.value(list);
+                let list = checker.keys_if_map(list);
                 let element = checker.element_type(&list);
                 let variable = checker.declare_local(name, element);
                 checker.note_copy(variable, name, CopyKind::Element);

@@ -38,6 +38,7 @@ impl Checker<'_> {
             TypeExprKind::Unit(text) => self.dimension(text, written.span).map_or(Type::Unknown, Type::Number),
             TypeExprKind::Vector(unit) => self.dimension(&unit.text, unit.span).map_or(Type::Unknown, Type::Vector),
             TypeExprKind::List(element) => Type::list(self.type_expr(element)),
+            TypeExprKind::Map(key, value) => self.map_type(key, value),
             TypeExprKind::Record(fields) => {
                 let mut seen = Map::default();
                 let mut unique = Vec::new();

@@ -6,7 +6,7 @@ use sdl_syntax::Span;
 
 use super::{Compiler, Location, append};
 use crate::arithmetic::Binary;
-use crate::bytecode::{Bank, DataOp, DriverCall, Op, Register, Slot};
+use crate::bytecode::{Bank, DataOp, DriverCall, MapOp, Op, Register, Slot};
 use crate::typed::{Expr, GlobalId, Kind};
 
 impl Compiler<'_> {
@@ -46,7 +46,7 @@ impl Compiler<'_> {
             Kind::Local(local) => matches!(self.locations[local.index()], Location::Cell(_)),
             Kind::Field(..) => self.column_of(expr).is_none(),
             Kind::Global { .. } | Kind::Index(_) | Kind::Member(..) | Kind::Change(..) | Kind::Data(..) => true,
-            Kind::Assigned(..) => true,
+            Kind::Assigned(..) | Kind::Entry(_) => true,
             Kind::CallDriver(effect, _) => matches!(effect, DriverCall::Native(_)),
             _ => false,
         }
@@ -92,6 +92,10 @@ impl Compiler<'_> {
                 return Some(Op::Item { to, of: self.container(expr)?, index: self.index_of(expr) });
             }
             (Kind::List(items), _) => return Some(self.data_op(DataOp::List, items)),
+            (Kind::Map(entries), _) => return Some(self.data_op(DataOp::Map(MapOp::Literal), entries.as_flattened())),
+            (Kind::Entry(operands), _) => {
+                return Some(self.data_op(DataOp::Map(MapOp::Entry(operands[1].ty.clone())), &**operands));
+            }
             (Kind::Data(op, operands), _) => return Some(self.data_op(op.clone(), operands)),
             (Kind::Record(fields), _) => {
                 let mut sorted: Vec<_> = (0..fields.len() as u32).collect();

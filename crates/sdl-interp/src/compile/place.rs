@@ -8,7 +8,7 @@ use super::datum::container_of;
 use super::word::Column;
 use super::{Compiler, append};
 use crate::arithmetic::Binary;
-use crate::bytecode::{Bank, Change, DriverCall, Edit, Guard, Op, Part, Root, Slot};
+use crate::bytecode::{Bank, Change, DriverCall, Edit, Guard, Op, Part, Register, Root, Slot};
 use crate::typed::{Expr, GlobalId, Kind};
 
 impl Compiler<'_> {
@@ -118,12 +118,14 @@ impl Compiler<'_> {
         }
         let mut path = Vec::new();
         let root = self.root(target, &mut path);
-        let data = match operand {
+        let operand_register = match operand {
             Some(operand) => self.fresh_datum(operand),
             None => self.allocate_datum(),
         };
         let ty = operand.map_or(Type::Nothing, |operand| operand.ty.clone());
-        let edit = append(&mut self.code.edits, Edit { root, path, change, ty });
+        let key_count = path.iter().filter(|part| matches!(part, Part::Key(_))).count();
+        let data = operand_register - key_count as Register;
+        let edit = append(&mut self.code.edits, Edit { root, path, key_count, change, ty });
         self.emit(Op::Edit { edit, data }, span);
     }
 
@@ -133,6 +135,11 @@ impl Compiler<'_> {
             Kind::Field(object, field) => return Root::Field(self.word(object), *field),
             Kind::Member(record, index) => (self.root(record, path), Part::Member(*index)),
             Kind::Component(vector, axis) => (self.root(vector, path), Part::Component(*axis)),
+            Kind::Entry(operands) => {
+                let root = self.root(&operands[0], path);
+                self.fresh_datum(&operands[1]);
+                (root, Part::Key(operands[1].ty.clone()))
+            }
             Kind::Index(operands) => (self.root(&operands[0], path), Part::Index(self.word(&operands[1]))),
             _ => {
                 return Root::Variable(

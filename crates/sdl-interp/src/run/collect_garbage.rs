@@ -50,8 +50,11 @@ impl MemoryCounter {
                     }
                 }
             }
-            Datum::Items(items) => {
-                let is_nested = items.iter().any(|item| matches!(item, Datum::Items(_)));
+            Datum::Items(_) | Datum::Map(_) => {
+                let items = datum.nested();
+                // A large buffer is remembered in any case, and searching it for each value that shares it would be slow.
+                let is_small = datum.buffer_bytes() < SMALLEST_SHARED_BYTES;
+                let is_nested = is_small && items.iter().any(|item| matches!(item, Datum::Items(_) | Datum::Map(_)));
                 if self.add_buffer(items.as_ptr().addr(), datum.buffer_bytes(), is_nested) {
                     for item in items {
                         self.add(item, see_word);

@@ -4,6 +4,8 @@
 //! memory that can have been allocated.
 
 #![deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
+use std::sync::Arc;
+
 use ecow::EcoVec;
 use sdl_sim::Fault;
 use sdl_sim::engine::Datum;
@@ -24,13 +26,14 @@ pub fn cost_to_copy(datum: &Datum) -> i64 {
     (datum.buffer_bytes() / BYTES_PER_COST_UNIT) as i64
 }
 
-/// The cost of the copy that the first change to a shared list or record makes.
+/// The cost of the copy that the first change to a shared list, map or record makes.
 #[inline]
 pub fn cost_to_unshare(datum: &mut Datum) -> i64 {
     match datum {
         Datum::Words(words) => cost_to_unshare_buffer(words),
         Datum::Items(items) => cost_to_unshare_buffer(items),
-        Datum::Word(_) | Datum::Vector(_) | Datum::Text(_) => 0,
+        Datum::Map(entries) if Arc::strong_count(entries) > 1 => cost_to_copy(datum),
+        Datum::Word(_) | Datum::Vector(_) | Datum::Text(_) | Datum::Map(_) => 0,
     }
 }
 

@@ -7,7 +7,7 @@ use sdl_sim::{Dimension, Fault, Type};
 
 use super::edit::append;
 use super::memory::check_memory_limit;
-use super::{ALLOCATION_COST, Environment, NativeArguments, cost_to_copy, cost_to_read, format, result_of};
+use super::{ALLOCATION_COST, Environment, NativeArguments, cost_to_copy, cost_to_read, format, map, result_of};
 use crate::arithmetic::Binary;
 use crate::bytecode::{DataOp, Native};
 
@@ -27,6 +27,12 @@ pub fn run(op: &DataOp, registers: &mut [Datum], count: usize, env: &mut impl En
             cost += cost_to_read(operands, most_bytes)?;
             operands[0].check_domain(field)?;
             take(&mut operands[0])
+        }
+        DataOp::Map(op) => {
+            let (result, cost) = map::run(op, operands, env)?;
+            operands.fill_with(Datum::default);
+            registers[0] = result;
+            return Ok(cost);
         }
         DataOp::Join => {
             let mut head = take(&mut operands[0]);

@@ -1,14 +1,15 @@
-//! Reading the parts of lists, records and vectors, and changing them in place. Each change gives its cost to the
-//! budget.
+//! Reading the parts of lists, maps, records and vectors, and changing them in place. Each change gives its cost to
+//! the budget.
 
 use std::mem::take;
 
 use sdl_sim::engine::{Datum, FieldId, Storage, TypeId};
-use sdl_sim::{Fault, Handle};
+use sdl_sim::{Fault, Handle, Type};
 
 use super::Environment;
-use super::cost::{cost_to_copy, cost_to_unshare, cost_to_unshare_buffer};
+use super::cost::{cost_to_copy, cost_to_read, cost_to_unshare, cost_to_unshare_buffer};
 use super::frame::{Frame, Words, absent};
+use super::map::{ENTRY_COST, entries_mut, missing_key};
 use crate::bytecode::{Change, Edit, Part, Register, Root};
 
 #[inline]
@@ -81,30 +82,50 @@ fn push(list: &mut Datum, element: Datum) -> i64 {
     cost
 }
 
-/// The operand is in the register `data`, and the result replaces it.
+/// Why a change failed.
+enum Failure<'a> {
+    Fault(Fault),
+    /// A key may be shown by an object's name, and the world cannot be asked for that while it is being changed.
+    MissingKey(Datum, &'a Type),
+}
+
+impl From<Fault> for Failure<'_> {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(fault)
+    }
+}
+
+/// The path's keys and then the operand are in the registers from `data` on, and the result replaces them.
 pub fn apply(edit: &Edit, data: Register, frame: &mut Frame<'_, impl Environment>) -> Result<i64, Fault> {
-    let mut operand = take(&mut frame.data[usize::from(data)]);
-    let cost = match edit.root {
+    let data = usize::from(data);
+    let keys: Vec<_> = frame.data[data..data + edit.key_count].iter_mut().map(take).collect();
+    let mut operand = take(&mut frame.data[data + edit.key_count]);
+    let changed = match edit.root {
         Root::Variable(slot) => {
             // The value is taken out while it is changed, because the indices are borrowed from the same frame.
             let mut whole = take(frame.place(slot));
-            let changed = change(edit, &mut whole, &mut operand, frame.words, frame.env.memory().most_bytes);
+            let changed = change(edit, &mut whole, &keys, &mut operand, frame.words, frame.env.memory().most_bytes);
             *frame.place(slot) = whole;
-            changed?
+            changed
         }
-        Root::Field(object, field) => change_field(edit, frame.object(object), field, &mut operand, frame)?,
+        Root::Field(object, field) => change_field(edit, frame.object(object), field, &keys, &mut operand, frame),
     };
-    frame.data[usize::from(data)] = operand;
+    let cost = changed.map_err(|failure| match failure {
+        Failure::Fault(fault) => fault,
+        Failure::MissingKey(key, ty) => missing_key(&key, ty, frame.env.world()),
+    })?;
+    frame.data[data] = operand;
     Ok(cost)
 }
 
-fn change_field(
-    edit: &Edit,
+fn change_field<'a>(
+    edit: &'a Edit,
     object: Handle,
     field: FieldId,
+    keys: &[Datum],
     operand: &mut Datum,
     frame: &mut Frame<'_, impl Environment>,
-) -> Result<i64, Fault> {
+) -> Result<i64, Failure<'a>> {
     let env = &mut *frame.env;
     if edit.path.is_empty() && matches!(edit.change, Change::Set) {
         env.write(object, field, take(operand))?;
@@ -120,27 +141,40 @@ fn change_field(
         && !operand.holds_nan(&edit.ty)
     {
         return match env.datum_mut(object, column as usize) {
-            Some(whole) => change(edit, whole, operand, frame.words, most_bytes),
-            None => Err(absent(env, object, field)),
+            Some(whole) => change(edit, whole, keys, operand, frame.words, most_bytes),
+            None => Err(absent(env, object, field).into()),
         };
     }
     let mut whole = Datum::read_assigned(&env.view(), object, field)?;
-    let cost = change(edit, &mut whole, operand, frame.words, most_bytes)? + cost_to_copy(&whole);
+    let cost = change(edit, &mut whole, keys, operand, frame.words, most_bytes)? + cost_to_copy(&whole);
     env.write(object, field, whole)?;
     Ok(cost)
 }
 
-fn change(
-    edit: &Edit,
+fn change<'a>(
+    edit: &'a Edit,
     mut target: &mut Datum,
+    keys: &[Datum],
     operand: &mut Datum,
     words: &Words,
     most_bytes: usize,
-) -> Result<i64, Fault> {
-    let mut cost = 1;
-    for part in &edit.path {
+) -> Result<i64, Failure<'a>> {
+    let mut cost = 1 + cost_to_read(keys, most_bytes)?;
+    let mut keys = keys.iter();
+    for (depth, part) in edit.path.iter().enumerate() {
         cost += cost_to_unshare(target);
         let index = match *part {
+            Part::Key(ref ty) => {
+                let key = keys.next().expect("each key in the path has a register");
+                cost += ENTRY_COST;
+                // Only an assignment to the entry itself may add a key.
+                if depth + 1 == edit.path.len() && matches!(edit.change, Change::Set) {
+                    entries_mut(target).insert(key.clone(), take(operand));
+                    return Ok(cost);
+                }
+                target = entries_mut(target).get_mut(key).ok_or_else(|| Failure::MissingKey(key.clone(), ty))?;
+                continue;
+            }
             Part::Index(register) => words[usize::from(register)],
             Part::Member(index) => index.into(),
             Part::Component(axis) => axis.into(),
@@ -151,12 +185,12 @@ fn change(
                 vector[index as usize] = take(operand).float();
                 return Ok(cost);
             }
-            Datum::Word(_) | Datum::Text(_) | Datum::Words(_) => {
+            Datum::Word(_) | Datum::Text(_) | Datum::Words(_) | Datum::Map(_) => {
                 set_item_word(target, index, take(operand).word())?;
                 return Ok(cost);
             }
             Datum::Items(items) if index as usize >= items.len() => {
-                return Err(out_of_range(&Datum::Items(items.clone()), index));
+                return Err(out_of_range(&Datum::Items(items.clone()), index).into());
             }
             Datum::Items(items) => target = &mut items.make_mut()[index as usize],
         }
@@ -165,6 +199,11 @@ fn change(
         Change::Set => *target = take(operand),
         Change::Push => cost += push(target, take(operand)),
         Change::Append => cost += append(target, &take(operand), most_bytes)?,
+        Change::RemoveKey => {
+            let key = take(operand);
+            cost += ENTRY_COST + cost_to_unshare(target) + cost_to_read(std::slice::from_ref(&key), most_bytes)?;
+            *operand = entries_mut(target).remove(&key).ok_or(Failure::MissingKey(key, &edit.ty))?;
+        }
         Change::Method(_, method) => cost += method(target, operand)?,
     }
     Ok(cost)
@@ -187,7 +226,7 @@ pub fn append(head: &mut Datum, tail: &Datum, most_bytes: usize) -> Result<i64, 
         Datum::Items(items) if let Datum::Items(tail) = tail => items.extend_from_slice(tail),
         // Any empty list may be held as `Words`, so if the two differ, one of them is empty.
         Datum::Words(_) | Datum::Items(_) if tail.count() > 0 => *head = tail.clone(),
-        Datum::Word(_) | Datum::Vector(_) | Datum::Words(_) | Datum::Items(_) => {}
+        Datum::Word(_) | Datum::Vector(_) | Datum::Words(_) | Datum::Items(_) | Datum::Map(_) => {}
     }
     Ok(cost)
 }

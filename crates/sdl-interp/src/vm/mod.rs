@@ -7,6 +7,7 @@ mod edit;
 mod execute;
 mod format;
 mod frame;
+mod map;
 pub mod memory;
 mod native;
 pub mod stack;

@@ -289,6 +289,12 @@ fn shown(value: &Value, world: &View) -> String {
                 .collect::<Vec<_>>()
                 .join(", ")
         ),
+        Value::Map(entries) if entries.is_empty() => value.to_string(),
+        Value::Map(entries) => {
+            let entry = |(key, value): &(Value, Value)| format!("{}: {}", shown(key, world), shown(value, world));
+            let more = (entries.len() > 30).then(|| "…".into());
+            format!("[{}]", entries.iter().take(30).map(entry).chain(more).collect::<Vec<_>>().join(", "))
+        }
         Value::Record(fields) => format!(
             "{{{}}}",
             fields

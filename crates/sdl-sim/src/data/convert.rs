@@ -1,5 +1,7 @@
 //! Rust types that scripts can hold.
 
+use std::collections::BTreeMap;
+
 use crate::{Dimension, Fault, Handle, Type, Value, Vec3};
 
 /// A Rust type that can be a parameter, a field, an argument or a result.
@@ -255,5 +257,21 @@ impl<T: Data> Data for Vec<T> {
     fn from_value(value: Value) -> Option<Self> {
         let Value::List(items) = value else { return None };
         items.into_iter().map(T::from_value).collect()
+    }
+}
+
+/// A script gets the entries in the order of their keys. `Value::Map` can keep any other order.
+impl<K: Data + Ord, V: Data> Data for BTreeMap<K, V> {
+    fn ty() -> Result<Type, Fault> {
+        Ok(Type::map_of(K::ty()?, V::ty()?))
+    }
+
+    fn to_value(&self) -> Value {
+        Value::Map(self.iter().map(|(key, value)| (key.to_value(), value.to_value())).collect())
+    }
+
+    fn from_value(value: Value) -> Option<Self> {
+        let Value::Map(entries) = value else { return None };
+        entries.into_iter().map(|(key, value)| Some((K::from_value(key)?, V::from_value(value)?))).collect()
     }
 }

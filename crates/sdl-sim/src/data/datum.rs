@@ -1,7 +1,10 @@
 //! A value without its type: how columns and registers hold it.
 
+use std::sync::Arc;
+
 use ecow::{EcoString, EcoVec};
 
+use crate::engine::Entries;
 use crate::{Dimension, Fault, Field, Handle, Params, Type, Value, Vec3};
 
 /// A datum does not know its [`Type`], so whoever holds it must. Copies share their memory until one is written.
@@ -15,6 +18,7 @@ pub enum Datum {
     Words(EcoVec<u64>),
     /// Another list, or a record's fields in the order of their names.
     Items(EcoVec<Datum>),
+    Map(Arc<Entries>),
 }
 
 /// How the values of a type are held in registers and columns.
@@ -33,7 +37,7 @@ impl Layout {
             Type::Int | Type::Number(_) | Type::Bool | Type::Object(_) => Self::Word,
             Type::Task | Type::Nothing | Type::None | Type::Unknown => Self::Word,
             Type::Vector(_) => Self::Vector,
-            Type::String | Type::List(_) | Type::Record(_) => Self::Datum,
+            Type::String | Type::List(_) | Type::Map(..) | Type::Record(_) => Self::Datum,
         }
     }
 }
@@ -53,6 +57,7 @@ impl Datum {
             Type::String => Self::Text(EcoString::new()),
             Type::Vector(_) => Self::Vector([0.0; 3]),
             Type::List(_) => Self::EMPTY_LIST,
+            Type::Map(..) => Entries::default().into(),
             Type::Record(fields) => Self::Items(fields.iter().map(|field| Self::zero(field.ty())).collect()),
             Type::Int | Type::Number(_) | Type::Bool | Type::Object(_) => Self::Word(0),
             Type::Task | Type::Nothing | Type::None | Type::Unknown => Self::Word(0),
@@ -84,21 +89,22 @@ impl Datum {
         if let Self::Text(text) = self { text } else { "" }
     }
 
-    /// The number of a list's elements or a record's fields.
+    /// The number of a list's elements, a map's entries or a record's fields.
     #[inline]
     pub fn count(&self) -> usize {
         match self {
             Self::Words(words) => words.len(),
             Self::Items(items) => items.len(),
+            Self::Map(entries) => entries.count(),
             Self::Word(_) | Self::Vector(_) | Self::Text(_) => 0,
         }
     }
 
-    /// Whether it is a list or a record.
+    /// Whether it is a list, a map or a record.
     #[inline]
     pub fn is_container(&self) -> bool {
         match self {
-            Self::Words(_) | Self::Items(_) => true,
+            Self::Words(_) | Self::Items(_) | Self::Map(_) => true,
             Self::Word(_) | Self::Vector(_) | Self::Text(_) => false,
         }
     }
@@ -108,6 +114,7 @@ impl Datum {
     pub fn nested(&self) -> &[Self] {
         match self {
             Self::Items(items) => items,
+            Self::Map(entries) => entries.contents(),
             Self::Word(_) | Self::Vector(_) | Self::Text(_) | Self::Words(_) => &[],
         }
     }
@@ -119,6 +126,7 @@ impl Datum {
             Self::Text(text) => text.len(),
             Self::Words(words) => size_of_val(&**words),
             Self::Items(items) => size_of_val(&**items),
+            Self::Map(entries) => entries.buffer_bytes(),
             Self::Word(_) | Self::Vector(_) => 0,
         }
     }
@@ -128,7 +136,7 @@ impl Datum {
         match self {
             Self::Words(words) => words.get(index).copied().map(Self::Word),
             Self::Items(items) => items.get(index).cloned(),
-            Self::Word(_) | Self::Vector(_) | Self::Text(_) => None,
+            Self::Word(_) | Self::Vector(_) | Self::Text(_) | Self::Map(_) => None,
         }
     }
 
@@ -142,11 +150,23 @@ impl Datum {
             Self::Text(text) => *self = Self::Text(text.clone()),
             Self::Words(words) => *self = Self::Words(words.clone()),
             Self::Items(items) => *self = Self::Items(items.clone()),
+            Self::Map(entries) => *self = Self::Map(entries.clone()),
         }
     }
 
     pub fn items(&self) -> impl Iterator<Item = Self> {
         (0..self.count()).filter_map(|index| self.item(index))
+    }
+
+    /// The value that a map has for a key.
+    pub fn entry(&self, key: &Self) -> Option<&Self> {
+        if let Self::Map(entries) = self { entries.get(key) } else { None }
+    }
+
+    /// Each key of a map with its value, oldest first.
+    pub fn entries(&self) -> impl Iterator<Item = (&Self, &Self)> {
+        let entries = if let Self::Map(entries) = self { Some(entries.iter()) } else { None };
+        entries.into_iter().flatten()
     }
 
     #[inline]
@@ -163,11 +183,11 @@ impl Datum {
         match self {
             Self::Words(words) => (index < words.len()).then(|| Self::Word(words.remove(index))),
             Self::Items(items) => (index < items.len()).then(|| items.remove(index)),
-            Self::Word(_) | Self::Vector(_) | Self::Text(_) => None,
+            Self::Word(_) | Self::Vector(_) | Self::Text(_) | Self::Map(_) => None,
         }
     }
 
-    /// Compares by content, and numbers as IEEE does.
+    /// Compares by content, and numbers as IEEE does. The order of a map's entries does not count.
     pub fn equals(&self, other: &Self, ty: &Type) -> bool {
         match ty {
             Type::Number(_) => self.float() == other.float(),
@@ -175,6 +195,11 @@ impl Datum {
             Type::String => self.text() == other.text(),
             Type::List(element) => {
                 self.count() == other.count() && self.items().zip(other.items()).all(|(a, b)| a.equals(&b, element))
+            }
+            Type::Map(_, ty) => {
+                let is_in_other =
+                    |(key, ours): (&Self, &Self)| other.entry(key).is_some_and(|theirs| ours.equals(theirs, ty));
+                self.count() == other.count() && self.entries().all(is_in_other)
             }
             Type::Record(fields) => {
                 self.items().zip(other.items()).zip(fields.iter()).all(|((a, b), field)| a.equals(&b, field.ty()))
@@ -194,6 +219,7 @@ impl Datum {
                 let has_floats = element.holds(&|ty| matches!(ty, Type::Number(_) | Type::Vector(_)));
                 has_floats && self.items().any(|item| item.holds_nan(element))
             }
+            Type::Map(_, ty) => self.entries().any(|(_, value)| value.holds_nan(ty)),
             Type::Record(fields) => self.items().zip(fields.iter()).any(|(item, field)| item.holds_nan(field.ty())),
             Type::Int | Type::Bool | Type::String | Type::Object(_) => false,
             Type::Task | Type::Nothing | Type::None | Type::Unknown => false,
@@ -209,6 +235,9 @@ impl Datum {
             Type::String => Value::String(if let Self::Text(text) = self { text.clone() } else { EcoString::new() }),
             Type::Vector(dimension) => Value::Vector(self.vector().into(), *dimension),
             Type::List(element) => Value::List(self.items().map(|item| item.to_value(element)).collect()),
+            Type::Map(key_type, value_type) => Value::Map(
+                self.entries().map(|(key, value)| (key.to_value(key_type), value.to_value(value_type))).collect(),
+            ),
             Type::Record(fields) => {
                 let values =
                     fields.iter().zip(self.items()).map(|(field, item)| (field.name(), item.to_value(field.ty())));
@@ -237,7 +266,19 @@ impl Datum {
                 Some(items.iter().map(|item| Self::from_value(item, element, is_a)).collect::<Result<_, _>>()?)
             }
             Value::Record(given) if let Type::Record(fields) = ty => Some(Self::from_record(given, fields, ty, is_a)?),
-            Value::List(_) | Value::Record(_) => None,
+            Value::Map(given) if let Type::Map(key_type, value_type) = ty => {
+                let mut entries = Entries::default();
+                for (key, value) in given {
+                    entries.insert(Self::from_value(key, key_type, is_a)?, Self::from_value(value, value_type, is_a)?);
+                }
+                Some(entries.into())
+            }
+            // A host with one kind of dictionary for both, as Python has, cannot always tell which is wanted.
+            Value::Record(given) if let Type::Map(..) = ty => {
+                let entries = given.iter().map(|(name, value)| (name.into(), value.clone())).collect();
+                Some(Self::from_value(&Value::Map(entries), ty, is_a)?)
+            }
+            Value::List(_) | Value::Map(_) | Value::Record(_) => None,
             Value::Handle(handle) => {
                 (matches!(ty, Type::Object(_)) && is_a(*handle, ty)).then(|| Self::Word(handle.bits()))
             }

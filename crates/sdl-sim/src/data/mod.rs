@@ -6,6 +6,7 @@
 pub mod convert;
 pub mod datum;
 pub mod dimension;
+pub mod entries;
 pub mod params;
 pub mod show;
 pub mod types;

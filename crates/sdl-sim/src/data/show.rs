@@ -35,6 +35,12 @@ pub fn show(out: &mut String, value: &Value, style: Style, name_of: &dyn Fn(Hand
             show_each(out, ['(', ')'], components, |out, component| show_quantity(out, component, *dimension, style));
         }
         Value::List(items) => show_each(out, ['[', ']'], items, |out, item| show(out, item, inner, name_of)),
+        Value::Map(entries) if entries.is_empty() => out.push_str("[:]"),
+        Value::Map(entries) => show_each(out, ['[', ']'], entries, |out, (key, value)| {
+            show(out, key, inner, name_of);
+            out.push_str(": ");
+            show(out, value, inner, name_of);
+        }),
         Value::Record(fields) => show_each(out, ['{', '}'], fields.iter(), |out, (name, item)| {
             _ = write!(out, "{name} = ");
             show(out, item, inner, name_of);

@@ -23,6 +23,8 @@ pub enum Type {
     Vector(Dimension),
     /// Any number of values of one type.
     List(Arc<Type>),
+    /// Keys of the first type, each with a value of the second. Make one with [`Type::map_of`].
+    Map(Arc<Type>, Arc<Type>),
     /// Named values, sorted by name. Make one with [`Type::record`].
     Record(Arc<[Field]>),
     /// A handle to an object of this type or a derived one, or `none`.
@@ -61,6 +63,11 @@ impl Type {
         Self::List(Arc::new(element))
     }
 
+    /// A map from `key` to `value`. A key is an `Int`, a `Bool`, a `String`, a handle, or a record of those.
+    pub fn map_of(key: Type, value: Type) -> Self {
+        Self::Map(Arc::new(key), Arc::new(value))
+    }
+
     /// A record. A script may leave out the fields that have a default.
     pub fn record(fields: impl IntoIterator<Item = Field>) -> Self {
         let mut fields: Vec<_> = fields.into_iter().collect();
@@ -78,25 +85,31 @@ impl Type {
         matches!(self, Self::Int | Self::Number(_))
     }
 
+    /// Whether a map can have keys of this type. Floats are left out, since rounding would decide which are equal.
+    pub fn is_key(&self) -> bool {
+        !self.holds(&|ty| matches!(ty, Self::Number(_) | Self::Vector(_) | Self::List(_) | Self::Map(..)))
+    }
+
     /// The dimension of a number or of a vector's components. That of an `Int` is [`Dimension::NONE`].
     pub fn dimension(&self) -> Option<Dimension> {
         match self {
             Self::Int => Some(Dimension::NONE),
             Self::Number(dimension) | Self::Vector(dimension) => Some(*dimension),
-            Self::Bool | Self::String | Self::List(_) | Self::Record(_) | Self::Object(_) => None,
+            Self::Bool | Self::String | Self::List(_) | Self::Map(..) | Self::Record(_) | Self::Object(_) => None,
             Self::Task | Self::Nothing | Self::None | Self::Unknown => None,
         }
     }
 
-    /// The types directly inside it: that of a list's elements, or those of a record's fields.
+    /// The types directly inside it: that of a list's elements, or those of a map's keys and values or a record's fields.
     pub fn parts(&self) -> impl Iterator<Item = &Type> {
-        let (element, fields) = match self {
-            Self::List(element) => (Some(&**element), &[][..]),
-            Self::Record(fields) => (None, &fields[..]),
-            Self::Int | Self::Number(_) | Self::Bool | Self::String | Self::Vector(_) => (None, &[][..]),
-            Self::Object(_) | Self::Task | Self::Nothing | Self::None | Self::Unknown => (None, &[][..]),
+        let (inner, fields) = match self {
+            Self::List(element) => ([Some(&**element), None], &[][..]),
+            Self::Map(key, value) => ([Some(&**key), Some(&**value)], &[][..]),
+            Self::Record(fields) => ([None; 2], &fields[..]),
+            Self::Int | Self::Number(_) | Self::Bool | Self::String | Self::Vector(_) => ([None; 2], &[][..]),
+            Self::Object(_) | Self::Task | Self::Nothing | Self::None | Self::Unknown => ([None; 2], &[][..]),
         };
-        element.into_iter().chain(fields.iter().map(Field::ty))
+        inner.into_iter().flatten().chain(fields.iter().map(Field::ty))
     }
 
     /// Whether this type, or one inside it, passes the test.
@@ -109,6 +122,7 @@ impl Type {
     pub fn map(&self, change: &impl Fn(&Type) -> Type) -> Self {
         match self {
             Self::List(element) => Self::list(element.map(change)),
+            Self::Map(key, value) => Self::map_of(key.map(change), value.map(change)),
             Self::Record(fields) => {
                 Self::record(fields.iter().map(|field| field.clone().with_type(field.ty().map(change))))
             }
@@ -130,6 +144,8 @@ impl fmt::Display for Type {
             Self::Vector(dimension) => write!(f, "Vec<{dimension}>"),
             Self::List(element) if **element == Self::Nothing => f.write_str("[]"),
             Self::List(element) => write!(f, "[{element}]"),
+            Self::Map(key, _) if **key == Self::Nothing => f.write_str("[:]"),
+            Self::Map(key, value) => write!(f, "[{key}: {value}]"),
             Self::Record(fields) => {
                 let fields: Vec<_> = fields.iter().map(|field| format!("{}: {}", field.name(), field.ty())).collect();
                 write!(f, "{{{}}}", fields.join(", "))

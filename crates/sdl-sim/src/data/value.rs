@@ -26,6 +26,8 @@ pub enum Value {
     Vector(Vec3, Dimension),
     /// A list.
     List(Vec<Value>),
+    /// A map's keys with their values, in order. Rust's `==` minds that order, though a script's does not.
+    Map(Vec<(Value, Value)>),
     /// A record.
     Record(Box<Params>),
     /// An object.
@@ -65,10 +67,11 @@ impl Value {
             .ok_or_else(|| format!("`{what}` is {self}, which does not fit `{}`", std::any::type_name::<T>()).into())
     }
 
-    /// The values directly inside it: a list's elements, or a record's fields.
+    /// The values directly inside it: a list's elements, a map's keys and values, or a record's fields.
     pub fn parts(&self) -> Vec<&Value> {
         match self {
             Self::List(items) => items.iter().collect(),
+            Self::Map(entries) => entries.iter().flat_map(|(key, value)| [key, value]).collect(),
             Self::Record(fields) => fields.iter().map(|(_, field)| field).collect(),
             Self::Int(_) | Self::Float(_) | Self::Quantity(..) | Self::Bool(_) | Self::String(_) => Vec::new(),
             Self::Vector(..) | Self::Handle(_) | Self::Task(_) | Self::None => Vec::new(),
@@ -79,6 +82,7 @@ impl Value {
     pub fn parts_mut(&mut self) -> Vec<&mut Value> {
         match self {
             Self::List(items) => items.iter_mut().collect(),
+            Self::Map(entries) => entries.iter_mut().flat_map(|(key, value)| [key, value]).collect(),
             Self::Record(fields) => fields.values_mut().collect(),
             Self::Int(_) | Self::Float(_) | Self::Quantity(..) | Self::Bool(_) | Self::String(_) => Vec::new(),
             Self::Vector(..) | Self::Handle(_) | Self::Task(_) | Self::None => Vec::new(),
@@ -101,7 +105,7 @@ impl Value {
         match *self {
             Self::Int(number) => Some(number as f64),
             Self::Float(number) | Self::Quantity(number, _) => Some(number),
-            Self::Bool(_) | Self::String(_) | Self::Vector(..) | Self::List(_) => None,
+            Self::Bool(_) | Self::String(_) | Self::Vector(..) | Self::List(_) | Self::Map(_) => None,
             Self::Record(_) | Self::Handle(_) | Self::Task(_) | Self::None => None,
         }
     }

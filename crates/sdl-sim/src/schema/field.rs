@@ -291,6 +291,8 @@ impl Field {
         match ty {
             Type::Record(fields) => Self::verify_all(fields),
             Type::List(element) => Self::verify_records_in(element),
+            Type::Map(key, _) if !key.is_key() => Err(format!("`{key}` cannot be the key of a map").into()),
+            Type::Map(..) => ty.parts().try_for_each(Self::verify_records_in),
             Type::Int | Type::Number(_) | Type::Bool | Type::String | Type::Vector(_) => Ok(()),
             Type::Object(_) | Type::Task | Type::Nothing | Type::None | Type::Unknown => Ok(()),
         }

@@ -178,7 +178,7 @@ impl Registry {
                     placed.storage = Storage::Vector(word_columns);
                     word_columns += 3;
                 }
-                Datum::Text(_) | Datum::Words(_) | Datum::Items(_) => {
+                Datum::Text(_) | Datum::Words(_) | Datum::Items(_) | Datum::Map(_) => {
                     placed.storage = Storage::Datum(datum_columns);
                     datum_columns += 1;
                 }

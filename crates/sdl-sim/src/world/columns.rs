@@ -30,6 +30,7 @@ impl View<'_> {
             | Value::Bool(_)
             | Value::String(_)
             | Value::List(_)
+            | Value::Map(_)
             | Value::Handle(_)
             | Value::Task(_)
             | Value::None => columns.push((name.into(), self.with_names(value))),
@@ -41,6 +42,9 @@ impl View<'_> {
         match value {
             Value::Handle(object) => self.name(*object).into(),
             Value::List(items) => Value::List(items.iter().map(|item| self.with_names(item)).collect()),
+            Value::Map(entries) => {
+                Value::Map(entries.iter().map(|(key, value)| (self.with_names(key), self.with_names(value))).collect())
+            }
             Value::Record(fields) => {
                 Value::Record(Box::new(fields.iter().map(|(name, field)| (name, self.with_names(field))).collect()))
             }

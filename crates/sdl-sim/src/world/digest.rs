@@ -104,6 +104,14 @@ impl Hasher {
                     self.datum(&item, element);
                 }
             }
+            // The order counts, because a script can see it.
+            Type::Map(key_type, value_type) => {
+                self.word(datum.count() as u64);
+                for (key, value) in datum.entries() {
+                    self.datum(key, key_type);
+                    self.datum(value, value_type);
+                }
+            }
             Type::Record(fields) => {
                 for (item, field) in datum.items().zip(fields.iter()) {
                     self.datum(&item, field.ty());

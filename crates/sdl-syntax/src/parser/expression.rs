@@ -159,26 +159,37 @@ fn parenthesized<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, ExprKind>
         .boxed()
 }
 
-/// A list of values, or a comprehension.
+/// A list of values, a comprehension, or a map.
 fn list<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, ExprKind> {
     /// What follows the first element.
     enum Rest {
         Elements(Vec<Expr>),
         Loop(LoopHead, Option<Box<Expr>>),
+        /// The value of the first key, and the other entries.
+        Entries(Expr, Vec<(Expr, Expr)>),
     }
     let filter = token(Kind::If).ignore_then(condition(expression.clone())).map(Box::new);
     let comprehension =
         loop_head(expression.clone()).then(filter.or_not()).map(|(head, filter)| Rest::Loop(head, filter));
     let more_elements = token(Kind::Comma).ignore_then(commas(expression.clone()));
-    let rest = comprehension.or(more_elements.or_not().map(|more| Rest::Elements(more.unwrap_or_default())));
+    let entry = expression.clone().then_ignore(token(Kind::Colon).required("`:`")).then(expression.clone());
+    let entries = token(Kind::Colon)
+        .ignore_then(expression.clone())
+        .then(token(Kind::Comma).ignore_then(commas(entry)).or_not())
+        .map(|(value, more)| Rest::Entries(value, more.unwrap_or_default()))
+        .boxed();
+    let rest =
+        comprehension.or(entries).or(more_elements.or_not().map(|more| Rest::Elements(more.unwrap_or_default())));
     let filled = expression.then(rest).map(|(first, rest)| match rest {
         Rest::Elements(others) => ExprKind::List([first].into_iter().chain(others).collect()),
+        Rest::Entries(value, others) => ExprKind::Map([(first, value)].into_iter().chain(others).collect()),
         Rest::Loop(LoopHead { variable, source }, filter) => {
             ExprKind::Comprehension { element: Box::new(first), variable, source, filter }
         }
     });
     let empty = before(Kind::CloseSquare).map(|()| ExprKind::List(vec![]));
-    enclosed(Kind::OpenSquare, empty.or(filled), "`,` or `]`")
+    let empty_map = token(Kind::Colon).map(|_| ExprKind::Map(vec![]));
+    enclosed(Kind::OpenSquare, empty.or(empty_map).or(filled), "`,` or `]`")
 }
 
 /// `for variable in source`

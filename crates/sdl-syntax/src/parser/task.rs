@@ -74,7 +74,9 @@ fn expectation<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, Start> {
 pub(super) fn failure_message<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, Option<Expr>> {
     let comma = token_if(|state, at| {
         let next = state.kind(at + 1);
-        state.kind(at) == Kind::Comma && !next.is_closer() && !next.starts_task() && !is_label(state, at + 1)
+        // A name before a `:` is the message, because the `:` may start the format of a hole.
+        let is_argument = is_label(state, at + 1) && state.kind(at + 2) != Kind::Colon;
+        state.kind(at) == Kind::Comma && !next.is_closer() && !next.starts_task() && !is_argument
     });
     comma.ignore_then(expression).or_not().boxed()
 }

@@ -12,7 +12,12 @@ use crate::tree::{TypeExpr, TypeExprKind};
 
 pub(super) fn type_expr<'a>() -> BoxedRule<'a, TypeExpr> {
     recursive(|ty| {
-        let list = enclosed(Kind::OpenSquare, ty.clone(), "`]`").map(|element| TypeExprKind::List(Box::new(element)));
+        let inner = ty.clone().map(Box::new);
+        let inside = inner.clone().then(token(Kind::Colon).ignore_then(inner).or_not());
+        let list_or_map = enclosed(Kind::OpenSquare, inside, "`]`").map(|(first, value)| match value {
+            Some(value) => TypeExprKind::Map(first, value),
+            None => TypeExprKind::List(first),
+        });
         let field = word().required("the name of a field").then_ignore(token(Kind::Colon).required("`:`")).then(ty);
         let record = enclosed(Kind::OpenBrace, commas(field), "`,` or `}`").map(TypeExprKind::Record);
         let vector = soft_keyword("Vec")
@@ -25,7 +30,7 @@ pub(super) fn type_expr<'a>() -> BoxedRule<'a, TypeExpr> {
             .map(|unit| TypeExprKind::Unit(unit.text))
             .or(type_name().map(|name| TypeExprKind::Named(name.text)))
             .then_ignore(no_stray_operator());
-        choice((list, record, vector.boxed(), named.boxed()))
+        choice((list_or_map, record, vector.boxed(), named.boxed()))
             .required("a type")
             .located()
             .map(|(kind, span)| TypeExpr { kind, span })
