@@ -120,7 +120,10 @@ pub(super) fn named_arguments<'a>(
 
 /// The `name =` before an argument or a field's value.
 fn label<'a>() -> BoxedRule<'a, Name> {
-    ahead(is_label).ignore_then(required_label("a name")).boxed()
+    // A reserved word at the end of the text can be no value, but more input could still make a label of it.
+    let unfinished =
+        ahead(|state, at| state.kind(at).is_word() && !state.kind(at).starts_expression() && is_cut_short(state, at));
+    ahead(is_label).or(unfinished).ignore_then(required_label("a name")).boxed()
 }
 
 fn required_label<'a>(what: &'static str) -> BoxedRule<'a, Name> {
