@@ -13,6 +13,8 @@ pub struct Timers {
     /// All other entries, by their count.
     later: BTreeMap<u64, Vec<u64>>,
     queued: usize,
+    /// No entry of the wheel is due after this count. With a tiny step it is mostly empty, and need not be searched.
+    wheel_end: u64,
     /// An empty list, whose allocation the next slot to be filled reuses.
     spare: Vec<u64>,
 }
@@ -33,6 +35,7 @@ impl Timers {
         if due - now >= WHEEL_STEPS {
             return self.later.entry(due).or_default();
         }
+        self.wheel_end = self.wheel_end.max(due);
         self.wheel.resize(WHEEL_STEPS as usize, Vec::new());
         let slot = &mut self.wheel[(due % WHEEL_STEPS) as usize];
         *slot = std::mem::take(&mut self.spare);
@@ -41,11 +44,8 @@ impl Timers {
 
     /// The first count after `now` at which something is due.
     pub fn next_due(&self, now: u64) -> Option<u64> {
-        if self.queued == 0 {
-            return None;
-        }
         let first_later = self.later.keys().next().copied();
-        let end = now.saturating_add(WHEEL_STEPS).min(first_later.unwrap_or(u64::MAX));
+        let end = self.wheel_end.saturating_add(1).min(first_later.unwrap_or(u64::MAX));
         let is_due = |count: &u64| self.wheel.get((count % WHEEL_STEPS) as usize).is_some_and(|slot| !slot.is_empty());
         (now + 1..end).find(is_due).or(first_later)
     }
@@ -74,6 +74,10 @@ impl Timers {
         for entries in self.wheel.iter_mut().chain(self.later.values_mut()) {
             entries.retain(|&entry| keep(entry));
             self.queued += entries.len();
+            // The clock may jump over an empty slot, whose next entry must then take the slow path.
+            if entries.is_empty() {
+                *entries = Vec::new();
+            }
         }
         self.later.retain(|_, entries| !entries.is_empty());
     }
@@ -82,6 +86,15 @@ impl Timers {
 #[cfg(test)]
 mod tests {
     use super::Timers;
+
+    #[test]
+    fn a_slot_that_was_emptied_is_found_on_its_next_lap() {
+        let mut timers = Timers::default();
+        timers.add(0, 10, 1);
+        timers.retain(|_| false);
+        timers.add(200, 266, 2);
+        assert_eq!(timers.next_due(200), Some(266));
+    }
 
     #[test]
     fn near_and_far_entries_come_due_together_and_in_order() {
