@@ -71,7 +71,7 @@ mod tests {
             (":types Res", &["Resource"]),
             ("let x = create Mech", &["MechanicalBull"]),
             ("create MechanicalBull(size = (1 m, 2 m), me", &["meanness = "]),
-            ("create MechanicalBull(aggressiveness = max(1, me", &["mean"]),
+            ("create MechanicalBull(aggressiveness = max(1, me", &["mean", "median"]),
             ("print(bull.agg", &["aggressiveness"]),
             ("herd[len(herd) - 1].position.", &["x", "y", "z"]),
             ("herd.pu", &["push("]),
