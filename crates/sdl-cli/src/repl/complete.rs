@@ -75,7 +75,7 @@ mod tests {
             ("print(bull.agg", &["aggressiveness"]),
             ("herd[len(herd) - 1].position.", &["x", "y", "z"]),
             ("herd.pu", &["push("]),
-            ("é + sta", &["stampede"]),
+            ("é + stam", &["stampede"]),
             ("nothing.", &[]),
             ("create Body.Ma", &["Mass"]),
             (":types Body.Ma", &["Body.Mass"]),
