@@ -170,7 +170,7 @@ def test_a_sweep_counts_verdicts_and_shows_a_clicked_row(show: Show) -> None:
 
 
 def test_a_sweep_draws_its_boundary(show: Show) -> None:
-    page = show("sweep", EXAMPLES / "cut_in.sdl", "--vary", "slower_by=10km/h..20km/h:3", "--boundary", "cut_gap")
+    page = show("sweep", EXAMPLES / "cut_in.sdl", "--vary", "slower_by=20km/h..30km/h:3", "--boundary", "cut_gap")
     expect(page.locator("#boundary-title")).to_have_text("Boundary of cut_gap")
     assert page.evaluate("study.boundaryChart.curves.map((curve) => curve.rows.length)") == [3]
 
