@@ -272,7 +272,7 @@ async def test_a_completion_replaces_what_was_typed(editor: Editor, text: str, l
     ("text", "word", "parts"),
     [
         ("create Mech¦anicalBull();", "MechanicalBull", ["type MechanicalBull : Perceivable", "at random", "meanness"]),
-        (CAR + 'print("🐂", car.time¦_gap);', "time_gap", ["time_gap: s = 1.5 s", "behind its leader"]),
+        (CAR + 'print("🐂", car.time¦_gap);', "time_gap", ["time_gap: s = 1.5 s", "Intelligent Driver Model"]),
         (CAR + "if car.spe¦ed > ", "speed", ["speed: m/s"]),
         (CAR + 'print("{car.spe¦ed:.1}");', "speed", ["speed: m/s"]),
         (LAMP + "create Lamp(¦power = 1 W);", "power", ["power: W = 60 W in 0 W..=100 W", "How much it draws."]),
