@@ -1,6 +1,7 @@
 //! Non-uniform rational B-splines.
 
 use sdl::{Fault, Vec3};
+use sdl_basics::wrapped;
 
 use super::{Line, MOST_NODES, Marks, Node, too_winding};
 
@@ -78,17 +79,22 @@ impl Line {
         let points: Vec<_> = parameters.iter().map(|&parameter| point_at(parameter)).collect();
         let mut nodes = Self::through(&points, &[])?.nodes;
 
+        // Angles are blended, each the short way from the last. Blended directions would flip between opposite ones.
+        let mut angles = headings.to_vec();
+        for index in 1..angles.len() {
+            angles[index] = angles[index - 1] + wrapped(angles[index] - angles[index - 1]);
+        }
         let nudge = 1e-6 * (parameters[1] - parameters[0]);
         for (node, &parameter) in nodes.iter_mut().zip(&parameters) {
             let [before, after] = [-nudge, nudge].map(|nudge| point_at(parameter + nudge));
             // Where control points coincide the curve comes to rest, and the chord has to do.
             let way = after - before;
             let tangent = if way.norm() > 1e-10 { way / way.norm() } else { node.tangent };
-            let facing = match headings {
-                [] => tangent,
-                _ => spline.blend(parameter, |index| sdl_basics::direction(headings[index])),
+            let heading = match angles[..] {
+                [] => libm::atan2(tangent.y, tangent.x),
+                _ => wrapped(spline.blend(parameter, |index| Vec3::new(angles[index], 0.0, 0.0)).x),
             };
-            *node = Node { tangent, heading: libm::atan2(facing.y, facing.x), ..*node };
+            *node = Node { tangent, heading, ..*node };
         }
         Ok(Self {
             nodes,
