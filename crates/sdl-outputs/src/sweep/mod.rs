@@ -1,6 +1,8 @@
 //! Many runs of one program: over a grid of its `param`s, random samples of them, and seeds.
 
 mod boundary;
+#[cfg(feature = "viewer")]
+mod page;
 mod plan;
 mod row;
 mod table;

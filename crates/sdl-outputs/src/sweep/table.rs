@@ -11,19 +11,14 @@ use sdl::{Value, Verdict};
 
 const STATISTICS: [&str; 4] = ["min", "max", "mean", "last"];
 
-/// More points than this say no more in a plot.
-#[cfg(feature = "viewer")]
-const MOST_ROWS_IN_A_PAGE: usize = 50_000;
-
 /// Writes a sweep's rows as they come.
 pub struct Table<'a> {
     sweep: &'a Sweep,
     csv: csv::Writer<Sink>,
     logs: Option<Tables>,
     junit: Option<(Sink, Vec<Case>)>,
-    /// With the number of rows that are left out.
     #[cfg(feature = "viewer")]
-    page: Option<(Sink, Vec<serde_json::Value>, u64)>,
+    page: Option<super::page::Page<'a>>,
 }
 
 impl Sweep {
@@ -44,13 +39,13 @@ impl Sweep {
         self.values(row).chain(own).chain(statistics).collect()
     }
 
-    fn values(&self, row: &Row) -> impl Iterator<Item = Value> {
+    pub(super) fn values(&self, row: &Row) -> impl Iterator<Item = Value> {
         let is_known = |field| row.is_on_the_boundary || Some(field) != self.boundary.as_ref();
         self.params()
             .map(move |field| row.params.get(field.name()).filter(|_| is_known(field)).cloned().unwrap_or_default())
     }
 
-    fn statistics(&self, row: &Row) -> impl Iterator<Item = Option<[f64; 4]>> {
+    pub(super) fn statistics(&self, row: &Row) -> impl Iterator<Item = Option<[f64; 4]>> {
         let of = |name| row.records.iter().find(|record| record.name == name);
         self.program
             .records()
@@ -86,7 +81,7 @@ impl<'a> Table<'a> {
     /// Also writes a page of plots, when it is closed.
     #[cfg(feature = "viewer")]
     pub fn write_page(&mut self, to: impl Write + Send + 'static) {
-        self.page = Some((Box::new(to), Vec::new(), 0));
+        self.page = Some(super::page::Page::new(self.sweep, Box::new(to)));
     }
 
     /// Adds a row, and flushes it. `command` repeats its run, for the readers of the report and the page.
@@ -112,10 +107,8 @@ impl<'a> Table<'a> {
             cases.push(Case { name, verdict, message: row.message.clone(), details });
         }
         #[cfg(feature = "viewer")]
-        match &mut self.page {
-            Some((_, rows, _)) if rows.len() < MOST_ROWS_IN_A_PAGE => rows.push(self.sweep.plotted(row, command)),
-            Some((.., left_out)) => *left_out += 1,
-            None => {}
+        if let Some(page) = &mut self.page {
+            page.add(row, command);
         }
         Ok(())
     }
@@ -135,42 +128,7 @@ impl<'a> Table<'a> {
         let mut results = vec![self.csv.flush()];
         results.extend(self.junit.map(|(mut to, cases)| write_junit(&mut to, self.sweep.program.name(), &cases)));
         #[cfg(feature = "viewer")]
-        results.extend(
-            self.page.map(|(mut to, rows, left_out)| {
-                crate::page::write_sweep_page(&mut to, &self.sweep.page(rows, left_out))
-            }),
-        );
+        results.extend(self.page.map(super::page::Page::close));
         results.into_iter().collect()
-    }
-}
-
-#[cfg(feature = "viewer")]
-impl Sweep {
-    fn plotted(&self, row: &Row, command: Option<&str>) -> serde_json::Value {
-        let params = self.values(row).map(|value| match (&value, value.as_f64()) {
-            (_, Some(number)) => number.into(),
-            (Value::None, _) => serde_json::Value::Null,
-            (Value::Bool(flag), _) => (*flag).into(),
-            (Value::String(text), _) => text.as_str().into(),
-            _ => value.to_string().into(),
-        });
-        let (params, records): (Vec<_>, Vec<_>) = (params.collect(), self.statistics(row).collect());
-        let (seed, verdict, message) = (row.seed, row.verdict.to_string(), &row.message);
-        serde_json::json!({"params": params, "seed": seed, "verdict": verdict, "message": message, "records": records, "command": command})
-    }
-
-    fn page(&self, rows: Vec<serde_json::Value>, left_out: u64) -> serde_json::Value {
-        let column = |name: &str, unit: sdl::Dimension| serde_json::json!({"name": name, "unit": unit.to_string()});
-        let unit = |field: &sdl::Field| {
-            if let sdl::Type::Number(unit) = field.ty() { *unit } else { sdl::Dimension::NONE }
-        };
-        serde_json::json!({
-            "title": self.program.name(),
-            "notes": Vec::from_iter((left_out > 0).then(|| format!("After the first {MOST_ROWS_IN_A_PAGE} rows, {left_out} more are left out."))),
-            "params": Vec::from_iter(self.params().map(|field| column(field.name(), unit(field)))),
-            "boundary": self.boundary.as_ref().map(sdl::Field::name),
-            "records": Vec::from_iter(self.program.records().map(|(name, unit)| column(name, unit))),
-            "rows": rows,
-        })
     }
 }
