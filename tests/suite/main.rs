@@ -29,6 +29,7 @@ mod libraries;
 mod limits;
 mod long_runs;
 mod manoeuvres;
+mod margins;
 mod mechanics;
 mod mutated_scenarios;
 mod nearby;

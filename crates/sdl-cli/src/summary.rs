@@ -23,6 +23,10 @@ pub fn describe(run: &Run, summary: &Summary) -> String {
     if summary.passed + summary.failed > 0 {
         lines.push(format!("expectations: {} passed, {} failed", summary.passed, summary.failed));
     }
+    // An infinite margin says no more than the line before it.
+    if let Some(margin) = summary.margin().filter(|margin| margin.value.is_finite()) {
+        lines.push(format!("margin: {}, of the `expect` at {}", Value::Float(margin.value), margin.place));
+    }
     if summary.errors > 0 {
         lines.push(format!("errors: {}", summary.errors));
     }

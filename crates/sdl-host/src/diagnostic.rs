@@ -157,6 +157,12 @@ impl fmt::Display for Place {
     }
 }
 
+impl PartialEq for Place {
+    fn eq(&self, other: &Self) -> bool {
+        self.file() == other.file() && (self.span.start, self.span.end) == (other.span.start, other.span.end)
+    }
+}
+
 impl fmt::Debug for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)

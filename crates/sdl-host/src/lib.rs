@@ -61,7 +61,7 @@ pub use sdl_sim::{
     TypeName, Value, Vec3, View, Wiring, method, params, printable,
 };
 pub use settings::Settings;
-pub use summary::{Record, Summary, Tally};
+pub use summary::{Margin, Record, Summary, Tally};
 pub use type_info::{Signature, TypeInfo};
 #[cfg(feature = "traffic")]
 pub use variation::Variation;

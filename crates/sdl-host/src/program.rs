@@ -69,6 +69,7 @@ impl Program {
         let mut listener = Listener::new(settings.clone(), files.clone());
         let options = Options {
             computes_digest: settings.digest,
+            measures_margins: settings.margin,
             is_interactive: settings.interactive,
             threads: settings.threads.unwrap_or(1),
             uses_batches: !settings.is_scalar,

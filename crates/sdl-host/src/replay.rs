@@ -83,7 +83,7 @@ impl Engine {
     ///
     /// `listen` is called with the run before anything has happened in it, to set a sink or take its canceller.
     pub fn replay(&self, journal: &Journal, listen: impl FnOnce(&mut Run)) -> Result<Run, Error> {
-        let mut run = self.rebuild(journal, Settings::default().digest(true))?;
+        let mut run = self.rebuild(journal, Settings::default().digest(true).margin(true))?;
         listen(&mut run);
         let Recording { inputs, end, .. } = &journal.run;
         let late = inputs.iter().rev().take_while(|entry| end.is_over && entry.is_after_end && entry.step == end.step);

@@ -10,6 +10,7 @@ pub struct Settings {
     pub(crate) seed: Option<i64>,
     pub(crate) params: Params,
     pub(crate) digest: bool,
+    pub(crate) margin: bool,
     pub(crate) journal: bool,
     pub(crate) interactive: bool,
     pub(crate) threads: Option<usize>,
@@ -48,6 +49,13 @@ impl Settings {
     #[must_use]
     pub fn digest(self, digest: bool) -> Self {
         Self { digest, ..self }
+    }
+
+    /// Whether to measure how near each `expect` comes to failing, for [`Summary::margin`](crate::Summary::margin).
+    /// It changes no result.
+    #[must_use]
+    pub fn margin(self, margin: bool) -> Self {
+        Self { margin, ..self }
     }
 
     /// Whether to keep every outside input, and a few checkpoints, for [`Run::journal`](crate::Run::journal) and

@@ -72,6 +72,7 @@ impl Program {
                 "seed" => settings.seed(value.extract()?),
                 "threads" => settings.threads(value.extract()?),
                 "digest" => settings.digest(value.extract()?),
+                "margin" => settings.margin(value.extract()?),
                 "journal" => settings.journal(value.extract()?),
                 "params" => self.with_params(settings, value.cast()?)?,
                 other => {

@@ -124,6 +124,11 @@ impl Run {
     }
 
     #[getter]
+    fn margin(&self) -> PyResult<Option<f64>> {
+        Ok(self.lock()?.summary().margin().map(|margin| margin.value))
+    }
+
+    #[getter]
     fn digest(&self) -> PyResult<Option<String>> {
         Ok(self.lock()?.digest().map(|digest| format!("{digest:032x}")))
     }

@@ -58,7 +58,7 @@ pub mod engine {
     pub use crate::schema::import::{ImportFiles, ImportRequest, Imported};
     pub use crate::schema::layout::{FieldId, Identity, Placed, Schema, Storage, TypeId};
     pub use crate::schema::library::{Library, LibraryFile};
-    pub use crate::schema::registry::Registry;
+    pub use crate::schema::registry::{Measured, Registry};
     pub use crate::world::World;
     pub use crate::world::digest::{Digest, state_of};
     pub use crate::world::handle::{SLOT_BITS, slot_of};

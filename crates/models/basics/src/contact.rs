@@ -21,6 +21,25 @@ pub struct MovingBox {
     turn: f64,
 }
 
+/// A box at one instant.
+pub struct StandingBox {
+    pub centre: Vec3,
+    /// The unit vector of its heading.
+    pub forward: Vec3,
+    pub size: Vec3,
+}
+
+impl StandingBox {
+    /// The distance between the outlines, or the height between the boxes if that is more. If they touch, it is the
+    /// opposite of how far one would have to move along the ground to be free.
+    pub fn separation(&self, other: &Self) -> f64 {
+        let [ours, theirs] = [self, other].map(|body| Rectangle::new(body.centre, body.forward, body.size));
+        let above = (other.centre.z - self.centre.z).abs() - (self.size.z.abs() + other.size.z.abs()) / 2.0;
+        let clearance = ours.clearance(&theirs).max(if above > TOUCHING { above } else { 0.0 });
+        if clearance > 0.0 { clearance } else { -ours.overlap(&theirs) }
+    }
+}
+
 /// The same angle, above -π and up to π.
 #[inline]
 pub fn wrapped(angle: f64) -> f64 {
@@ -64,10 +83,11 @@ impl MovingBox {
 
     /// The distance between the outlines, or the height between the boxes if that is more.
     pub fn present_clearance(&self, other: &Self) -> f64 {
-        let [ours, theirs] =
-            [self, other].map(|moving| Rectangle::new(moving.moved.to, direction(moving.moved.heading), moving.size));
-        let above = (other.moved.to.z - self.moved.to.z).abs() - self.half_heights(other);
-        ours.clearance(&theirs).max(if above > TOUCHING { above } else { 0.0 })
+        self.present().separation(&other.present()).max(0.0)
+    }
+
+    pub(crate) fn present(&self) -> StandingBox {
+        StandingBox { centre: self.moved.to, forward: direction(self.moved.heading), size: self.size }
     }
 
     /// Whether their heights overlap at some time between two shares of the step.

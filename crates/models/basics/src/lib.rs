@@ -12,7 +12,7 @@ mod sensing;
 mod sight;
 mod simple_entity;
 
-pub use contact::{MovingBox, wrapped};
+pub use contact::{MovingBox, StandingBox, wrapped};
 pub use rectangle::{Rectangle, direction, in_plan, left_of};
 use sdl::{Fault, Installer};
 
@@ -20,5 +20,6 @@ pub fn install(installer: &mut Installer) -> Result<(), Fault> {
     installer.register::<simple_entity::SimpleEntity>()?;
     installer.register::<mechanical_bull::MechanicalBull>()?;
     installer.register::<resource::Resource>()?;
-    installer.register_functions(sensing::functions())
+    installer.register_functions(sensing::functions())?;
+    installer.register_margin("collides", sensing::margin_of_collides())
 }

@@ -89,6 +89,14 @@ impl Rectangle {
         from_own_corners.into_iter().chain(from_other_corners).fold(f64::INFINITY, f64::min)
     }
 
+    /// The shortest move that would part two rectangles. It is along one of their four axes.
+    pub fn overlap(&self, other: &Self) -> f64 {
+        let along = |&Axis { direction, .. }: &Axis| {
+            self.reach(direction) + other.reach(direction) - (other.centre - self.centre).dot(direction).abs()
+        };
+        self.axes.iter().chain(&other.axes).map(along).fold(f64::INFINITY, f64::min).max(0.0)
+    }
+
     /// How far it extends from its centre along a unit vector.
     pub fn reach(&self, direction: Vec3) -> f64 {
         self.axes.iter().map(|axis| axis.direction.dot(direction).abs() * axis.half_extent).sum()

@@ -32,6 +32,16 @@ pub fn functions() -> Vec<Function> {
     ]
 }
 
+/// The clearance of two boxes, or how deep they are in each other while they collide.
+pub fn margin_of_collides() -> Function {
+    let margin: Measure<f64> = |world, [a, b], _| {
+        let (a, b) = (MovingBox::of(a, world)?, MovingBox::of(b, world)?);
+        let separation = a.present().separation(&b.present());
+        Ok(if a.first_contact(&b).is_some() { (-separation).max(0.0) } else { separation })
+    };
+    query_of_two("margin_of_collides", margin).returns(Type::Number(Dimension::LENGTH))
+}
+
 type Measure<R> = fn(&View, [Handle; 2], &Arguments) -> Result<R, Fault>;
 
 fn query_of_two<R: Into<Value> + 'static>(name: &str, measure: Measure<R>) -> Function {

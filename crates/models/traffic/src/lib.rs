@@ -33,5 +33,8 @@ pub fn install(installer: &mut Installer) -> Result<(), Fault> {
     installer.register::<types::TrafficLight>()?;
     installer.register::<types::TrafficSign>()?;
     installer.register::<users::TrafficSource>()?;
+    for type_name in ["Vehicle", "Pedestrian", "Obstacle"] {
+        installer.register_margin(&format!("{type_name}.crashed"), queries::margin_of_crashed(type_name))?;
+    }
     installer.register_functions(queries::functions()?)
 }

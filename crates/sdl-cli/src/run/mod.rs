@@ -98,6 +98,7 @@ fn prepare(options: &Options, connections: &mut Connections) -> Result<Run, Erro
     let has_journal = options.journal.is_some();
     let settings = options.inputs.settings(&program)?;
     let settings = settings.digest(options.digest || has_journal).journal(has_journal).threads(options.threads);
+    let settings = settings.margin(!options.quiet || options.report.is_some());
     if let Some(path) = &options.resume {
         connections.outputs.protect_resumed_journal(path);
         return engine.resume_with(&Journal::read(path)?, settings, |run| connections.open(options, run));

@@ -179,8 +179,12 @@ pub enum DriverCall {
     Timer(Trigger, FunctionId),
     /// The first operand is the time allowed to an `eventually`, and is ignored otherwise.
     Watch(Watch),
-    Pass,
-    /// The operand is the explanation.
+    /// Counts a plain `expect` as passed, and takes its margin. The operands are the captures of both functions.
+    Expect {
+        test: FunctionId,
+        margin: FunctionId,
+    },
+    /// Counts it as failed after all. The operand is the explanation.
     Fail,
 
     BeginRestoring,
@@ -216,6 +220,8 @@ pub struct Watch {
     pub test: FunctionId,
     /// A monitor's body, or the function that explains why an expectation failed.
     pub then: FunctionId,
+    /// The function that gives an expectation's margin.
+    pub margin: Option<FunctionId>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -17,6 +17,7 @@ mod global;
 mod habit;
 mod input;
 mod map;
+mod margin;
 mod member;
 mod mismatch;
 pub mod moments;

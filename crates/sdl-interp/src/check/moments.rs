@@ -30,7 +30,7 @@ enum Seconds {
 #[derive(Default)]
 pub struct Equalities {
     /// The two sides of each `==` and `!=` of times.
-    sides: Vec<(Span, [Expr; 2])>,
+    pub sides: Vec<(Span, [Expr; 2])>,
     /// The variables that start as `time` or as a constant time.
     first_values: Map<Variable, Expr>,
     pub assigned_globals: Set<GlobalId>,

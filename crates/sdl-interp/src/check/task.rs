@@ -77,7 +77,7 @@ impl Checker<'_> {
             let condition = checker.condition(head);
             [checker.test_function(condition, Rule::Condition { may_draw: true }), checker.task_body(body, binding)]
         });
-        watch(kind, closure, None, span)
+        watch(kind, closure, span)
     }
 
     fn task_closure(
@@ -111,7 +111,7 @@ impl Checker<'_> {
         });
         // This is a loop, because the condition may be false again by the time that the task gets its turn.
         let holds = Expr::new(Kind::Call(test, captures.clone()), Type::Bool, Span::default());
-        let wait = watch(WatchKind::Until, Closure { functions: [test, test], captures }, None, span);
+        let wait = watch(WatchKind::Until, Closure { functions: [test, test], captures }, span);
         Statement::While(holds.not(), vec![Statement::Expr(wait)])
     }
 
@@ -194,14 +194,14 @@ fn lone_monitor(branch: &tree::Statement) -> Option<&Start> {
     }
 }
 
-/// Starts testing the closure's first function at every instant. `within` is the time that an `eventually` is allowed.
-pub fn watch(kind: WatchKind, closure: Closure<2>, within: Option<Expr>, span: Span) -> Expr {
+/// Starts testing the closure's first function at every instant.
+pub fn watch(kind: WatchKind, closure: Closure<2>, span: Span) -> Expr {
     let Closure { functions: [test, then], captures } = closure;
+    start_watch(Watch { kind, test, then, margin: None }, None, captures, span)
+}
+
+/// `within` is the time that an `eventually` is allowed.
+pub fn start_watch(watch: Watch, within: Option<Expr>, captures: Vec<Expr>, span: Span) -> Expr {
     let within = within.unwrap_or_else(|| Expr::float(f64::INFINITY, span));
-    Expr::driver_call(
-        DriverCall::Watch(Watch { kind, test, then }),
-        [vec![within], captures].concat(),
-        Type::Task,
-        span,
-    )
+    Expr::driver_call(DriverCall::Watch(watch), [vec![within], captures].concat(), Type::Task, span)
 }

@@ -8,26 +8,29 @@ use super::Checker;
 use super::effects::Effect;
 use super::rules::Rule;
 use super::scope::{Closure, Role};
-use super::task::watch;
-use crate::bytecode::{DataOp, DriverCall, WatchKind};
+use super::task::{start_watch, watch};
+use crate::bytecode::{DataOp, DriverCall, Watch, WatchKind};
 use crate::typed::{Expr, Kind, Statement};
 
 const RULE: Rule = Rule::Condition { may_draw: false };
 
 impl Checker<'_> {
     pub(super) fn expect(&mut self, condition: &tree::Expr, message: Option<&tree::Expr>, span: Span) -> Statement {
-        let Closure { functions: [test, explain], captures } = self.expectation(Role::Test, condition, message, span);
+        let Closure { functions: [test, explain, margin], captures } =
+            self.expectation(Role::Test, condition, message, span);
+        let mut statements = Vec::new();
         let holds = Expr::new(Kind::Call(test, captures.clone()), Type::Bool, Span::default());
-        let explanation = Expr::new(Kind::Call(explain, captures), Type::list(Type::String), Span::default());
-        let pass = Statement::driver_call(DriverCall::Pass, Vec::new(), span);
+        let holds = self.store_in_temporary(holds, &mut statements);
+        let explanation = Expr::new(Kind::Call(explain, captures.clone()), Type::list(Type::String), Span::default());
         let fail = Statement::driver_call(DriverCall::Fail, vec![explanation], condition.span);
-        Statement::If(vec![(holds, vec![pass])], vec![fail])
+        statements.push(Statement::driver_call(DriverCall::Expect { test, margin }, captures, span));
+        statements.push(Statement::when(holds.not(), fail));
+        Statement::Block(statements)
     }
 
     pub(super) fn always(&mut self, condition: &tree::Expr, message: Option<&tree::Expr>, span: Span) -> Expr {
         self.note_watcher(span);
-        let closure = self.expectation(Role::Task("expect"), condition, message, span);
-        watch(WatchKind::Always, closure, None, span)
+        self.watch_expectation(WatchKind::Always, condition, None, message, span)
     }
 
     pub(super) fn eventually(
@@ -38,18 +41,32 @@ impl Checker<'_> {
         span: Span,
     ) -> Expr {
         let within = within.map(|time| self.value_of_type(time, &Type::Number(Dimension::TIME)));
-        let closure = self.expectation(Role::Task("expect"), condition, message, span);
-        watch(WatchKind::Eventually { has_deadline: within.is_some() }, closure, within, span)
+        let kind = WatchKind::Eventually { has_deadline: within.is_some() };
+        self.watch_expectation(kind, condition, within, message, span)
     }
 
-    /// Makes the test, and a function that explains a failure by the message, the values and the condition's text.
+    fn watch_expectation(
+        &mut self,
+        kind: WatchKind,
+        condition: &tree::Expr,
+        within: Option<Expr>,
+        message: Option<&tree::Expr>,
+        span: Span,
+    ) -> Expr {
+        let Closure { functions: [test, then, margin], captures } =
+            self.expectation(Role::Task("expect"), condition, message, span);
+        start_watch(Watch { kind, test, then, margin: Some(margin) }, within, captures, span)
+    }
+
+    /// Makes three functions: the test, one that explains a failure by the message, the values and the condition's
+    /// text, and one that gives the margin.
     fn expectation(
         &mut self,
         role: Role,
         condition: &tree::Expr,
         message: Option<&tree::Expr>,
         span: Span,
-    ) -> Closure<2> {
+    ) -> Closure<3> {
         self.note(Effect::StartsTask, span, "`expect`");
         self.closure(role, span, |checker| {
             let reported = checker.diagnostics.len();
@@ -57,12 +74,15 @@ impl Checker<'_> {
             let holds = checker.condition(condition);
             let test = checker.test_function(holds, RULE);
             // A condition has no effects, so its parts can be evaluated again to show them.
-            let values =
-                if checker.diagnostics.len() == reported { checker.sides(condition) } else { Expr::broken(span) };
+            let is_sound = checker.diagnostics.len() == reported;
+            let values = if is_sound { checker.sides(condition) } else { Expr::broken(span) };
             let lines: Vec<_> = checker.sources.text(condition.span).lines().map(str::trim).collect();
             let parts = vec![message, values, Expr::text(&lines.join(" "), span)];
             let explanation = Expr::new(Kind::List(parts), Type::list(Type::String), span);
-            [test, checker.unnamed_function("a condition", span, vec![Statement::Return(Some(explanation))], None)]
+            let explain =
+                checker.unnamed_function("a condition", span, vec![Statement::Return(Some(explanation))], None);
+            let margin = checker.margin_of_checked(condition);
+            [test, explain, checker.unnamed_function("a margin", span, vec![Statement::Return(Some(margin))], None)]
         })
     }
 
@@ -97,12 +117,7 @@ impl Checker<'_> {
             checker.declare_series(name, found, value.span);
             [checker.test_function(checked, RULE)]
         });
-        watch(
-            WatchKind::Record(name.text.clone(), dimension),
-            Closure { functions: [sample, sample], captures },
-            None,
-            span,
-        )
+        watch(WatchKind::Record(name.text.clone(), dimension), Closure { functions: [sample, sample], captures }, span)
     }
 
     fn declare_series(&mut self, name: &Name, dimension: Dimension, value: Span) {

@@ -14,6 +14,9 @@ use crate::vm::stack::Cursor;
 /// This is well under a millisecond of work, so a cancellation is noticed at once.
 const LARGEST_ALLOWANCE: u64 = 1 << 16;
 
+/// What a trial may cost before it is given up.
+const TRIAL_ALLOWANCE: i64 = 10_000_000;
+
 /// With `on_error = "continue"`, how many tasks in one instant, or objects in one step, may each use up a budget before
 /// the run ends after all.
 pub const TOLERATED_OVERRUNS: u32 = 2;
@@ -133,8 +136,7 @@ impl Budget {
 impl Driver<'_> {
     /// The budget check. `cursor` is where the running code stands, if any is running.
     pub(super) fn check_budget(&mut self, cursor: Option<Cursor>) -> Result<(), RunTimeError> {
-        // A trial of the watches must leave no trace, so it is simply given up.
-        if self.machine.world.clock.foresight.is_some() {
+        if self.is_on_trial {
             return Err(Fault::from("the trial has used up its allowance").into());
         }
         self.machine.progress.budget_checks += 1;
@@ -149,6 +151,17 @@ impl Driver<'_> {
         }
         self.machine.budget.check("this instant")?;
         Ok(self.collect_garbage_if_due(cursor)?)
+    }
+
+    /// Evaluates conditions for the driver's own purposes. That must leave no trace, so it has an allowance of its
+    /// own, and gives an error once that is used up.
+    pub(super) fn as_a_trial<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
+        let own_allowance = std::mem::replace(&mut self.machine.budget.allowance, TRIAL_ALLOWANCE);
+        self.is_on_trial = true;
+        let result = work(self);
+        self.is_on_trial = false;
+        self.machine.budget.allowance = own_allowance;
+        result
     }
 
     /// Charges for the driver's own work, since tasks or creations that start each other can also go on for ever.

@@ -145,14 +145,16 @@ impl Machine {
         let registers = self.tasks.tree.fibers().flat_map(|fiber| &fiber.words);
         let captures = self.monitors.watches.groups.values().flat_map(|group| group.words.iter().flatten());
         let owned_nodes = self.tasks.roots.values().chain(self.tasks.plans.values()).map(|node| &node.0);
-        registers.chain(captures).chain(owned_nodes).copied()
+        let measured = self.margins.gauges().flat_map(|gauge| &gauge.words);
+        registers.chain(captures).chain(measured).chain(owned_nodes).copied()
     }
 
     /// The data registers of waiting tasks, the captures of monitors, and the globals.
     fn root_data(&self) -> impl Iterator<Item = &Datum> {
         let registers = self.tasks.tree.fibers().flat_map(|fiber| &fiber.data);
         let captures = self.monitors.watches.groups.values().flat_map(|group| group.data.iter().flatten());
-        registers.chain(captures).chain(&self.memory.globals)
+        let measured = self.margins.gauges().flat_map(|gauge| &gauge.data);
+        registers.chain(captures).chain(measured).chain(&self.memory.globals)
     }
 
     fn bytes_of_large_objects_and_tasks(&self) -> usize {

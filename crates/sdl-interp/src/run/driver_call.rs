@@ -5,6 +5,7 @@ use std::mem::take;
 use sdl_sim::engine::Datum;
 use sdl_sim::{Dimension, Fault, Handle, Type, Value};
 
+use super::margins::Expectation;
 use super::run_time_error::RunTimeError;
 use super::task::Flow;
 use super::tree::{Join, Role, State, TaskId};
@@ -122,8 +123,12 @@ impl Driver<'_> {
                 }
                 result = owner.0;
             }
-            DriverCall::Pass => self.machine.results.expectations_passed += 1,
+            DriverCall::Expect { test, margin } => {
+                self.machine.results.expectations_passed += 1;
+                self.measure_once(Expectation { test: *test, margin: *margin, address }, operands);
+            }
             DriverCall::Fail => {
+                self.machine.results.expectations_passed -= 1;
                 let explanation = take(&mut self.stack.data[start.data]);
                 let failure = RunTimeError::failure("an expectation failed", &explanation);
                 self.fail_expectation(failure.with_call_trace(code, *cursor, &self.stack.words));

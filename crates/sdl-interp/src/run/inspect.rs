@@ -30,6 +30,12 @@ impl Machine {
         &self.results
     }
 
+    /// The margin of each `expect` that has one, with its place. It is empty unless the host has asked for margins.
+    pub fn margins(&self) -> Vec<(Span, f64)> {
+        let margins = self.margins.by_expectation().into_iter();
+        margins.filter_map(|(address, margin)| Some((self.program.code.span(address)?, margin))).collect()
+    }
+
     pub fn batch_counts(&self) -> BatchCounts {
         self.execution.batch_counts
     }

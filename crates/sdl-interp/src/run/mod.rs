@@ -12,6 +12,8 @@ mod environment;
 mod host;
 mod inspect;
 mod instant;
+mod margins;
+mod measure;
 mod monitor;
 mod outside;
 mod progress;
@@ -55,6 +57,7 @@ pub struct Machine {
     creations: creation::Creations,
     progress: progress::Progress,
     results: Results,
+    margins: margins::Margins,
     execution: step::Execution,
     budget: budget::Budget,
     rounding: rounding::Rounding,
@@ -78,6 +81,8 @@ struct Driver<'a> {
     is_interrupted: bool,
     /// Whether the error that is being returned is a `require` that is not met.
     is_discarding: bool,
+    /// Whether the running code is only being [tried](Self::as_a_trial).
+    is_on_trial: bool,
     /// The last creation's parameter list, kept to reuse its allocations.
     spare_params: Option<Box<Params>>,
 }
@@ -97,6 +102,7 @@ impl Machine {
             is_handling_requests: false,
             is_interrupted: false,
             is_discarding: false,
+            is_on_trial: false,
             spare_params: None,
         };
         let result = work(&mut driver);

@@ -6,6 +6,7 @@ use sdl_syntax::Diagnostic;
 use sdl_syntax::tree::Trigger;
 
 use super::driver_call::Operands;
+use super::margins::{Expectation, Gauge};
 use super::quiet::Trials;
 use super::results::Series;
 use super::tree::{Armed, Monitor, Role, State, TaskId};
@@ -102,6 +103,13 @@ impl Driver<'_> {
         };
         if owner == TaskId::NONE {
             return Ok(owner);
+        }
+        if let Some(margin) = watch.margin
+            && machine.margins.are_wanted
+        {
+            let expectation = Expectation { test: watch.test, margin, address };
+            let gauge = Gauge::new(owner, deadline, &words[1..], data.clone(), &machine.tasks.tree);
+            machine.margins.add(expectation, &watch.kind, gauge);
         }
         machine.monitors.watches.add(watch, address, owner, deadline, &words[1..], data);
         match &watch.kind {

@@ -10,9 +10,6 @@ use sdl_sim::engine::Foresight;
 use super::Driver;
 use crate::bytecode::WatchKind;
 
-/// What all watches together may cost in a trial. Those that cost more are tested at every step.
-const TRIAL_ALLOWANCE: i64 = 10_000_000;
-
 /// A trial costs about as much as an instant. Where they keep finding nothing, up to this many instants go without one.
 const LONGEST_PAUSE: u32 = 64;
 
@@ -37,12 +34,9 @@ impl Driver<'_> {
         }
 
         let foresight = Arc::new(Foresight::default());
-        let own_budget = self.machine.budget.clone();
-        self.machine.budget.allowance = TRIAL_ALLOWANCE;
         self.machine.world.clock.foresight = Some(foresight.clone());
-        let found = self.try_watches(&foresight);
+        let found = self.as_a_trial(|driver| driver.try_watches(&foresight));
         self.machine.world.clock.foresight = None;
-        self.machine.budget = own_budget;
 
         let trials = &mut self.machine.monitors.trials;
         let Some(count) = found else {

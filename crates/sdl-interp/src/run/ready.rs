@@ -49,6 +49,10 @@ impl Ready {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.next == self.sorted.len() && self.others.is_empty()
+    }
+
     /// Holds the tasks that are still ready over to the next instant.
     pub fn hold(&mut self) {
         while let Some(task) = self.pop() {

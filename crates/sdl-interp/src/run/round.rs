@@ -54,6 +54,7 @@ impl Driver<'_> {
     pub(super) fn test_round(&mut self, round: Round) -> Result<(), Ended> {
         let monitors = &mut self.machine.monitors;
         if monitors.watches.groups.is_empty() && monitors.watches.untested.is_empty() && monitors.due.is_empty() {
+            self.read_gauges(round);
             return self.handle_requests_between_tasks();
         }
         let mut findings: Findings = monitors.due.drain(..).map(|monitor| (monitor, Finding::TimerIsDue)).collect();
@@ -83,6 +84,7 @@ impl Driver<'_> {
                 self.machine.disarm(owner);
             }
         }
+        self.read_gauges(round);
         self.handle_requests_between_tasks()
     }
 
@@ -239,6 +241,7 @@ impl Driver<'_> {
             _ => "an expectation was not met in time",
         };
         self.evaluate_row(index, row, then)?;
+        self.machine.margins.note_failure(address);
         let failure = RunTimeError::failure(message, &take(&mut self.stack.data[0]));
         self.fail_expectation(failure.caused_at(self.code.span(address)));
         self.machine.disarm(owner);

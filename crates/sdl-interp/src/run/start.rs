@@ -8,6 +8,7 @@ use sdl_syntax::Diagnostic;
 
 use super::budget::Budget;
 use super::collect_garbage::SMALLEST_THRESHOLD;
+use super::margins::Margins;
 use super::run_time_error::RunTimeError;
 use super::step::Execution;
 use super::task::Tasks;
@@ -19,6 +20,7 @@ use crate::{Input, Program, Setting};
 /// What a host decides about a run, beyond the values of the script's inputs.
 pub struct Options {
     pub computes_digest: bool,
+    pub measures_margins: bool,
     /// Nothing ends an interactive run: an error or a cancellation only makes it pause.
     pub is_interactive: bool,
     /// How many threads step the objects, the caller's included.
@@ -50,6 +52,7 @@ impl Machine {
             creations: Default::default(),
             progress: Default::default(),
             results: Default::default(),
+            margins: Margins::new(options.measures_margins),
             execution: Execution::new(options).map_err(refusal)?,
             budget: Budget::new(limits),
             rounding: Default::default(),

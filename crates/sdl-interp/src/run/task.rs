@@ -308,6 +308,7 @@ impl Machine {
 
     /// Ends a task or a monitor with all that it started.
     pub(super) fn cancel(&mut self, task: TaskId) {
+        self.margins.note_cancelled(task);
         for member in self.tasks.tree.family(task) {
             self.cancel_actions(member);
             self.retire(member);

@@ -91,6 +91,7 @@ class Program:
         seed: int | None = None,
         threads: int = 1,
         digest: bool = False,
+        margin: bool = False,
         journal: bool = True,
     ) -> Run:
         """Starts a run, and takes it through the instant at 0 s. The viewer needs the `journal`."""
@@ -104,6 +105,7 @@ class Program:
         seed: int | None = None,
         threads: int = 1,
         digest: bool = False,
+        margin: bool = False,
         journal: bool = True,
     ) -> Run:
         """The same, but nothing happens until the run is first advanced, so that a subscriber hears it all."""
@@ -149,6 +151,8 @@ class Run:
 
     @property
     def digest(self) -> str | None: ...
+    @property
+    def margin(self) -> float | None: ...
     def create(self, type_name: str, /, **params: Any) -> Object: ...
     def destroy(self, object: Object) -> None: ...
     def find(self, name: str) -> Object | None: ...

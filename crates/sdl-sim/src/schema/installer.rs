@@ -39,6 +39,13 @@ impl Installer<'_> {
         functions.into_iter().try_for_each(|function| self.registry.add_function(function))
     }
 
+    /// Gives a `Bool` a margin, which an `expect` uses in place of infinity: how far it is from its other value.
+    ///
+    /// `of` names a function, whose arguments the query `margin` takes, or a field as `Type.field`, whose object it takes.
+    pub fn register_margin(&mut self, of: &str, margin: Function) -> Result<(), Fault> {
+        self.registry.add_margin(of, margin)
+    }
+
     /// Adds settings for `scenario(…)`. Each needs a default.
     pub fn register_settings(&mut self, settings: impl IntoIterator<Item = Field>) -> Result<(), Fault> {
         settings.into_iter().try_for_each(|setting| self.registry.add_setting(setting))

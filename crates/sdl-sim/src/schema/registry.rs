@@ -8,7 +8,7 @@ use crate::engine::{Datum, Map};
 use crate::schema::base_types;
 use crate::schema::catalog::Catalogs;
 use crate::schema::field::verify_name;
-use crate::schema::function::FieldRead;
+use crate::schema::function::{Body, FieldRead};
 use crate::schema::layout::{FieldId, Identity, Placed, Schema, Storage, TypeId};
 use crate::schema::library::Libraries;
 use crate::{Channel, Fault, Field, Function, Import, ObjectType, Type, TypeName};
@@ -34,8 +34,18 @@ pub struct Registry {
     pub channels: Map<EcoString, Channel>,
     /// The names that models have given to types of records.
     pub records: Map<EcoString, Type>,
+    /// For some `Bool`s, the index of a function that tells how far they are from their other value.
+    pub margins: Map<Measured, usize>,
     pub catalogs: Catalogs,
     pub libraries: Libraries,
+}
+
+/// A `Bool` that has a margin.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Measured {
+    Field(FieldId),
+    /// By its index.
+    Function(usize),
 }
 
 type Importer = dyn Fn(&mut Import<'_>) + Send + Sync;
@@ -54,6 +64,7 @@ impl Default for Registry {
             importers: Map::default(),
             channels: Map::default(),
             records: Map::default(),
+            margins: Map::default(),
             catalogs: Catalogs::default(),
             libraries: Libraries::default(),
         };
@@ -194,6 +205,34 @@ impl Registry {
         let name = function.name().into();
         let index = self.push_function(function);
         self.newest_function.insert(name, index);
+        Ok(())
+    }
+
+    /// `of` is the name of a function, or `Type.field`.
+    pub fn add_margin(&mut self, of: &str, margin: Function) -> Result<(), Fault> {
+        let (measured, result, operands) = match of.rsplit_once('.') {
+            Some((type_name, name)) => {
+                let ty = self.registered(type_name)?;
+                let field = self.field(ty, name)?;
+                (Measured::Field(field), self.placed(field).field.ty(), vec![self.type_of(self.placed(field).owner)])
+            }
+            None => {
+                let index = *self.newest_function.get(of).ok_or_else(|| format!("there is no function `{of}`"))?;
+                let function = &self.functions[index];
+                let operands = function.parameters.iter().map(|parameter| parameter.ty().clone()).collect();
+                (Measured::Function(index), &function.result, operands)
+            }
+        };
+        let takes_them = margin.parameters.iter().map(|parameter| self.bind_type(parameter.ty())).eq(operands);
+        let is_query = matches!(Body::of(&margin), Body::Query(_));
+        if *result != Type::Bool || !is_query || !takes_them || !matches!(margin.result, Type::Number(_)) {
+            let fault = Fault::from(format!("cannot register `{margin}` as the margin of `{of}`"));
+            return Err(
+                fault.hint("the margin of a `Bool` is a query that takes the same operands, and gives a number")
+            );
+        }
+        let index = self.push_function(margin);
+        self.margins.insert(measured, index);
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 mod idm;
 mod measure;
 mod mover;
+mod nearest;
 mod occupancy;
 mod stop_lines;
 

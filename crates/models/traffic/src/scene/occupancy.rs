@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use sdl::{Handle, Vec3};
 use sdl_basics::{Rectangle, left_of};
 
+use super::nearest::AlongAnAxis;
 use super::{Kind, Mover};
 use crate::map::{LaneId, Network, Place};
 
@@ -22,6 +23,7 @@ pub struct Occupancy {
     /// The lanes that have occupants.
     used: Vec<LaneId>,
     slots: OnceLock<IndexMap<Handle, usize>>,
+    along_an_axis: OnceLock<AlongAnAxis>,
 }
 
 /// What a mover takes up of one lane.
@@ -89,6 +91,12 @@ impl Occupancy {
         self.count = 0;
         self.longest = 0.0;
         self.slots.take();
+        self.along_an_axis.take();
+    }
+
+    /// How far a mover is from the nearest box that it could crash into. It is negative while they overlap.
+    pub fn least_separation(&self, mover: &Mover) -> f64 {
+        self.along_an_axis.get_or_init(|| AlongAnAxis::new(&self.movers)).least_separation(mover, &self.movers)
     }
 
     /// One more mover, to be written over.
