@@ -17,7 +17,7 @@ pub struct Inputs {
     pub step: Option<String>,
     /// The seed of all random numbers
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
-    seed: Option<i64>,
+    pub seed: Option<i64>,
 }
 
 #[derive(clap::Args)]

@@ -4,6 +4,7 @@ use sdl_interp::{BatchCounts, Setting};
 
 pub use crate::output::cells;
 pub use crate::output::logs::{Tables, boxed};
+pub use crate::table::cases::{Cases, SweepColumn, read_cases};
 pub use crate::unsaved::analyse;
 use crate::{Canceller, Error, InputFile, Params, Program, Run, Settings};
 

@@ -5,6 +5,8 @@
 
 extern crate sdl_host as sdl;
 
+#[cfg(feature = "sweep")]
+pub mod internal;
 mod junit;
 #[cfg(feature = "viewer")]
 mod page;

@@ -6,7 +6,8 @@ use std::path::Path;
 use sdl::sweep::{Row, Sweep, Table};
 use sdl::{Diagnostic, Error, Fault, InputFile, Program, Verdict};
 
-use super::Options;
+use super::sampling::Sampling;
+use super::{Options, resume};
 use crate::outputs::{Kind, Outputs, StreamedFile, WholeFile};
 use crate::{Exit, console, signals};
 
@@ -20,6 +21,7 @@ pub struct Collector<'a> {
     scenario: &'a Path,
     table: Table<'a>,
     tally: Tally,
+    sampling: Sampling<'a>,
     /// The files that any row has read so far.
     inputs: Vec<InputFile>,
     shown_warnings: Vec<Diagnostic>,
@@ -47,9 +49,32 @@ impl<'a> Collector<'a> {
         let inputs = program.input_files();
         outputs.protect_inputs(inputs.clone());
         options.inputs.params.protect_tables(outputs);
-        let table = open_table(options, outputs, sweep)?;
-        let tally = Tally::default();
-        Ok(Self { options, outputs, scenario, table, tally, inputs, shown_warnings: Vec::new(), write_error: None })
+        let mut tally = Tally::default();
+        let mut sampling = Sampling::new(options, sweep);
+        let table = if options.resume {
+            resume::open_table(options, outputs, sweep, |row| {
+                tally.add(row.verdict);
+                sampling.add(row.index, row.verdict, row.discarded_draws);
+            })?
+        } else {
+            open_table(options, outputs, sweep)?
+        };
+        Ok(Self {
+            options,
+            outputs,
+            scenario,
+            table,
+            tally,
+            sampling,
+            inputs,
+            shown_warnings: Vec::new(),
+            write_error: None,
+        })
+    }
+
+    /// How many rows the table has so far.
+    pub fn row_count(&self) -> u64 {
+        self.tally.passed + self.tally.failed + self.tally.errors + self.tally.discarded
     }
 
     pub fn add(&mut self, row: &Row) {
@@ -60,6 +85,8 @@ impl<'a> Collector<'a> {
             }
         }
         self.tally.add(row.verdict);
+        self.sampling.add(row.index, row.verdict, row.discarded_draws);
+        self.sampling.warn_of(row);
         let needs_attention = !matches!(row.verdict, Verdict::Pass | Verdict::Discarded);
         // Only the page shows the commands of the other rows.
         let command =
@@ -82,10 +109,11 @@ impl<'a> Collector<'a> {
         self.write_error.is_none() && (console::flush() || self.options.writes_files())
     }
 
-    /// Completes the files, and shows the summary. `row_count` is how many rows were to run.
-    pub fn finish(mut self, row_count: u64) -> Exit {
+    /// Completes the files, and shows the summary. `row_count` is how many rows were to run, and
+    /// `gave_up` why the sweep could not go on, if it could not.
+    pub fn finish(mut self, row_count: u64, gave_up: Option<Error>) -> Exit {
         let Tally { passed, failed, errors, discarded } = self.tally;
-        let done = passed + failed + errors + discarded;
+        let done = self.row_count();
         let is_cut_short = done < row_count;
         if is_cut_short {
             self.table.note_missing_rows(row_count - done);
@@ -96,18 +124,20 @@ impl<'a> Collector<'a> {
             write_errors.push(from_io_error(error));
         }
         write_errors.extend(self.outputs.finish());
-        for error in &write_errors {
+        for error in write_errors.iter().chain(&gave_up) {
             console::report_all(error);
         }
 
         if !self.options.quiet && console::flush() {
-            let start = if is_cut_short { format!("interrupted after {done} of ") } else { String::new() };
+            let ended = if gave_up.is_some() { "gave up" } else { "interrupted" };
+            let start = if is_cut_short { format!("{ended} after {done} of ") } else { String::new() };
             let rows = if row_count == 1 { "row" } else { "rows" };
             let mut verdicts = format!("{passed} passed, {failed} failed, {errors} with an error");
             if discarded > 0 {
                 verdicts += &format!(", {discarded} discarded");
             }
             console::tell(format_args!("{start}{row_count} {rows}: {verdicts}"));
+            self.sampling.tell();
         }
         let has_tested_nothing = discarded > 0 && discarded == row_count;
         if has_tested_nothing {
@@ -118,7 +148,7 @@ impl<'a> Collector<'a> {
             Exit::Interrupted
         } else if errors > 0 || !write_errors.is_empty() {
             Exit::RunTimeError
-        } else if has_tested_nothing {
+        } else if has_tested_nothing || gave_up.is_some() {
             Exit::Discarded
         } else if failed > 0 && self.options.boundary.is_none() {
             Exit::Failed

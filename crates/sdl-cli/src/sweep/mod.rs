@@ -2,6 +2,8 @@
 
 mod collector;
 mod options;
+mod resume;
+mod sampling;
 mod vary;
 
 use std::ops::ControlFlow;
@@ -45,6 +47,10 @@ fn check_and_run(options: &Options, outputs: &Outputs) -> Result<Exit, Error> {
     for vary in &options.vary {
         sweep = match vary {
             Vary::Values(axis) => vary::add_axis(sweep, &program, axis)?,
+            Vary::Cases(path) => {
+                outputs.protect(path, "a table of cases that it reads");
+                vary::add_cases(sweep, &program, path, options.inputs.seed.is_some())?
+            }
             Vary::File(path) => {
                 outputs.protect(path, VARIATION_FILE);
                 add_variation(sweep, &program, &vary::read_variation(&engine, path)?)?
@@ -53,13 +59,17 @@ fn check_and_run(options: &Options, outputs: &Outputs) -> Result<Exit, Error> {
     }
     let sweep = complete_plan(sweep, options)?;
     signals::cancel_on(Signals::All, sweep.canceller());
-    let mut collector = Collector::new(options, outputs, &program, &sweep)?;
+    let mut collector = match Collector::new(options, outputs, &program, &sweep) {
+        Err(_) if signals::is_interrupted() => return Ok(Exit::Interrupted),
+        collector => collector?,
+    };
+    let kept_rows = collector.row_count();
 
     let Shard { first_row, stride } = options.shard;
     let row_count = sweep.count().saturating_sub(first_row).div_ceil(stride as u64);
     let template = "{wide_bar} {pos}/{len} rows, {eta} left";
-    let progress = if options.quiet { None } else { console::progress(Some(row_count), template) };
-    sweep.run((first_row..sweep.count()).step_by(stride), options.job_count(), |row| {
+    let progress = if options.quiet { None } else { console::progress(Some(row_count - kept_rows), template) };
+    let result = sweep.run(options.shard.rows(&sweep).skip(kept_rows as usize), options.job_count(), |row| {
         collector.add(&row);
         if let Some(progress) = progress {
             progress.inc(1);
@@ -69,9 +79,9 @@ fn check_and_run(options: &Options, outputs: &Outputs) -> Result<Exit, Error> {
         }
         sweep.canceller().cancel();
         ControlFlow::Break(())
-    })?;
+    });
     console::end_progress();
-    Ok(collector.finish(row_count))
+    Ok(collector.finish(row_count, result.err()))
 }
 
 /// Adds what is done at each point of the grid.

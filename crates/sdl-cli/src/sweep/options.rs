@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use sdl::sweep::Row;
+use sdl::sweep::{Row, Sweep};
 
 use super::vary::Vary;
 use crate::Trust;
@@ -13,11 +13,11 @@ use crate::outputs::names_a_file;
 pub struct Options {
     /// The scenario, or an OpenSCENARIO variation file that names one
     pub file: PathBuf,
-    /// Take a `param` through `LO..HI:COUNT`, both ends included, or through `A,B,C`; `@FILE.xosc` takes the values
-    /// of a variation file; several make a grid
+    /// Take a `param` through `LO..HI:COUNT`, both ends included, or through `A,B,C`; `@FILE.csv` takes a case from
+    /// each row, and `@FILE.xosc` the values of a variation file; several make a grid
     #[arg(long, value_name = "NAME=VALUES", value_parser = Vary::parse)]
     pub vary: Vec<Vary>,
-    /// Draw this many random samples from the domains of the other `param`s
+    /// Draw this many random samples from the domains of the other `param`s; a discarded one is drawn again
     #[arg(long, value_name = "N")]
     pub samples: Option<u64>,
     /// Run each row with this many seeds
@@ -37,6 +37,9 @@ pub struct Options {
     /// Write the table to this file, in place of standard output
     #[arg(long, value_name = "FILE.csv")]
     pub csv: Option<PathBuf>,
+    /// Keep the rows that the `--csv` file has from an interrupted sweep, and add the rest
+    #[arg(long)]
+    pub resume: bool,
     /// Write each `log` table of all the runs to DIR/TABLE.csv
     #[arg(long, value_name = "DIR")]
     pub log: Option<PathBuf>,
@@ -59,6 +62,12 @@ pub struct Shard {
     /// Counted from 0.
     pub first_row: u64,
     pub stride: usize,
+}
+
+impl Shard {
+    pub fn rows(self, sweep: &Sweep) -> impl Iterator<Item = u64> + use<> {
+        (self.first_row..sweep.count()).step_by(self.stride)
+    }
 }
 
 impl Options {

@@ -5,29 +5,49 @@ use std::path::{Path, PathBuf};
 use sdl::sweep::Sweep;
 use sdl::syntax::tokens;
 use sdl::{Engine, Error, Fault, Program, Type, Variation};
+use sdl_outputs::internal::{read_cases, vary_cases};
 
+use crate::console;
 use crate::inputs::{Assignment, assignment};
 
 /// One `--vary`, as it stands on the command line.
 #[derive(Clone)]
 pub enum Vary {
     Values(Assignment),
+    Cases(PathBuf),
     File(PathBuf),
 }
 
 impl Vary {
     pub fn parse(text: &str) -> Result<Self, &'static str> {
         match text.strip_prefix('@') {
-            Some(path) => Ok(Self::File(path.into())),
+            Some(path) if is_a_scenario_file(Path::new(path)) => Ok(Self::File(path.into())),
+            Some(path) => Ok(Self::Cases(path.into())),
             None => assignment(text).map(Self::Values),
         }
     }
 }
 
+/// Any other file is taken for a table, since those have many extensions, and a pipe has none.
+fn is_a_scenario_file(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    ["xosc", "xml", "sdl"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+/// Adds a table of cases to the grid.
+pub fn add_cases(sweep: Sweep, program: &Program, path: &Path, has_a_seed: bool) -> Result<Sweep, Error> {
+    let (cases, warnings) = read_cases(program, path)?;
+    console::report_each(&warnings);
+    if has_a_seed && cases.seeds.iter().any(Option::is_some) {
+        console::warn(format_args!("the column `seed` of `{}` takes the place of `--seed`", path.display()));
+    }
+    vary_cases(sweep, cases)
+}
+
 pub fn read_variation(engine: &Engine, path: &Path) -> Result<Variation, Error> {
     engine.variation(path)?.ok_or_else(|| {
         Fault::from(format!("`{}` is not a variation file", path.display()))
-            .hint("`--vary @FILE` takes a `.xosc` with a `ParameterValueDistribution`")
+            .hint("`--vary @FILE` takes a CSV table of cases, or a `.xosc` with a `ParameterValueDistribution`")
             .into()
     })
 }

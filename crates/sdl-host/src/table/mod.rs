@@ -1,5 +1,6 @@
 //! A CSV file, as a spreadsheet saves it, read as a list of records.
 
+pub mod cases;
 mod number;
 mod sheet;
 
@@ -35,8 +36,19 @@ struct Column<'a> {
     unit: &'a str,
 }
 
+/// What a table is read as, which settles what an empty cell and a bare number mean.
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Records,
+    /// An empty cell leaves its `param` at the default.
+    Cases,
+    /// A sweep writes its numbers in SI with no unit, and an empty text as an empty cell.
+    CasesFromASweep,
+}
+
 struct Reader<'a> {
     program: &'a Program,
+    purpose: Purpose,
     remarks: Vec<sdl_syntax::Diagnostic>,
     /// The columns that have had their error for a missing or a needless unit.
     columns_with_unit_error: Set<usize>,
@@ -65,11 +77,12 @@ impl Program {
     fn read_table(&self, param: &Field, source: Source) -> Result<(Value, Vec<Diagnostic>), Error> {
         let Type::List(element) = param.ty() else { return Err(no_table(param)) };
         let Type::Record(fields) = &**element else { return Err(no_table(param)) };
-        let mut reader = Reader { program: self, remarks: Vec::new(), columns_with_unit_error: Set::default() };
+        let mut reader = Reader::new(self, Purpose::Records);
         let mut sources = Sources::default();
-        let rows = reader.rows(&Sheet::read(&source.text, fields), fields);
+        let sheet = Sheet::read(&source.text, fields);
+        let rows = reader.columns(&sheet.headings, fields).and_then(|columns| reader.rows(&sheet, &columns));
         sources.add(source);
-        match rows.filter(|_| !reader.remarks.iter().any(sdl_syntax::Diagnostic::is_error)) {
+        match rows.filter(|_| !reader.has_errors()) {
             Some(rows) => Ok((
                 Value::List(rows),
                 reader.remarks.into_iter().map(|warning| Diagnostic::new(warning, &sources)).collect(),
@@ -94,9 +107,16 @@ fn no_table(param: &Field) -> Error {
     Error::plain(format!("`{}` is `{}`, and a table can fill only a list of records", param.name(), param.ty()))
 }
 
-impl Reader<'_> {
-    fn rows(&mut self, sheet: &Sheet, fields: &[Field]) -> Option<Vec<Value>> {
-        let columns = self.columns(&sheet.headings, fields)?;
+impl<'p> Reader<'p> {
+    fn new(program: &'p Program, purpose: Purpose) -> Self {
+        Self { program, purpose, remarks: Vec::new(), columns_with_unit_error: Set::default() }
+    }
+
+    fn has_errors(&self) -> bool {
+        self.remarks.iter().any(sdl_syntax::Diagnostic::is_error)
+    }
+
+    fn rows(&mut self, sheet: &Sheet, columns: &[Column]) -> Option<Vec<Value>> {
         let is_plain = |ty: &Type| matches!(ty, Type::String | Type::Bool | Type::Int | Type::Number(_));
         let constants = columns.iter().filter(|column| !is_plain(column.field.ty())).count();
         if let Some(row) = MOST_CONSTANTS.checked_div(constants).and_then(|most_rows| sheet.rows.get(most_rows)) {
@@ -156,11 +176,13 @@ impl Reader<'_> {
         Some(rows)
     }
 
-    fn columns<'a>(&mut self, headings: &'a Line, fields: &'a [Field]) -> Option<Vec<Column<'a>>> {
+    /// Gives the columns that are headed by a field, and the names of the others.
+    fn match_headings<'a>(&mut self, headings: &'a Line, fields: &'a [Field]) -> (Vec<Column<'a>>, Vec<&'a str>) {
         let (mut columns, mut others) = (Vec::<Column>::new(), Vec::new());
         for (index, heading) in headings.cells.iter().enumerate().filter(|(_, heading)| !heading.is_empty()) {
             let (name, unit) = sheet::name_and_unit(heading);
-            match fields.iter().find(|field| sheet::is_alike(name, field.name())) {
+            let exact = fields.iter().find(|field| field.name() == name);
+            match exact.or_else(|| fields.iter().find(|field| sheet::is_alike(name, field.name()))) {
                 Some(field) if columns.iter().any(|column| column.field == field) => {
                     self.remark(Severity::Error, headings, format!("two columns are headed `{}`", field.name()).into());
                 }
@@ -168,6 +190,19 @@ impl Reader<'_> {
                 None => others.push(name),
             }
         }
+        (columns, others)
+    }
+
+    fn check_units(&mut self, headings: &Line, columns: &[Column]) {
+        for Column { field, heading, unit, .. } in columns.iter().filter(|column| !column.unit.is_empty()) {
+            if let Err(fault) = measured(field, "1", unit) {
+                self.remark(Severity::Error, headings, fault.within(format_args!("the heading `{heading}`")));
+            }
+        }
+    }
+
+    fn columns<'a>(&mut self, headings: &'a Line, fields: &'a [Field]) -> Option<Vec<Column<'a>>> {
+        let (columns, others) = self.match_headings(headings, fields);
         for field in
             fields.iter().filter(|field| field.is_required() && columns.iter().all(|column| column.field != *field))
         {
@@ -175,11 +210,7 @@ impl Reader<'_> {
                 .offer(field.name(), others.iter().copied());
             self.remark(Severity::Error, headings, missing.hint(format!("each row needs `{field}`")));
         }
-        for Column { field, heading, unit, .. } in columns.iter().filter(|column| !column.unit.is_empty()) {
-            if let Err(fault) = measured(field, "1", unit) {
-                self.remark(Severity::Error, headings, fault.within(format_args!("the heading `{heading}`")));
-            }
-        }
+        self.check_units(headings, &columns);
         if !self.remarks.is_empty() {
             return None;
         }
@@ -198,7 +229,14 @@ impl Reader<'_> {
         let text = row.cell(column.index);
         let mut is_unit_error = false;
         let value = match field.ty() {
-            Type::String => Ok(without_guard(text).into()),
+            Type::String if !text.is_empty() || self.purpose != Purpose::Cases => Ok(without_guard(text).into()),
+            _ if text.is_empty() && self.purpose != Purpose::Records => {
+                // The column `seed` is no `param`, and may always be left empty.
+                if !self.program.find_param(field.name()).is_ok_and(Field::is_required) {
+                    return None;
+                }
+                Err(format!("the cell is empty, and `{}` has no default", field.name()).into())
+            }
             _ if text.is_empty() => field.default_value().cloned().ok_or_else(|| "the cell is empty".into()),
             Type::Bool => match &*text.to_lowercase() {
                 "true" | "yes" | "1" => Ok(true.into()),
@@ -207,6 +245,12 @@ impl Reader<'_> {
             },
             Type::Int | Type::Number(_) => mark.read(text).and_then(|(digits, own)| {
                 let unit = if own.is_empty() { unit } else { own };
+                if self.purpose == Purpose::CasesFromASweep && unit.is_empty() && *field.ty() != Type::Int {
+                    return digits
+                        .parse()
+                        .map(Value::Float)
+                        .map_err(|_| format!("expected a number, found {text:?}").into());
+                }
                 let needs_unit = field.ty().dimension() != Some(Dimension::NONE);
                 is_unit_error = if unit.is_empty() { needs_unit } else { *field.ty() == Type::Int };
                 measured(field, &digits, unit)

@@ -1,9 +1,13 @@
 //! Many runs of one program: over a grid of its `param`s, random samples of them, and seeds.
 
 mod boundary;
+pub(crate) mod cases;
+pub(crate) mod failure_share;
 #[cfg(feature = "viewer")]
 mod page;
 mod plan;
+pub(crate) mod redraw;
+pub(crate) mod resume;
 mod row;
 mod table;
 
@@ -42,6 +46,7 @@ pub struct Sweep {
     boundary: Option<Field>,
     keeps_logs: bool,
     canceller: Canceller,
+    senseless_points: redraw::SenselessPoints,
 }
 
 /// One dimension of the grid: the `param`s that change together.
@@ -50,6 +55,8 @@ struct Axis {
     case_count: u64,
     /// Each `param` with its value in every case, which is `None` where it keeps its default.
     columns: Vec<(Field, Vec<Option<Value>>)>,
+    /// The seed of each case, if a table of cases gives them.
+    seeds: Vec<Option<i64>>,
 }
 
 impl Sweep {
@@ -64,6 +71,7 @@ impl Sweep {
             boundary: None,
             keeps_logs: false,
             canceller: Canceller::default(),
+            senseless_points: redraw::SenselessPoints::default(),
         }
     }
 
@@ -93,6 +101,8 @@ impl Sweep {
     }
 
     /// Runs these rows on `jobs` threads, and hands them to `take` in the order given, until that breaks off.
+    ///
+    /// It fails at a sample for which no draw meets the script's `require`s.
     pub fn run(
         &self,
         rows: impl Iterator<Item = u64> + Send,
@@ -118,6 +128,9 @@ impl Sweep {
             }
             for result in awaited {
                 let Ok(row) = result.recv() else { break };
+                if row.has_given_up {
+                    return Err(self.giving_up(&row));
+                }
                 if row.is_cut_short || take(row).is_break() {
                     break;
                 }

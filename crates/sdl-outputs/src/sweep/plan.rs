@@ -3,6 +3,7 @@
 use sdl::internal::{check_settings, given_params, given_seed};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::redraw::SenselessPoints;
 use super::{Axis, Sweep, refusal};
 use sdl::{Domain, Error, Fault, Field, Params, Random, Type, Value};
 
@@ -50,7 +51,7 @@ impl Sweep {
     pub fn vary_together(mut self, params: Vec<(String, Vec<Option<Value>>)>) -> Result<Self, Error> {
         let Some(case_count) = params.first().map(|(_, values)| values.len() as u64) else { return Ok(self) };
         let axis = self.axes.len();
-        self.axes.push(Axis { case_count, columns: Vec::new() });
+        self.axes.push(Axis { case_count, columns: Vec::new(), seeds: Vec::new() });
         for (name, mut values) in params {
             let field = self.free_param(&name)?;
             if values.is_empty() {
@@ -73,7 +74,8 @@ impl Sweep {
     /// Draws this many samples for each point of the grid, of every `param` that has a domain and no other value.
     ///
     /// They depend only on the seed of the settings, the `param`'s name and the sample's number. Each sample also has
-    /// a seed of its own, so that the script's own random numbers are sampled too.
+    /// a seed of its own, so that the script's own random numbers are sampled too. A sample whose run is discarded is
+    /// drawn again.
     pub fn samples(self, count: u64) -> Result<Self, Error> {
         let sweep = Self { samples: Some(count), ..self };
         if sweep.sampled().next().is_none() {
@@ -96,7 +98,8 @@ impl Sweep {
     /// Makes each row bisect this `param`'s range, to a millionth of its width, and hold the run on the passing side.
     pub fn boundary(self, name: &str) -> Result<Self, Error> {
         let field = self.free_param(name)?;
-        ends(&field).map(|_| Self { boundary: Some(field), ..self })
+        ends(&field)?;
+        Self { boundary: Some(field), ..self }.counted()
     }
 
     /// How many rows there are.
@@ -122,19 +125,29 @@ impl Sweep {
     }
 
     /// The seed of a row's run, given the first seed of the sweep.
-    pub(super) fn seed(&self, index: u64, first: i64) -> i64 {
+    pub(super) fn seed(&self, index: u64, draw: u64, first: i64) -> i64 {
+        let first = self.seed_of_case(index).unwrap_or(first);
         let own_first = match self.samples {
             // It has at most 15 digits, so that a spreadsheet keeps them all.
-            Some(samples) => (xxh3_64(format!("{first} {}", index / self.seeds % samples).as_bytes()) >> 15) as i64,
+            Some(_) => (xxh3_64(format!("{first} {}", self.name_of_draw(index, draw)).as_bytes()) >> 15) as i64,
             None => first,
         };
         own_first.wrapping_add_unsigned(index % self.seeds)
     }
 
     /// A row's values, but for that of the boundary and those that keep their defaults.
-    pub(super) fn point(&self, index: u64) -> Params {
-        let rest = index / self.seeds;
-        let (sample, mut rest) = (rest % self.samples.unwrap_or(1), rest / self.samples.unwrap_or(1));
+    pub(super) fn point(&self, index: u64, draw_number: u64) -> Params {
+        let sample = self.name_of_draw(index, draw_number);
+        let key = |field: &Field| {
+            xxh3_64(format!("{} {sample} {}", given_seed(&self.settings).unwrap_or(0), field.name()).as_bytes())
+        };
+        let drawn = self.sampled().map(|field| (field.name(), draw(field, &mut Random::new(key(field)))));
+        self.grid_point(index).iter().map(|(name, value)| (name, value.clone())).chain(drawn).collect()
+    }
+
+    /// The values that the grid gives to a row.
+    pub(super) fn grid_point(&self, index: u64) -> Params {
+        let mut rest = index / self.rows_per_point();
         let mut grid = Vec::new();
         for axis in self.axes.iter().rev() {
             let case = (rest % axis.case_count) as usize;
@@ -143,11 +156,17 @@ impl Sweep {
             }
             rest /= axis.case_count;
         }
-        let key = |field: &Field| {
-            xxh3_64(format!("{} {sample} {}", given_seed(&self.settings).unwrap_or(0), field.name()).as_bytes())
-        };
-        let drawn = self.sampled().map(|field| (field.name(), draw(field, &mut Random::new(key(field)))));
-        grid.into_iter().rev().chain(drawn).collect()
+        grid.into_iter().rev().collect()
+    }
+
+    pub(super) fn rows_per_point(&self) -> u64 {
+        self.samples.unwrap_or(1) * self.seeds
+    }
+
+    /// What a draw's values and seed are hashed from. Stored studies repeat only as long as this stays the same.
+    fn name_of_draw(&self, index: u64, draw: u64) -> String {
+        let sample = index / self.seeds % self.samples.unwrap_or(1);
+        if draw == 0 { sample.to_string() } else { format!("{sample}/{draw}") }
     }
 
     fn varied(&self) -> impl Iterator<Item = &Field> {
@@ -174,7 +193,10 @@ impl Sweep {
         self.axes.iter().map(|axis| axis.case_count).chain(self.samples).chain([self.seeds])
     }
 
-    fn counted(self) -> Result<Self, Error> {
+    /// Ends each change of the plan.
+    pub(super) fn counted(mut self) -> Result<Self, Error> {
+        // What was learnt of the points holds only for the old plan.
+        self.senseless_points = SenselessPoints::default();
         let rows = self.factors().try_fold(1, u64::checked_mul);
         match rows {
             Some(1..) => Ok(self),

@@ -31,9 +31,14 @@ pub struct Row {
     pub records: Vec<Record>,
     /// Whether a boundary was searched for and found.
     pub is_on_the_boundary: bool,
+    /// How many draws of its sample were discarded before this one.
+    pub discarded_draws: u64,
     /// Each with its table, and its columns from `time` on.
     pub(super) logs: Vec<(String, Vec<(String, Value)>)>,
     pub(super) is_cut_short: bool,
+    pub(super) unmet_requirement: Option<Diagnostic>,
+    /// Whether its sample was drawn as often as is allowed, and always discarded.
+    pub(super) has_given_up: bool,
 }
 
 /// More would only repeat each other.
@@ -42,25 +47,40 @@ const MOST_WARNINGS: usize = 5;
 impl Sweep {
     /// Runs one row, on this thread.
     pub fn row(&self, index: u64) -> Row {
-        let params = self.point(index);
+        self.accepted_draw(index)
+    }
+
+    pub(super) fn row_of_draw(&self, index: u64, draw: u64) -> Row {
+        let params = self.point(index, draw);
         match &self.boundary {
             Some(field) => super::boundary::search(field, |value| {
                 let params = params.iter().map(|(name, value)| (name, value.clone())).chain([(field.name(), value)]);
-                self.one_run(index, params.collect())
+                self.one_run(index, draw, params.collect())
             }),
-            None => self.one_run(index, params),
+            None => self.one_run(index, draw, params),
         }
     }
 
-    fn one_run(&self, index: u64, params: Params) -> Row {
+    /// The seed that a draw's run would have, found without running it.
+    pub(super) fn planned_seed(&self, index: u64, draw: u64, params: &Params) -> i64 {
+        let of_the_script = || self.program.prepare(self.settings_with(params)).ok()?.world().setting("seed").ok();
+        self.seed(index, draw, given_seed(&self.settings).or_else(of_the_script).unwrap_or(0))
+    }
+
+    fn settings_with(&self, params: &Params) -> Settings {
         let mut settings = self.settings.clone();
         for (name, value) in params.iter() {
             settings = settings.param(name, value.clone());
         }
+        settings
+    }
+
+    fn one_run(&self, index: u64, draw: u64, params: Params) -> Row {
+        let settings = self.settings_with(&params);
         let mut row = Row {
             index,
             params,
-            seed: self.seed(index, given_seed(&self.settings).unwrap_or(0)),
+            seed: self.seed(index, draw, given_seed(&self.settings).unwrap_or(0)),
             verdict: Verdict::Error,
             message: String::new(),
             warnings: Vec::new(),
@@ -69,8 +89,11 @@ impl Sweep {
             is_on_the_boundary: false,
             logs: Vec::new(),
             is_cut_short: false,
+            discarded_draws: 0,
+            unmet_requirement: None,
+            has_given_up: false,
         };
-        match self.prepare(settings, index) {
+        match self.prepare(settings, index, draw) {
             Ok(run) => self.finish(run, &mut row),
             Err(refusal) => row.message = refusal.diagnostics().first().map_or("", Diagnostic::message).into(),
         }
@@ -78,10 +101,10 @@ impl Sweep {
     }
 
     /// A script may work its seed out from its `param`s, so only a run can tell it.
-    fn prepare(&self, settings: Settings, index: u64) -> Result<Run, Error> {
+    fn prepare(&self, settings: Settings, index: u64, draw: u64) -> Result<Run, Error> {
         let run = self.program.prepare(settings.clone())?;
         let first = run.world().setting::<i64>("seed")?;
-        let seed = self.seed(index, first);
+        let seed = self.seed(index, draw, first);
         if seed == first { Ok(run) } else { self.program.prepare(settings.seed(seed)) }
     }
 
@@ -140,6 +163,7 @@ impl Sweep {
             && let Some(unmet) = run.unmet_requirement()
         {
             row.message = unmet.message().into();
+            row.unmet_requirement = Some(unmet);
         }
         row.seed = run.world().setting("seed").unwrap_or(row.seed);
         row.is_cut_short = run.status() == Status::Ended(Ending::Interrupted);

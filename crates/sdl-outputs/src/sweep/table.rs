@@ -56,16 +56,20 @@ impl Sweep {
 impl<'a> Table<'a> {
     /// Starts the table, as CSV.
     pub fn new(sweep: &'a Sweep, to: impl Write + Send + 'static) -> io::Result<Self> {
-        let mut csv = csv::Writer::from_writer(Box::new(to) as Sink);
-        csv.write_record(sweep.headings())?;
-        Ok(Self {
+        let mut table = Self::without_headings(sweep, to);
+        table.csv.write_record(sweep.headings())?;
+        Ok(table)
+    }
+
+    pub(super) fn without_headings(sweep: &'a Sweep, to: impl Write + Send + 'static) -> Self {
+        Self {
             sweep,
-            csv,
+            csv: csv::Writer::from_writer(Box::new(to) as Sink),
             logs: None,
             junit: None,
             #[cfg(feature = "viewer")]
             page: None,
-        })
+        }
     }
 
     /// Also writes the `log` tables, each row after the `param`s and the seed of its run. It needs [`Sweep::keep_logs`].
