@@ -1,13 +1,16 @@
 //! The native half of the Python package, a thin client of `sdl-lang`. `_native.pyi` documents it.
 
 mod callback;
+mod cases;
 mod engine;
 mod error;
+mod kept_row;
 mod object;
 mod program;
 mod recording;
 mod run;
 mod sweep;
+mod sweep_summary;
 mod value;
 
 #[pyo3::pymodule]

@@ -1,16 +1,19 @@
 //! The rows of a sweep. `_sweep.py` makes a frame of them, here or on a cluster.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::ControlFlow;
+use std::path::PathBuf;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
 use sdl::{Settings, Value};
+use sdl_outputs::internal::{cell_texts, csv_line, read_kept_rows, vary_cases};
 
 use crate::callback::SIGNAL_INTERVAL;
 use crate::error::OrRaise;
 use crate::program::Program;
 use crate::value::{Wanted, plain};
+use crate::{cases, kept_row, sweep_summary};
 
 #[pyclass(frozen, module = "sdl_lang._native")]
 pub struct Sweep(sdl::sweep::Sweep);
@@ -20,6 +23,7 @@ impl Sweep {
     #[new]
     fn new(
         program: &Program,
+        cases: Option<&Bound<PyDict>>,
         vary: &Bound<PyDict>,
         samples: Option<u64>,
         seeds: u64,
@@ -29,6 +33,9 @@ impl Sweep {
         let settings = program.settings(Settings::default(), Some(settings))?;
         let program = &program.program;
         let mut sweep = sdl::sweep::Sweep::new(program, settings);
+        if let Some(columns) = cases {
+            sweep = vary_cases(sweep, cases::from_columns(program, columns)?).or_raise()?;
+        }
         for (name, given) in vary {
             let name: String = name.extract()?;
             let wanted = Wanted { ty: Some(program.param(&name).or_raise()?.ty()), program: Some(program) };
@@ -63,23 +70,77 @@ impl Sweep {
         Ok(PyBytes::new(py, &self.0.pack(&files).or_raise()?))
     }
 
-    fn rows<'py>(&self, py: Python<'py>, start: u64, stop: u64, jobs: usize) -> PyResult<Bound<'py, PyAny>> {
-        let rows = py.detach(|| self.rows_unless_interrupted(start..stop.min(self.0.count()), jobs))?;
-        plain(py, &Value::List(rows))
+    /// Hands each row to `take` as it comes: its cells, how many draws were discarded for it, and its line of CSV.
+    fn run(&self, py: Python, start: u64, stop: u64, jobs: usize, take: Py<PyAny>) -> PyResult<()> {
+        let numbers = start..stop.min(self.0.count());
+        py.detach(|| {
+            self.unless_interrupted(|| {
+                let mut taken = Ok(());
+                let ran = self.0.run(numbers, jobs, |row| {
+                    let line = csv_line(&cell_texts(&self.0, &row));
+                    taken = Python::attach(|py| {
+                        let cells = plain(py, &Value::List(self.0.cells(&row)))?;
+                        take.call1(py, (cells, row.discarded_draws, PyBytes::new(py, &line))).map(drop)
+                    });
+                    if taken.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+                });
+                taken.and(ran.or_raise())
+            })
+        })
+    }
+
+    /// Checks a file, and gives its whole rows, their discarded draws, and the byte at which they end.
+    fn kept_rows<'py>(
+        &self,
+        py: Python<'py>,
+        program: &Program,
+        path: PathBuf,
+        jobs: usize,
+    ) -> PyResult<(Bound<'py, PyAny>, u64, u64)> {
+        let mut rows = Vec::new();
+        let read = || read_kept_rows(&self.0, &path, 0..self.0.count(), jobs, |row| rows.push(row)).or_raise();
+        let kept = py.detach(|| self.unless_interrupted(read))?;
+        let values = rows.iter().map(|row| kept_row::values(&program.program, &self.0, &row.cells));
+        let values = Value::List(values.collect::<Result<_, _>>().or_raise()?);
+        Ok((plain(py, &values)?, rows.iter().map(|row| row.discarded_draws).sum(), kept.bytes))
+    }
+
+    #[getter]
+    fn line_of_headings<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
+        PyBytes::new(py, &csv_line(&self.0.headings()))
+    }
+
+    /// A `param` may be named `verdict` too, so the column is known by its place.
+    #[getter]
+    fn verdict_column(&self) -> usize {
+        self.0.params().count() + 1
+    }
+
+    fn failure_shares<'py>(&self, py: Python<'py>, verdicts: Vec<String>) -> PyResult<Vec<Bound<'py, PyDict>>> {
+        sweep_summary::failure_shares(py, &self.0, &verdicts)
+    }
+
+    #[staticmethod]
+    fn read_cases<'py>(
+        py: Python<'py>,
+        program: &Program,
+        path: PathBuf,
+    ) -> PyResult<(Bound<'py, PyDict>, Vec<String>)> {
+        cases::columns_of_file(py, &program.program, path)
     }
 }
 
 impl Sweep {
-    /// Python sees Ctrl-C only on its main thread, so the rows run on another while this one watches for it.
-    fn rows_unless_interrupted(&self, numbers: Range<u64>, jobs: usize) -> PyResult<Vec<Value>> {
+    /// Python sees Ctrl-C only on its main thread, so the work is done on another while this one watches for it.
+    fn unless_interrupted<T: Default + Send>(&self, work: impl FnOnce() -> PyResult<T> + Send) -> PyResult<T> {
         std::thread::scope(|scope| {
             let (sender, receiver) = channel();
-            scope.spawn(move || _ = sender.send(self.run_rows(numbers, jobs)));
+            scope.spawn(move || _ = sender.send(work()));
             loop {
                 match receiver.recv_timeout(SIGNAL_INTERVAL) {
-                    Ok(rows) => return rows.or_raise(),
+                    Ok(result) => return result,
                     // The other thread has panicked, and the end of the scope passes that on.
-                    Err(RecvTimeoutError::Disconnected) => return Ok(Vec::new()),
+                    Err(RecvTimeoutError::Disconnected) => return Ok(T::default()),
                     Err(RecvTimeoutError::Timeout) => {}
                 }
                 if let Err(raised) = Python::attach(|py| py.check_signals()) {
@@ -88,14 +149,5 @@ impl Sweep {
                 }
             }
         })
-    }
-
-    fn run_rows(&self, numbers: Range<u64>, jobs: usize) -> Result<Vec<Value>, sdl::Error> {
-        let mut rows = Vec::new();
-        self.0.run(numbers, jobs, |row| {
-            rows.push(Value::List(self.0.cells(&row)));
-            ControlFlow::Continue(())
-        })?;
-        Ok(rows)
     }
 }

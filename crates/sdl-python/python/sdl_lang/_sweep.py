@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import os
 import pickle
@@ -9,7 +10,9 @@ import uuid
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ._cases import Cases, columns_of
 from ._native import Engine, Program, Sweep
+from ._table import Table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,12 +22,14 @@ if TYPE_CHECKING:
 CHUNKS_PER_THREAD = 8
 LARGEST_CHUNK = 1000
 
-Rows = list[list[Any]]
+# The arguments of `Table.add`.
+Row = tuple[list[Any], int, bytes]
 
 
 class _Plan(NamedTuple):
     """The arguments of the native `Sweep`, after the program."""
 
+    cases: dict[str, list[Any]] | None
     vary: dict[str, list[Any]]
     samples: int | None
     seeds: int
@@ -44,6 +49,7 @@ def sweep(
     program: Program,
     *,
     vary: Mapping[str, Iterable[Any]] | None = None,
+    cases: Cases | None = None,
     samples: int | None = None,
     seeds: int = 1,
     boundary: str | None = None,
@@ -51,6 +57,7 @@ def sweep(
     step: float | str | None = None,
     duration: float | str | None = None,
     seed: int | None = None,
+    resume: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
     client: Client | None = None,
     files: Iterable[str | os.PathLike[str]] = (),
@@ -60,47 +67,55 @@ def sweep(
     `vary` has the values of each `param` in the grid. An error in one run is that row's verdict. With no `client` the
     runs share `jobs` threads, by default one for each core.
 
+    `cases` has values that go together: a CSV file's path, a frame, or a dict for each case. `resume` names a CSV file
+    that gets each row as it comes; the rows that it already has are kept. The frame's `attrs` hold `failure_shares` and
+    `discarded_draws`.
+
     With a Dask `client`, the sources, the data files and the engine's functions go to the cluster once. The data files
     are those that the script names in a constant or a `param`, and `files`, by their paths from the script.
     """
-    import pandas as pd
-
     grid = {}
     for name, values in (vary or {}).items():
         if isinstance(values, str):
             raise TypeError(f"`vary` takes a list of values for `{name}`, and not one text")
         grid[name] = list(values)
     settings = {"params": dict(params or {}), "step": step, "duration": duration, "seed": seed}
-    plan = _Plan(grid, samples, seeds, boundary, settings)
+    plan = _Plan(None if cases is None else columns_of(program, cases), grid, samples, seeds, boundary, settings)
     local = Sweep(program, *plan)
-    if client is None:
-        rows = local.rows(0, local.count, jobs or os.cpu_count() or 1)
-    else:
-        import cloudpickle
+    jobs = jobs or os.cpu_count() or 1
+    table = Table(local)
+    with contextlib.nullcontext() if resume is None else table.resumed(program, os.fspath(resume), jobs):
+        if client is None:
+            local.run(len(table.rows), local.count, jobs, table.add)
+        else:
+            import cloudpickle
 
-        bundle = local.pack([os.fspath(file) for file in files])
-        shipment = _Shipment(bundle, program._engine_setup(), plan)
-        rows = _on_a_cluster(client, cloudpickle.dumps(shipment), local.count)
-    # As in a CSV file, an empty text is missing, and a column with nothing in it is one of numbers.
-    frame = pd.DataFrame([[None if cell == "" else cell for cell in row] for row in rows], columns=local.headings)
-    return frame.astype({heading: float for heading, is_empty in frame.isna().all().items() if is_empty})
+            bundle = local.pack([os.fspath(file) for file in files])
+            shipment = _Shipment(bundle, program._engine_setup(), plan)
+            _on_a_cluster(client, cloudpickle.dumps(shipment), table)
+    return table.frame()
 
 
-def _on_a_cluster(client: Client, shipment: bytes, count: int) -> Rows:
+def _on_a_cluster(client: Client, shipment: bytes, table: Table) -> None:
+    rest = range(len(table.rows), table.sweep.count)
     threads = max(1, sum(client.nthreads().values()))
-    size = max(1, min(LARGEST_CHUNK, count // (CHUNKS_PER_THREAD * threads)))
+    size = max(1, min(LARGEST_CHUNK, len(rest) // (CHUNKS_PER_THREAD * threads)))
     name = f"sdl-{uuid.uuid4().hex}"
     # The shipment is a task's result, and not scattered, so that the scheduler can make it again if a worker is lost.
     held = client.submit(bytes, shipment, key=f"{name}-shipment")
-    chunks = [client.submit(_chunk, held, start, size, key=(name, start)) for start in range(0, count, size)]
+    chunks = [client.submit(_chunk, held, start, size, key=(name, start)) for start in rest[::size]]
     try:
-        return [row for chunk in client.gather(chunks) for row in chunk]
+        for chunk in chunks:
+            for row in chunk.result():
+                table.add(*row)
     finally:
         client.cancel(chunks)
 
 
-def _chunk(shipment: bytes, start: int, size: int) -> Rows:
-    return _unpacked(shipment).rows(start, start + size, 1)
+def _chunk(shipment: bytes, start: int, size: int) -> list[Row]:
+    rows: list[Row] = []
+    _unpacked(shipment).run(start, start + size, 1, lambda cells, draws, line: rows.append((cells, draws, line)))
+    return rows
 
 
 @functools.lru_cache(maxsize=2)
