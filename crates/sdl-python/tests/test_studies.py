@@ -1,3 +1,5 @@
+import fcntl
+
 import pandas as pd
 import pytest
 from sdl_lang import Engine, RefusedError, sweep
@@ -59,4 +61,7 @@ def test_a_file_is_resumed_here_and_on_a_cluster(program, tmp_path, client):
         assert resumed.attrs == whole.attrs and path.read_bytes() == written
     with pytest.raises(RefusedError, match="another study"):
         sweep(program, **plan, seed=9, resume=path)
+    with path.open() as held, pytest.raises(RefusedError, match="still writing"):
+        fcntl.flock(held, fcntl.LOCK_EX)
+        sweep(program, **plan, resume=path)
     assert path.read_bytes() == written

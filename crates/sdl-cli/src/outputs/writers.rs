@@ -52,7 +52,12 @@ impl Write for StreamedFile {
             Some(file) => file,
             None => {
                 claim.outputs.files().refuse_an_input(&claim.file, claim.kind, Stage::Writing).map_err(to_io_error)?;
-                self.file.insert(back_up_and_create(claim).map_err(with_its_name)?)
+                let file = back_up_and_create(claim).map_err(with_its_name)?;
+                // The lock tells `--resume` that the file is still being written. On Windows it would keep readers out.
+                if cfg!(unix) {
+                    _ = file.try_lock();
+                }
+                self.file.insert(file)
             }
         };
         file.write(bytes).map_err(with_its_name)

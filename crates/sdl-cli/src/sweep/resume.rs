@@ -26,8 +26,10 @@ pub fn open_table<'a>(
     outputs.claim(path, Kind::Other)?;
     let cannot_write = |error| Fault::from(format!("cannot write `{}`: {error}", path.display()));
     let file = File::options().append(true).create(true).open(path).map_err(cannot_write)?;
-    // Some network file systems have no locks, which is no reason to refuse.
-    if let Err(TryLockError::WouldBlock) = file.try_lock() {
+    // Some network file systems have no locks, which is no reason to refuse. On Windows a lock would keep readers out.
+    if cfg!(unix)
+        && let Err(TryLockError::WouldBlock) = file.try_lock()
+    {
         return Err(Fault::from(format!("another sweep is still writing `{}`", path.display())).into());
     }
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import contextlib
+import os
+import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from ._native import Program, Sweep
+from ._native import Program, RefusedError, Sweep
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,8 +24,11 @@ class Table:
     @contextlib.contextmanager
     def resumed(self, program: Program, path: str, jobs: int) -> Iterator[None]:
         """Starts from the rows that the file has, and appends each further one to it."""
-        self.rows, self.discarded_draws, end = self.sweep.kept_rows(program, path, jobs)
+        if os.path.exists(path) and not os.path.isfile(path):
+            raise RefusedError(f"cannot resume `{path}`: it is not a regular file")
         with open(path, "ab") as self.file:
+            _lock(self.file, path)
+            self.rows, self.discarded_draws, end = self.sweep.kept_rows(program, path, jobs)
             if self.file.tell() > end:
                 self.file.truncate(end)
             if end == 0:
@@ -48,3 +53,18 @@ class Table:
         frame.attrs["failure_shares"] = self.sweep.failure_shares([row[column] for row in rows])
         frame.attrs["discarded_draws"] = self.discarded_draws
         return frame
+
+
+def _lock(file: BinaryIO, path: str) -> None:
+    """Takes the same lock as the command, so that two sweeps never append to one file."""
+    if sys.platform == "win32":
+        return
+    import fcntl
+
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        raise RefusedError(f"another sweep is still writing `{path}`") from None
+    except OSError:
+        # Some network file systems have no locks, which is no reason to refuse.
+        pass
