@@ -50,7 +50,7 @@ class Table:
         frame = pd.DataFrame(rows, columns=self.sweep.headings)
         frame = frame.astype({heading: float for heading, is_empty in frame.isna().all().items() if is_empty})
         column = self.sweep.verdict_column
-        frame.attrs["failure_shares"] = self.sweep.failure_shares([row[column] for row in rows])
+        frame.attrs["failure_shares"] = self.sweep.failure_shares([row[column] for row in self.rows])
         frame.attrs["discarded_draws"] = self.discarded_draws
         return frame
 
