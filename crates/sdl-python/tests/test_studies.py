@@ -26,7 +26,7 @@ def test_cases_come_from_a_file_a_frame_or_dicts(program, tmp_path):
     for cases in [tmp_path / "cases.csv", dicts, pd.DataFrame(dicts)]:
         assert sweep(program, cases=cases)[["gap", "laps"]].values.tolist() == [[2, 1], [4, 3]]
     with pytest.raises(RefusedError, match="did you mean `laps`"):
-        sweep(program, cases=[{"lap": 1}])
+        sweep(program, cases=[{"lapse": 1}])
     with pytest.raises(RefusedError, match="no value"):
         sweep(program, cases=[])
     with pytest.raises(TypeError, match="a dict for each case"):
