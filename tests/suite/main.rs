@@ -50,6 +50,7 @@ mod stored_formats;
 mod sweep_cases;
 mod sweep_redraw;
 mod sweep_resume;
+mod sweep_search;
 mod sweep_shares;
 mod sweeps;
 mod tables;

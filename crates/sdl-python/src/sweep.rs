@@ -21,6 +21,7 @@ pub struct Sweep(sdl::sweep::Sweep);
 #[pymethods]
 impl Sweep {
     #[new]
+    #[expect(clippy::too_many_arguments, reason = "these are the arguments of `sweep` in Python")]
     fn new(
         program: &Program,
         cases: Option<&Bound<PyDict>>,
@@ -28,6 +29,7 @@ impl Sweep {
         samples: Option<u64>,
         seeds: u64,
         boundary: Option<&str>,
+        falsify: Option<u64>,
         settings: &Bound<PyDict>,
     ) -> PyResult<Self> {
         let settings = program.settings(Settings::default(), Some(settings))?;
@@ -52,6 +54,9 @@ impl Sweep {
             sweep = sweep.samples(count).or_raise()?;
         }
         sweep = sweep.seeds(seeds).or_raise()?;
+        if let Some(most_runs) = falsify {
+            sweep = sweep.falsify(most_runs).or_raise()?;
+        }
         sweep.check().or_raise()?;
         Ok(Self(sweep))
     }
@@ -87,6 +92,21 @@ impl Sweep {
                 taken.and(ran.or_raise())
             })
         })
+    }
+
+    /// Gives the cells of every row of a search, and the number and the `param`s of the one that it has ended with.
+    fn search<'py>(&self, py: Python<'py>, jobs: usize) -> PyResult<(Bound<'py, PyAny>, Option<u64>, Bound<'py, PyDict>)> {
+        let mut rows = Vec::new();
+        let take = |row| {
+            rows.push(Value::List(self.0.cells(&row)));
+            ControlFlow::Continue(())
+        };
+        let best = py.detach(|| self.unless_interrupted(|| Ok(self.0.search(jobs, take).or_raise()?.row)))?;
+        let params = PyDict::new(py);
+        for (name, value) in best.iter().flat_map(|row| row.params.iter()) {
+            params.set_item(name, plain(py, value)?)?;
+        }
+        Ok((plain(py, &Value::List(rows))?, best.map(|row| row.index), params))
     }
 
     /// Checks a file, and gives its whole rows, their discarded draws, and the byte at which they end.

@@ -65,3 +65,13 @@ def test_a_file_is_resumed_here_and_on_a_cluster(program, tmp_path, client):
         fcntl.flock(held, fcntl.LOCK_EX)
         sweep(program, **plan, resume=path)
     assert path.read_bytes() == written
+
+
+def test_a_search_gives_its_simplest_failure():
+    script = "param a = 0 m in 0 m..=9 m; param b = 1 in 0..=9; expect abs(a - 7 m) > 1 mm;"
+    program = Engine().compile("a.sdl", script)
+    table = sweep(program, falsify=500)
+    found = table.attrs["found"]
+    assert found["params"] == {"a": 7.0}
+    assert table.verdict[found["row"]] == "fail"
+    assert program.run(params=found["params"], margin=True).margin == table.margin[found["row"]] == -0.001

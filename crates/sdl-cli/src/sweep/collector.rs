@@ -3,8 +3,8 @@
 use std::io;
 use std::path::Path;
 
-use sdl::sweep::{Row, Sweep, Table};
-use sdl::{Diagnostic, Error, Fault, InputFile, Program, Verdict};
+use sdl::sweep::{Found, Row, Sweep, Table};
+use sdl::{Diagnostic, Error, Fault, InputFile, Program, Value, Verdict};
 
 use super::sampling::Sampling;
 use super::{Options, resume};
@@ -95,7 +95,10 @@ impl<'a> Collector<'a> {
         for warning in &row.warnings {
             self.warn_once(warning);
         }
+        // A search meets many failures on its way to the simplest.
+        let is_on_the_way = self.options.falsify.is_some() && row.verdict == Verdict::Fail;
         if needs_attention
+            && !is_on_the_way
             && !self.options.quiet
             && let Some(command) = command
         {
@@ -159,6 +162,20 @@ impl<'a> Collector<'a> {
         }
     }
 
+    /// The same for a search, whose answer is told even if it is to be quiet.
+    pub fn finish_search(self, found: &Found) -> Exit {
+        let answer = found.row.as_ref().map(|row| describe_answer(row, &self.options.command_for(self.scenario, row)));
+        let row_count = if found.is_complete { self.row_count() } else { self.options.falsify.unwrap_or_default() };
+        let has_failed = self.tally.failed > 0;
+        let can_write = self.write_error.is_none();
+        let exit = self.finish(row_count, None);
+        if let Some(answer) = answer {
+            console::tell(answer);
+        }
+        // The runs that had an error take nothing away from a failure that has been found.
+        if has_failed && can_write && exit == Exit::RunTimeError { Exit::Failed } else { exit }
+    }
+
     fn warn_once(&mut self, warning: &Diagnostic) {
         // The message of a warning holds its row's values, so one with a place is known by that place alone.
         let key = |warning: &Diagnostic| match warning.place() {
@@ -181,6 +198,24 @@ impl Tally {
             Verdict::Discarded => self.discarded += 1,
             _ => self.errors += 1,
         }
+    }
+}
+
+fn describe_answer(row: &Row, command: &str) -> String {
+    let number = row.index + 1;
+    if row.verdict == Verdict::Fail {
+        return format!("the simplest failure is in row {number}: {}\n  {command}", sdl::printable(&row.message));
+    }
+    match row.margin().filter(|margin| margin.is_finite()) {
+        Some(margin) => {
+            format!(
+                "no failure was found; the nearest miss is in row {number}, with the margin {}\n  {command}",
+                Value::Float(margin)
+            )
+        }
+        None => "no failure was found, but no run had a margin to follow, so the search was blind\n\
+            help: a comparison of numbers, as in `expect always gap > 1 m`, shows it the way"
+            .into(),
     }
 }
 

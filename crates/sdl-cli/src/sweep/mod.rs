@@ -69,7 +69,7 @@ fn check_and_run(options: &Options, outputs: &Outputs) -> Result<Exit, Error> {
     let row_count = sweep.count().saturating_sub(first_row).div_ceil(stride as u64);
     let template = "{wide_bar} {pos}/{len} rows, {eta} left";
     let progress = if options.quiet { None } else { console::progress(Some(row_count - kept_rows), template) };
-    let result = sweep.run(options.shard.rows(&sweep).skip(kept_rows as usize), options.job_count(), |row| {
+    let take = |row| {
         collector.add(&row);
         if let Some(progress) = progress {
             progress.inc(1);
@@ -79,7 +79,13 @@ fn check_and_run(options: &Options, outputs: &Outputs) -> Result<Exit, Error> {
         }
         sweep.canceller().cancel();
         ControlFlow::Break(())
-    });
+    };
+    if options.falsify.is_some() {
+        let found = sweep.search(options.job_count(), take)?;
+        console::end_progress();
+        return Ok(collector.finish_search(&found));
+    }
+    let result = sweep.run(options.shard.rows(&sweep).skip(kept_rows as usize), options.job_count(), take);
     console::end_progress();
     Ok(collector.finish(row_count, result.err()))
 }
@@ -93,6 +99,9 @@ fn complete_plan(mut sweep: Sweep, options: &Options) -> Result<Sweep, Error> {
         sweep = sweep.samples(count)?;
     }
     sweep = sweep.seeds(options.seeds)?;
+    if let Some(most_runs) = options.falsify {
+        sweep = sweep.falsify(most_runs)?;
+    }
     sweep.check()?;
     Ok(if options.log.is_some() { sweep.keep_logs() } else { sweep })
 }

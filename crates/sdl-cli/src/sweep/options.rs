@@ -26,6 +26,9 @@ pub struct Options {
     /// Bisect this `param`'s domain in each row, for the last value that passes
     #[arg(long, value_name = "NAME")]
     pub boundary: Option<String>,
+    /// Search the domains of the `param`s for a failure, with at most this many runs, and print the simplest
+    #[arg(long, value_name = "N", conflicts_with_all = ["vary", "samples", "seeds", "boundary", "shard", "resume"])]
+    pub falsify: Option<u64>,
     /// Run this many rows at once, which changes no result; by default one for each core
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub jobs: Option<u16>,

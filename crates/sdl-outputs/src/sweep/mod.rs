@@ -9,6 +9,7 @@ mod plan;
 pub(crate) mod redraw;
 pub(crate) mod resume;
 mod row;
+mod search;
 mod table;
 
 use std::ops::ControlFlow;
@@ -18,6 +19,7 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 pub use row::Row;
 use sdl::internal::given_params;
 use sdl::{Canceller, Domain, Error, Fault, Field, Program, Settings, Value};
+pub use search::Found;
 pub use table::Table;
 
 /// More than any one machine can use, and few enough to start.
@@ -44,6 +46,8 @@ pub struct Sweep {
     samples: Option<u64>,
     seeds: u64,
     boundary: Option<Field>,
+    /// The budget of a search, if it is one.
+    most_runs: Option<u64>,
     keeps_logs: bool,
     canceller: Canceller,
     senseless_points: redraw::SenselessPoints,
@@ -64,11 +68,12 @@ impl Sweep {
     pub fn new(program: &Program, settings: Settings) -> Self {
         Self {
             program: program.clone(),
-            settings,
+            settings: settings.margin(true),
             axes: Vec::new(),
             samples: None,
             seeds: 1,
             boundary: None,
+            most_runs: None,
             keeps_logs: false,
             canceller: Canceller::default(),
             senseless_points: redraw::SenselessPoints::default(),
@@ -107,18 +112,29 @@ impl Sweep {
         &self,
         rows: impl Iterator<Item = u64> + Send,
         jobs: usize,
+        take: impl FnMut(Row) -> ControlFlow<()>,
+    ) -> Result<(), Error> {
+        if self.most_runs.is_some() {
+            return Err(refusal("the rows of a search depend on each other, so only `search` can run them"));
+        }
+        check_jobs(jobs)?;
+        self.run_in_order(rows, jobs, |index| self.row(index), take)
+    }
+
+    fn run_in_order(
+        &self,
+        rows: impl Iterator<Item = u64> + Send,
+        jobs: usize,
+        run_row: impl Fn(u64) -> Row + Sync,
         mut take: impl FnMut(Row) -> ControlFlow<()>,
     ) -> Result<(), Error> {
-        if !(1..=MOST_JOBS).contains(&jobs) {
-            return Err(refusal(format!("the number of jobs must be from 1 to {MOST_JOBS}, but is {jobs}")));
-        }
         let (order, awaited) = sync_channel(jobs * LEAD_PER_JOB);
         // A run that takes no step never looks at the canceller, so the queue does.
         let rows = rows.take_while(|_| !self.canceller.is_set());
         let queue = Mutex::new(Queue { rows, order: Some(order) });
         let work = || {
             while let Some((index, result)) = queue.lock().ok().and_then(|mut queue| queue.next()) {
-                _ = result.send(self.row(index));
+                _ = result.send(run_row(index));
             }
         };
         std::thread::scope(|scope| {
@@ -158,6 +174,13 @@ impl<Rows: Iterator<Item = u64>> Queue<Rows> {
         self.order = Some(order);
         Some((index, sender))
     }
+}
+
+fn check_jobs(jobs: usize) -> Result<(), Error> {
+    if (1..=MOST_JOBS).contains(&jobs) {
+        return Ok(());
+    }
+    Err(refusal(format!("the number of jobs must be from 1 to {MOST_JOBS}, but is {jobs}")))
 }
 
 fn refusal(message: impl Into<String>) -> Error {

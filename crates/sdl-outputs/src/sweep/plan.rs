@@ -78,16 +78,18 @@ impl Sweep {
     /// drawn again.
     pub fn samples(self, count: u64) -> Result<Self, Error> {
         let sweep = Self { samples: Some(count), ..self };
-        if sweep.sampled().next().is_none() {
-            return Err(Fault::from("no `param` with a domain is left to sample")
+        sweep.check_domains("sample")?;
+        sweep.counted()
+    }
+
+    pub(super) fn check_domains(&self, purpose: &str) -> Result<(), Error> {
+        if self.sampled().next().is_none() {
+            return Err(Fault::from(format!("no `param` with a domain is left to {purpose}"))
                 .hint("give one a domain, as in `param gap = 5 m in 1 m..=20 m;`")
                 .into());
         }
-        sweep
-            .sampled()
-            .filter(|field| matches!(field.domain(), Some(Domain::Range(..))))
-            .try_for_each(|field| ends(field).map(drop))?;
-        sweep.counted()
+        let mut ranges = self.sampled().filter(|field| matches!(field.domain(), Some(Domain::Range(..))));
+        ranges.try_for_each(|field| ends(field).map(drop))
     }
 
     /// Runs each row with this many seeds, which count up from that of the settings or of the script.
@@ -102,9 +104,9 @@ impl Sweep {
         Self { boundary: Some(field), ..self }.counted()
     }
 
-    /// How many rows there are.
+    /// How many rows there are, or for a search how many there may be.
     pub fn count(&self) -> u64 {
-        self.factors().product()
+        self.most_runs.unwrap_or_else(|| self.factors().product())
     }
 
     /// Refuses what would keep every row from starting, such as a `param` that has no value.
@@ -116,6 +118,7 @@ impl Sweep {
                 .hint("set it, or vary it")
                 .into());
         }
+        self.check_search()?;
         check_settings(&self.program, &self.settings)
     }
 
@@ -173,8 +176,10 @@ impl Sweep {
         self.axes.iter().flat_map(|axis| &axis.columns).map(|(field, _)| field)
     }
 
+    /// The `param`s that take values from their domains, by chance or in a search.
     fn sampled(&self) -> impl Iterator<Item = &Field> {
-        self.program.params().filter(|field| self.samples.is_some() && field.domain().is_some() && self.is_free(field))
+        let uses_domains = self.samples.is_some() || self.most_runs.is_some();
+        self.program.params().filter(move |field| uses_domains && field.domain().is_some() && self.is_free(field))
     }
 
     fn is_free(&self, field: &Field) -> bool {

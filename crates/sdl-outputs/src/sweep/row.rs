@@ -6,7 +6,8 @@ use super::Sweep;
 use sdl::internal::cells::columns;
 use sdl::internal::{data_files, given_seed, share_canceller};
 use sdl::{
-    Diagnostic, Ending, Error, Event, InputFile, Params, Record, Run, Settings, Severity, Status, Value, Verdict,
+    Diagnostic, Ending, Error, Event, InputFile, Margin, Params, Record, Run, Settings, Severity, Status, Value,
+    Verdict,
 };
 
 /// One row of a sweep.
@@ -29,6 +30,8 @@ pub struct Row {
     pub data_files: Vec<InputFile>,
     /// Those that have a sample.
     pub records: Vec<Record>,
+    /// Of each `expect` that was tested. A run that is discarded or has an error has none.
+    pub margins: Vec<Margin>,
     /// Whether a boundary was searched for and found.
     pub is_on_the_boundary: bool,
     /// How many draws of its sample were discarded before this one.
@@ -39,6 +42,13 @@ pub struct Row {
     pub(super) unmet_requirement: Option<Diagnostic>,
     /// Whether its sample was drawn as often as is allowed, and always discarded.
     pub(super) has_given_up: bool,
+}
+
+impl Row {
+    /// How near its run has come to failing, in SI: the least of its margins.
+    pub fn margin(&self) -> Option<f64> {
+        self.margins.iter().map(|margin| margin.value).min_by(f64::total_cmp)
+    }
 }
 
 /// More would only repeat each other.
@@ -75,7 +85,7 @@ impl Sweep {
         settings
     }
 
-    fn one_run(&self, index: u64, draw: u64, params: Params) -> Row {
+    pub(super) fn one_run(&self, index: u64, draw: u64, params: Params) -> Row {
         let settings = self.settings_with(&params);
         let mut row = Row {
             index,
@@ -86,6 +96,7 @@ impl Sweep {
             warnings: Vec::new(),
             data_files: Vec::new(),
             records: Vec::new(),
+            margins: Vec::new(),
             is_on_the_boundary: false,
             logs: Vec::new(),
             is_cut_short: false,
@@ -154,7 +165,11 @@ impl Sweep {
         _ = run.finish();
         self.fill_in_defaults(&mut row.params, &run);
         row.verdict = run.verdict();
-        row.records = run.summary().records;
+        let summary = run.summary();
+        row.records = summary.records;
+        if matches!(row.verdict, Verdict::Pass | Verdict::Fail) {
+            row.margins = summary.margins;
+        }
         row.logs = logs.try_iter().collect();
         row.warnings = warnings.try_iter().collect();
         row.data_files = data_files(&run);

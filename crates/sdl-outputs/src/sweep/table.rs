@@ -22,12 +22,13 @@ pub struct Table<'a> {
 }
 
 impl Sweep {
-    /// The headings of the table: the varied `param`s, `seed`, `verdict`, `message`, and four for each `record`.
+    /// The headings of the table: the varied `param`s, `seed`, `verdict`, `message`, four for each `record`, and
+    /// `margin`.
     pub fn headings(&self) -> Vec<String> {
         let own = self.params().map(|field| field.name()).chain(["seed", "verdict", "message"]).map(str::to_owned);
-        distinct(own.chain(
-            self.program.records().flat_map(|(name, _)| STATISTICS.map(|statistic| format!("{name}_{statistic}"))),
-        ))
+        let statistics =
+            self.program.records().flat_map(|(name, _)| STATISTICS.map(|statistic| format!("{name}_{statistic}")));
+        distinct(own.chain(statistics).chain(["margin".to_owned()]))
     }
 
     /// A row's value under each heading, or [`Value::None`].
@@ -36,7 +37,7 @@ impl Sweep {
         let statistics = self
             .statistics(row)
             .flat_map(|numbers| numbers.map_or([const { Value::None }; 4], |numbers| numbers.map(Value::Float)));
-        self.values(row).chain(own).chain(statistics).collect()
+        self.values(row).chain(own).chain(statistics).chain([row.margin().map_or(Value::None, Value::Float)]).collect()
     }
 
     pub(super) fn values(&self, row: &Row) -> impl Iterator<Item = Value> {

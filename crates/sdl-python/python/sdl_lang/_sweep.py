@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ._cases import Cases, columns_of
-from ._native import Engine, Program, Sweep
+from ._native import Engine, Program, RefusedError, Sweep
 from ._table import Table
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ class _Plan(NamedTuple):
     samples: int | None
     seeds: int
     boundary: str | None
+    falsify: int | None
     settings: dict[str, Any]
 
 
@@ -53,6 +54,7 @@ def sweep(
     samples: int | None = None,
     seeds: int = 1,
     boundary: str | None = None,
+    falsify: int | None = None,
     params: Mapping[str, Any] | None = None,
     step: float | str | None = None,
     duration: float | str | None = None,
@@ -71,6 +73,9 @@ def sweep(
     that gets each row as it comes; the rows that it already has are kept. The frame's `attrs` hold `failure_shares` and
     `discarded_draws`.
 
+    `falsify` searches for a failure with at most that many runs. `attrs["found"]` then has the number of the row with
+    the simplest failure or the nearest miss, and its `params` that are not defaults.
+
     With a Dask `client`, the sources, the data files and the engine's functions go to the cluster once. The data files
     are those that the script names in a constant or a `param`, and `files`, by their paths from the script.
     """
@@ -80,10 +85,18 @@ def sweep(
             raise TypeError(f"`vary` takes a list of values for `{name}`, and not one text")
         grid[name] = list(values)
     settings = {"params": dict(params or {}), "step": step, "duration": duration, "seed": seed}
-    plan = _Plan(None if cases is None else columns_of(program, cases), grid, samples, seeds, boundary, settings)
+    columns = None if cases is None else columns_of(program, cases)
+    plan = _Plan(columns, grid, samples, seeds, boundary, falsify, settings)
     local = Sweep(program, *plan)
     jobs = jobs or os.cpu_count() or 1
     table = Table(local)
+    if falsify is not None:
+        if resume is not None or client is not None:
+            raise RefusedError("the runs of a search depend on each other, so it takes no `resume` and no `client`")
+        table.rows, row, changed = local.search(jobs)
+        frame = table.frame()
+        frame.attrs["found"] = None if row is None else {"row": row, "params": changed}
+        return frame
     with contextlib.nullcontext() if resume is None else table.resumed(program, os.fspath(resume), jobs):
         if client is None:
             local.run(len(table.rows), local.count, jobs, table.add)
