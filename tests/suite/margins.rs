@@ -50,6 +50,8 @@ fn a_comparison_has_its_difference_in_si() {
             ("expect n < 3;", 0.0),
             ("expect not (n < 3);", 0.0),
             ("expect n == 7;", -4.0),
+            ("expect n == 3;", INFINITY),
+            ("expect n == 3.0;", 0.0),
             ("expect n != 7;", 4.0),
             ("expect time < 2 min;", 120.0),
             ("expect n < 4 and n > 0;", 1.0),

@@ -80,8 +80,18 @@ impl Checker<'_> {
             if is_arithmetic { side } else { self.store_in_temporary(side, &mut before) }
         });
         let holds = self.operate(operator, sides.clone(), span);
+        let is_exact =
+            matches!(operator, Operator::Equal | Operator::NotEqual) && sides.iter().all(|side| side.ty == Type::Int);
         let numbers = sides.map(|side| Expr { ty: Type::FLOAT, ..self.widen(side) });
-        signed(holds, Expr::binary(Binary::Subtract, numbers, Type::FLOAT, span)).after(before)
+        let mut distance = Expr::binary(Binary::Subtract, numbers, Type::FLOAT, span);
+        if is_exact {
+            // Two equal lanes or counts are no near miss, and their margin of 0 would hide every other.
+            let kernel = Kernel::new("unless_equal", false, |_, [difference]: [f64; 1]| {
+                Ok(if difference == 0.0 { f64::INFINITY } else { difference })
+            });
+            distance = Expr::kernel(kernel, vec![distance], Type::FLOAT, span);
+        }
+        signed(holds, distance).after(before)
     }
 
     /// `any` takes the greatest margin, if its list is written in the call.
