@@ -64,6 +64,60 @@ fn a_thinned_page_keeps_its_events_and_the_extremes_of_each_record() {
 }
 
 #[test]
+fn a_failure_has_the_objects_that_it_names_and_its_whole_statement() {
+    let script = r#"
+        param reach = 1 m;
+        param unset = 2;
+        create SimpleEntity(name = "bystander");
+        let ego = create SimpleEntity();
+        create SimpleEntity(name = "red kite");
+        expect
+            ego.position.x > reach, // Why not?
+            "far from the red kite";
+        print(unset);
+    "#;
+    let data = page_data(&page(script, "--set reach=3m --seed 7", 1));
+    assert_eq!(data["events"][0]["objects"], json!([data["objects"][1]["id"], data["objects"][2]["id"]]));
+    let statement = "expect\n    ego.position.x > reach, // Why not?\n    \"far from the red kite\";";
+    assert_eq!(data["sources"][0]["text"], statement);
+    assert_eq!(json!([data["given"], data["seed"]]), json!([[["reach", "3 m"]], "7"]));
+}
+
+#[test]
+fn thinning_keeps_the_objects_of_each_failure_even_if_they_are_destroyed_at_once() {
+    let script = r#"
+        scenario(step = 1 s, duration = 1000 s);
+        type Ballast { var text = ""; on step { text = "{time} PADDING"; } }
+        for i in 0..40 { create Ballast(); }
+        let cart = create SimpleEntity(name = "cart", velocity = (1 m/s, 0 m/s));
+        for moment in [101 s, 333 s] { at moment { expect cart.position.x < 0 m; } }
+        at 777 s { expect cart.position.x < 0 m; destroy cart; }
+    "#;
+    let data = page_data(&page(&script.replace("PADDING", &"x".repeat(280)), "", 1));
+    assert!(data["fieldInterval"].as_u64().unwrap() > 1);
+    let changes = data["objects"][40]["fields"].as_array().unwrap();
+    let odd: Vec<_> = changes.iter().filter(|change| change[0].as_u64().unwrap() % 2 == 1).collect();
+    assert_eq!(odd.iter().map(|change| &change[0]).collect::<Vec<_>>(), [101, 333, 777]);
+    assert!(odd[1][1]["position"].as_str().unwrap().starts_with("(333"), "{}", odd[1]);
+}
+
+#[test]
+fn a_thinned_record_stays_level_while_the_clock_jumps_and_marks_its_end() {
+    let script = r#"
+        scenario(step = 1 s, duration = 90000 s);
+        let level = 0;
+        race {
+            { record queue = level; wait 1000 h; }
+            { for i in 0..5002 { wait 1 s; level = i % 2 * 9; } wait 1 s; level = 5; wait 50000 s; }
+        }
+    "#;
+    let record = &page_data(&page(script, "", 0))["records"][0];
+    let points = record["points"].as_array().unwrap();
+    assert_eq!(points[points.len() - 3..], [json!([5003.0, 5.0]), json!([55002.0, 5.0]), json!([55003.0, null])]);
+    assert_eq!(json!([record["thinned"], record["least"], record["greatest"]]), json!([true, [0.0, 0.0], [2.0, 9.0]]));
+}
+
+#[test]
 fn view_shows_the_run_so_far_and_no_rewound_future() {
     let folder = Folder::default();
     let inputs = [

@@ -6,7 +6,7 @@ pub use crate::output::cells;
 pub use crate::output::logs::{Tables, boxed};
 pub use crate::table::cases::{Cases, SweepColumn, read_cases};
 pub use crate::unsaved::analyse;
-use crate::{Canceller, Error, InputFile, Params, Program, Run, Settings};
+use crate::{Canceller, Error, InputFile, Params, Place, Program, Run, Settings};
 
 /// The seed that the settings give, if they give one.
 pub fn given_seed(settings: &Settings) -> Option<i64> {
@@ -16,6 +16,16 @@ pub fn given_seed(settings: &Settings) -> Option<i64> {
 /// The values that the settings give to `param`s.
 pub fn given_params(settings: &Settings) -> &Params {
     &settings.params
+}
+
+/// The settings with which a run was started.
+pub fn settings_of(run: &Run) -> &Settings {
+    &run.listener.settings
+}
+
+/// All the text of the file that a place is in.
+pub fn text_around(place: &Place) -> &str {
+    &place.source.text
 }
 
 /// Refuses settings with which no run of the program could start.

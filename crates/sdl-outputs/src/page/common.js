@@ -4,13 +4,21 @@
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 
-/** The style sheet's colours, for canvases. */
-const COLOURS = Object.fromEntries(
-  ["ink", "muted", "rule", "grid", "ground", "accent", "fail", "error", "warning", "other"].map((name) => [
-    name,
-    getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim(),
-  ]),
-);
+const DARK_SCHEME = matchMedia("(prefers-color-scheme: dark)");
+
+/** The style sheet's colours, for canvases. They change with the system's scheme, so read them when drawing. */
+const COLOURS = {};
+
+function readColours() {
+  const style = getComputedStyle(document.documentElement);
+  const surfaces = ["rule", "grid", "ground", "card", "rail"];
+  const inks = ["ink", "muted", "accent", "on-accent", "pass", "fail", "error", "warning", "other"];
+  for (const name of [...surfaces, ...inks]) COLOURS[name] = style.getPropertyValue(`--${name}`).trim();
+}
+readColours();
+// This listener is the first, so all that redraw find the new colours.
+DARK_SCHEME.addEventListener("change", readColours);
+
 const SMALL_FONT = "11px system-ui, sans-serif";
 const LABEL_FONT = "12px system-ui, sans-serif";
 
@@ -50,6 +58,12 @@ const withUnit = (text, unit) => (unit ? `${text} ${unit}` : text);
 
 function element(tag, className = "", text = "") {
   return Object.assign(document.createElement(tag), { className, textContent: text });
+}
+
+/** A click on `button` leaves the focus where it is, so that Space does not press it again. */
+function onClick(button, handle) {
+  button.addEventListener("click", handle);
+  button.addEventListener("mousedown", (event) => event.preventDefault());
 }
 
 /** Leaves equal text alone, which spares a layout and keeps what the user has selected. */
@@ -94,18 +108,22 @@ function prepareCanvas(canvas, width = canvas.clientWidth, height = canvas.clien
   return context;
 }
 
-/** Calls `handle` once `node` is laid out, and whenever its size changes. */
+/** Calls `handle` once `node` is laid out, and whenever it must be drawn again for a new size or scheme. */
 function onResize(node, handle) {
   new ResizeObserver(() => handle()).observe(node);
+  DARK_SCHEME.addEventListener("change", () => handle());
 }
 
 /** A list of any length, which has elements only for the rows in sight. */
 class LongList {
   static ROW_HEIGHT = 26;
 
-  /** `describe` gives an item's cells, `choose` hears of the user's choice, and `isAbsent` dims an item. */
-  constructor(node, { describe, choose, emptyText, isAbsent = () => false }) {
-    Object.assign(this, { node, describe, choose, isAbsent, items: [], chosen: null, rows: new Map() });
+  /**
+   * `describe` gives an item's cells, `choose` hears of the user's choice, and `isAbsent` dims an item.
+   * `update` brings the cells of a row up to date, if they change with time.
+   */
+  constructor(node, { describe, choose, emptyText, isAbsent = () => false, update = () => {} }) {
+    Object.assign(this, { node, describe, choose, isAbsent, update, items: [], chosen: null, rows: new Map() });
     this.spacer = element("div");
     this.emptyNote = element("p", "empty", emptyText);
     node.append(this.emptyNote, this.spacer);
@@ -150,6 +168,7 @@ class LongList {
       const isChosen = String(this.items[index] === this.chosen);
       if (row.getAttribute("aria-selected") !== isChosen) row.setAttribute("aria-selected", isChosen);
       row.classList.toggle("absent", this.isAbsent(this.items[index]));
+      this.update(this.items[index], row.children);
     }
   }
 

@@ -1,7 +1,9 @@
-//! The viewer: gathers a run, and writes it into one page with its own script. `run.js` describes the data.
+//! The viewer: gathers a run, and writes it into one page with its own script.
 
+mod mentions;
 mod moments;
 mod series;
+mod statement;
 mod tracks;
 
 use std::io::{self, Write};
@@ -10,7 +12,8 @@ use serde_json::{Value as Json, json};
 
 use crate::Sink;
 use moments::Moments;
-use sdl::{Event, Run, View, Writer};
+use sdl::internal::{given_params, settings_of};
+use sdl::{Event, Run, Severity, View, Writer};
 use series::Series;
 use tracks::Tracks;
 
@@ -20,12 +23,27 @@ const LARGEST_DATA_BYTES: usize = 19_000_000;
 /// Of any one text in a page, in characters.
 const LONGEST_TEXT: usize = 300;
 
+/// The scripts of a run's page. Each may use those before it as it loads.
+const RUN_SCRIPTS: [&str; 10] = [
+    include_str!("actors.js"),
+    include_str!("figures.js"),
+    include_str!("painters.js"),
+    include_str!("backdrop.js"),
+    include_str!("labels.js"),
+    include_str!("scene.js"),
+    include_str!("timeline.js"),
+    include_str!("records.js"),
+    include_str!("objects.js"),
+    include_str!("run.js"),
+];
+
 pub struct Page {
     to: Sink,
     start: f64,
     tracks: Tracks,
     series: Series,
     moments: Moments,
+    has_failed: bool,
 }
 
 impl Page {
@@ -36,6 +54,7 @@ impl Page {
             tracks: Tracks::new(run.dt()),
             series: Series::default(),
             moments: Moments::default(),
+            has_failed: false,
         }
     }
 
@@ -43,6 +62,7 @@ impl Page {
         let (tracks, notes) = self.tracks.to_json();
         let (events, sources) = self.moments.to_json();
         let notes: Vec<_> = notes.into_iter().chain(self.series.notes()).chain(self.moments.notes()).collect();
+        let given = given_params(settings_of(run)).iter().map(|(name, value)| json!([name, clipped(&run.show(value))]));
         let rest = json!({
             "title": run.program().name(),
             "step": run.dt(),
@@ -50,12 +70,32 @@ impl Page {
             "end": run.time(),
             "verdict": run.verdict().to_string(),
             "ending": run.status().to_string(),
+            "given": given.collect::<Json>(),
+            // As text, because a browser's numbers do not hold every seed.
+            "seed": run.world().setting::<i64>("seed").ok().map(|seed| seed.to_string()),
             "notes": notes,
-            "records": self.series.to_json(&run.program()),
+            "records": self.series.to_json(run),
             "events": events,
             "sources": sources,
         });
         format!("{{{tracks},{}", &rest.to_string()[1..])
+    }
+
+    /// Lists an event, and keeps the objects that it is about as they are now, however the run is thinned later.
+    fn add_event(&mut self, world: &View, event: &Event) {
+        let objects = self.moments.add(world, event);
+        match event {
+            Event::Happened { kind, .. } => self.tracks.pin(world, kind, &objects),
+            Event::Reported(diagnostic) if diagnostic.severity() != Severity::Warning => {
+                self.tracks.pin(world, "failure", &objects);
+                // The first failure is the one that is studied, and it may be about objects that it does not name.
+                if !self.has_failed {
+                    self.has_failed = true;
+                    self.tracks.pin(world, "first failure", &world.all("Object").unwrap_or_default());
+                }
+            }
+            _ => {}
+        }
     }
 }
 
@@ -68,19 +108,19 @@ impl Writer for Page {
             }
             Event::Destroyed(object) => self.tracks.end(object, world.time()),
             Event::Sampled { record, value, .. } => self.series.add(record, world.time(), world.dt(), value),
-            _ => self.moments.add(world, event),
+            _ => self.add_event(world, event),
         }
         Ok(())
     }
 
     fn close(&mut self, run: &Run) -> io::Result<()> {
+        self.tracks.sample_pinned(&run.world());
         self.tracks.sample(&run.world(), true, true);
         let mut data = self.data(run);
         while data.len() + 5 * data.matches('<').count() > LARGEST_DATA_BYTES && self.tracks.thin() {
             data = self.data(run);
         }
-        let scripts = [include_str!("scene.js"), include_str!("timeline.js"), include_str!("run.js")];
-        write_page(&mut self.to, include_str!("run.html"), &scripts, &data)
+        write_page(&mut self.to, include_str!("run.html"), &RUN_SCRIPTS, &data)
     }
 }
 
@@ -105,5 +145,9 @@ fn write_page(to: &mut impl Write, body: &str, scripts: &[&str], data: &str) -> 
 }
 
 fn clipped(text: &str) -> String {
-    text.char_indices().nth(LONGEST_TEXT).map_or(text.into(), |(end, _)| format!("{}…", &text[..end]))
+    clipped_to(text, LONGEST_TEXT)
+}
+
+fn clipped_to(text: &str, characters: usize) -> String {
+    text.char_indices().nth(characters).map_or(text.into(), |(end, _)| format!("{}…", &text[..end]))
 }

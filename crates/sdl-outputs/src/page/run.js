@@ -59,59 +59,6 @@ class Clock {
   }
 }
 
-/** The list of objects with its filter, and the selected object's fields. */
-class ObjectPanel {
-  time = data.start;
-
-  constructor(actors, choose) {
-    // A map may have thousands of roads, which should not bury what moves on them.
-    const isScenery = (actor) => actor.isDrawn && actor.figureBounds.isEmpty;
-    this.actors = [...actors].sort((one, other) => isScenery(one) - isScenery(other));
-    this.list = new LongList(byId("objects"), {
-      describe: (actor) => [swatchOf(actor), element("span", "text", actor.name), element("span", "aside", actor.type)],
-      choose,
-      isAbsent: (actor) => !actor.livesAt(this.time),
-      emptyText: actors.length > 0 ? "No object matches." : "The run created no object.",
-    });
-    byId("object-filter").hidden = actors.length === 0;
-    byId("objects-card").classList.toggle("vacant", actors.length === 0);
-    byId("object-filter").addEventListener("input", () => this.filter());
-    this.filter();
-  }
-
-  filter() {
-    const words = byId("object-filter").value.toLowerCase();
-    this.list.setItems(this.actors.filter((actor) => `${actor.name} ${actor.type}`.toLowerCase().includes(words)));
-    byId("object-count").textContent = formatShare(this.list.items.length, this.actors.length);
-  }
-
-  choose(actor) {
-    byId("inspector").hidden = !actor;
-    if (actor) this.showFields(actor);
-    this.list.setChosen(actor);
-  }
-
-  show(time) {
-    this.time = time;
-    this.list.refresh();
-    if (this.list.chosen) this.showFields(this.list.chosen);
-  }
-
-  showFields(actor) {
-    const absence = () =>
-      this.time < actor.from ? `created at ${formatTime(actor.from)}` : `deleted at ${formatTime(actor.to)}`;
-    setText(byId("object-name"), actor.name);
-    setText(byId("object-state"), actor.livesAt(this.time) ? actor.type : `${actor.type}, ${absence()}`);
-    setDefinitions(byId("fields"), actor.fieldsAt(this.time));
-  }
-}
-
-function swatchOf({ mainShape }) {
-  const swatch = element("span", "swatch");
-  swatch.style.backgroundColor = mainShape?.fill ?? mainShape?.stroke ?? "transparent";
-  return swatch;
-}
-
 /** Turns a mouse or fingers on `node` into calls of `pan`, `zoom` and `tap`. */
 function listenForGestures(node, { pan, zoom, tap }) {
   const pointers = new Map();
@@ -179,7 +126,12 @@ class Viewer {
     byId("verdict").textContent = data.verdict;
     byId("verdict").classList.add(data.verdict);
     const endings = { duration: "its duration is over", stopped: "ended by stop", "nothing left": "no task is left" };
-    byId("ending").textContent = endings[data.ending] ?? (data.ending === data.verdict ? "" : data.ending);
+    const fault = data.events.find(isFault);
+    // Beside the verdict of a failed run, the way that it ended would read as the reason.
+    if (fault) this.showFirstFault(fault);
+    else if (data.ending !== data.verdict) byId("ending").textContent = `${endings[data.ending] ?? data.ending} ·`;
+    const given = data.given.map(([name, value]) => `${name} = ${value}`);
+    byId("settings").textContent = [...given, `seed ${data.seed}`].join(" · ");
     byId("duration").textContent = `of ${formatTime(data.end)}`;
     byId("time-unit").textContent = `time (${TIME_UNIT.name})`;
     byId("main").classList.toggle("bare", this.scene.world.isEmpty && data.records.length === 0);
@@ -194,10 +146,31 @@ class Viewer {
     byId("no-plots").hidden = remarks.length === 0;
   }
 
+  showFirstFault(fault) {
+    const source = data.sources[fault.source];
+    byId("fault").hidden = false;
+    byId("first-fault").textContent = `First ${fullText(fault)}`;
+    byId("fault-place").textContent = source?.place ?? "";
+    byId("fault-text").textContent = source?.text ?? "";
+    onClick(byId("first-fault"), () => {
+      // The source opens above the scene, since in a narrow window the list of events is a screen away from it.
+      byId("fault-source").hidden = !source;
+      byId("fault").scrollIntoView();
+      this.scene.measure();
+      this.jumpTo(fault);
+      this.scene.frame(this.actorsOf(fault), fault.time, this.firstScale);
+    });
+  }
+
+  actorsOf(event) {
+    return event.objects.map((id) => this.actorsById.get(id)).filter(Boolean);
+  }
+
   chooseFirstView() {
-    const culprits = data.events.find(isFault)?.objects ?? [];
+    const fault = data.events.find(isFault);
     this.scene.measure();
-    this.scene.chooseFirstView(data.start, culprits.map((id) => this.actorsById.get(id)));
+    this.scene.chooseFirstView(data.start, fault ? this.actorsOf(fault) : []);
+    this.firstScale = this.scene.camera.scale;
     this.objects.choose(this.scene.selected);
   }
 
@@ -212,9 +185,18 @@ class Viewer {
   jumpTo(event) {
     this.clock.stopAt(event.time);
     this.log.choose(event);
-    const actors = event.objects.map((id) => this.actorsById.get(id)).filter(Boolean);
+    const actors = this.actorsOf(event);
     const actor = actors.find((candidate) => candidate.isDrawn) ?? actors[0];
     if (actor) this.select(actor);
+    this.scene.reveal(actors, event.time);
+  }
+
+  /** Backs out of one thing: the help, else a control that has the keys, else the selection. */
+  escape(focused) {
+    const isHelpOpen = byId("help").open;
+    byId("help").open = false;
+    if (focused.matches("input, select, summary")) focused.blur();
+    else if (!isHelpOpen) this.select(null);
   }
 
   toggleFollowing() {
@@ -251,11 +233,7 @@ class Viewer {
       "zoom-in": () => scene.camera.zoom(1.5),
       "zoom-out": () => scene.camera.zoom(1 / 1.5),
     };
-    for (const [id, action] of Object.entries(actions)) {
-      byId(id).addEventListener("click", this.redrawing(action));
-      // A click leaves the focus where it is, so that Space still plays.
-      byId(id).addEventListener("mousedown", (event) => event.preventDefault());
-    }
+    for (const [id, action] of Object.entries(actions)) onClick(byId(id), this.redrawing(action));
   }
 
   listenToKeys() {
@@ -281,13 +259,14 @@ class Viewer {
       0: () => scene.fit(),
       f: () => this.toggleFollowing(),
       v: () => this.lookFrom(scene.camera.up === PLAN ? SIDE : PLAN),
-      escape: () => this.select(null),
+      escape: (event) => this.escape(event.target),
     };
     document.addEventListener("keydown", (event) => {
       const action = actions[event.key.toLowerCase()];
       const isShortcut = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
-      const controls = event.key === " " ? "input, select, button, summary" : "input, select";
-      if (!action || isShortcut || event.target.matches(controls)) return;
+      // A drop-down list keeps the focus after a choice. It needs only ↑, ↓ and Enter, so the page's keys still work.
+      const controls = event.key === " " ? "input, button, summary" : "input";
+      if (!action || isShortcut || (event.key !== "Escape" && event.target.matches(controls))) return;
       event.preventDefault();
       this.redrawing(action)(event);
     });

@@ -3,7 +3,8 @@
 use sdl_sim::engine::Map;
 use serde_json::{Value as Json, json};
 
-use sdl::Program;
+use sdl::Run;
+use sdl::internal::cells::number;
 
 /// Of one record: more than a screen has pixels.
 const MOST_STRETCHES: usize = 2000;
@@ -19,7 +20,9 @@ struct Curve {
     /// A stretch is two to this power steps long.
     coarseness: u32,
     stretches: Vec<Stretch>,
-    last: Sample,
+    /// The first samples with the least and the greatest value, which may be infinite.
+    least: Option<Sample>,
+    greatest: Option<Sample>,
 }
 
 /// A time and a value.
@@ -29,6 +32,7 @@ struct Stretch {
     number: u64,
     lowest: Sample,
     highest: Sample,
+    last: Sample,
     /// Whether it goes on from the stretch before, although some lie between them.
     is_held: bool,
 }
@@ -41,8 +45,11 @@ impl Series {
     /// The clock jumps from `now` to `next`, and the running records keep their values up to the step before that.
     pub fn hold(&mut self, now: f64, next: f64, dt: f64) {
         let most = self.most_stretches();
-        for curve in self.0.values_mut().filter(|curve| curve.last.0 == now && next - now > 1.5 * dt) {
-            curve.add((next - dt, curve.last.1), dt, most, true);
+        for curve in self.0.values_mut() {
+            let Some(&Stretch { last: (time, value), .. }) = curve.stretches.last() else { continue };
+            if time == now && next - now > 1.5 * dt {
+                curve.add((next - dt, value), dt, most, true);
+            }
         }
     }
 
@@ -53,11 +60,22 @@ impl Series {
         self.0[index].add((time, value), dt, most, false);
     }
 
-    pub fn to_json(&self, program: &Program) -> Json {
+    pub fn to_json(&self, run: &Run) -> Json {
+        let program = run.program();
         let unit = |name: &str| {
             program.records().find(|(known, _)| *known == name).map(|(_, unit)| unit.to_string()).unwrap_or_default()
         };
-        self.0.iter().map(|(name, curve)| json!({"name": name, "unit": unit(name), "points": curve.points()})).collect()
+        let records = self.0.iter().map(|(name, curve)| {
+            json!({
+                "name": name,
+                "unit": unit(name),
+                "points": curve.points(run.dt(), run.time()),
+                "least": curve.least.map(point),
+                "greatest": curve.greatest.map(point),
+                "thinned": curve.coarseness > 0,
+            })
+        });
+        records.collect()
     }
 
     pub fn notes(&self) -> Option<String> {
@@ -70,9 +88,15 @@ impl Series {
 
 impl Curve {
     fn add(&mut self, sample: Sample, dt: f64, most: usize, is_held: bool) {
-        self.last = sample;
+        let (_, value) = sample;
+        if !value.is_nan() && self.least.is_none_or(|(_, least)| value < least) {
+            self.least = Some(sample);
+        }
+        if !value.is_nan() && self.greatest.is_none_or(|(_, greatest)| value > greatest) {
+            self.greatest = Some(sample);
+        }
         let number = (sample.0 / dt).round() as u64 >> self.coarseness;
-        self.push(Stretch { number, lowest: sample, highest: sample, is_held });
+        self.push(Stretch { number, lowest: sample, highest: sample, last: sample, is_held });
         while self.stretches.len() > most {
             self.coarseness += 1;
             for stretch in std::mem::take(&mut self.stretches) {
@@ -85,6 +109,7 @@ impl Curve {
         let Some(last) = self.stretches.last_mut().filter(|last| last.number == new.number) else {
             return self.stretches.push(new);
         };
+        last.last = new.last;
         // A plot can show only the finite extremes.
         for (own, other, sign) in [(&mut last.lowest, new.lowest, -1.0), (&mut last.highest, new.highest, 1.0)] {
             if !own.1.is_finite() || (other.1.is_finite() && sign * other.1 > sign * own.1) {
@@ -93,20 +118,32 @@ impl Curve {
         }
     }
 
-    /// NaN, which JSON has as null, marks where it was not being recorded.
-    fn points(&self) -> Vec<Sample> {
-        let (mut points, mut expected) = (Vec::new(), None);
-        for &Stretch { number, lowest, highest, is_held } in &self.stretches {
-            let [first, second] = if lowest.0 <= highest.0 { [lowest, highest] } else { [highest, lowest] };
-            points.extend(
-                expected
-                    .replace(number + 1)
-                    .filter(|&expected| expected != number && !is_held)
-                    .map(|_| (first.0, f64::NAN)),
-            );
-            points.extend([first].into_iter().chain((second.0 != first.0).then_some(second)));
+    /// Each is a time and a value. A null marks the first step at which it was no longer recorded.
+    fn points(&self, dt: f64, end_of_run: f64) -> Vec<Json> {
+        let mut points = Vec::new();
+        for (index, stretch) in self.stretches.iter().enumerate() {
+            let next = self.stretches.get(index + 1);
+            let is_before_a_gap = next.is_none_or(|next| next.number != stretch.number + 1);
+            let mut samples = vec![stretch.lowest, stretch.highest];
+            // The last value is the one that holds while the clock jumps, and the one with which a record ends.
+            if is_before_a_gap {
+                samples.push(stretch.last);
+            }
+            samples.sort_by(|one, other| one.0.total_cmp(&other.0));
+            samples.dedup_by_key(|sample| sample.0);
+            points.extend(samples.into_iter().map(point));
+            let has_ended = match next {
+                Some(next) => is_before_a_gap && !next.is_held,
+                None => end_of_run - stretch.last.0 > dt / 2.0,
+            };
+            if has_ended {
+                points.push(json!([stretch.last.0 + dt, null]));
+            }
         }
-        points.extend(points.last().filter(|point| point.0 != self.last.0).map(|_| self.last));
         points
     }
+}
+
+fn point((time, value): Sample) -> Json {
+    json!([time, number(value)])
 }

@@ -1,4 +1,4 @@
-// What lies along the run's clock: the scrubber with its marks, the plots of the records, and the list of events.
+// What lies along the run's clock: the scrubber with its marks, and the list of events.
 
 const DURATION = data.end - data.start;
 
@@ -20,11 +20,11 @@ const formatTime = (time) => `${(time / TIME_UNIT.seconds).toFixed(TIME_DECIMALS
 
 /** How events are marked, from the least grave to the gravest, which is drawn on top. */
 const EVENT_MARKERS = {
-  print: { shape: "circle", colour: COLOURS.muted },
-  warning: { shape: "triangle", colour: COLOURS.warning },
-  other: { shape: "diamond", colour: COLOURS.other },
-  failure: { shape: "cross", colour: COLOURS.fail },
-  error: { shape: "triangle", colour: COLOURS.error },
+  print: { shape: "circle", colourName: "muted" },
+  warning: { shape: "triangle", colourName: "warning" },
+  other: { shape: "diamond", colourName: "other" },
+  failure: { shape: "cross", colourName: "fail" },
+  error: { shape: "triangle", colourName: "error" },
 };
 const toneOf = (event) => (Object.hasOwn(EVENT_MARKERS, event.kind) ? event.kind : "other");
 const fullText = (event) => (event.kind === "print" ? event.text : `${event.kind}: ${event.text}`);
@@ -95,12 +95,13 @@ class Scrubber extends Track {
     drawHorizontalAxis(context, { top: Scrubber.RAIL_Y, bottom: Scrubber.RAIL_Y + 6 }, this.timeTicks());
     context.beginPath();
     context.roundRect(left - 2, Scrubber.RAIL_Y - 2, right - left + 4, 4, 2);
-    fillPath(context, "#c5cdd7");
+    fillPath(context, COLOURS.rail);
     this.marks = this.chooseMarks();
     for (const { event, x } of this.marks) {
-      // The white disc keeps a mark from merging with a lesser one of the same moment.
-      if (event.kind !== "print") drawMarker(context, { shape: "circle", colour: "white" }, x, Scrubber.MARKS_Y, 7);
-      drawMarker(context, EVENT_MARKERS[toneOf(event)], x, Scrubber.MARKS_Y, 4);
+      // The blank disc keeps a mark from merging with a lesser one of the same moment.
+      if (event.kind !== "print") drawMarker(context, { shape: "circle", colour: COLOURS.card }, x, Scrubber.MARKS_Y, 7);
+      const tone = EVENT_MARKERS[toneOf(event)];
+      drawMarker(context, { shape: tone.shape, colour: COLOURS[tone.colourName] }, x, Scrubber.MARKS_Y, 4);
     }
   }
 
@@ -126,56 +127,7 @@ class Scrubber extends Track {
   }
 }
 
-class RecordPlot extends Track {
-  /** `faults` are the times at which something failed. */
-  constructor(parent, record, faults, seek) {
-    const [strip, caption, node] = ["strip", "caption", "track"].map((className) => element("div", className));
-    node.append(element("canvas"), element("div", "cursor"));
-    super(node, seek);
-    Object.assign(this, { record, faults, reading: element("b") });
-    caption.title = record.name;
-    caption.append(element("span", "", record.name), this.reading);
-    strip.append(caption, node);
-    parent.append(strip);
-  }
-
-  paint(context) {
-    const { frame } = this;
-    const values = this.record.points.map(([, value]) => value);
-    const heights = new LinearScale(rangeOf(values, 0.05), frame.bottom - 7, frame.top + 7);
-    drawHorizontalAxis(context, frame, this.timeTicks());
-    if (values.some((value) => value !== null)) drawVerticalAxis(context, frame, heights.ticks(22));
-    context.fillStyle = `${COLOURS.fail}50`;
-    for (const x of new Set(this.faults.map((time) => Math.floor(this.scale.pixel(time))))) {
-      context.fillRect(x, frame.top, 1, frame.bottom);
-    }
-    this.traceCurve(context, heights);
-    context.lineCap = "round";
-    strokePath(context, COLOURS.accent, 1.5);
-  }
-
-  traceCurve(context, heights) {
-    context.beginPath();
-    let isJoined = false;
-    for (const [time, value] of this.record.points) {
-      if (value !== null) {
-        const [x, y] = [this.scale.pixel(time), heights.pixel(value)];
-        // The short stroke makes a dot of a value that stands alone between gaps.
-        if (!isJoined) context.moveTo(x - 0.5, y);
-        context.lineTo(x, y);
-      }
-      isJoined = value !== null;
-    }
-  }
-
-  show(time) {
-    const { points, unit } = this.record;
-    const value = points[countLeading(points.length, (index) => points[index][0] <= time + INSTANT) - 1]?.[1] ?? null;
-    setText(this.reading, withUnit(formatNumber(value), value === null ? "" : unit));
-  }
-}
-
-/** The list of events with its filters, and the chosen event's text and source line. */
+/** The list of events with its filters, and the chosen event's text and source. */
 class EventLog {
   time = data.start;
   passed = 0;
@@ -235,7 +187,7 @@ class EventLog {
     byId("event-text").textContent = fullText(event);
     byId("source").hidden = !source;
     byId("source-place").textContent = source?.place ?? "";
-    byId("source-text").textContent = source?.text.trim() ?? "";
+    byId("source-text").textContent = source?.text ?? "";
     this.list.setChosen(event);
   }
 

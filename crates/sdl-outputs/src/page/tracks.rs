@@ -6,7 +6,7 @@ use sdl_sim::engine::{Map, Set};
 use serde_json::{Value as Json, json};
 
 use super::clipped;
-use sdl::{Handle, Outline, Params, Shape, Value, View};
+use sdl::{Handle, Outline, Params, Shape, Value, Vec3, View};
 
 /// At one time. More would neither fit into a page nor play.
 const MOST_OBJECTS: usize = 5000;
@@ -14,6 +14,9 @@ const MOST_OBJECTS: usize = 5000;
 /// What the shapes and the fields may come to, by estimate.
 const SHAPE_BYTES: usize = 11_000_000;
 const FIELD_BYTES: usize = 4_000_000;
+
+/// What the pinned samples of one kind of event may come to, so that a flood of failures hides no collision.
+const PINNED_BYTES_OF_A_KIND: usize = 1_000_000;
 
 pub struct Tracks {
     dt: f64,
@@ -25,6 +28,10 @@ pub struct Tracks {
     shapes: Grid,
     fields: Grid,
     count: u64,
+    /// The objects that an event has pinned in this instant.
+    pinned_now: Set<Handle>,
+    /// By the kind of event.
+    pinned_bytes: Map<String, usize>,
 }
 
 /// One kind of sample is taken at the last instant of each interval.
@@ -42,6 +49,8 @@ struct Track {
     /// Each with its count of steps, where it differs from the one before.
     keys: Vec<(u64, Key)>,
     changes: Vec<(u64, Map<String, String>)>,
+    /// The counts of steps, in order, whose samples no thinning may drop.
+    pins: Vec<u64>,
     latest: Params,
     /// For an object that does not step, the fields with which it was last drawn. A map is drawn only once.
     drawn_with: Option<Params>,
@@ -58,11 +67,11 @@ impl Grid {
         count.div_ceil(self.interval)
     }
 
-    /// Keeps the first sample, and merges the others in each interval into the last of them.
-    fn thin<T>(&self, samples: &mut Vec<(u64, T)>, merge: impl Fn(&mut T, T)) {
+    /// Keeps the first sample and the pinned ones, and merges the others in each interval into the last of them.
+    fn thin<T>(&self, samples: &mut Vec<(u64, T)>, pins: &[u64], merge: impl Fn(&mut T, T)) {
         for (count, sample) in std::mem::take(samples) {
             match &mut samples[..] {
-                [_, .., last] if self.cell(last.0) == self.cell(count) => {
+                [_, .., last] if self.cell(last.0) == self.cell(count) && pins.binary_search(&last.0).is_err() => {
                     last.0 = count;
                     merge(&mut last.1, sample);
                 }
@@ -84,11 +93,14 @@ impl Tracks {
             shapes,
             fields,
             count: 0,
+            pinned_now: Set::default(),
+            pinned_bytes: Map::default(),
         }
     }
 
     /// `next` is the time of the next instant.
     pub fn sample_if_due(&mut self, world: &View, next: f64) {
+        self.sample_pinned(world);
         let [now, next] = [world.time(), next].map(|time| (time / self.dt).round() as u64);
         let [shapes, fields] = [&self.shapes, &self.fields].map(|grid| grid.cell(now) != grid.cell(next));
         if shapes || fields {
@@ -101,28 +113,58 @@ impl Tracks {
     pub fn sample(&mut self, world: &View, takes_shapes: bool, takes_fields: bool) {
         self.count = (world.time() / self.dt).round() as u64;
         for object in world.all("Object").unwrap_or_default() {
-            let is_new = !self.tracks.contains_key(&object);
-            if is_new && self.living == MOST_OBJECTS {
-                self.has_left_out = true;
+            self.sample_object(object, world, takes_shapes, takes_fields);
+        }
+    }
+
+    /// Samples some objects at an event of some kind, and protects those samples from thinning.
+    pub fn pin(&mut self, world: &View, kind: &str, objects: &[Handle]) {
+        self.count = (world.time() / self.dt).round() as u64;
+        let mut bytes = self.pinned_bytes.get(kind).copied().unwrap_or(0);
+        for &object in objects {
+            if bytes > PINNED_BYTES_OF_A_KIND || !world.exists(object) {
                 continue;
             }
-            self.living += usize::from(is_new);
-            let track = self.tracks.entry(object).or_insert_with(|| Track::new(object, world));
-            if takes_fields || is_new {
-                self.fields.bytes += track.note_fields(object, world, self.count);
+            let before = self.shapes.bytes + self.fields.bytes;
+            // An object that is new in this instant has no track until it is sampled.
+            self.sample_object(object, world, false, false);
+            let Some(track) = self.tracks.get_mut(&object) else { continue };
+            if !track.is_pinned_at(self.count) {
+                track.pins.push(self.count);
             }
-            if (takes_shapes || is_new) && track.needs_drawing(object, world) {
-                let shapes = world.shapes(object);
-                let style = self.styles.insert_full(shapes.iter().map(style).collect::<Json>().to_string()).0;
-                let key = Key {
-                    style,
-                    points: shapes.iter().flat_map(|shape| &shape.points).map(|&point| point.into()).collect(),
-                };
-                if track.keys.last().is_none_or(|(_, last)| *last != key) {
-                    self.shapes.bytes += if track.keys.is_empty() { 0 } else { key.bytes() };
-                    track.keys.push((self.count, key));
-                }
+            // It is sampled at once, in case the script answers the event by destroying it.
+            self.sample_object(object, world, true, true);
+            self.pinned_now.insert(object);
+            bytes += self.shapes.bytes + self.fields.bytes - before;
+        }
+        self.pinned_bytes.insert(kind.to_owned(), bytes);
+    }
+
+    /// Samples the pinned objects again, so that they show the end of their instant as all other samples do.
+    pub fn sample_pinned(&mut self, world: &View) {
+        for object in std::mem::take(&mut self.pinned_now) {
+            if world.exists(object) {
+                self.sample_object(object, world, true, true);
             }
+        }
+    }
+
+    fn sample_object(&mut self, object: Handle, world: &View, takes_shapes: bool, takes_fields: bool) {
+        let is_new = !self.tracks.contains_key(&object);
+        if is_new && self.living == MOST_OBJECTS {
+            self.has_left_out = true;
+            return;
+        }
+        self.living += usize::from(is_new);
+        let track = self.tracks.entry(object).or_insert_with(|| Track::new(object, world));
+        if takes_fields || is_new {
+            self.fields.bytes += track.note_fields(object, world, self.count);
+        }
+        if (takes_shapes || is_new) && (track.needs_drawing(object, world) || track.is_pinned_at(self.count)) {
+            let shapes = shapes_of(object, world);
+            let style = self.styles.insert_full(shapes.iter().map(style).collect::<Json>().to_string()).0;
+            let points = shapes.iter().flat_map(|shape| &shape.points).map(|&point| point.into()).collect();
+            self.shapes.bytes += track.note_key(Key { style, points }, self.count);
         }
     }
 
@@ -143,7 +185,9 @@ impl Tracks {
             return false;
         }
         self.shapes.interval *= 2;
-        self.tracks.values_mut().for_each(|track| self.shapes.thin(&mut track.keys, |last, key| *last = key));
+        self.tracks
+            .values_mut()
+            .for_each(|track| self.shapes.thin(&mut track.keys, &track.pins, |last, key| *last = key));
         self.shapes.bytes =
             self.tracks.values().flat_map(|track| track.keys.iter().skip(1)).map(|(_, key)| key.bytes()).sum();
         true
@@ -154,11 +198,12 @@ impl Tracks {
             return false;
         }
         self.fields.interval *= 2;
-        self.tracks.values_mut().for_each(|track| self.fields.thin(&mut track.changes, Map::extend));
+        self.tracks.values_mut().for_each(|track| self.fields.thin(&mut track.changes, &track.pins, Map::extend));
         // No thinning of samples helps against a stream of short lives, so then those within one interval go.
         if self.tracks.values().map(|track| bytes_of(&track.changes[0].1)).sum::<usize>() > FIELD_BYTES / 2 {
             let (before, cell) = (self.tracks.len(), |time: f64| self.fields.cell((time / self.dt).round() as u64));
-            self.tracks.retain(|_, track| track.to.is_none_or(|to| cell(track.from) != cell(to)));
+            self.tracks
+                .retain(|_, track| !track.pins.is_empty() || track.to.is_none_or(|to| cell(track.from) != cell(to)));
             self.has_left_out |= self.tracks.len() < before;
             self.shapes.interval = self.shapes.interval.max(self.fields.interval / 2);
             self.thin_shapes();
@@ -171,7 +216,10 @@ impl Tracks {
     /// The members of an object, without its braces, and notes on what was thinned.
     pub fn to_json(&self) -> (String, Vec<String>) {
         let (quantum, mut objects) = (self.quantum(), Vec::new());
-        for (object, track) in &self.tracks {
+        // Pinning can start an object's track before those of older objects.
+        let mut tracks: Vec<_> = self.tracks.iter().collect();
+        tracks.sort_by_key(|(object, _)| object.number());
+        for (object, track) in tracks {
             let fields = track.changes.iter().map(|(count, fields)| {
                 json!([count, fields.iter().map(|(name, text)| (name, &**text)).collect::<Json>()])
             });
@@ -188,13 +236,20 @@ impl Tracks {
         let left_out = self.has_left_out.then(|| {
             format!("Objects are left out: those after {MOST_OBJECTS} at one time, or with the shortest lives.")
         });
-        let notes = [every("Motion is", &self.shapes), every("Fields are", &self.fields), left_out]
+        let is_thinned = interval > 1 || self.fields.interval > 1;
+        let has_pinned_all = self.pinned_bytes.values().all(|&bytes| bytes <= PINNED_BYTES_OF_A_KIND);
+        let pinned = (is_thinned && !self.pinned_bytes.is_empty()).then(|| {
+            let which = if has_pinned_all { "each failure and collision" } else { "the first failures and collisions" };
+            format!("The objects of {which} are kept exactly.")
+        });
+        let field_interval = self.fields.interval;
+        let notes = [every("Motion is", &self.shapes), every("Fields are", &self.fields), pinned, left_out]
             .into_iter()
             .flatten()
             .collect();
         (
             format!(
-                "\"quantum\":{quantum:e},\"interval\":{interval},\"styles\":[{styles}],\"objects\":[{}]",
+                "\"quantum\":{quantum:e},\"interval\":{interval},\"fieldInterval\":{field_interval},\"styles\":[{styles}],\"objects\":[{}]",
                 objects.join(",")
             ),
             notes,
@@ -217,17 +272,50 @@ impl Tracks {
 impl Track {
     fn new(object: Handle, world: &View) -> Self {
         let (name, type_name) = (String::new(), world.type_name(object).into());
-        let (keys, changes, latest, drawn_with) = Default::default();
-        Self { name, type_name, from: world.time(), to: None, keys, changes, latest, drawn_with }
+        let (keys, changes, pins, latest, drawn_with) = Default::default();
+        Self { name, type_name, from: world.time(), to: None, keys, changes, pins, latest, drawn_with }
     }
 
     /// Gives the bytes that it has added.
     fn note_fields(&mut self, object: Handle, world: &View, count: u64) -> usize {
         let now = world.fields(object);
         let changed = now.iter().filter(|&(name, value)| self.latest.get(name) != Some(value));
-        let changed: Map<_, _> = changed.map(|(name, value)| (name.into(), clipped(&shown(value, world)))).collect();
-        (self.name, self.latest) = (clipped(&world.name(object)), now);
-        if changed.is_empty() { 0 } else { bytes_of(&self.changes.push_mut((count, changed)).1) }
+        let mut changed: Map<String, _> =
+            changed.map(|(name, value)| (name.into(), clipped(&shown(value, world)))).collect();
+        self.name = clipped(&world.name(object));
+        self.latest = now;
+        // The page labels the object with this field, so it has no quotes.
+        if let Some(name) = changed.get_mut("name") {
+            name.clone_from(&self.name);
+        }
+        // A pinned sample is stored even with no change, to keep those before it from merging with later ones.
+        if changed.is_empty() && !self.is_pinned_at(count) {
+            return 0;
+        }
+        let bytes = bytes_of(&changed);
+        match self.changes.last_mut() {
+            Some((last_count, last)) if *last_count == count => last.extend(changed),
+            _ => self.changes.push((count, changed)),
+        }
+        bytes
+    }
+
+    /// Gives the bytes that it has added. A first key counts for none, since no thinning can drop it.
+    fn note_key(&mut self, key: Key, count: u64) -> usize {
+        // A map is too large to copy, and needs no copy, since no thinning drops its only key.
+        let is_fixed = self.drawn_with.is_some() && self.keys.len() == 1;
+        let needs_copy = self.is_pinned_at(count) && !is_fixed;
+        if !needs_copy && self.keys.last().is_some_and(|(_, last)| *last == key) {
+            return 0;
+        }
+        self.keys.pop_if(|(last_count, _)| *last_count == count);
+        let bytes = if self.keys.is_empty() { 0 } else { key.bytes() };
+        self.keys.push((count, key));
+        bytes
+    }
+
+    fn is_pinned_at(&self, count: u64) -> bool {
+        self.pins.last() == Some(&count)
     }
 
     fn needs_drawing(&mut self, object: Handle, world: &View) -> bool {
@@ -307,6 +395,25 @@ fn shown(value: &Value, world: &View) -> String {
         Value::Int(_) | Value::Bool(_) | Value::String(_) | Value::Task(_) | Value::None => value.to_string(),
         _ => unreachable!("clippy holds this match to every kind of value"),
     }
+}
+
+/// A box with no colours of its own gets a third point, in the direction of its velocity from its centre.
+///
+/// The page draws an arrow that way. The box itself is not turned, because tests of contact go by its heading.
+fn shapes_of(object: Handle, world: &View) -> Vec<Shape> {
+    let mut shapes = world.shapes(object);
+    if let [shape] = &mut shapes[..]
+        && let (&Outline::Box { width, .. }, &[rear, front]) = (&shape.outline, &shape.points[..])
+        && shape.fill.is_empty()
+        && shape.stroke.is_empty()
+    {
+        let direction = match world.value(object, "velocity") {
+            Ok(Value::Vector(velocity, _)) if velocity.norm().is_normal() => velocity / velocity.norm(),
+            _ => Vec3::ZERO,
+        };
+        shape.points.push((rear + front) / 2.0 + direction * (front - rear).norm().max(width));
+    }
+    shapes
 }
 
 fn style(shape: &Shape) -> Json {

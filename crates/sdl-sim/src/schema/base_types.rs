@@ -18,7 +18,7 @@ pub fn perceivable() -> ObjectType {
     let vector = |name| Field::param(name, Type::Vector(Dimension::LENGTH));
     ObjectType::new("Perceivable")
         .doc("A box in space, which `nearby` can find.")
-        .drawn(|world, object| Ok(vec![world.cuboid(object)?.fill("#7d9bc1").stroke("#34506f")]))
+        .drawn(|world, object| Ok(vec![world.cuboid(object)?]))
         .field(vector("position").default(Vec3::ZERO).doc("The centre of its box."))
         .field(Field::param("heading", Type::Number(Dimension::ANGLE)).default(0).doc("Anticlockwise from +x."))
         .field(vector("size").default(Vec3::new(1.0, 1.0, 1.0)).doc("Length, width and height."))
