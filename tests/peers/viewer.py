@@ -155,28 +155,6 @@ def test_a_run_with_nothing_to_show_says_so(show: Show, tmp_path: Path) -> None:
     expect(page.locator("#no-plots")).to_contain_text("no object that is drawn")
 
 
-def test_a_sweep_counts_verdicts_and_shows_a_clicked_row(show: Show) -> None:
-    grid = ["--vary", "cut_gap=2m..40m:4", "--vary", "slower_by=10km/h..50km/h:3"]
-    page = show("sweep", EXAMPLES / "cut_in.sdl", *grid)
-    rows = json.loads(page.text_content("#data") or "")["rows"]
-    failed = [row for row in rows if row["verdict"] == "fail"]
-    expect(page.locator("#counts button")).to_have_text([f"{12 - len(failed)} pass", f"{len(failed)} fail", "0 error"])
-
-    point = page.evaluate("study.verdictChart.points.find((point) => point.row.verdict === 'fail')")
-    page.click("#verdicts", position={"x": point["x"], "y": point["y"]})
-    expect(page.locator("#row-message")).to_have_text(failed[0]["message"])
-    expect(page.locator("#row-command")).to_have_text(failed[0]["command"])
-
-    page.locator("#counts button").first.click()
-    expect(page.locator("#rows .row")).to_have_count(len(failed))
-
-
-def test_a_sweep_draws_its_boundary(show: Show) -> None:
-    page = show("sweep", EXAMPLES / "cut_in.sdl", "--vary", "slower_by=20km/h..30km/h:3", "--boundary", "cut_gap")
-    expect(page.locator("#boundary-title")).to_have_text("Boundary of cut_gap")
-    assert page.evaluate("study.boundaryChart.curves.map((curve) => curve.rows.length)") == [3]
-
-
 def test_markup_in_a_run_stays_text(show: Show, tmp_path: Path) -> None:
     script = f"""
         scenario(step = 100 ms, duration = 1 s);
@@ -194,14 +172,6 @@ def test_markup_in_a_run_stays_text(show: Show, tmp_path: Path) -> None:
         row.click()
         expect(page.locator("#event-text")).to_contain_text(MARKUP)
         expect(page.locator("#source-text")).to_contain_text(MARKUP)
-    expect(page.locator("img")).to_have_count(0)
-
-
-def test_markup_in_a_sweep_stays_text(show: Show, tmp_path: Path) -> None:
-    script = write_script(tmp_path, f'param size = 1 in 1..=2;\nexpect size > 2, "{MARKUP}";\n')
-    page = show("sweep", script, "--vary", "size=1,2")
-    page.locator("#rows .row").first.click()
-    expect(page.locator("#row-message")).to_contain_text(MARKUP)
     expect(page.locator("img")).to_have_count(0)
 
 

@@ -73,7 +73,7 @@ fn discarded_rows_change_no_status_unless_there_are_no_others() {
     assert_eq!(column(&outcome.stdout, "verdict"), ["discarded", "pass"]);
     assert_eq!(column(&outcome.stdout, "message")[0], "1 m is inside the car");
     assert!(folder.read("a.xml").contains(r#"errors="0" skipped="1""#));
-    assert_eq!(page_data(&folder.read("a.html"))["rows"][0]["verdict"], "discarded");
+    assert_eq!(page_data(&folder.read("a.html"))["rows"][0]["outcome"], "discarded");
 
     folder.sdl("sweep a.sdl --vary gap=1m,9m").exits(1);
     folder.sdl("sweep a.sdl --vary gap=1m,2m --quiet").exits(4).tells("nothing was tested");

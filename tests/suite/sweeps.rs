@@ -1,5 +1,6 @@
 //! `sdl sweep`.
 
+use sdl_outputs::internal::constant_for;
 use sdl_tests::command::{self, Outcome};
 use sdl_tests::folder::Folder;
 use sdl_tests::repository;
@@ -190,6 +191,9 @@ fn a_boundary_is_on_the_passing_side_or_empty() {
     let [above, below] = [0, 1].map(|row| found[row].parse::<f64>().unwrap() - 0.3);
     assert!(0.0 < above && above < 1e-6 && -1e-6 < below && below < 0.0, "{found:?}");
     assert_eq!(found[2..], ["", ""]);
+    let messages = column(&outcome.stdout, "message");
+    assert!(messages[2].starts_with("both ends fail: at 0 s"), "{messages:?}");
+    assert_eq!([&messages[0], &messages[3]], ["", "both ends pass"]);
 
     assert_eq!(column(&sweep("param n = 0 in -99..=99; expect n < 17;", "--boundary n").stdout, "n"), ["16"]);
     sweep(STUDY, "--boundary laps").exits(3).tells("laps=3").tells("index 3 is out of range");
@@ -234,4 +238,34 @@ fn each_sample_has_its_own_seed_which_its_command_repeats() {
     assert!(command.ends_with(&format!("--seed {}", seeds[19])), "{command}");
     folder.sdl(&format!("{} --csv r.csv", command.replace("sdl run", "run").replace('\'', ""))).exits(1);
     assert_eq!(column(&folder.read("r.csv"), "drawn")[0], column(&outcome.stdout, "drawn_last")[19]);
+}
+
+#[test]
+fn a_range_is_even_in_its_own_unit_and_the_table_stays_in_si() {
+    let outcome = sweep("param v = 1 m/s; expect v > 99 m/s;", "--vary v=-10km/h..130km/h:15");
+    for speed in (-10..=130).step_by(10) {
+        outcome.tells(&format!("--set 'v={speed} km/h'"));
+    }
+    assert_eq!(numbers(&outcome.stdout, "v")[10], 25.0);
+}
+
+#[test]
+fn a_value_in_its_declared_unit_reads_back_bit_for_bit() {
+    let mut random = sdl::Random::new(1);
+    for unit in ["km/h", "deg", "ft/s^2", "us", "kWh"] {
+        let script = format!("param x = 0 in /* 1 m */ 0..=1 {unit};");
+        let program = sdl::Engine::new().compile("a.sdl", &script).unwrap();
+        let field = program.param("x").unwrap();
+        let sweep = sdl::sweep::Sweep::new(&program, sdl::Settings::default());
+        for digits in ["0", "0.3", "-1200", "0.00012", "1.5e-9", "2e20", "123456.789012345"] {
+            let typed = format!("{digits} {unit}");
+            assert_eq!(constant_for(&sweep, "x", &program.constant(field, &typed).unwrap()), typed);
+        }
+        for power in -100..100 {
+            let si: f64 = format!("{}e{}", random.uniform(-1.0, 1.0), power / 4).parse().unwrap();
+            let text = constant_for(&sweep, "x", &si.into());
+            assert!(text.ends_with(unit), "{text}");
+            assert_eq!(program.constant(field, &text).unwrap().as_f64(), Some(si), "{text}");
+        }
+    }
 }

@@ -28,6 +28,17 @@ pub fn text_around(place: &Place) -> &str {
     &place.source.text
 }
 
+/// The duration and the step that the settings give, in seconds.
+pub fn given_times(settings: &Settings) -> (Option<f64>, Option<f64>) {
+    (settings.duration, settings.step)
+}
+
+/// The text that declares a `param`, from after its name to the next semicolon.
+pub fn declaration_of<'a>(program: &'a Program, name: &str) -> Option<&'a str> {
+    let span = program.compiled.params().find(|input| input.field.name() == name)?.span?;
+    program.compiled.sources.get(span.file).text.get(span.range().end..)?.split(';').next()
+}
+
 /// Refuses settings with which no run of the program could start.
 pub fn check_settings(program: &Program, settings: &Settings) -> Result<(), Error> {
     program.check_step(settings)?;

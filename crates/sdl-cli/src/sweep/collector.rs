@@ -5,6 +5,7 @@ use std::path::Path;
 
 use sdl::sweep::{Found, Row, Sweep, Table};
 use sdl::{Diagnostic, Error, Fault, InputFile, Program, Value, Verdict};
+use sdl_outputs::internal::note_shard;
 
 use super::sampling::Sampling;
 use super::{Options, resume};
@@ -19,6 +20,7 @@ pub struct Collector<'a> {
     outputs: &'a Outputs,
     /// The file that `sdl run` takes to repeat a row.
     scenario: &'a Path,
+    sweep: &'a Sweep,
     table: Table<'a>,
     tally: Tally,
     sampling: Sampling<'a>,
@@ -63,6 +65,7 @@ impl<'a> Collector<'a> {
             options,
             outputs,
             scenario,
+            sweep,
             table,
             tally,
             sampling,
@@ -89,8 +92,8 @@ impl<'a> Collector<'a> {
         self.sampling.warn_of(row);
         let needs_attention = !matches!(row.verdict, Verdict::Pass | Verdict::Discarded);
         // Only the page shows the commands of the other rows.
-        let command =
-            (needs_attention || self.options.html.is_some()).then(|| self.options.command_for(self.scenario, row));
+        let command = (needs_attention || self.options.html.is_some())
+            .then(|| self.options.command_for(self.sweep, self.scenario, row));
         self.write_error = self.table.add(row, command.as_deref()).err();
         for warning in &row.warnings {
             self.warn_once(warning);
@@ -164,7 +167,10 @@ impl<'a> Collector<'a> {
 
     /// The same for a search, whose answer is told even if it is to be quiet.
     pub fn finish_search(self, found: &Found) -> Exit {
-        let answer = found.row.as_ref().map(|row| describe_answer(row, &self.options.command_for(self.scenario, row)));
+        let answer = found
+            .row
+            .as_ref()
+            .map(|row| describe_answer(row, &self.options.command_for(self.sweep, self.scenario, row)));
         let row_count = if found.is_complete { self.row_count() } else { self.options.falsify.unwrap_or_default() };
         let has_failed = self.tally.failed > 0;
         let can_write = self.write_error.is_none();
@@ -233,6 +239,7 @@ fn open_table<'a>(options: &Options, outputs: &Outputs, sweep: &'a Sweep) -> Res
     }
     if let Some(claim) = html {
         table.write_page(WholeFile::new(claim));
+        note_shard(&mut table, options.shard.first_row, options.shard.stride);
     }
     if let Some(open) = logs {
         table.write_logs(open);

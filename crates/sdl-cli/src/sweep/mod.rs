@@ -10,6 +10,7 @@ use std::ops::ControlFlow;
 
 use sdl::sweep::Sweep;
 use sdl::{Error, Format};
+use sdl_outputs::internal::use_unit_of;
 
 use crate::outputs::Outputs;
 use crate::signals::{self, Signals};
@@ -40,6 +41,9 @@ fn check_and_run(options: &Options, outputs: &Outputs) -> Result<Exit, Error> {
     let settings = options.inputs.settings(&program)?;
     console::report_each(&program.warnings(&settings));
     let mut sweep = Sweep::new(&program, settings);
+    for set in &options.inputs.params.set {
+        use_unit_of(&mut sweep, &set.name, &set.value);
+    }
     if let Some(variation) = &variation {
         outputs.protect(&options.file, VARIATION_FILE);
         sweep = add_variation(sweep, &program, variation)?;

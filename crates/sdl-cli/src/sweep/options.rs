@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use sdl::sweep::{Row, Sweep};
+use sdl_outputs::internal::constant_for;
 
 use super::vary::Vary;
 use crate::Trust;
@@ -86,14 +87,13 @@ impl Options {
     }
 
     /// The `sdl run` that repeats a row, quoted for a POSIX shell.
-    pub fn command_for(&self, scenario: &Path, row: &Row) -> String {
+    pub fn command_for(&self, sweep: &Sweep, scenario: &Path, row: &Row) -> String {
         let mut words = vec![scenario.display().to_string()];
         for Assignment { name, value } in &self.inputs.params.set {
             words.extend(["--set".into(), format!("{name}={value}")]);
         }
         for (name, value) in row.params.iter() {
-            // The alternate form has every digit, so the run is exactly that of the row.
-            words.extend(["--set".into(), format!("{name}={value:#}")]);
+            words.extend(["--set".into(), format!("{name}={}", constant_for(sweep, name, value))]);
         }
         if let Some(until) = &self.inputs.until {
             words.extend(["--until".into(), until.clone()]);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use sdl::sweep::Sweep;
 use sdl::syntax::tokens;
 use sdl::{Engine, Error, Fault, Program, Type, Variation};
-use sdl_outputs::internal::{read_cases, vary_cases};
+use sdl_outputs::internal::{read_cases, use_unit_of, vary_cases};
 
 use crate::console;
 use crate::inputs::{Assignment, assignment};
@@ -61,9 +61,10 @@ pub fn add_variation(mut sweep: Sweep, program: &Program, variation: &Variation)
 }
 
 /// Adds an axis to the grid: a range `LO..HI:COUNT` of a number, or a list `A,B,C`.
-pub fn add_axis(sweep: Sweep, program: &Program, axis: &Assignment) -> Result<Sweep, Error> {
+pub fn add_axis(mut sweep: Sweep, program: &Program, axis: &Assignment) -> Result<Sweep, Error> {
     let name = &axis.name;
     let param = program.param(name)?;
+    use_unit_of(&mut sweep, name, &axis.value);
     let constant = |text: &str| program.constant(param, text.trim());
     if matches!(param.ty(), Type::Int | Type::Number(_))
         && let Some((low, rest)) = axis.value.split_once("..")

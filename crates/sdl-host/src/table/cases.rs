@@ -16,6 +16,8 @@ pub struct Cases {
     pub params: Vec<(String, Vec<Option<Value>>)>,
     /// The seed of each case. It is empty if the table has no such column.
     pub seeds: Vec<Option<i64>>,
+    /// Each `param` with the unit in its heading, which may be empty.
+    pub units: Vec<(String, String)>,
 }
 
 /// A column that a sweep writes after those of its `param`s.
@@ -70,7 +72,7 @@ impl Reader<'_> {
         }
         let rows = self.rows(sheet, &columns)?;
         let mut cases = Cases::default();
-        for Column { field, .. } in columns {
+        for Column { field, unit, .. } in columns {
             let values = rows.iter().map(|row| match row {
                 Value::Record(case) => case.get(field.name()).cloned(),
                 _ => None,
@@ -80,6 +82,7 @@ impl Reader<'_> {
                     values.map(|seed| if let Some(Value::Int(seed)) = seed { Some(seed) } else { None }).collect();
             } else {
                 cases.params.push((field.name().into(), values.collect()));
+                cases.units.push((field.name().into(), unit.into()));
             }
         }
         Some(cases)

@@ -126,7 +126,15 @@ impl Writer for Page {
 
 #[cfg(feature = "sweep")]
 pub fn write_sweep_page(to: &mut impl Write, data: &Json) -> io::Result<()> {
-    write_page(to, include_str!("sweep.html"), &[include_str!("sweep.js")], &data.to_string())
+    let body = concat!("<style>\n", include_str!("sweep.css"), "</style>\n", include_str!("sweep.html"));
+    let scripts = [
+        include_str!("sweep_data.js"),
+        include_str!("sweep_chart.js"),
+        include_str!("sweep_summary.js"),
+        include_str!("sweep_rows.js"),
+        include_str!("sweep.js"),
+    ];
+    write_page(to, body, &scripts, &data.to_string())
 }
 
 fn write_page(to: &mut impl Write, body: &str, scripts: &[&str], data: &str) -> io::Result<()> {
@@ -144,7 +152,7 @@ fn write_page(to: &mut impl Write, body: &str, scripts: &[&str], data: &str) -> 
     to.flush()
 }
 
-fn clipped(text: &str) -> String {
+pub fn clipped(text: &str) -> String {
     clipped_to(text, LONGEST_TEXT)
 }
 

@@ -11,12 +11,21 @@ const HALVINGS: u32 = 20;
 pub fn search(field: &Field, run: impl Fn(Value) -> Row) -> Row {
     let [low, high] = super::plan::ends(field).unwrap_or_default().map(&run);
     let is_void = |row: &Row| matches!(row.verdict, Verdict::Error | Verdict::Discarded) || row.is_cut_short;
-    let (mut passing, mut failing) = match low.verdict {
-        _ if is_void(&low) => return low,
-        verdict if is_void(&high) || verdict == high.verdict => return high,
-        Verdict::Pass => (low, high),
-        _ => (high, low),
-    };
+    if is_void(&low) {
+        return low;
+    }
+    if is_void(&high) {
+        return high;
+    }
+    if low.verdict == high.verdict
+        && let Some(words) = agreement(high.verdict)
+    {
+        // Nothing between the ends was run, so a bare verdict would claim too much.
+        let message = if high.message.is_empty() { words.into() } else { format!("{words}: {}", high.message) };
+        return Row { message, ..high };
+    }
+    let fails_above = low.verdict == Verdict::Pass;
+    let (mut passing, mut failing) = if fails_above { (low, high) } else { (high, low) };
     for _ in 0..HALVINGS {
         let middle = match [&passing, &failing].map(|row| row.params.get(field.name())) {
             [Some(&Value::Int(a)), Some(&Value::Int(b))] if a.abs_diff(b) > 1 => Value::Int(a.midpoint(b)),
@@ -30,5 +39,14 @@ pub fn search(field: &Field, run: impl Fn(Value) -> Row) -> Row {
             row => failing = row,
         }
     }
-    Row { is_on_the_boundary: true, ..passing }
+    Row { is_on_the_boundary: true, fails_above, ..passing }
+}
+
+/// What is said of a row with no boundary, whose ends both have this verdict.
+pub fn agreement(verdict: Verdict) -> Option<&'static str> {
+    match verdict {
+        Verdict::Pass => Some("both ends pass"),
+        Verdict::Fail => Some("both ends fail"),
+        _ => None,
+    }
 }

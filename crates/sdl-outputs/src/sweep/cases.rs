@@ -1,11 +1,15 @@
 //! A table of cases as an axis of the grid.
 
+use super::units::use_unit_of;
 use super::{Axis, Sweep, refusal};
 use sdl::Error;
 use sdl::internal::Cases;
 
 /// Takes the sweep through the cases, for each row so far. A case's seed stands in for that of the settings.
 pub fn vary_cases(mut sweep: Sweep, cases: Cases) -> Result<Sweep, Error> {
+    for (name, unit) in &cases.units {
+        use_unit_of(&mut sweep, name, &format!("1 {unit}"));
+    }
     if cases.seeds.is_empty() {
         return sweep.vary_together(cases.params);
     }

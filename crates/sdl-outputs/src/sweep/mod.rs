@@ -4,13 +4,14 @@ mod boundary;
 pub(crate) mod cases;
 pub(crate) mod failure_share;
 #[cfg(feature = "viewer")]
-mod page;
+pub(crate) mod page;
 mod plan;
 pub(crate) mod redraw;
 pub(crate) mod resume;
 mod row;
 mod search;
 mod table;
+pub(crate) mod units;
 
 use std::ops::ControlFlow;
 use std::sync::Mutex;
@@ -51,6 +52,7 @@ pub struct Sweep {
     keeps_logs: bool,
     canceller: Canceller,
     senseless_points: redraw::SenselessPoints,
+    units: Vec<units::WrittenUnit>,
 }
 
 /// One dimension of the grid: the `param`s that change together.
@@ -77,6 +79,7 @@ impl Sweep {
             keeps_logs: false,
             canceller: Canceller::default(),
             senseless_points: redraw::SenselessPoints::default(),
+            units: units::declared_units(program),
         }
     }
 

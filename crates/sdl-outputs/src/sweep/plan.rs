@@ -29,7 +29,9 @@ impl Sweep {
             return Err(refusal(format!("a range of `{name}` needs finite ends")));
         }
         let inner = (1..count.saturating_sub(1)).map(|index| index as f64 / (count - 1) as f64);
-        let inner = inner.map(|share| tidied(low + (high - low) * share, scale).clamp(low.min(high), low.max(high)));
+        let unit = self.unit_of(name).filter(|unit| unit.is_round(low) && unit.is_round(high));
+        let tidy = |number| unit.map_or_else(|| tidied(number, scale), |unit| unit.tidied(number, scale));
+        let inner = inner.map(|share| tidy(low + (high - low) * share).clamp(low.min(high), low.max(high)));
         let numbers: Vec<f64> = [low].into_iter().chain(inner).chain((count > 1).then_some(high)).collect();
         if *self.program.param(name)?.ty() != Type::Int {
             return self.vary(name, numbers);
@@ -212,7 +214,7 @@ impl Sweep {
 }
 
 /// Takes off what rounding has added, so that -0.1 to 0.5 has 0 and 0.3, and not 1.4e-17 and 0.30000000000000004.
-fn tidied(number: f64, scale: f64) -> f64 {
+pub fn tidied(number: f64, scale: f64) -> f64 {
     let exponent = format!("{scale:e}").rsplit('e').next().and_then(|digits| digits.parse().ok()).unwrap_or(0_i32);
     let short: f64 = format!("{number:.*}", (12 - exponent).max(0) as usize).parse().unwrap_or(number);
     if (short - number).abs() <= 4.0 * f64::EPSILON * scale { short + 0.0 } else { number }

@@ -36,6 +36,9 @@ pub struct Row {
     pub is_on_the_boundary: bool,
     /// How many draws of its sample were discarded before this one.
     pub discarded_draws: u64,
+    /// Whether the failures lie above that boundary, and not below it.
+    #[cfg_attr(not(feature = "viewer"), allow(dead_code))]
+    pub(super) fails_above: bool,
     /// Each with its table, and its columns from `time` on.
     pub(super) logs: Vec<(String, Vec<(String, Value)>)>,
     pub(super) is_cut_short: bool,
@@ -98,6 +101,7 @@ impl Sweep {
             records: Vec::new(),
             margins: Vec::new(),
             is_on_the_boundary: false,
+            fails_above: false,
             logs: Vec::new(),
             is_cut_short: false,
             discarded_draws: 0,

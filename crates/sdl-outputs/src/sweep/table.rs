@@ -18,7 +18,7 @@ pub struct Table<'a> {
     logs: Option<Tables>,
     junit: Option<(Sink, Vec<Case>)>,
     #[cfg(feature = "viewer")]
-    page: Option<super::page::Page<'a>>,
+    pub(super) page: Option<super::page::Page<'a>>,
 }
 
 impl Sweep {
@@ -120,6 +120,10 @@ impl<'a> Table<'a> {
 
     /// Says that the sweep was cut short before it had run this many more rows, so that its JUnit file does not pass.
     pub fn note_missing_rows(&mut self, missing: u64) {
+        #[cfg(feature = "viewer")]
+        if let Some(page) = &mut self.page {
+            page.missing_rows = missing;
+        }
         if let Some((_, cases)) = &mut self.junit {
             let (done, total) = (cases.len(), cases.len() as u64 + missing);
             let message = format!("the sweep was cut short after {done} of {total} rows");
