@@ -3,6 +3,7 @@
 Needs what `viewer.py` does: `SDL_BINARY=target/release/sdl pytest tests/peers/sweep_page.py`.
 """
 
+import itertools
 import json
 import os
 import signal
@@ -21,6 +22,8 @@ browser = viewer.browser
 show = viewer.show
 
 SPEED = "param v = 30 km/h in 0 m/s..=50 m/s;\nexpect v < 35 km/h;\n"
+
+SEARCHED = "param v = 30 km/h in 0 km/h..=100 km/h;\nparam other = 1 m in 0 m..=9 m;\n"
 
 # Of each point's runs, one fails where `a` is 1, and all fail where it is 2.
 SHARES = """
@@ -141,7 +144,7 @@ def test_infinity_is_shown_and_plotted(show: Show, tmp_path: Path) -> None:
 
 def test_runs_at_one_point_show_the_share_that_fails(show: Show, tmp_path: Path) -> None:
     page = show("sweep", write_script(tmp_path, SHARES), *SHARES_GRID)
-    assert sorted(text for text in drawn_texts(page) if "/" in text) == ["1/20", "1/20", "20/20", "20/20"]
+    assert [text for text in drawn_texts(page) if text.endswith("/20")] == ["1/20", "1/20", "20/20", "20/20"]
     mixed = next(spot for spot in spots(page, "verdicts") if len(spot["counts"]) == 2)
     assert 0 < red_pixels(page, "#verdicts", mixed["x"] - 9, mixed["y"] - 9, 18, 18) < 30
     page.hover("#verdicts", position={"x": mixed["x"], "y": mixed["y"]})
@@ -254,6 +257,48 @@ def test_each_curve_is_named_and_a_narrow_window_cuts_off_no_value(show: Show, t
     page.mouse.wheel(1000, 0)
     expect(page.locator("#rows .row").first.locator(".cell").last).to_be_in_viewport(ratio=0.99)
     expect(page.locator("#row-headings .cell").last).to_be_in_viewport(ratio=0.99)
+
+
+def test_any_sweep_plots_its_margins(show: Show, tmp_path: Path) -> None:
+    page = show("sweep", write_script(tmp_path, "param x = 0.0;\nexpect x < 2.5;\n"), "--vary", "x=1,2,3,inf")
+    expect(page.locator("#margin")).to_have_attribute("aria-label", "margin against x")
+    downwards = sorted(spots(page, "margin"), key=lambda spot: spot["y"])
+    assert [spot["rows"] for spot in downwards] == [[1], [2], [3], [4]]
+    choose_row(page, 2)
+    expect(page.locator("#row-params dt:text-is('margin') + dd")).to_have_text("-0.5")
+    expect(page.locator("#finding")).to_be_hidden()
+
+
+def test_a_search_shows_its_margin_falling_and_the_simplest_failure(show: Show, tmp_path: Path) -> None:
+    condition = f'expect abs(v - 70 km/h) > 0.1 km/h, "{MARKUP}";'
+    page = show("sweep", write_script(tmp_path, SEARCHED + condition), "--falsify", "500")
+    expect(page.locator("#finding-title")).to_contain_text("The simplest failure is in row")
+    expect(page.locator("#finding-message")).to_contain_text(MARKUP)
+    expect(page.locator("#finding-values")).to_have_text("v 70 km/h, the rest by default")
+    expect(page.locator("#finding-command")).to_contain_text("script.sdl --set 'v=70 km/h' --seed 0")
+    expect(page.locator("#row-verdict")).to_have_text("fail")
+    expect(page.locator("#total")).to_contain_text("of at most 500 rows")
+    expect(page.locator("#notes")).to_be_hidden()
+
+    expect(page.locator("#margin")).to_have_attribute("aria-label", "margin against row")
+    margins = [row["margin"] for row in json.loads(page.text_content("#data") or "")["rows"]]
+    lows = page.evaluate("study.cards.margin.lows.map((row) => row.margin)")
+    assert lows == sorted(set(itertools.accumulate(margins, min)), reverse=True)
+    assert lows[0] > 0 > lows[-1]
+
+
+def test_a_search_with_no_failure_shows_the_nearest_miss(show: Show, tmp_path: Path) -> None:
+    page = show("sweep", write_script(tmp_path, SEARCHED + "expect v < 200 km/h;"), "--falsify", "60")
+    nearest = min(json.loads(page.text_content("#data") or "")["rows"], key=lambda row: row["margin"])
+    title = f"No failure was found. The nearest miss is in row {nearest['number']}"
+    expect(page.locator("#finding-title")).to_have_text(title)
+    expect(page.locator("#finding-command")).to_contain_text("--set 'v=")
+
+
+def test_a_search_with_no_margin_says_that_it_was_blind(show: Show, tmp_path: Path) -> None:
+    page = show("sweep", write_script(tmp_path, SEARCHED + "expect true;"), "--falsify", "20")
+    expect(page.locator("#finding-title")).to_contain_text("no run had a margin to follow")
+    expect(page.locator("#margin-card")).to_be_hidden()
 
 
 def test_the_charts_follow_a_change_to_dark(show: Show, tmp_path: Path) -> None:

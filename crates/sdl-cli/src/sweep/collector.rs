@@ -5,7 +5,7 @@ use std::path::Path;
 
 use sdl::sweep::{Found, Row, Sweep, Table};
 use sdl::{Diagnostic, Error, Fault, InputFile, Program, Value, Verdict};
-use sdl_outputs::internal::note_shard;
+use sdl_outputs::internal::{note_found, note_shard};
 
 use super::sampling::Sampling;
 use super::{Options, resume};
@@ -166,11 +166,10 @@ impl<'a> Collector<'a> {
     }
 
     /// The same for a search, whose answer is told even if it is to be quiet.
-    pub fn finish_search(self, found: &Found) -> Exit {
-        let answer = found
-            .row
-            .as_ref()
-            .map(|row| describe_answer(row, &self.options.command_for(self.sweep, self.scenario, row)));
+    pub fn finish_search(mut self, found: &Found) -> Exit {
+        let command = found.row.as_ref().map(|row| self.options.command_for(self.sweep, self.scenario, row));
+        note_found(&mut self.table, found, command.as_deref());
+        let answer = found.row.as_ref().zip(command).map(|(row, command)| describe_answer(row, &command));
         let row_count = if found.is_complete { self.row_count() } else { self.options.falsify.unwrap_or_default() };
         let has_failed = self.tally.failed > 0;
         let can_write = self.write_error.is_none();

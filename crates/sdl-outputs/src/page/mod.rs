@@ -132,6 +132,7 @@ pub fn write_sweep_page(to: &mut impl Write, data: &Json) -> io::Result<()> {
         include_str!("sweep_chart.js"),
         include_str!("sweep_summary.js"),
         include_str!("sweep_rows.js"),
+        include_str!("sweep_margin.js"),
         include_str!("sweep.js"),
     ];
     write_page(to, body, &scripts, &data.to_string())

@@ -107,11 +107,14 @@ class Study {
     const choose = (row) => this.choose(row);
     this.addCard("verdicts", new VerdictCard(choose));
     if (BOUNDARY) this.addCard("boundary", new BoundaryCard(choose));
+    // A plain `Bool` has an infinite margin, which says no more than its verdict.
+    if (MARGIN.values.some(Number.isFinite)) this.addCard("margin", new MarginCard(choose));
     if (data.records.length > 0) this.addCard("records", new RecordsCard(choose));
-    this.list = makeRowList(AXES, choose);
+    this.list = makeRowList(data.search ? [MARGIN, ...AXES] : AXES, choose);
     this.filters = new Filters(() => this.refresh());
     this.refresh();
-    byId("copy").addEventListener("click", copyCommand);
+    if (data.search) showFinding(choose);
+    offerCopying(byId("copy"), byId("row-command"));
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.refresh());
   }
 

@@ -68,9 +68,9 @@ class Chart {
     onResize(node, () => this.paint());
   }
 
-  /** Each of the `curves` has a name, and `rows` to join by lines. `drawBehind` may add to the picture. */
-  plot(rows, across, up, { curves = [], drawBehind = () => {} } = {}) {
-    Object.assign(this, { rows, across, up, curves, drawBehind });
+  /** Each of the `curves` has a name, and `rows` to join by lines. `drawBehind` and `drawOver` add to the picture. */
+  plot(rows, across, up, { curves = [], drawBehind = () => {}, drawOver = () => {} } = {}) {
+    Object.assign(this, { rows, across, up, curves, drawBehind, drawOver });
     this.node.setAttribute("aria-label", `${up.title} against ${across.title}`);
     if (this.frame) this.paint();
   }
@@ -85,6 +85,7 @@ class Chart {
     this.drawBehind(context, this);
     this.drawCurves(context);
     this.drawSpots(context);
+    this.drawOver(context, this);
     this.setChosen(this.chosen);
   }
 

@@ -6,8 +6,9 @@
 //   planned          how many rows the whole sweep has, with those of other shards
 //   shard, missing   "1/4" or null; how many rows were not run because the sweep was cut short
 //   totals           how many rows have each outcome, with those that `rows` has no room for
-//   rows             each {number, params, seed, outcome, message, records, command}, and on a boundary the side that
-//                    `fails`
+//   rows             each {number, params, seed, outcome, message, records, margin, command}, and on a boundary the
+//                    side that `fails`
+//   search           null, or {found, isComplete}; `found` is null or a row, whose `param`s are null at their defaults
 //
 // Each number is in its column's unit. An infinity comes as text, and so does an integer that JavaScript would round.
 
@@ -91,6 +92,8 @@ const PARAMS = data.params.map(({ name, unit, isFloat }, index) => {
 });
 const SEED = new Dimension("seed", "", (row) => row.seed);
 const VERDICT = new Dimension(data.boundary ? "result" : "verdict", "", (row) => outcomeText(row.outcome));
+const MARGIN = new Dimension("margin", "", (row) => readFloat(row.margin));
+const ROW_NUMBER = new Dimension("row", "", (row) => row.number);
 const BOUNDARY = PARAMS.find((param) => param.name === data.boundary);
 
 /** What was set, rather than found. The seed counts if it varies, or if nothing else does. */

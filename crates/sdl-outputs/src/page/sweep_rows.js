@@ -44,7 +44,9 @@ function showRow(row) {
   byId("row-name").textContent = `Row ${row.number}`;
   byId("row-verdict").textContent = outcomeText(row.outcome);
   byId("row-message").textContent = row.fails ? `It passes here, and fails just ${row.fails}.` : row.message;
-  setDefinitions(byId("row-params"), [...PARAMS, SEED].map((each) => [each.name, each.text(each.read(row), 17)]));
+  const values = [...PARAMS, SEED].map((each) => [each.name, each.text(each.read(row), 17)]);
+  if (row.margin !== null) values.push(["margin", numberText(MARGIN.read(row), 5)]);
+  setDefinitions(byId("row-params"), values);
   const texts = (record) => STATISTICS.map((_, statistic) => numberText(statisticOf(row, record, statistic), 5));
   const recordRow = (record, index) => tableRow(titleOf(record), "td", texts(index));
   byId("row-records").replaceChildren(tableRow("", "th", STATISTICS), ...data.records.map(recordRow));
@@ -62,10 +64,12 @@ function tableRow(heading, cellTag, texts) {
 }
 
 /** A browser may refuse the clipboard to a local file, so the command is also selected for the user to copy. */
-function copyCommand() {
-  getSelection().selectAllChildren(byId("row-command"));
-  navigator.clipboard?.writeText(byId("row-command").textContent).then(
-    () => (byId("copy").textContent = "Copied"),
-    () => (byId("copy").textContent = "Selected"),
-  );
+function offerCopying(button, command) {
+  button.addEventListener("click", () => {
+    getSelection().selectAllChildren(command);
+    navigator.clipboard?.writeText(command.textContent).then(
+      () => (button.textContent = "Copied"),
+      () => (button.textContent = "Selected"),
+    );
+  });
 }

@@ -11,9 +11,12 @@ function showSummary() {
   }
   showHeader();
   const isWhole = done === data.planned;
-  byId("total").textContent = isWhole ? plural(done, "row") : `${formatCount(done)} of ${plural(data.planned, "row")}`;
+  byId("total").textContent = isWhole ? plural(done, "row") : `${formatCount(done)} of ${plannedText(data.planned)}`;
   showFixed();
 }
+
+/** A search ends once it has its answer, so it seldom uses all its rows. */
+const plannedText = (count) => (data.search ? "at most " : "") + plural(count, "row");
 
 function notesOnWhatIsMissing(done) {
   const notes = [];
@@ -22,7 +25,7 @@ function notesOnWhatIsMissing(done) {
     notes.push(`This is shard ${data.shard}, with ${own} of the sweep's ${plural(data.planned, "row")}.`);
   }
   if (data.missing > 0) {
-    notes.push(`The sweep was cut short after ${formatCount(done)} of ${plural(done + data.missing, "row")}.`);
+    notes.push(`The sweep was cut short after ${formatCount(done)} of ${plannedText(done + data.missing)}.`);
   }
   if (done > data.rows.length) {
     const shown = new Map(countOutcomes(data.rows));

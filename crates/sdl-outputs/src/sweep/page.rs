@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::boundary::agreement;
 use super::units::constant_for;
-use super::{Row, Sweep, Table};
+use super::{Found, Row, Sweep, Table};
 use crate::Sink;
 use crate::page::{clipped, write_sweep_page};
 use sdl::internal::{given_params, given_seed, given_times};
@@ -26,6 +26,8 @@ pub struct Page<'a> {
     /// How many rows have each outcome, with those that the page has no room for.
     totals: BTreeMap<String, u64>,
     shard: Option<String>,
+    /// What a search has come to.
+    search: Option<Json>,
     /// How many rows were to run when the sweep was cut short.
     pub missing_rows: u64,
 }
@@ -37,36 +39,52 @@ pub fn note_shard(table: &mut Table, first_row: u64, stride: usize) {
     }
 }
 
+/// Tells a table's page what its search has found, and the command that repeats that run.
+pub fn note_found(table: &mut Table, found: &Found, command: Option<&str>) {
+    if let Some(page) = &mut table.page {
+        let row = found.row.as_ref().map(|row| page.entry(row, command));
+        page.search = Some(json!({"found": row, "isComplete": found.is_complete}));
+    }
+}
+
 impl<'a> Page<'a> {
     pub fn new(sweep: &'a Sweep, to: Sink) -> Self {
-        Self { sweep, to, rows: Vec::new(), totals: BTreeMap::new(), shard: None, missing_rows: 0 }
+        Self { sweep, to, rows: Vec::new(), totals: BTreeMap::new(), shard: None, search: None, missing_rows: 0 }
     }
 
     pub fn add(&mut self, row: &Row, command: Option<&str>) {
-        let sweep = self.sweep;
-        let outcome = match agreement(row.verdict) {
-            Some(words) if sweep.boundary.is_some() && !row.is_on_the_boundary => words.to_owned(),
-            _ => row.verdict.to_string(),
-        };
-        *self.totals.entry(outcome.clone()).or_default() += 1;
-        if self.rows.len() == MOST_ROWS {
-            return;
+        *self.totals.entry(self.outcome(row)).or_default() += 1;
+        if self.rows.len() < MOST_ROWS {
+            self.rows.push(self.entry(row, command));
         }
+    }
+
+    /// A row's verdict, unless it has looked for a boundary in vain.
+    fn outcome(&self, row: &Row) -> String {
+        match agreement(row.verdict) {
+            Some(words) if self.sweep.boundary.is_some() && !row.is_on_the_boundary => words.to_owned(),
+            _ => row.verdict.to_string(),
+        }
+    }
+
+    fn entry(&self, row: &Row, command: Option<&str>) -> Json {
+        let sweep = self.sweep;
         let params = sweep.params().zip(sweep.values(row)).map(|(field, value)| self.cell(field, &value));
         let records = sweep.statistics(row).map(|statistics| statistics.map(|numbers| numbers.map(number)));
         let mut entry = json!({
             "number": row.index + 1,
             "params": Vec::from_iter(params),
             "seed": integer(row.seed),
-            "outcome": outcome,
+            "outcome": self.outcome(row),
             "message": row.message,
             "records": Vec::from_iter(records),
+            "margin": row.margin().map(number),
             "command": command,
         });
         if row.is_on_the_boundary {
             entry["fails"] = if row.fails_above { "above" } else { "below" }.into();
         }
-        self.rows.push(entry);
+        entry
     }
 
     pub fn close(mut self) -> io::Result<()> {
@@ -81,6 +99,7 @@ impl<'a> Page<'a> {
             "fixed": self.held_fixed(),
             "planned": sweep.count(),
             "shard": self.shard,
+            "search": self.search,
             "missing": self.missing_rows,
             "totals": self.totals,
         });
