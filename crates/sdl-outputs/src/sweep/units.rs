@@ -70,6 +70,11 @@ impl WrittenUnit {
         self.digits(si).and_then(|digits| digits.parse().ok()).unwrap_or(si / self.unit.size())
     }
 
+    /// What the language reads for these digits in this unit.
+    pub fn to_si(&self, digits: &str) -> Option<f64> {
+        self.unit.to_si(digits)
+    }
+
     /// Whether a value has so few digits in this unit that it was surely meant in it.
     pub fn is_round(&self, si: f64) -> bool {
         self.unit.to_si(&format!("{:.9e}", si / self.unit.size())) == Some(si)

@@ -75,12 +75,17 @@ fn rounded(field: &Field, trial: usize, trials: &mut Trials) -> usize {
     let params = trials.get(trial).params.clone();
     let Some(Domain::Range(low, high)) = field.domain() else { return trial };
     let Some(&(Value::Float(number) | Value::Quantity(number, _))) = params.get(field.name()) else { return trial };
-    let width = high.as_f64().unwrap_or_default() - low.as_f64().unwrap_or_default();
+    // The command shows the value in the `param`'s own unit, so that is where it has to be round.
+    let unit = trials.sweep.unit_of(field.name());
+    let in_unit = |si: f64| unit.map_or(si, |unit| unit.number(si));
+    let number = in_unit(number);
+    let width = in_unit(high.as_f64().unwrap_or_default() - low.as_f64().unwrap_or_default());
     let coarsest = libm::log10(width).floor().max(-300.0) as i32 - 1;
     for exponent in (coarsest - MOST_EXTRA_DIGITS..=coarsest).rev() {
         // Reading the digits gives the float that a person gets by typing them, which a product does not.
         let digits = format!("{}e{exponent}", (number / libm::exp10(exponent.into())).round() + 0.0);
-        let Some(value) = digits.parse::<f64>().ok().and_then(|short| field.admit(&short.into()).ok()) else {
+        let short = unit.map_or(digits.parse().ok(), |unit| unit.to_si(&digits));
+        let Some(value) = short.and_then(|short| field.admit(&short.into()).ok()) else {
             continue;
         };
         let mut case = params.clone();

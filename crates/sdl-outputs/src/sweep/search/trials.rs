@@ -8,7 +8,7 @@ use sdl::{Error, Params, Place, Verdict};
 use crate::sweep::{Row, Sweep};
 
 pub struct Trials<'a> {
-    sweep: &'a Sweep,
+    pub sweep: &'a Sweep,
     jobs: usize,
     take: &'a mut dyn FnMut(Row) -> ControlFlow<()>,
     /// By their values, written out in full. A trial's number is its index here, and that of its row.
