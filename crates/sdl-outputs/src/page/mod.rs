@@ -120,13 +120,12 @@ impl Writer for Page {
         while data.len() + 5 * data.matches('<').count() > LARGEST_DATA_BYTES && self.tracks.thin() {
             data = self.data(run);
         }
-        write_page(&mut self.to, include_str!("run.html"), &RUN_SCRIPTS, &data)
+        write_page(&mut self.to, include_str!("run.html"), "", &RUN_SCRIPTS, &data)
     }
 }
 
 #[cfg(feature = "sweep")]
 pub fn write_sweep_page(to: &mut impl Write, data: &Json) -> io::Result<()> {
-    let body = concat!("<style>\n", include_str!("sweep.css"), "</style>\n", include_str!("sweep.html"));
     let scripts = [
         include_str!("sweep_data.js"),
         include_str!("sweep_chart.js"),
@@ -135,17 +134,17 @@ pub fn write_sweep_page(to: &mut impl Write, data: &Json) -> io::Result<()> {
         include_str!("sweep_margin.js"),
         include_str!("sweep.js"),
     ];
-    write_page(to, body, &scripts, &data.to_string())
+    write_page(to, include_str!("sweep.html"), include_str!("sweep.css"), &scripts, &data.to_string())
 }
 
-fn write_page(to: &mut impl Write, body: &str, scripts: &[&str], data: &str) -> io::Result<()> {
+fn write_page(to: &mut impl Write, body: &str, own_style: &str, scripts: &[&str], data: &str) -> io::Result<()> {
     // In JSON a `<` stands only in a string. Without it no text can close the element, or open another.
     let data = data.replace('<', "\\u003c");
     let script = [&[include_str!("common.js"), include_str!("plot.js")], scripts].concat().join("\n");
     write!(
         to,
         include_str!("frame.html"),
-        style = include_str!("page.css"),
+        style = [include_str!("page.css"), own_style].concat(),
         body = body,
         data = data,
         script = script

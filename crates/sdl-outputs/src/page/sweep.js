@@ -115,7 +115,8 @@ class Study {
     this.refresh();
     if (data.search) showFinding(choose);
     offerCopying(byId("copy"), byId("row-command"));
-    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.refresh());
+    // The legend holds the colours of its curves.
+    DARK_SCHEME.addEventListener("change", () => this.refresh());
   }
 
   addCard(name, card) {
