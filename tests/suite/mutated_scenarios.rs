@@ -75,7 +75,10 @@ fn the_tutorial_shows_the_sweep_of_the_unchanged_example() {
     let sweep = copy_of_the_example().sdl("sweep brake.sdl --vary @approach_variation.xosc");
     assert_eq!(column(&sweep.exits(1).stdout, "verdict"), [["pass"; 4], ["fail"; 4]].concat());
     let tutorial = repository::read(&repository::root().join("docs/tutorial.md"));
-    assert!(tutorial.contains(&sweep.stdout), "{}", sweep.stdout);
+    for line in sweep.stdout.lines() {
+        let (before_the_margin, _) = line.rsplit_once(',').unwrap();
+        assert!(tutorial.contains(&format!("{before_the_margin},…")), "{line}");
+    }
 }
 
 proptest! {

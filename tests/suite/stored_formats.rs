@@ -87,8 +87,14 @@ fn data_files_of_version_1_keep_their_shape() {
     folder.sdl("sweep outputs-1.sdl --vary pace=1m/s,2m/s --csv sweep.csv").exits(1);
     let both =
         |name| [folder.read(name), repository::read(&repository::root().join("tests/formats/outputs-1").join(name))];
-    for [present, promised] in ["records.csv", "laps.csv", "sweep.csv"].map(both) {
+    for [present, promised] in ["records.csv", "laps.csv"].map(both) {
         assert_eq!(present, promised);
+    }
+    // A sweep's table may gain columns at its end.
+    let [present, promised] = both("sweep.csv");
+    assert_eq!(present.lines().count(), promised.lines().count());
+    for (present, promised) in present.lines().zip(promised.lines()) {
+        assert!(present.starts_with(&format!("{promised},")), "{present}");
     }
     for texts in ["trace.jsonl", "report.json"].map(both) {
         let [present, promised] =

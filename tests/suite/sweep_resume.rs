@@ -59,7 +59,7 @@ fn another_study_is_refused_and_left_as_it_was() {
         ("a.sdl --samples 6 --set gain=2", "`level_max` in row 1"),
         ("a.sdl --samples 6 --until 2s", "in row 1"),
         ("a.sdl --samples 6 --step 2s", "in row 1"),
-        ("b.sdl --samples 6", "`verdict` in row"),
+        ("b.sdl --samples 6", "`margin` in row 1"),
     ] {
         folder.sdl(&format!("sweep {command} --csv t.csv --resume")).exits(2).tells("another study").tells(cause);
         assert_eq!(folder.read("t.csv"), cut);

@@ -6,6 +6,7 @@ use sdl::sweep::Sweep;
 use sdl::{Engine, Settings, Verdict};
 use sdl_tests::command::Outcome;
 use sdl_tests::folder::Folder;
+use sdl_tests::repository;
 
 use crate::harness::{column, numbers};
 
@@ -109,4 +110,29 @@ fn what_cannot_be_searched_is_refused() {
     search("param a = 1.0 in 0..=inf;", "--falsify 9").exits(2).tells("`a` needs a finite range");
     search("param a = 1.0 in 0..=1;", "--falsify 0").exits(2).tells("from 1 to 1000000 runs");
     search("param a = 1.0 in 0..=1;", "--falsify 9 --samples 3").exits(2).tells("--samples");
+}
+
+/// Holds a page of the manual to a search's answer.
+fn assert_shown_in(page: &str, outcome: &Outcome) {
+    let page = repository::read(&repository::root().join(page));
+    let answer: Vec<_> = outcome.exits(1).stderr.lines().skip(1).collect();
+    assert!(answer.len() == 2 && page.contains(&answer.join("\n")), "{}", outcome.stderr);
+}
+
+#[test]
+fn the_tutorial_shows_its_search() {
+    let tutorial = repository::read(&repository::root().join("docs/tutorial.md"));
+    let script = tutorial.split("```").find(|block| block.contains("param room")).unwrap().strip_prefix("sdl").unwrap();
+    assert_shown_in("docs/tutorial.md", &Folder::with(&[("brake.sdl", script)]).sdl("sweep brake.sdl --falsify 200"));
+}
+
+#[test]
+#[ignore = "it takes 10,000 runs, which needs a release build"]
+fn it_finds_a_collision_that_ten_thousand_samples_miss() {
+    let path = "examples/merge_and_brake.sdl";
+    let folder = Folder::with(&[]);
+    std::fs::create_dir(folder.path().join("examples")).unwrap();
+    folder.write(path, &repository::read(&repository::root().join(path)));
+    folder.sdl(&format!("sweep {path} --samples 10000")).exits(0).tells("10000 passed");
+    assert_shown_in("docs/sweeps.md", &folder.sdl(&format!("sweep {path} --falsify 2000")));
 }

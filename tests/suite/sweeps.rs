@@ -30,7 +30,10 @@ fn sweep(script: &str, options: &str) -> Outcome {
 fn a_grid_has_a_row_for_each_run_in_a_fixed_order() {
     let outcome = sweep(STUDY, "--vary gap=300cm..5m:3 --vary laps=2,0 --seeds 2");
     let table = &outcome.exits(0).tells("12 rows: 12 passed").stdout;
-    assert!(table.starts_with("gap,laps,seed,verdict,message,drawn_min,drawn_max,drawn_mean,drawn_last\n"), "{table}");
+    assert!(
+        table.starts_with("gap,laps,seed,verdict,message,drawn_min,drawn_max,drawn_mean,drawn_last,margin\n"),
+        "{table}"
+    );
     assert_eq!(numbers(table, "gap"), [[3.0; 4], [4.0; 4], [5.0; 4]].concat());
     assert_eq!(column(table, "laps").concat(), "220022002200");
     assert_eq!(column(table, "seed").concat(), "787878787878");

@@ -111,7 +111,9 @@ fn a_range_includes_its_upper_limit_and_has_the_values_that_one_would_write() {
 fn a_param_that_a_value_set_leaves_out_keeps_its_default() {
     let sets = value_sets(&[&[("speed", "3"), ("laps", "2")], &[("twice", "7")]]);
     let outcome = sweep(&deterministic(&[sets]));
-    outcome.exits(0).prints("speed,laps,twice,seed,verdict,message\n3.0,2,6.0,0,pass,\n1.0,1,7.0,0,pass,\n");
+    outcome
+        .exits(0)
+        .prints("speed,laps,twice,seed,verdict,message,margin\n3.0,2,6.0,0,pass,,3.0\n1.0,1,7.0,0,pass,,3.0\n");
 }
 
 #[test]

@@ -15,6 +15,9 @@ mod report;
 #[cfg(feature = "sweep")]
 pub mod sweep;
 mod trace;
+#[cfg(any(feature = "sweep", feature = "viewer"))]
+#[cfg_attr(not(feature = "sweep"), expect(dead_code))]
+mod units;
 
 use std::io::Write;
 

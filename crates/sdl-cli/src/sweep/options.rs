@@ -105,7 +105,10 @@ impl Options {
         if self.trust.sandbox {
             words.push("--sandbox".into());
         }
-        format!("sdl run {}", shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default())
+        let quoted = shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default();
+        // The library starts new quotes before each `^`, which matters only at the start of a line.
+        let is_one_line = !quoted.contains('\n');
+        format!("sdl run {}", if is_one_line { quoted.replace("''^", "^") } else { quoted })
     }
 }
 

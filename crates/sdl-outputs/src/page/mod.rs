@@ -11,6 +11,7 @@ use std::io::{self, Write};
 use serde_json::{Value as Json, json};
 
 use crate::Sink;
+use crate::units::declared_units;
 use moments::Moments;
 use sdl::internal::{given_params, settings_of};
 use sdl::{Event, Run, Severity, View, Writer};
@@ -62,7 +63,11 @@ impl Page {
         let (tracks, notes) = self.tracks.to_json();
         let (events, sources) = self.moments.to_json();
         let notes: Vec<_> = notes.into_iter().chain(self.series.notes()).chain(self.moments.notes()).collect();
-        let given = given_params(settings_of(run)).iter().map(|(name, value)| json!([name, clipped(&run.show(value))]));
+        let units = declared_units(&run.program());
+        let given = given_params(settings_of(run)).iter().map(|(name, value)| {
+            let in_its_unit = units.iter().find(|unit| unit.param == name).and_then(|unit| unit.constant(value));
+            json!([name, clipped(&in_its_unit.unwrap_or_else(|| run.show(value)))])
+        });
         let rest = json!({
             "title": run.program().name(),
             "step": run.dt(),

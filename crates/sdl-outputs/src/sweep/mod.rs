@@ -52,7 +52,7 @@ pub struct Sweep {
     keeps_logs: bool,
     canceller: Canceller,
     senseless_points: redraw::SenselessPoints,
-    units: Vec<units::WrittenUnit>,
+    units: Vec<crate::units::WrittenUnit>,
 }
 
 /// One dimension of the grid: the `param`s that change together.
@@ -79,7 +79,7 @@ impl Sweep {
             keeps_logs: false,
             canceller: Canceller::default(),
             senseless_points: redraw::SenselessPoints::default(),
-            units: units::declared_units(program),
+            units: crate::units::declared_units(program),
         }
     }
 
