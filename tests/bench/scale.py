@@ -70,6 +70,24 @@ for repeat in 0..repeats {
 }
 expect found == 1000 * repeats;
 """
+SPRING = """
+type Spring {
+    param stiffness: N/m;
+    param relaxed_length: m;
+    param damping: N*s/m;
+    input pos_a = (0 m, 0 m, 0 m);
+    input pos_b = (0 m, 0 m, 0 m);
+    input vel_a = (0 m/s, 0 m/s, 0 m/s);
+    input vel_b = (0 m/s, 0 m/s, 0 m/s);
+    output force_b = pull();
+    output force_a = -force_b;
+    fn pull() -> Vec<N> {
+        let length = norm(pos_a - pos_b);
+        let direction = (pos_a - pos_b) / length;
+        return direction * (stiffness * (length - relaxed_length) + damping * dot(vel_a - vel_b, direction));
+    }
+}
+"""
 BRAKE = """
 use "SCENARIO";
 let ego = find(Vehicle, "Ego");
@@ -138,6 +156,19 @@ def masses(table: Table) -> None:
     chain = (Path(__file__).parent / "chain" / "chain.sdl").read_text()
     few, many = table.costs(*((chain, f"--set=masses={count}") for count in (1_000, 10_000)))
     table.judge("10,000 masses against 1,000", many.cpu_seconds / few.cpu_seconds, "× the time", GROWTH)
+
+
+def scripted_springs(table: Table) -> None:
+    chain = (Path(__file__).parent / "chain" / "chain.sdl").read_text()
+    native, scripted = table.costs((chain,), (SPRING + chain.replace("Cable.LinearSpring", "Spring"),))
+    if scripted.output != native.output:
+        table.verdicts.append("wrong")
+    table.judge(
+        "the chain with its spring in SDL, against the native one",
+        scripted.cpu_seconds / native.cpu_seconds,
+        "× the time",
+        5,
+    )
 
 
 def entities(table: Table) -> None:
@@ -260,6 +291,7 @@ CHECKS = {
         growth,
         vehicles,
         masses,
+        scripted_springs,
         entities,
         look_ups,
         sweeps,

@@ -17,7 +17,8 @@ use crate::signature::parameter_text;
 const COMPOUND_UNITS: [&str; 4] = ["km/h", "m/s", "m/s^2", "deg/s"];
 
 /// Words that are not reserved, but are keywords in some places.
-const CONTEXTUAL_KEYWORDS: [&str; 7] = ["until", "always", "eventually", "within", "on init", "on step", "library"];
+const CONTEXTUAL_KEYWORDS: [&str; 11] =
+    ["until", "always", "eventually", "within", "on init", "on step", "library", "state", "input", "output", "rate"];
 
 /// What may follow a number in place of a unit.
 const WORDS_AFTER_A_NUMBER: [&str; 4] = ["and", "or", "in", "within"];

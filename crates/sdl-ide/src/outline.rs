@@ -56,11 +56,13 @@ fn type_symbol(declaration: &TypeDeclaration) -> Symbol {
 fn member_symbol(member: &Member) -> Option<Symbol> {
     let handler = |text: &str, span: Span, end| symbol(&Name { text: text.into(), span }, SymbolKind::Handler, end);
     match member {
-        Member::Param(variable) | Member::Var(variable) => Some(variable_symbol(variable, SymbolKind::Field)),
+        Member::Param(variable) | Member::Var(variable) | Member::Port(_, variable) => {
+            Some(variable_symbol(variable, SymbolKind::Field))
+        }
         Member::Method(function) => Some(symbol(&function.name, SymbolKind::Method, function.body.span)),
         Member::Init(span, body) => Some(handler("on init", *span, body.span)),
         Member::Step(span, body) => Some(handler("on step", *span, body.span)),
-        Member::Broken(_) => None,
+        Member::Rate(..) | Member::Broken(_) => None,
     }
 }
 

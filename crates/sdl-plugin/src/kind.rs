@@ -41,6 +41,13 @@ impl Kind {
         kinds.pop().ok_or_else(|| "it describes no type".into())
     }
 
+    /// A type that is only data, and whose functions are someone else's business.
+    pub fn without_functions(defaults: Vec<f64>, slots: Vec<Slot>) -> Self {
+        let (name, doc, words) = (String::new(), String::new(), defaults.len());
+        let functions = Functions { init: None, step: None, outputs: None, rates: None };
+        Self { name, doc, is_perceivable: false, feeds_through: false, defaults, slots, words, functions }
+    }
+
     /// Checks and copies all the types of a library.
     ///
     /// # Safety

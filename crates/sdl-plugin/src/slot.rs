@@ -75,6 +75,16 @@ impl Slot {
         Ok(Self { field, bytes, encoding })
     }
 
+    /// A number or a vector that lies in these words.
+    pub fn in_words(field: Field, words: Range<usize>) -> Self {
+        let encoding = match *field.ty() {
+            Type::Vector(dimension) => Encoding::Vector(dimension),
+            Type::Number(dimension) => Encoding::Number(dimension),
+            _ => Encoding::Number(Dimension::NONE),
+        };
+        Self { field, bytes: 8 * words.start..8 * words.end, encoding }
+    }
+
     /// The words of a number or a vector.
     pub fn words(&self) -> Range<usize> {
         self.bytes.start / 8..self.bytes.end / 8

@@ -40,7 +40,8 @@ pub use world::handle::Handle;
 pub use world::trail::Move;
 pub use world::view::View;
 
-/// What the interpreter needs to drive a world. Models need none of it.
+/// What the interpreter needs to drive a world. Models need none of it, but for the one that
+/// integrates a script's equations.
 pub mod engine {
     pub use crate::data::convert::TEXT_WORDS;
     pub use crate::data::datum::{Datum, Layout};
@@ -54,6 +55,7 @@ pub mod engine {
     pub use crate::schedule::request::{Request, RequestKind};
     pub use crate::schedule::stepping::{Chunk, Halt, Moving, Outcome, Write};
     pub use crate::schedule::timers::Timers;
+    pub use crate::schema::equations::{Equations, Evaluation, Evaluator, Formula, Placement, PortWords};
     pub use crate::schema::function::Body;
     pub use crate::schema::import::{ImportFiles, ImportRequest, Imported};
     pub use crate::schema::layout::{FieldId, Identity, Placed, Schema, Storage, TypeId};

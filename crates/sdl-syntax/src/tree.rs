@@ -101,6 +101,10 @@ pub enum Member {
     Param(Variable),
     /// Always has a default.
     Var(Variable),
+    /// A `state`, an `input` or an `output`. The default of an output is its equation, and is always there.
+    Port(PortKind, Variable),
+    /// `rate state = value;`
+    Rate(Name, Expr),
     Method(Function),
     /// `on init`, with the span of those two words.
     Init(Span, Block),
@@ -108,6 +112,13 @@ pub enum Member {
     Step(Span, Block),
     /// Text that the parser reported and skipped, with the names that it seems to declare.
     Broken(Vec<Name>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PortKind {
+    State,
+    Input,
+    Output,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,11 +1,12 @@
-//! What an object of a library's type does when it is created, stepped, written, destroyed and saved.
+//! What a continuous object, or one of a library's type, does when it is created, stepped, written, destroyed and saved.
 
-use sdl::{Behavior, Context, Fault, Handle, ObjectType, Step, View, Wiring};
+use sdl::{Behavior, Context, Fault, Handle, ObjectType, Role, Step, View, Wiring};
 use sdl_plugin::loader::Kind;
 
 use crate::instance::{Instance, Pose};
 use crate::layout::Layout;
 use crate::propagate::Propagation;
+use crate::scripted::Moment;
 use crate::system::Mechanics;
 
 /// The object type for one of a library's types.
@@ -34,8 +35,13 @@ impl Behavior for Instance {
             context.place(own, pose.position, pose.heading)?;
         }
         if self.layout.is_continuous() {
-            self.layout.kind.outputs(&mut self.words, context.world().time())?;
+            let world = context.world();
+            self.layout.load_columns(&world, own, &mut self.words);
+            self.layout.compute_outputs(Moment::now(&world), own, &mut self.words)?;
             self.layout.check_for_nan(&self.words)?;
+            if let Some(equations) = &self.layout.equations {
+                equations.store(context, own, &self.words, false);
+            }
             context.system::<Mechanics>()?.connections_mut().add(own, self.layout.clone());
         }
         Ok(())
@@ -58,9 +64,17 @@ impl Behavior for Instance {
         if !self.layout.is_continuous() {
             return Ok(());
         }
-        let (Some(own), Some(slot)) = (context.handle(), self.layout.slot(field)) else { return Ok(()) };
+        let slot = self.layout.slot(field);
+        // The equations of a script may read any field, and a library's functions only those of its struct.
+        let Some(own) = context.handle().filter(|_| slot.is_some() || self.layout.equations.is_some()) else {
+            return Ok(());
+        };
+        if slot.is_some_and(|slot| self.layout.has_role(slot, Role::Output)) {
+            return Err(format!("cannot assign `{field}`, which is an output").into());
+        }
         context.with_system(|mechanics: &mut Mechanics, context| {
-            if let Some(connection) = mechanics.connections().to_input(own, slot).next()
+            if let Some(slot) = slot
+                && let Some(connection) = mechanics.connections().to_input(own, slot).next()
                 && !self.layout.is_summed(slot)
             {
                 let source = mechanics.connections().describe(connection.source, connection.output, &context.world());

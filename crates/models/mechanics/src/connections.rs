@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sdl::{Fault, Handle, Port, Role, View};
+use sdl::{Fault, Handle, Port, View};
 
 use crate::layout::Layout;
 use crate::{Map, Set};
@@ -32,6 +32,7 @@ pub struct Connection {
 struct Listener {
     object: Handle,
     output: usize,
+    input: usize,
 }
 
 /// How a depth-first search along the direct dependencies has ended.
@@ -69,7 +70,7 @@ impl Connections {
         let output = self.slot_of(from, world)?;
         let input = self.slot_of(to, world)?;
         let connection = Connection { source: from.object, output, input };
-        let listener = Listener { object: to.object, output };
+        let listener = Listener { object: to.object, output, input };
 
         let is_summed = self.layout(to.object).is_summed(input);
         if let Some(earlier) = self.to_input(to.object, input).find(|earlier| !is_summed || *earlier == connection) {
@@ -100,7 +101,7 @@ impl Connections {
         // Reading the field gives the usual error for an object that has been destroyed.
         world.value(*object, field)?;
         let slot = self.0.get(object).and_then(|node| node.layout.slot(field));
-        slot.ok_or_else(|| format!("`{field}` of {} is no port of a model library's type", world.name(*object)).into())
+        slot.ok_or_else(|| format!("`{field}` of {} is no port", world.name(*object)).into())
     }
 
     /// These objects and all whose outputs depend directly on theirs, in topological order.
@@ -142,7 +143,13 @@ impl Connections {
 
     /// Whether a listener's outputs must wait for those of its source. Nothing has to wait for a state.
     fn depends_directly(&self, listener: Listener, source: Handle) -> bool {
-        self.layout(listener.object).feeds_through() && self.layout(source).has_role(listener.output, Role::Output)
+        self.layout(listener.object).is_awaited(listener.input)
+            && self.layout(source).is_computed_in_turn(listener.output)
+    }
+
+    /// The same, for a connection to one of an object's inputs.
+    pub fn must_wait(&self, object: Handle, Connection { source, output, input }: Connection) -> bool {
+        self.depends_directly(Listener { object, output, input }, source)
     }
 
     pub fn objects(&self) -> impl Iterator<Item = Handle> {

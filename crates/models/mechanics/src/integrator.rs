@@ -3,6 +3,7 @@
 use sdl::Fault;
 
 use crate::ode::{Failure, Ode};
+use crate::scripted::Moment;
 
 /// The most substeps in one step. A system that needs more is too stiff for an explicit method, and would all but hang.
 const MAX_SUBSTEPS: u32 = 100_000;
@@ -96,16 +97,16 @@ impl Integrator {
     }
 
     /// Takes new states, after the objects have been changed from outside.
-    pub fn restart(&mut self, ode: &mut Ode, states: Vec<f64>, time: f64) -> Result<(), Failure> {
+    pub fn restart(&mut self, ode: &mut Ode, states: Vec<f64>, start: Moment) -> Result<(), Failure> {
         for buffer in self.rates.iter_mut().chain([&mut self.trial, &mut self.errors, &mut self.zeros]) {
             buffer.resize(states.len(), 0.0);
         }
         self.states = states;
-        ode.evaluate(time, &self.states, &mut self.rates[0])
+        ode.evaluate(start, &self.states, &mut self.rates[0])
     }
 
     /// Goes on by `dt`, to the time `end`.
-    pub fn advance(&mut self, ode: &mut Ode, end: f64, dt: f64) -> Result<(), Failure> {
+    pub fn advance(&mut self, ode: &mut Ode, end: Moment, dt: f64) -> Result<(), Failure> {
         if self.method.is_adaptive() {
             return self.advance_adaptively(ode, end, dt);
         }
@@ -113,13 +114,13 @@ impl Integrator {
         self.accept(ode)
     }
 
-    fn advance_adaptively(&mut self, ode: &mut Ode, end: f64, dt: f64) -> Result<(), Failure> {
+    fn advance_adaptively(&mut self, ode: &mut Ode, end: Moment, dt: f64) -> Result<(), Failure> {
         let mut remaining = dt;
         let mut worst_state = 0;
         for _ in 0..MAX_SUBSTEPS {
             // The remaining time is cut into equal substeps, so that no sliver is left at the end.
             let length = remaining / (remaining / self.substep).ceil().max(1.0);
-            self.attempt(ode, end - (remaining - length), length)?;
+            self.attempt(ode, end.at(end.time - (remaining - length)), length)?;
             let error = self.worst_error(length);
             worst_state = error.state;
             // The error grows with the fifth power of the length. The rest is the usual safety factor and bounds.
@@ -144,12 +145,12 @@ impl Integrator {
     }
 
     /// Computes all stages of a substep that ends at `end`, and leaves the new states in `trial`.
-    fn attempt(&mut self, ode: &mut Ode, end: f64, length: f64) -> Result<(), Failure> {
+    fn attempt(&mut self, ode: &mut Ode, end: Moment, length: f64) -> Result<(), Failure> {
         for (stage, weights) in (1..).zip(self.method.stages) {
             weighted_sum(&mut self.trial, &self.states, &self.rates, weights, length);
             // The last stage must be exactly at `end`, although its weights add up to 1 only within rounding.
             let share_left = if stage == self.method.stages.len() { 0.0 } else { 1.0 - weights.iter().sum::<f64>() };
-            ode.evaluate(end - share_left * length, &self.trial, &mut self.rates[stage])?;
+            ode.evaluate(end.at(end.time - share_left * length), &self.trial, &mut self.rates[stage])?;
         }
         Ok(())
     }

@@ -4,11 +4,14 @@
 
 use std::ops::Range;
 
+use sdl::engine::Equations;
 use sdl::{Dimension, Fault, Field, Role, Type};
 use sdl_plugin::loader::{Kind, Slot};
 
 pub struct Layout {
     pub kind: Kind,
+    /// A type that a script declares has these, in place of the functions of `kind`.
+    pub equations: Option<Equations>,
     /// The words of each state.
     pub states: Vec<Range<usize>>,
     pub has_outputs: bool,
@@ -60,6 +63,7 @@ impl Layout {
         let has_outputs = kind.slots.iter().any(|slot| slot.field.role() == Some(Role::Output));
         Self {
             kind,
+            equations: None,
             states,
             has_outputs,
             derived_velocities: Vec::new(),
@@ -68,6 +72,10 @@ impl Layout {
             heading,
             computed,
         }
+    }
+
+    pub fn with_equations(self, equations: Equations) -> Self {
+        Self { equations: Some(equations), ..self }
     }
 
     pub fn with_known_rate(mut self, state: &str, rate: &str) -> Self {
@@ -122,9 +130,23 @@ impl Layout {
         self.kind.slots.iter().any(|slot| slot.field.role().is_some())
     }
 
-    /// Whether it has direct feedthrough, which means that its outputs must wait for its inputs.
+    /// Whether it has direct feedthrough, which means that some outputs must wait for inputs.
     pub fn feeds_through(&self) -> bool {
-        self.has_outputs && self.kind.feeds_through
+        match &self.equations {
+            Some(equations) => !equations.late_outputs.is_empty(),
+            None => self.has_outputs && self.kind.feeds_through,
+        }
+    }
+
+    /// Whether some output must wait for this input. A library says only whether any must wait for any.
+    pub fn is_awaited(&self, input: usize) -> bool {
+        self.equations.as_ref().map_or(self.feeds_through(), |equations| equations.ports[input].feeds_through)
+    }
+
+    /// Whether the value of an output or a state comes only in its object's turn. Any other is known before all turns.
+    pub fn is_computed_in_turn(&self, slot: usize) -> bool {
+        let is_late = self.equations.as_ref().is_none_or(|equations| equations.ports[slot].feeds_through);
+        self.has_role(slot, Role::Output) && is_late
     }
 
     /// Whether an input adds up all that it is given. Forces do, and any other input takes one source.
@@ -135,7 +157,10 @@ impl Layout {
     #[inline]
     pub fn check_for_nan(&self, words: &[f64]) -> Result<(), Fault> {
         match self.computed.iter().find(|computed| words[computed.word].is_nan()) {
-            Some(computed) => Err(format!("its library has made `{}` NaN", self.field(computed.slot).name()).into()),
+            Some(computed) => {
+                let maker = if self.equations.is_some() { "equation" } else { "library" };
+                Err(format!("its {maker} has made `{}` NaN", self.field(computed.slot).name()).into())
+            }
             None => Ok(()),
         }
     }

@@ -13,6 +13,7 @@ mod integrator;
 mod layout;
 mod ode;
 mod propagate;
+mod scripted;
 mod system;
 mod transfers;
 mod velocity;
@@ -28,6 +29,7 @@ pub fn install(installer: &mut Installer) -> Result<(), Fault> {
     installer.register_library(&base::NAMES, base::types()?)?;
     installer.register_functions(system::functions())?;
     installer.register_settings(system::settings()?)?;
+    installer.register_integrator(scripted::native_part);
     installer.register_importer("xml", fhsim::import);
     Ok(())
 }

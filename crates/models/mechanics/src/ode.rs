@@ -5,17 +5,22 @@
 use std::mem::take;
 use std::sync::Arc;
 
-use sdl::{Context, Fault, Handle};
+use sdl::engine::{Equations, Formula, Placement, World};
+use sdl::{Context, Fault, Handle, View};
 
-use crate::Map;
 use crate::connections::Connections;
 use crate::instance::Instance;
 use crate::layout::Layout;
+use crate::scripted::Moment;
 use crate::transfers::Transfers;
 use crate::velocity::{Derivative, derivatives_for};
+use crate::{Map, Set};
 
 /// The most objects in a batch: enough for its loops to be tight, and few enough to stay in the nearest cache.
 const MAX_BATCH: usize = 32;
+
+/// The same for a batch with a script's types, whose code takes longer to get going.
+const MAX_SCRIPTED_BATCH: usize = 256;
 
 #[derive(Clone, Default)]
 pub struct Ode {
@@ -29,6 +34,8 @@ pub struct Ode {
     states: Vec<ObjectWord>,
     /// Copies the integrator's states into `words`.
     scatter_states: Transfers,
+    /// The objects of scripts' types with outputs that depend on no input, which are computed before all else.
+    early_outputs: Vec<Group>,
     /// In the order in which they can be computed.
     output_batches: Vec<Batch>,
     /// These also feed the inputs that no output has needed.
@@ -36,6 +43,15 @@ pub struct Ode {
     /// Room for the objects of one batch. A library writes rates into a second struct of its own layout.
     scratch: Vec<f64>,
     has_derivatives: bool,
+    /// Whether a script's `on step` may write what the equations read, which nobody is told of.
+    pub has_silent_writers: bool,
+}
+
+/// Objects of one script's type, whose equations are evaluated together.
+#[derive(Clone)]
+struct Group {
+    layout: Arc<Layout>,
+    objects: Vec<Placement>,
 }
 
 /// An object, and where its words start.
@@ -59,9 +75,13 @@ struct Batch {
     sums: Transfers,
     /// Their targets are indices into [`Ode::words`].
     derivatives: Vec<Derivative>,
+    /// The objects of libraries' types.
     members: Vec<Member>,
-    /// Copies from [`Ode::scratch`] to the integrator's rates.
+    groups: Vec<Group>,
+    /// These copy to the integrator's rates: from [`Ode::scratch`] for the members, and from the words for the groups.
     gather_rates: Transfers,
+    gather_scripted_rates: Transfers,
+    objects: Set<Handle>,
     scratch_words: usize,
 }
 
@@ -72,7 +92,7 @@ pub struct Failure {
 }
 
 impl Ode {
-    pub fn new(connections: &Connections) -> Self {
+    pub fn new(connections: &Connections, world: &View) -> Self {
         let mut builder =
             Builder { ode: Self::default(), connections, starts: Map::default(), batch: Batch::default() };
         let mut objects: Vec<_> = connections.objects().collect();
@@ -80,7 +100,10 @@ impl Ode {
         builder.lay_out(&objects);
         builder.schedule_outputs(&objects);
         builder.schedule_rates(&objects);
-        builder.ode
+        let is_driven = |equations: &Equations| World::of(world).registry().schema(equations.ty).driven;
+        let has_silent_writers =
+            builder.ode.members.iter().any(|member| member.layout.equations.as_ref().is_some_and(is_driven));
+        Self { has_silent_writers, ..builder.ode }
     }
 
     /// Copies the objects in, and gives their states.
@@ -90,6 +113,7 @@ impl Ode {
             if let Some(instance) = world.object::<Instance>(member.object) {
                 self.words[member.start..][..instance.words.len()].copy_from_slice(&instance.words);
             }
+            member.layout.load_columns(&world, member.object, &mut self.words[member.start..]);
         }
         let first_copy = self.words.len() - self.assigned.len();
         for (copy, source) in self.words[first_copy..].iter_mut().zip(&self.assigned) {
@@ -106,32 +130,38 @@ impl Ode {
             if let Some(instance) = context.object_mut::<Instance>(member.object) {
                 instance.words.copy_from_slice(words);
             }
+            if let Some(equations) = &member.layout.equations {
+                equations.store(context, member.object, words, true);
+            }
         }
         Ok(())
     }
 
     /// Computes all outputs and rates for these states.
-    pub fn evaluate(&mut self, time: f64, states: &[f64], rates: &mut [f64]) -> Result<(), Failure> {
+    pub fn evaluate(&mut self, moment: Moment, states: &[f64], rates: &mut [f64]) -> Result<(), Failure> {
         // The rate of a position may depend on inputs that only a later batch feeds, so that takes a second pass.
         if self.has_derivatives {
-            self.evaluate_once(time, states, rates)?;
+            self.evaluate_once(moment, states, rates)?;
         }
-        self.evaluate_once(time, states, rates)
+        self.evaluate_once(moment, states, rates)
     }
 
-    fn evaluate_once(&mut self, time: f64, states: &[f64], rates: &mut [f64]) -> Result<(), Failure> {
+    fn evaluate_once(&mut self, moment: Moment, states: &[f64], rates: &mut [f64]) -> Result<(), Failure> {
+        let time = moment.time;
         let words = &mut self.words[..];
         self.scatter_states.copy(states, words);
+        evaluate_groups(&self.early_outputs, |equations| &equations.early_outputs, moment, words)?;
         for batch in &self.output_batches {
             batch.feed_inputs(words);
             for Derivative { position, target } in &batch.derivatives {
-                let rate = position.rate(time, &|object| find(&self.members, object).words(words).to_vec());
+                let rate = position.rate(moment, &|object| find(&self.members, object).words(words).to_vec());
                 let rate = rate.map_err(|fault| Failure { object: position.object, fault })?;
                 words[target.clone()].copy_from_slice(&rate);
             }
             for member in &batch.members {
                 member.layout.kind.outputs(&mut words[member.start..], time).map_err(|fault| member.failure(fault))?;
             }
+            evaluate_groups(&batch.groups, |equations| &equations.late_outputs, moment, words)?;
         }
         for batch in &self.rate_batches {
             batch.feed_inputs(words);
@@ -143,6 +173,8 @@ impl Ode {
                 scratch = &mut scratch[layout.size()..];
             }
             batch.gather_rates.copy(&self.scratch, rates);
+            evaluate_groups(&batch.groups, |equations| &equations.rates, moment, words)?;
+            batch.gather_scripted_rates.copy(words, rates);
         }
         Ok(())
     }
@@ -151,6 +183,22 @@ impl Ode {
     pub fn failure_of_state(&self, state: usize, fault: Fault) -> Failure {
         Failure { object: self.states[state].object, fault }
     }
+}
+
+#[inline]
+fn evaluate_groups(
+    groups: &[Group],
+    formulas: fn(&Equations) -> &[Formula],
+    moment: Moment,
+    words: &mut [f64],
+) -> Result<(), Failure> {
+    for Group { layout, objects } in groups {
+        let Some(equations) = &layout.equations else { continue };
+        moment
+            .evaluate(equations, formulas(equations), objects, words)
+            .map_err(|(object, fault)| Failure { object, fault })?;
+    }
+    Ok(())
 }
 
 fn find(members: &[Member], object: Handle) -> &Member {
@@ -167,7 +215,28 @@ impl Member {
     }
 }
 
+fn add_to_group(groups: &mut Vec<Group>, Member { object, layout, start }: Member) {
+    let placement = Placement { object, start };
+    match groups.iter_mut().find(|group| Arc::ptr_eq(&group.layout, &layout)) {
+        Some(group) => group.objects.push(placement),
+        None => groups.push(Group { layout, objects: vec![placement] }),
+    }
+}
+
 impl Batch {
+    fn add(&mut self, member: Member) {
+        self.objects.insert(member.object);
+        if member.layout.equations.is_some() {
+            add_to_group(&mut self.groups, member);
+        } else {
+            self.members.push(member);
+        }
+    }
+
+    fn is_full(&self) -> bool {
+        self.objects.len() >= if self.groups.is_empty() { MAX_BATCH } else { MAX_SCRIPTED_BATCH }
+    }
+
     fn feed_inputs(&self, words: &mut [f64]) {
         self.copies.copy_within(words);
         self.sums.add_within(words);
@@ -198,17 +267,21 @@ impl Builder<'_> {
         let connections = self.connections;
         for object in connections.evaluation_order(objects) {
             let layout = connections.layout(object);
-            if !layout.has_outputs {
+            if layout.equations.as_ref().is_some_and(|equations| !equations.early_outputs.is_empty()) {
+                let member = self.member(object);
+                add_to_group(&mut self.ode.early_outputs, member);
+            }
+            if !(0..layout.kind.slots.len()).any(|slot| layout.is_computed_in_turn(slot)) {
                 continue;
             }
-            let is_source = |member: &Member| connections.incoming(object).any(|input| input.source == member.object);
-            if self.batch.members.len() == MAX_BATCH || self.batch.members.iter().any(is_source) {
+            let needs_this_batch = connections.incoming(object).any(|connection| {
+                self.batch.objects.contains(&connection.source) && connections.must_wait(object, connection)
+            });
+            if self.batch.is_full() || needs_this_batch {
                 self.ode.output_batches.push(take(&mut self.batch));
             }
-            if layout.feeds_through() {
-                self.schedule_inputs(object);
-            }
-            self.batch.members.push(self.member(object));
+            self.schedule_inputs(object, true);
+            self.batch.add(self.member(object));
         }
         self.ode.output_batches.push(take(&mut self.batch));
     }
@@ -216,12 +289,10 @@ impl Builder<'_> {
     fn schedule_rates(&mut self, objects: &[Handle]) {
         for &object in objects {
             let layout = self.connections.layout(object);
-            if self.batch.members.len() == MAX_BATCH {
+            if self.batch.is_full() {
                 self.ode.rate_batches.push(take(&mut self.batch));
             }
-            if !layout.feeds_through() {
-                self.schedule_inputs(object);
-            }
+            self.schedule_inputs(object, false);
             if !layout.states.is_empty() {
                 self.schedule_states(object);
             }
@@ -229,10 +300,11 @@ impl Builder<'_> {
         self.ode.rate_batches.push(take(&mut self.batch));
     }
 
-    fn schedule_inputs(&mut self, object: Handle) {
+    /// Feeds the inputs that an output waits for, or else the others.
+    fn schedule_inputs(&mut self, object: Handle, are_awaited: bool) {
         let connections = self.connections;
         let layout = connections.layout(object);
-        for input in layout.input_slots() {
+        for input in layout.input_slots().filter(|&input| layout.is_awaited(input) == are_awaited) {
             let to = self.first_word(object, input);
             let length = layout.words(input).len();
             let is_summed = layout.is_summed(input);
@@ -247,6 +319,9 @@ impl Builder<'_> {
                 let transfers = if is_summed { &mut self.batch.sums } else { &mut self.batch.copies };
                 transfers.push(from, to, length);
             }
+        }
+        if layout.feeds_through() != are_awaited {
+            return;
         }
         for Derivative { position, target } in derivatives_for(object, connections) {
             let to = self.starts[&object] + target.start;
@@ -266,12 +341,20 @@ impl Builder<'_> {
         let Self { ode, batch, .. } = self;
         for state in &member.layout.states {
             ode.scatter_states.push(ode.states.len(), member.start + state.start, state.len());
-            batch.gather_rates.push(batch.scratch_words + state.start, ode.states.len(), state.len());
+            let mut rates = member.layout.equations.iter().flat_map(|equations| &equations.rates);
+            match rates.find(|rate| rate.subject == *state) {
+                Some(rate) => {
+                    batch.gather_scripted_rates.push(member.start + rate.result.start, ode.states.len(), state.len())
+                }
+                None => batch.gather_rates.push(batch.scratch_words + state.start, ode.states.len(), state.len()),
+            }
             ode.states.extend(state.clone().map(|word| ObjectWord { object, index: member.start + word }));
         }
-        batch.scratch_words += member.layout.size();
-        ode.scratch.resize(ode.scratch.len().max(batch.scratch_words), 0.0);
-        batch.members.push(member);
+        if member.layout.equations.is_none() {
+            batch.scratch_words += member.layout.size();
+            ode.scratch.resize(ode.scratch.len().max(batch.scratch_words), 0.0);
+        }
+        batch.add(member);
     }
 
     fn member(&self, object: Handle) -> Member {

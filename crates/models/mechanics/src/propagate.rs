@@ -4,6 +4,8 @@ use sdl::{Context, Fault, Handle};
 
 use crate::connections::{Connection, Connections};
 use crate::instance::Instance;
+use crate::layout::Layout;
+use crate::scripted::Moment;
 use crate::velocity::derivatives_for;
 
 pub struct Propagation<'a, 'w> {
@@ -16,6 +18,9 @@ pub struct Propagation<'a, 'w> {
 impl Propagation<'_, '_> {
     /// Brings the inputs and outputs of these objects up to date, and those of all that they feed.
     pub fn run(mut self, changed: &[Handle]) -> Result<(), Fault> {
+        for &object in changed {
+            self.update_early_outputs(object)?;
+        }
         // A state may be among what has changed, and the order alone would not follow a connection from a state.
         let mut roots = self.connections.listeners(changed);
         roots.retain(|&listener| self.connections.layout(listener).feeds_through());
@@ -35,14 +40,37 @@ impl Propagation<'_, '_> {
         Ok(())
     }
 
-    /// Works on a copy, so that an error leaves the object as it was.
+    /// The outputs that wait for no input come first, since the order of the objects takes them as known.
+    fn update_early_outputs(&mut self, object: Handle) -> Result<(), Fault> {
+        if self.connections.layout(object).equations.is_none() {
+            return Ok(());
+        }
+        let words = self.words_of(object);
+        self.update(object, words, Layout::compute_early_outputs)
+    }
+
     fn update_outputs(&mut self, object: Handle) -> Result<(), Fault> {
+        let words = self.with_fresh_inputs(object)?;
+        self.update(object, words, Layout::compute_outputs)
+    }
+
+    /// Works on a copy of the words, so that an error leaves the object as it was.
+    fn update(
+        &mut self,
+        object: Handle,
+        mut words: Vec<f64>,
+        compute: fn(&Layout, Moment, Handle, &mut [f64]) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
         let layout = self.connections.layout(object);
-        let mut words = self.with_fresh_inputs(object)?;
-        let computed = layout.kind.outputs(&mut words, self.context.world().time());
+        let world = self.context.world();
+        layout.load_columns(&world, object, &mut words);
+        let computed = compute(layout, Moment::now(&world), object, &mut words);
         if let Err(fault) = computed.and_then(|()| layout.check_for_nan(&words)) {
             // The engine itself puts the current object's name before an error.
-            return Err(if self.is_current(object) { fault } else { fault.within(self.context.world().name(object)) });
+            return Err(if self.is_current(object) { fault } else { fault.within(world.name(object)) });
+        }
+        if let Some(equations) = &layout.equations {
+            equations.store(self.context, object, &words, false);
         }
         self.instance(object)?.words = words;
         Ok(())
@@ -71,7 +99,7 @@ impl Propagation<'_, '_> {
             words[derived.words.clone()].fill(0.0);
         }
         for derivative in derivatives_for(object, connections) {
-            let rate = derivative.position.rate(self.context.world().time(), &|object| self.words_of(object))?;
+            let rate = derivative.position.rate(Moment::now(&self.context.world()), &|object| self.words_of(object))?;
             words[derivative.target].copy_from_slice(&rate);
         }
         Ok(words)

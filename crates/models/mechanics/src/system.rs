@@ -1,11 +1,15 @@
 //! The system that integrates all continuous objects after each step, with its settings and `connect`.
 
+use std::sync::Arc;
+
+use sdl::engine::{Evaluator, World};
 use sdl::{Context, Dimension, Fault, Field, Function, Port, System, Type, Value, View};
 
 use crate::connections::Connections;
 use crate::integrator::{Integrator, METHODS};
 use crate::ode::{Failure, Ode};
 use crate::propagate::Propagation;
+use crate::scripted::Moment;
 
 pub fn settings() -> Result<Vec<Field>, Fault> {
     let time = |name| Field::param(name, Type::Number(Dimension::TIME));
@@ -38,6 +42,8 @@ pub struct Mechanics {
     ode: Option<Ode>,
     integrator: Option<Integrator>,
     status: Status,
+    /// What has evaluated the equations of scripts in the last step.
+    evaluator: Option<Arc<dyn Evaluator>>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -62,8 +68,14 @@ impl System for Mechanics {
             Some(integrator) => integrator,
             None => self.integrator.insert(integrator_from_settings(&context.world())?),
         };
-        let ode = self.ode.get_or_insert_with(|| Ode::new(&self.connections));
-        let outcome = integrate(ode, integrator, self.status == Status::Stale, context);
+        let ode = self.ode.get_or_insert_with(|| Ode::new(&self.connections, &context.world()));
+        // In the REPL, a function that an equation calls may have been defined again.
+        let evaluator = World::of(&context.world()).evaluator.clone();
+        let has_new_code =
+            evaluator.as_ref().zip(self.evaluator.as_ref()).is_some_and(|(new, old)| !Arc::ptr_eq(new, old));
+        self.evaluator = evaluator;
+        let is_stale = self.status == Status::Stale || ode.has_silent_writers || has_new_code;
+        let outcome = integrate(ode, integrator, is_stale, context);
         self.status = if outcome.is_ok() { Status::Running } else { Status::Failed };
         outcome.map_err(|Failure { object, fault }| fault.within(context.world().name(object)))
     }
@@ -106,11 +118,11 @@ fn integrator_from_settings(world: &View) -> Result<Integrator, Fault> {
 
 /// Takes the objects through the step that has just ended.
 fn integrate(ode: &mut Ode, integrator: &mut Integrator, is_stale: bool, context: &mut Context) -> Result<(), Failure> {
-    let end = context.world().time();
+    let end = Moment::now(&context.world());
     let dt = context.world().dt();
     if is_stale {
         let states = ode.load(context);
-        integrator.restart(ode, states, end - dt)?;
+        integrator.restart(ode, states, end.at(end.time - dt))?;
     }
     integrator.advance(ode, end, dt)?;
     ode.store(context)

@@ -7,6 +7,7 @@ use sdl::{Fault, Handle, Role};
 
 use crate::connections::Connections;
 use crate::layout::Layout;
+use crate::scripted::Moment;
 
 /// Half the width of the central difference, in seconds. Its error is about 1e-10 of the position per second.
 const HALF_WIDTH: f64 = 1e-6;
@@ -55,8 +56,9 @@ impl Signal {
     fn new(object: Handle, slot: usize, connections: &Connections, depth: usize) -> Self {
         let layout = connections.layout(object).clone();
         let mut inputs = Vec::new();
-        if !layout.has_role(slot, Role::State) && layout.feeds_through() && depth < MAX_CHAIN {
-            for connection in connections.incoming(object).filter(|connection| !layout.is_summed(connection.input)) {
+        if layout.is_computed_in_turn(slot) && depth < MAX_CHAIN {
+            let is_followed = |input| layout.is_awaited(input) && !layout.is_summed(input);
+            for connection in connections.incoming(object).filter(|connection| is_followed(connection.input)) {
                 let source = Self::new(connection.source, connection.output, connections, depth + 1);
                 inputs.push(ConnectedInput { slot: connection.input, source });
             }
@@ -65,12 +67,12 @@ impl Signal {
     }
 
     /// Its derivative by time. `words_of` gives the present words of an object.
-    pub fn rate(&self, time: f64, words_of: &dyn Fn(Handle) -> Vec<f64>) -> Result<Vec<f64>, Fault> {
+    pub fn rate(&self, moment: Moment, words_of: &dyn Fn(Handle) -> Vec<f64>) -> Result<Vec<f64>, Fault> {
         let layout = &self.layout;
         let mut words = words_of(self.object);
         let mut rates = vec![0.0; words.len()];
-        layout.kind.outputs(&mut words, time)?;
-        layout.kind.rates(&mut words, time, &mut rates)?;
+        layout.compute_outputs(moment, self.object, &mut words)?;
+        layout.compute_rates(moment, self.object, &mut words, &mut rates)?;
         if layout.has_role(self.slot, Role::State) {
             return Ok(rates[layout.words(self.slot)].to_vec());
         }
@@ -78,7 +80,7 @@ impl Signal {
         // An output has no rate of its own, so it is computed a moment earlier and a moment later.
         let mut moving = layout.states.clone();
         for input in &self.inputs {
-            rates[layout.words(input.slot)].copy_from_slice(&input.source.rate(time, words_of)?);
+            rates[layout.words(input.slot)].copy_from_slice(&input.source.rate(moment, words_of)?);
             moving.push(layout.words(input.slot));
         }
         let words_after = |seconds: f64| -> Result<Vec<f64>, Fault> {
@@ -86,7 +88,7 @@ impl Signal {
             for word in moving.iter().cloned().flatten() {
                 moved[word] += seconds * rates[word];
             }
-            layout.kind.outputs(&mut moved, time + seconds)?;
+            layout.compute_outputs(moment.at(moment.time + seconds), self.object, &mut moved)?;
             Ok(moved)
         };
         let before = words_after(-HALF_WIDTH)?;

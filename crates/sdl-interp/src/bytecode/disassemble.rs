@@ -142,7 +142,10 @@ impl Listing<'_> {
                 registers('d', data..data + count)
             ),
 
-            GetWord { to, object, field, .. } | GetVector { to, object, field, .. } => {
+            GetWord { to, object, field, .. }
+            | GetVector { to, object, field, .. }
+            | GetNativeWord { to, object, field }
+            | GetNativeVector { to, object, field } => {
                 format!("w{to} = {}", self.field(object, field))
             }
             GetDatum { to, object, field, .. } | GetField { to, object, field } | GetAssigned { to, object, field } => {

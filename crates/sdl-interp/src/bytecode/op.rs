@@ -127,6 +127,9 @@ pub enum Op {
     GetWord { to: Register, object: Register, column: u32, field: FieldId },
     GetVector { to: Register, object: Register, column: u32, field: FieldId },
     GetDatum { to: Register, object: Register, column: u32, field: FieldId },
+    // These two read a field of a native struct.
+    GetNativeWord { to: Register, object: Register, field: FieldId },
+    GetNativeVector { to: Register, object: Register, field: FieldId },
     /// Reads any field into a data register, also one that is native or computed.
     GetField { to: Register, object: Register, field: FieldId },
     /// Reads only what was assigned to an input, without what its connections add.

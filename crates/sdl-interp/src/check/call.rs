@@ -211,6 +211,7 @@ impl Checker<'_> {
     fn native_call(&mut self, native: Native, operands: Vec<Expr>, name: &Name) -> Kind {
         match Body::of(self.registry.function(native.function)) {
             Body::Query(_) => {
+                self.note_query(name);
                 for field in self.registry.reads_of(native.function) {
                     self.note_read_of_others(field, name.span);
                 }

@@ -10,10 +10,11 @@ use sdl_syntax::tree::Name;
 use super::Checker;
 use super::rules::Rule;
 use crate::bytecode::FunctionId;
+use crate::typed::GlobalId;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Effect {
-    /// A built-in function's result depends on the objects. That is allowed everywhere once the run has begun.
+    /// A built-in function's result, or a native query's, depends on the objects.
     ReadsWorld,
     Draws,
     Prints,
@@ -48,6 +49,8 @@ pub struct Summary {
     pub(super) calls: Vec<CallSite>,
     /// The place of the first read of each field.
     pub(super) reads: Map<FieldRead, Span>,
+    /// The same for each global.
+    pub(super) globals: Map<GlobalId, Span>,
     /// Whether one of its effects or calls so far may have let another function or task run.
     pub(super) may_run_other_code: bool,
 }
@@ -108,6 +111,12 @@ impl Checker<'_> {
         let summary = &mut self.scope.frame().summary;
         summary.may_run_other_code |= !matches!(effect, Effect::Prints | Effect::Draws | Effect::WritesShared);
         summary.effects.push(EffectSite { effect, span, what: what.into() });
+    }
+
+    /// Notes the call of a native query, which runs none of the script's code.
+    pub(super) fn note_query(&mut self, name: &Name) {
+        let what = format!("call `{}`", name.text).into();
+        self.scope.frame().summary.effects.push(EffectSite { effect: Effect::ReadsWorld, span: name.span, what });
     }
 
     /// Notes that a function reads this field of other objects, so that it is kept readable during a step.

@@ -49,6 +49,7 @@ impl<'a> Checker<'a> {
             ty,
             is_param,
             certainty: Certainty::None,
+            assigned_at: None,
             shadows: None,
         });
         GlobalId(self.symbols.globals.len() as u32 - 1)
@@ -149,6 +150,7 @@ impl<'a> Checker<'a> {
             id = self.symbols.globals[id.index()].shadows.unwrap_or(id);
         }
         self.infer_global(id, span);
+        self.scope.frame().summary.globals.entry(id).or_insert(span);
         let global = &self.symbols.globals[id.index()];
         let needed = if self.scope.is_top_level { Certainty::Below } else { Certainty::Everywhere };
         Expr::new(Kind::Global { id, unsure: global.certainty < needed }, global.ty.clone(), span)

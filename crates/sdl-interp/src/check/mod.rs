@@ -7,10 +7,12 @@ mod builtin_call;
 mod call;
 mod coerce;
 mod constructor;
+mod continuous;
 mod copies;
 mod create;
 mod declare;
 pub mod effects;
+mod equations;
 mod expression;
 mod function;
 mod global;
@@ -104,6 +106,9 @@ pub fn check(
     }
     checker.probe_declarations();
     checker.check_rules(first_function);
+    for &(id, _) in &declared.types {
+        checker.complete_equations(id);
+    }
     checker.warn_of_timing(main);
     for &(id, _) in &declared.types {
         checker.symbols.types[&id].init_starts_tasks = checker.may_start_tasks(&checker.symbols.types[&id].inits);
@@ -164,7 +169,7 @@ pub struct Checker<'a> {
     pending_fields: Map<FieldId, Option<&'a tree::Variable>>,
     /// The named types that are still to be resolved.
     pending_types: named_type::PendingTypes<'a>,
-    /// The functions that store this text's computed defaults of fields.
+    /// The functions that store this text's computed defaults of fields, and those that give its outputs.
     field_defaults: Map<FieldId, FunctionId>,
     /// Names that a refused declaration would have given. Using one is no further error.
     broken_names: Set<EcoString>,

@@ -2,7 +2,7 @@
 //!
 //! A host may give a run another step, so the checker only collects the moments. They are judged when the run starts.
 
-use sdl_sim::engine::{Clock, Map, Set};
+use sdl_sim::engine::{Clock, Map};
 use sdl_sim::{Dimension, Type, Value};
 use sdl_syntax::{Diagnostic, Span};
 
@@ -33,7 +33,6 @@ pub struct Equalities {
     pub sides: Vec<(Span, [Expr; 2])>,
     /// The variables that start as `time` or as a constant time.
     first_values: Map<Variable, Expr>,
-    pub assigned_globals: Set<GlobalId>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -111,7 +110,9 @@ impl Checker<'_> {
     fn without_whole_steps(&self, time: &Expr) -> Option<Expr> {
         let unchanged = match time.kind {
             Kind::Local(id) if !self.local(id).assigned => Some(Variable::Local(id)),
-            Kind::Global { id, .. } if !self.equalities.assigned_globals.contains(&id) => Some(Variable::Global(id)),
+            Kind::Global { id, .. } if self.symbols.globals[id.index()].assigned_at.is_none() => {
+                Some(Variable::Global(id))
+            }
             _ => None,
         };
         if let Some(first_value) = unchanged.and_then(|variable| self.equalities.first_values.get(&variable)) {

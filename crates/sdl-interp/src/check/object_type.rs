@@ -7,6 +7,7 @@ use sdl_syntax::tree::{self, Member, NamedArgument, TypeDeclaration, Variable};
 use sdl_syntax::{Diagnostic, Span};
 
 use super::Checker;
+use super::continuous::port_field;
 use super::global::circular;
 use super::rules::Rule;
 use super::scope::Role;
@@ -22,10 +23,13 @@ impl<'a> Checker<'a> {
         let mut seen = Map::default();
         let mut variables = Vec::new();
         for member in &declaration.members {
-            let (Member::Param(variable) | Member::Var(variable)) = member else { continue };
+            let (variable, field) = match member {
+                Member::Param(variable) => (variable, Field::param(&variable.name.text, Type::Unknown)),
+                Member::Var(variable) => (variable, Field::state(&variable.name.text, Type::Unknown)),
+                Member::Port(kind, variable) => (variable, port_field(*kind, &variable.name.text)),
+                _ => continue,
+            };
             if self.declare_once(&variable.name, &mut seen) && !self.hides_script_field(base, variable) {
-                let new = if let Member::Param(_) = member { Field::param } else { Field::state };
-                let field = new(&variable.name.text, Type::Unknown);
                 description = description.field(if variable.default.is_some() { field.computed("") } else { field });
                 variables.push(variable);
             }
@@ -37,6 +41,7 @@ impl<'a> Checker<'a> {
             self.pending_fields.insert(schema.visible[&variable.name.text], Some(variable));
         }
         self.symbols.types.insert(id, ScriptType::default());
+        self.declare_ports(id, declaration);
         id
     }
 
@@ -135,10 +140,25 @@ impl<'a> Checker<'a> {
             if is_typed {
                 return self.value_of_type(written, &ty);
             }
-            let default = self.first_value(&variable.name, written, variable.domain.as_ref());
+            let mut default = self.first_value(&variable.name, written, variable.domain.as_ref());
+            if placed.field.role().is_some() {
+                default = self.widen(default);
+            }
             ty = default.ty.clone();
             default
         });
+        if placed.field.role().is_some() {
+            self.check_port_type(id, &ty, &variable.name);
+        }
+        if placed.field.role() == Some(sdl_sim::Role::Output)
+            && let Some(equation) = default
+        {
+            let function = self.equation(&format!("the output `{}`", variable.name.text), &variable.name, equation);
+            self.field_defaults.insert(id, function);
+            let field = Field::state(&variable.name.text, ty).read_only().output().doc(&variable.doc);
+            self.registry.placed_mut(id).field = field;
+            return;
+        }
         let field = self.describe(placed.field.with_type(ty.clone()), variable, default.as_ref());
         // A default that is no constant becomes a function, which the constructor calls.
         if let Some(default) = default
@@ -158,11 +178,16 @@ impl<'a> Checker<'a> {
         let mut script = ScriptType { methods: self.symbols.types[&id].methods.clone(), ..self.inherited(id) };
         for field in self.own_fields(id) {
             self.field(field, declaration.name.span);
-            if let Some(&function) = self.field_defaults.get(&field) {
+            let Some(&function) = self.field_defaults.get(&field) else { continue };
+            if self.registry.placed(field).field.role() == Some(sdl_sim::Role::Output) {
+                script.outputs.insert(field, function);
+            } else {
                 script.defaults.push((field, function));
             }
         }
         self.registry.lay_out(id);
+        self.share_pose_columns(id);
+        self.rates(id, declaration, &mut script.rates);
         let base = self.registry.base(id).unwrap_or(TypeId::OBJECT);
         self.registry.schema_mut(id).presets = self.registry.schema(base).presets.clone();
         self.registry.schema_mut(id).given = self.registry.schema(base).given.clone();
@@ -181,7 +206,7 @@ impl<'a> Checker<'a> {
                 }
                 Member::Init(span, body) => script.inits.push(self.handler(id, Rule::Init, *span, body, &mut seen)),
                 Member::Step(span, body) => script.steps.push(self.handler(id, Rule::Step, *span, body, &mut seen)),
-                Member::Param(_) | Member::Var(_) | Member::Broken(_) => {}
+                Member::Param(_) | Member::Var(_) | Member::Port(..) | Member::Rate(..) | Member::Broken(_) => {}
             }
         }
         script.defaults.retain(|(field, _)| !script.presets.contains_key(field));
@@ -225,7 +250,7 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn own_fields(&self, ty: TypeId) -> Vec<FieldId> {
+    pub(super) fn own_fields(&self, ty: TypeId) -> Vec<FieldId> {
         self.registry
             .schema(ty)
             .fields

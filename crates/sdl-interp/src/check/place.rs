@@ -171,7 +171,7 @@ impl Checker<'_> {
                     .hint("copy it into a `let` to change it")
             }
             Kind::Global { id, .. } => {
-                self.equalities.assigned_globals.insert(id);
+                self.symbols.globals[id.index()].assigned_at.get_or_insert(span);
                 self.note(Effect::WritesShared, span, format!("write the global `{text}`"));
                 return target;
             }

@@ -312,7 +312,7 @@ fn let_or_param(item: &Item) -> Option<&Name> {
 
 fn member_name(member: &Member) -> Option<&Name> {
     match member {
-        Member::Param(variable) | Member::Var(variable) => Some(&variable.name),
+        Member::Param(variable) | Member::Var(variable) | Member::Port(_, variable) => Some(&variable.name),
         Member::Method(function) => Some(&function.name),
         _ => None,
     }

@@ -1,12 +1,13 @@
 //! Which effects are allowed in `on step`, `on init`, defaults and conditions, and in all that these call.
 
-use sdl_sim::Type;
 use sdl_sim::engine::{FieldId, Map, Set};
+use sdl_sim::{Role, Type};
 use sdl_syntax::Diagnostic;
 use sdl_syntax::tree::Name;
 
 use super::Checker;
-use super::effects::{Effect, EffectSite, FieldRead};
+use super::continuous::ONLY_OWN_FIELDS;
+use super::effects::{Effect, EffectSite, FieldRead, Summary};
 use crate::bytecode::FunctionId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -16,6 +17,8 @@ pub enum Rule {
         may_draw: bool,
     },
     Init,
+    /// A `rate` or an `output`.
+    Equation,
     /// The default of this field, or a preset.
     Default(Option<FieldId>),
 }
@@ -35,6 +38,7 @@ impl Rule {
     fn forbids(self, effect: Effect, is_foreign: bool) -> bool {
         use Effect::*;
         match self {
+            Self::Equation => true,
             Self::Init | Self::Default(_) => matches!(effect, Waits | CallsAction),
             Self::Condition { may_draw } => match effect {
                 Draws => !may_draw,
@@ -56,6 +60,7 @@ impl Rule {
             Self::Step => "`on step`",
             Self::Condition { .. } => "a condition or a `record`",
             Self::Init => "`on init`",
+            Self::Equation => "a `rate` or an `output`",
             Self::Default(_) => "a default",
         }
     }
@@ -73,6 +78,7 @@ impl Rule {
                 "draw into a variable first; only `when`, `whenever` and `aslongas` may draw"
             }
             (Self::Condition { .. }, _) => "it may be evaluated any number of times, so it may only read",
+            (Self::Equation, _) => ONLY_OWN_FIELDS,
             (Self::Init | Self::Default(_), _) => "start a task that does the waiting: `spawn { … }`",
         }
     }
@@ -100,6 +106,9 @@ impl Checker<'_> {
                 }
                 if rule == Rule::Step {
                     self.keep_readable_in_steps(visit);
+                } else if rule == Rule::Equation {
+                    let globals = self.symbols.summaries[visit.function.index()].globals.keys();
+                    self.symbols.globals_in_equations.get_or_insert_default().extend(globals);
                 }
             }
         }
@@ -115,8 +124,12 @@ impl Checker<'_> {
     }
 
     pub(super) fn may_start_tasks(&self, functions: &[FunctionId]) -> bool {
-        let reached = self.follow_calls(functions);
-        reached.keys().any(|visit| self.summary(visit.function).has_any(&[Effect::StartsTask, Effect::Sends]))
+        self.reached_from(functions).any(|summary| summary.has_any(&[Effect::StartsTask, Effect::Sends]))
+    }
+
+    /// These functions, and all that they may call.
+    pub(super) fn reached_from(&self, functions: &[FunctionId]) -> impl Iterator<Item = &Summary> + use<'_> {
+        self.follow_calls(functions).into_keys().map(|visit| self.summary(visit.function))
     }
 
     /// Finds all that these functions may call. It goes breadth first, so that each call trace is the shortest.
@@ -158,6 +171,7 @@ impl Checker<'_> {
             Rule::Default(Some(field)) if !is_foreign => {
                 violations.extend(self.reads_of_unfilled_fields(function, field))
             }
+            Rule::Equation if violations.is_empty() => violations.extend(self.impure_reads(function, is_foreign)),
             _ => {}
         }
         violations
@@ -167,7 +181,8 @@ impl Checker<'_> {
         let mut errors = Vec::new();
         for (&FieldRead { field, is_own }, &span) in &self.summary(function).reads {
             let read = &self.registry.placed(field).field;
-            if is_own && field >= being_filled && *read.ty() != Type::Unknown {
+            let comes_later = field >= being_filled || read.role() == Some(Role::Output);
+            if is_own && comes_later && *read.ty() != Type::Unknown {
                 let name = self.registry.placed(being_filled).field.name();
                 let error = Diagnostic::error(
                     span,

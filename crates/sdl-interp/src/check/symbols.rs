@@ -22,6 +22,8 @@ pub struct Symbols {
     pub imports: Vec<String>,
     pub data_files: Set<EcoString>,
     pub globals: Vec<Global>,
+    /// The globals that rates and outputs read. It is `None` until a type has equations.
+    pub globals_in_equations: Option<Set<GlobalId>>,
     /// What scripts have declared.
     pub names: Names,
     /// What the text of each imported file has declared, which no other file sees.
@@ -93,6 +95,8 @@ pub struct Global {
     pub ty: Type,
     pub is_param: bool,
     pub certainty: Certainty,
+    /// The first place that assigns it.
+    pub assigned_at: Option<Span>,
     /// The global of an earlier input that had this name.
     pub shadows: Option<GlobalId>,
 }
@@ -188,5 +192,8 @@ pub struct ScriptType {
     /// Whether an `on init` may start a task or a monitor, and so must run again for a restored object.
     pub init_starts_tasks: bool,
     pub steps: Vec<FunctionId>,
+    /// The functions that give each output, and the rate of each state.
+    pub outputs: Map<FieldId, FunctionId>,
+    pub rates: Map<FieldId, FunctionId>,
     pub constructor: Option<FunctionId>,
 }

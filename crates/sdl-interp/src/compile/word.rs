@@ -113,6 +113,9 @@ impl Compiler<'_> {
                 self.compound(expr, &|compiler, value| compiler.word_into(value, to));
                 return None;
             }
+            &Kind::Field(ref object, field) if let Storage::Native(_) = self.registry.placed(field).storage => {
+                Op::GetNativeWord { to, object: self.word(object), field }
+            }
             _ if self.arrives_as_datum(expr) => Op::Unwrap { to, from: self.slot(expr) },
             _ => {
                 // The result replaces the link, so a call at the top needs no move.
@@ -205,6 +208,9 @@ impl Compiler<'_> {
             Kind::Componentwise(operation, operands) => return Some(self.componentwise(*operation, to, operands)),
             Kind::If(..) | Kind::Block(..) => {
                 self.compound(expr, &|compiler, value| compiler.vector_into(value, to));
+            }
+            &Kind::Field(ref object, field) if let Storage::Native(_) = self.registry.placed(field).storage => {
+                return Some(Op::GetNativeVector { to, object: self.word(object), field });
             }
             _ if self.arrives_as_datum(expr) => return Some(Op::UnwrapVector { to, from: self.slot(expr) }),
             _ => {

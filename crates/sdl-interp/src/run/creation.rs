@@ -179,6 +179,7 @@ impl Driver<'_> {
 
     fn join_world(&mut self, creation: &mut Creation) -> Result<(), Fault> {
         let Creation { ty, object, span, .. } = *creation;
+        self.machine.share_formulas();
         self.machine.world.join(object, &creation.params, &creation.presets)?;
         creation.has_joined = true;
         // An order of battle must know what an `on init` has made, if that `on init` will run again when it is loaded.

@@ -9,6 +9,7 @@ mod collect_garbage;
 mod creation;
 mod driver_call;
 mod environment;
+mod equations;
 mod host;
 mod inspect;
 mod instant;
@@ -31,6 +32,8 @@ mod stepper;
 mod task;
 mod tree;
 mod watches;
+
+use std::sync::Arc;
 
 use sdl_sim::engine::{Digest, World};
 use sdl_sim::{Params, Random};
@@ -62,6 +65,8 @@ pub struct Machine {
     budget: budget::Budget,
     rounding: rounding::Rounding,
     digest: Option<Digest>,
+    /// What the world has been given to evaluate equations with.
+    formulas: Option<Arc<equations::Formulas>>,
     /// The next garbage collection is due once this many things may be garbage.
     garbage_threshold: usize,
     /// The random stream of whatever the host starts, so that an input changes no task's random numbers.

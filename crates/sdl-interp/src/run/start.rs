@@ -57,6 +57,7 @@ impl Machine {
             budget: Budget::new(limits),
             rounding: Default::default(),
             digest: options.computes_digest.then(Digest::default),
+            formulas: None,
             garbage_threshold: SMALLEST_THRESHOLD,
             host_random: Random::new(0),
             program,

@@ -101,6 +101,7 @@ impl Machine {
 impl Driver<'_> {
     /// Steps all objects. Gives their requests and writes, in the order in which they are to be dealt with.
     pub(super) fn step(&mut self) -> Result<Outcome, Ended> {
+        self.machine.share_formulas();
         self.run_systems(Phase::BeforeStep)?;
         let machine = &mut *self.machine;
         let mut moving = machine.world.begin_step();

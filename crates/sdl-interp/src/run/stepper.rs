@@ -118,7 +118,12 @@ impl<'a> Stepper<'a> {
         let inputs = chunk.words.iter().map(|column| &**column).chain([chunk.handles]);
         let inputs: Vec<_> = inputs.map(|column| &column[rows.clone()]).collect();
         let mut batch = Batch::new(code, chunk.world, self.shared.memory, &mut self.stack.buffers, &inputs, rows.len());
-        batch.stepping = Some(Stepping { ty: chunk.ty, streams: &chunk.streams[rows.clone()], drawn: Vec::new() });
+        batch.stepping = Some(Stepping {
+            ty: chunk.ty,
+            native_columns: &[],
+            streams: &chunk.streams[rows.clone()],
+            drawn: Vec::new(),
+        });
         let mut path = Path::new(mask, (0..columns).map(Lanes::Input));
         for &step in steps {
             // The frame lies after the columns. Its first argument is `self`, which is the last input.

@@ -8,7 +8,7 @@ use sdl_sim::{Fault, Handle, Type};
 
 use super::Environment;
 use super::cost::{cost_to_copy, cost_to_read, cost_to_unshare, cost_to_unshare_buffer};
-use super::frame::{Frame, Words, absent};
+use super::frame::{Frame, Words};
 use super::map::{ENTRY_COST, entries_mut, missing_key};
 use crate::bytecode::{Change, Edit, Part, Register, Root};
 
@@ -139,11 +139,9 @@ fn change_field<'a>(
         && placed.owner != TypeId::OBJECT
         && placed.field.domain().is_none()
         && !operand.holds_nan(&edit.ty)
+        && let Some(whole) = env.datum_mut(object, column as usize)
     {
-        return match env.datum_mut(object, column as usize) {
-            Some(whole) => change(edit, whole, keys, operand, frame.words, most_bytes),
-            None => Err(absent(env, object, field).into()),
-        };
+        return change(edit, whole, keys, operand, frame.words, most_bytes);
     }
     let mut whole = Datum::read_assigned(&env.view(), object, field)?;
     let cost = change(edit, &mut whole, keys, operand, frame.words, most_bytes)? + cost_to_copy(&whole);

@@ -114,7 +114,7 @@ pub fn execute(
                 Op::Constant { to, word } => word!(to) = word,
                 Op::Move { to, from } => word!(to) = word!(from),
                 Op::MoveVector { to, from } => set_vector(words, to, vector(words, from)),
-                Op::Time { to } => word!(to) = env.world().clock.time().to_bits(),
+                Op::Time { to } => word!(to) = env.time().to_bits(),
                 Op::Dt { to } => word!(to) = env.world().clock.dt().to_bits(),
 
                 Op::Unary { operation, to, a } => word!(to) = check!(operation.compute(word!(a))),

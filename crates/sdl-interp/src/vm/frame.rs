@@ -103,7 +103,13 @@ impl<R: Environment> Frame<'_, R> {
                 self.data[usize::from(to)].assign(datum);
             }
             Op::GetField { to, object, field } => {
-                self.data[usize::from(to)] = Datum::read(&self.env.view(), self.object(object), field)?
+                self.data[usize::from(to)] = self.env.read(self.object(object), field)?
+            }
+            Op::GetNativeWord { to, object, field } => {
+                self.words[usize::from(to)] = self.env.read(self.object(object), field)?.word()
+            }
+            Op::GetNativeVector { to, object, field } => {
+                set_vector(self.words, to, self.env.read(self.object(object), field)?.vector())
             }
             Op::GetAssigned { to, object, field } => {
                 self.data[usize::from(to)] = Datum::read_assigned(&self.env.view(), self.object(object), field)?

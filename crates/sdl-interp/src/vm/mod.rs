@@ -52,6 +52,17 @@ pub trait Environment {
     fn random(&mut self) -> &mut Random;
     fn task_exists(&self, task: u64) -> bool;
 
+    #[inline]
+    fn time(&self) -> f64 {
+        self.world().clock.time()
+    }
+
+    /// Reads any field, also one that is native or computed.
+    #[inline]
+    fn read(&self, object: Handle, field: FieldId) -> Result<Datum, Fault> {
+        Datum::read(&self.view(), object, field)
+    }
+
     // These five reach straight into a column, and give `None` if the object is gone.
     fn word(&self, object: Handle, column: usize) -> Option<u64>;
     fn vector(&self, object: Handle, column: usize) -> Option<[f64; 3]>;

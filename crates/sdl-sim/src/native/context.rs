@@ -11,7 +11,7 @@ use crate::{Behavior, Fault, Handle, Params, Random, System, Value, Vec3, View};
 ///
 /// Creations, destructions and printing are carried out as soon as the call returns.
 pub struct Context<'a> {
-    world: &'a mut World,
+    pub(crate) world: &'a mut World,
     object: Option<Handle>,
     caller: Ticket,
     random: &'a mut Random,

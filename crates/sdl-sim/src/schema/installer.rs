@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::engine::{ImportRequest, Registry};
+use crate::schema::equations::MakeContinuous;
 use crate::schema::import::NoFiles;
 use crate::{Behavior, Catalog, Channel, Data, Fault, Field, Function, Import, ObjectType, Params};
 
@@ -44,6 +45,12 @@ impl Installer<'_> {
     /// `of` names a function, whose arguments the query `margin` takes, or a field as `Type.field`, whose object it takes.
     pub fn register_margin(&mut self, of: &str, margin: Function) -> Result<(), Fault> {
         self.registry.add_margin(of, margin)
+    }
+
+    /// Says who integrates the continuous types that scripts declare.
+    #[doc(hidden)]
+    pub fn register_integrator(&mut self, make: MakeContinuous) {
+        self.registry.make_continuous = Some(make);
     }
 
     /// Adds settings for `scenario(…)`. Each needs a default.

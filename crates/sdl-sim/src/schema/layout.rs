@@ -36,6 +36,8 @@ pub struct Schema {
     pub given: Set<FieldId>,
     /// Whether a script has an `on step` for these objects.
     pub driven: bool,
+    /// Whether a script has given it states or ports. Its native struct is then told of a write to any field.
+    pub has_equations: bool,
     pub(crate) native: Option<Native>,
     pub(crate) draw: Option<Arc<Draw>>,
     pub(crate) reads: Vec<FieldRead>,
@@ -111,6 +113,7 @@ impl Schema {
             presets: Map::default(),
             given: Set::default(),
             driven: false,
+            has_equations: false,
             native: None,
             draw: None,
             reads,
@@ -126,6 +129,7 @@ impl Schema {
         self.methods = base.methods.clone();
         self.presets = base.presets.clone();
         self.driven = base.driven;
+        self.has_equations = base.has_equations;
         self.native = base.native.clone();
         self.draw = base.draw.clone();
     }

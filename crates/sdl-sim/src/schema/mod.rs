@@ -4,6 +4,7 @@ mod base_types;
 pub mod catalog;
 pub mod channel;
 pub mod domain;
+pub mod equations;
 pub mod field;
 pub mod function;
 pub mod import;

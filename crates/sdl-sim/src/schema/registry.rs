@@ -7,6 +7,7 @@ use ecow::EcoString;
 use crate::engine::{Datum, Map};
 use crate::schema::base_types;
 use crate::schema::catalog::Catalogs;
+use crate::schema::equations::MakeContinuous;
 use crate::schema::field::verify_name;
 use crate::schema::function::{Body, FieldRead};
 use crate::schema::layout::{FieldId, Identity, Placed, Schema, Storage, TypeId};
@@ -36,6 +37,8 @@ pub struct Registry {
     pub records: Map<EcoString, Type>,
     /// For some `Bool`s, the index of a function that tells how far they are from their other value.
     pub margins: Map<Measured, usize>,
+    /// It is there if a model can integrate the equations of a script.
+    pub make_continuous: Option<MakeContinuous>,
     pub catalogs: Catalogs,
     pub libraries: Libraries,
 }
@@ -65,6 +68,7 @@ impl Default for Registry {
             channels: Map::default(),
             records: Map::default(),
             margins: Map::default(),
+            make_continuous: None,
             catalogs: Catalogs::default(),
             libraries: Libraries::default(),
         };

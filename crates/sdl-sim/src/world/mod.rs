@@ -18,7 +18,7 @@ mod write;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::engine::{Clock, Datum, FieldId, Registry, Request, TypeId};
+use crate::engine::{Clock, Datum, Evaluator, FieldId, Registry, Request, TypeId};
 use crate::native::system::Systems;
 use crate::{Fault, Handle, Params, Random, Type, Value, View};
 use directory::Directory;
@@ -41,6 +41,8 @@ pub struct World {
     pub settings: Arc<Params>,
     pub max_objects: usize,
     pub read_file: Option<Arc<ReadFile>>,
+    /// Runs the equations of scripts, once there are any.
+    pub evaluator: Option<Arc<dyn Evaluator>>,
     /// What native code has asked for at this instant. Whoever called it carries these out next.
     pub requests: VecDeque<Request>,
     pub(crate) registry: Arc<Registry>,
@@ -66,6 +68,7 @@ impl World {
             settings: Arc::default(),
             max_objects,
             read_file: None,
+            evaluator: None,
             requests: VecDeque::new(),
             registry: registry.clone(),
             tables: Vec::new(),

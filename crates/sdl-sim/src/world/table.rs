@@ -39,6 +39,7 @@ pub struct Table {
     /// The parameters that have no default.
     pub required: Vec<FieldId>,
     /// How many of the first word columns must not be written directly, because a native struct is told of each write.
+    /// It is `usize::MAX` if that goes for every column, also those of data.
     pub guarded_columns: usize,
 }
 
@@ -85,7 +86,13 @@ impl Table {
                 defaults.write(placed, 0, default).expect("a column takes any datum");
             }
         }
-        let is_guarded = schema.native.is_some() && registry.derives(ty, TypeId::PERCEIVABLE);
+        let guarded_columns = if schema.has_equations {
+            usize::MAX
+        } else if schema.native.is_some() && registry.derives(ty, TypeId::PERCEIVABLE) {
+            GEOMETRY_COLUMNS
+        } else {
+            0
+        };
         Self {
             handles: Vec::new(),
             body: Body {
@@ -105,7 +112,7 @@ impl Table {
             default_data: defaults.data.concat(),
             default_native,
             required,
-            guarded_columns: if is_guarded { GEOMETRY_COLUMNS } else { 0 },
+            guarded_columns,
         }
     }
 

@@ -20,10 +20,10 @@ impl World {
         table.body.words.get_mut(column)?.get_mut(row)
     }
 
-    /// A string, a list or a record of an object, to write it in the same way. Gives `None` if the object is gone.
+    /// A string, a list or a record of an object, to write it in the same way.
     #[inline]
     pub fn datum_mut(&mut self, object: Handle, column: usize) -> Option<&mut Datum> {
-        let (table, row) = self.row_mut(object)?;
+        let (table, row) = self.row_mut(object).filter(|(table, _)| table.guarded_columns != usize::MAX)?;
         table.body.data.get_mut(column)?.get_mut(row)
     }
 
@@ -32,9 +32,11 @@ impl World {
         let placed = self.registry.placed(field);
         let ty = self.living_type(object, placed.field.name())?;
         datum.check(&placed.field).map_err(|fault| self.concerning(object, &fault))?;
-        // A native struct is told of writes to its own fields and to its bases', but not to those that scripts add.
-        let is_told = self.registry.schema(ty).native.is_some()
-            && (placed.owner <= TypeId::PERCEIVABLE || !placed.is_column())
+        // A native struct is told of writes to its own fields and to its bases', but to those that scripts add only if
+        // their equations may read them.
+        let schema = self.registry.schema(ty);
+        let is_told = schema.native.is_some()
+            && (placed.owner <= TypeId::PERCEIVABLE || !placed.is_column() || schema.has_equations)
             && !self.pending.contains(&object);
         let old = if is_told { Datum::read_assigned(&self.view(), object, field).ok() } else { None };
         self.store(object, field, datum)?;
@@ -67,7 +69,8 @@ impl World {
         }
         let Some(entry) = self.directory.living(object) else { return Ok(()) };
         let table = &mut self.tables[entry.ty.0 as usize];
-        if field == FieldId::POSITION {
+        // A state may stand for the position, in the same columns.
+        if self.registry.placed(field).storage == self.registry.placed(FieldId::POSITION).storage {
             table.trail.forget(entry.row as usize);
             table.spatial_index.note_move(object);
         }

@@ -16,8 +16,8 @@ use super::type_expr::type_expr;
 use crate::Diagnostic;
 use crate::token::Kind;
 use crate::tree::{
-    BinaryOperator, Block, Domain, Expr, ExprKind, Function, Item, Member, Name, NamedType, TypeDeclaration, TypeExpr,
-    TypeExprKind, Variable,
+    BinaryOperator, Block, Domain, Expr, ExprKind, Function, Item, Member, Name, NamedType, PortKind, TypeDeclaration,
+    TypeExpr, TypeExprKind, Variable,
 };
 
 /// A whole script.
@@ -207,7 +207,8 @@ impl<'a> Parts<'a> {
     fn members(&self) -> BoxedRule<'a, Vec<Member>> {
         let name = word().required("a name").boxed();
         let no_member = fail(|state, at| {
-            let message = "a type holds only `param`, `var`, `fn`, `on init` and `on step`";
+            let message =
+                "a type holds only `param`, `var`, `fn`, `on init`, `on step`, `state`, `input`, `output` and `rate`";
             match state.kind(at) {
                 kind if kind.starts_statement() => Diagnostic::error(state.span(at), message)
                     .hint("a field is declared with `var`; what a new object does goes in `on init { … }`"),
@@ -217,6 +218,8 @@ impl<'a> Parts<'a> {
         let member = choice((
             self.param(name.clone()).map(Member::Param),
             self.field(name.clone()).map(Member::Var),
+            self.port(name.clone()),
+            self.rate(name.clone()),
             self.function(name).map(Member::Method),
             self.handler(),
             no_member,
@@ -236,6 +239,33 @@ impl<'a> Parts<'a> {
                 let (default, domain) = split_off_domain(extra.state(), ty.as_ref(), value, high);
                 Variable { doc, name, ty, default: Some(default), domain }
             })
+            .boxed()
+    }
+
+    fn port(&self, name: BoxedRule<'a, Name>) -> BoxedRule<'a, Member> {
+        let ty = || token(Kind::Colon).ignore_then(type_expr()).or_not();
+        let value = || token(Kind::Assign).ignore_then(self.expression.clone());
+        let has_either = || before(Kind::Colon).or(before(Kind::Assign)).required("`:` and a type, or `=` and a value");
+        let start = |word, kind| {
+            group((documented(soft_keyword(word)), name.clone().then_ignore(has_either()), ty()))
+                .map(move |(doc, name, ty)| (kind, Variable { doc, name, ty, default: None, domain: None }))
+        };
+        let state_or_input = start("state", PortKind::State).or(start("input", PortKind::Input)).then(value().or_not());
+        let output = start("output", PortKind::Output).then(value().required("`=` and its equation").map(Some));
+        state_or_input
+            .or(output)
+            .then_ignore(semicolon())
+            .map(|((kind, variable), default)| Member::Port(kind, Variable { default, ..variable }))
+            .boxed()
+    }
+
+    fn rate(&self, name: BoxedRule<'a, Name>) -> BoxedRule<'a, Member> {
+        soft_keyword("rate")
+            .ignore_then(name)
+            .then_ignore(token(Kind::Assign).required("`=` and its equation"))
+            .then(self.expression.clone())
+            .then_ignore(semicolon())
+            .map(|(state, value)| Member::Rate(state, value))
             .boxed()
     }
 

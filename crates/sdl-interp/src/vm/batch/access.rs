@@ -50,6 +50,14 @@ impl<'a> Batch<'a> {
                 let vector = [0, 1, 2].map(|axis| self.read(path, at(object), column as usize + axis));
                 path.set_vector(at(to), vector);
             }
+            Op::GetNativeWord { to, object, field } => {
+                let column = self.native_column(path, at(object), field)?;
+                path.set(at(to), path.get(column).clone());
+            }
+            Op::GetNativeVector { to, object, field } => {
+                let column = self.native_column(path, at(object), field)?;
+                path.move_vector(at(to), column);
+            }
             Op::SetWord { guard, from, column, field, .. } => {
                 self.write(path, at(from), column as usize, guard, field)?
             }
@@ -113,6 +121,12 @@ impl<'a> Batch<'a> {
         }
         let world = self.world;
         self.each(&object, &mut path.mask, |object| world.word(Handle::from_bits(object), column))
+    }
+
+    /// The column with a copy of a native field, if there is one and the objects are the stepping ones.
+    fn native_column(&self, path: &Path, object: usize, field: FieldId) -> Option<usize> {
+        let stepping = self.stepping.as_ref().filter(|_| self.is_own(path.get(object)))?;
+        stepping.native_columns.iter().find(|(copied, _)| *copied == field).map(|&(_, column)| column)
     }
 
     /// Writes a field of the stepping object, which the checker has proved to be the only one that a step writes.

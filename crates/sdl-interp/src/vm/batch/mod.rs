@@ -10,7 +10,7 @@ mod lanes;
 mod mask;
 
 use sdl_sim::Random;
-use sdl_sim::engine::{TypeId, World};
+use sdl_sim::engine::{FieldId, TypeId, World};
 
 use super::memory::Memory;
 use crate::arithmetic::{Binary, Unary};
@@ -38,6 +38,7 @@ pub struct Batch<'a> {
     pub inputs: &'a [&'a [u64]],
     pub count: usize,
     pub stepping: Option<Stepping<'a>>,
+    pub time: f64,
     /// The loop turns and calls of all lanes together, as the scalar machine would count them.
     pub cost: u64,
     turns_left: u64,
@@ -46,6 +47,8 @@ pub struct Batch<'a> {
 /// In a step, the inputs are the objects' word columns and then their handles.
 pub struct Stepping<'a> {
     pub ty: TypeId,
+    /// The native fields that have been copied into further columns, each with the first of those.
+    pub native_columns: &'a [(FieldId, usize)],
     pub streams: &'a [Random],
     /// The streams after the draws so far. They are copied here at the first draw.
     pub drawn: Vec<Random>,
@@ -99,7 +102,18 @@ impl<'a> Batch<'a> {
         count: usize,
     ) -> Self {
         let turns_left = MOST_TURNS.min(memory.budget);
-        Self { code, world, memory, buffers, inputs, count, stepping: None, cost: 0, turns_left }
+        Self {
+            code,
+            world,
+            memory,
+            buffers,
+            inputs,
+            count,
+            stepping: None,
+            time: world.clock.time(),
+            cost: 0,
+            turns_left,
+        }
     }
 
     /// Calls the function at `address`, whose frame starts at the register `frame`. Gives the lanes that return.
@@ -169,7 +183,7 @@ impl<'a> Batch<'a> {
             Op::Constant { to, word } => path.set(at(to), Lanes::Same(word)),
             Op::Move { to, from } => path.set(at(to), path.get(at(from)).clone()),
             Op::MoveVector { to, from } => path.move_vector(at(to), at(from)),
-            Op::Time { to } => path.set(at(to), Lanes::Same(self.world.clock.time().to_bits())),
+            Op::Time { to } => path.set(at(to), Lanes::Same(self.time.to_bits())),
             Op::Dt { to } => path.set(at(to), Lanes::Same(self.world.clock.dt().to_bits())),
             Op::TimeOperation { operation, to, a, b } => {
                 let operands = [a, b].map(|register| path.get(at(register)).clone());
