@@ -203,3 +203,12 @@ fn the_named_types_that_an_object_needs_are_saved_with_it() {
     let script = folder.read("saved.sdl");
     assert!(script.contains("type Trial = {speed: Speed};") && !script.contains("Unused"), "{script}");
 }
+
+#[test]
+fn a_saved_type_can_still_create_another_by_its_name() {
+    let folder = saved(
+        r#"type Seed {} type Pod { param kind = "Seed"; fn open() { print(create_by_name(Object, kind)); } }
+        create Pod();"#,
+    );
+    folder.sdl_reading("run -", "use \"saved.sdl\"; all(Pod)[0].open();").exits(0).prints("Seed 1\n");
+}

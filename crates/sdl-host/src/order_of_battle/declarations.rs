@@ -41,6 +41,11 @@ pub fn needed_by(types: impl Iterator<Item = TypeId>, program: &Program) -> Need
                 names.extend(names_in(&ty.to_string()));
                 variables.push(Variable { name, ty: ty.clone(), is_param });
             }
+            // Only the run knows which types this function will be asked for.
+            None if name == "create_by_name" => {
+                let scripted = program.registry.types().filter(|&ty| program.is_scripted(ty));
+                names.extend(scripted.map(|ty| program.registry.schema(ty).name.as_str().to_owned()));
+            }
             None => {}
         }
     }

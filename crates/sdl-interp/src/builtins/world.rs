@@ -1,11 +1,11 @@
-//! Functions that find and measure objects, and the two by which an order of battle restores them.
+//! Functions that find, create and measure objects, and the two by which an order of battle restores them.
 
 use sdl_sim::engine::{Datum, FieldId, TypeId, World};
 use sdl_sim::{Dimension, Handle, Type};
 use sdl_syntax::Diagnostic;
 
 use super::Takes::{Anything, OfType, TypeName};
-use super::{Builtin, STRING, required};
+use super::{Builtin, STRING, optional, required};
 use crate::arithmetic::Binary;
 use crate::bytecode::DriverCall;
 use crate::check::Call;
@@ -84,6 +84,13 @@ pub const BUILTINS: &[Builtin] = &[
         },
     },
     Builtin {
+        name: "create_by_name",
+        parameters: &[required("T", TypeName), required("type_name", STRING), optional("parameters", Anything)],
+        effect: Some(Effect::Creates),
+        doc: "Creates an object of the type with this name, which is or derives from `T`, from a record of parameters.",
+        body: create_by_name,
+    },
+    Builtin {
         name: "exists",
         parameters: &[required("handle", Anything)],
         effect: Some(Effect::ReadsWorld),
@@ -138,6 +145,15 @@ fn nearby(call: Call) -> Option<Expr> {
         run.charge_for_sorting(objects.len());
         Ok(Datum::Words(objects.as_slice().into()))
     })
+}
+
+fn create_by_name(mut call: Call) -> Option<Expr> {
+    let record_type = call.arguments[2].as_ref().map(|record| record.ty.clone());
+    if !matches!(record_type, None | Some(Type::Record(_))) {
+        return call.refuse(2, "a record of parameters");
+    }
+    let create = DriverCall::CreateByName(call.object_type, record_type);
+    Some(Expr::driver_call(create, call.take_all(), call.handle_type(), call.span))
 }
 
 fn handle_if_of_type(object: Handle, ty: TypeId, world: &World) -> Datum {

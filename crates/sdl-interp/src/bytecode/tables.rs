@@ -151,6 +151,8 @@ pub enum DriverCall {
     Log(Type),
     /// There is an operand for each name and type.
     Create(TypeId, Vec<(EcoString, Type)>),
+    /// The operands are the name of a type that derives from this one and, if there is a type for it, a record.
+    CreateByName(TypeId, Option<Type>),
     Destroy,
     /// A native command or action.
     Native(Native),
@@ -197,7 +199,14 @@ pub enum DriverCall {
 impl DriverCall {
     /// Whether all operands go through data registers, also words and vectors. A native call's result does too.
     pub fn takes_data(&self) -> bool {
-        matches!(self, Self::Create(..) | Self::Native(_) | Self::Construct(Stage::Preset(_)) | Self::Answer(_))
+        matches!(
+            self,
+            Self::Create(..)
+                | Self::CreateByName(..)
+                | Self::Native(_)
+                | Self::Construct(Stage::Preset(_))
+                | Self::Answer(_)
+        )
     }
 }
 

@@ -76,6 +76,7 @@ impl Checker<'_> {
             Some(Effect::Draws) => {
                 self.note(Effect::Draws, span, format!("draw random numbers, as `{}` does", name.text))
             }
+            Some(Effect::Creates) => self.note(Effect::Creates, span, "create an object"),
             Some(Effect::Restores) => self.note(Effect::Restores, span, "restore objects"),
             Some(effect) => self.note(effect, span, format!("`{}`", name.text)),
         }

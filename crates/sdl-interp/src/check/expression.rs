@@ -11,7 +11,7 @@ use super::global::Pending;
 use super::habit::LIKELY_VARIABLES;
 use super::scope::This;
 use crate::builtins::{self, VALUES};
-use crate::bytecode::{Change, DataOp};
+use crate::bytecode::{Change, DataOp, DriverCall};
 use crate::typed::{Expr, Kind, Statement};
 
 impl Checker<'_> {
@@ -20,6 +20,9 @@ impl Checker<'_> {
         let value = self.expr(written);
         match (&written.kind, &value.ty) {
             (ExprKind::Create { .. }, _) => self.note(Effect::UsesCreated, value.span, "use the value of a `create`"),
+            (ExprKind::Call { .. }, _) if matches!(value.kind, Kind::CallDriver(DriverCall::CreateByName(..), _)) => {
+                self.note(Effect::UsesCreated, value.span, "use the value of `create_by_name`");
+            }
             (_, Type::Nothing) => {
                 let error = Diagnostic::error(value.span, "this gives no value");
                 return self.fail(error.hint("a function declares its result as in `fn gap() -> m`"));

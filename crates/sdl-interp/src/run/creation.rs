@@ -7,6 +7,7 @@ use sdl_sim::engine::{Datum, FieldId, Map, TypeId};
 use sdl_sim::{Fault, Handle, Params, Random, Type, Value};
 use sdl_syntax::Span;
 
+use super::create_by_name::type_and_params;
 use super::driver_call::Operands;
 use super::restore::Restoration;
 use super::run_time_error::RunTimeError;
@@ -96,6 +97,31 @@ impl Driver<'_> {
         let mut params = self.spare_params.take().unwrap_or_default();
         let values = operands.data(&mut self.stack);
         self.machine.budget.allowance -= fill_params(&mut params, names, values, self.machine.memory.most_bytes)?;
+        self.start_creation(ty, params, operands, cursor)
+    }
+
+    /// The same, for `create_by_name`.
+    pub(super) fn create_by_name_at(
+        &mut self,
+        base: TypeId,
+        record_type: Option<&Type>,
+        operands: Operands,
+        cursor: &mut Cursor,
+    ) -> Result<u64, RunTimeError> {
+        let data = operands.take_data(&mut self.stack);
+        self.machine.budget.allowance -= 4 * ALLOCATION_COST + cost_to_read(&data, self.machine.memory.most_bytes)?;
+        let (ty, params) = type_and_params(self.machine.world.registry(), base, record_type, &data)?;
+        self.start_creation(ty, Box::new(params), operands, cursor)
+    }
+
+    #[inline(always)]
+    fn start_creation(
+        &mut self,
+        ty: TypeId,
+        params: Box<Params>,
+        operands: Operands,
+        cursor: &mut Cursor,
+    ) -> Result<u64, RunTimeError> {
         let random = self.machine.random().start();
         let span = self.code.span(cursor.next - 1);
         if let Some(saved) = self.machine.saved_part(ty) {

@@ -70,6 +70,9 @@ impl Driver<'_> {
                 self.machine.progress.answer = (*ty != Type::Nothing).then(|| data[0].to_value(ty));
             }
             DriverCall::Create(ty, names) => result = self.create_at(*ty, names, operands, cursor)?,
+            DriverCall::CreateByName(base, record) => {
+                result = self.create_by_name_at(*base, record.as_ref(), operands, cursor)?;
+            }
             DriverCall::Construct(stage) => result = self.construct(*stage, operands)?,
             DriverCall::BeginRestoring => self.machine.begin_restoring(),
             DriverCall::EndRestoring => self.end_restoring(operands)?,

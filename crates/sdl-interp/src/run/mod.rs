@@ -6,6 +6,7 @@
 mod action;
 mod budget;
 mod collect_garbage;
+mod create_by_name;
 mod creation;
 mod driver_call;
 mod environment;

@@ -11,6 +11,7 @@ use sdl_sim::{Fault, Handle, Params};
 
 use super::budget::Budget;
 use super::collect_garbage::MemoryCounter;
+use super::create_by_name::type_and_params;
 use super::creation::fill_params;
 use super::driver_call::Operands;
 use super::environment::StepEnvironment;
@@ -216,6 +217,11 @@ impl<'a> Stepper<'a> {
                 let mut params = Params::default();
                 fill_params(&mut params, names, operands.data(self.stack), self.shared.memory.most_bytes)?;
                 RequestKind::Create(*ty, params, env.random().start())
+            }
+            DriverCall::CreateByName(base, record) => {
+                let data = operands.take_data(self.stack);
+                let (ty, params) = type_and_params(env.world().registry(), *base, record.as_ref(), &data)?;
+                RequestKind::Create(ty, params, env.random().start())
             }
             // A native type is told of a step's writes only after the step, so it has asked for nothing yet.
             DriverCall::HandleRequests => return Ok(()),
