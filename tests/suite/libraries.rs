@@ -131,6 +131,23 @@ fn the_plain_name_comes_first_and_the_working_directory_counts() {
 }
 
 #[test]
+fn a_librarys_type_can_be_created_by_name() {
+    let script =
+        r#"use library "marine"; print(create_by_name(Object, "Marine.Thruster", {full_thrust = (1 N, 0 N)}));"#;
+    with(&["marine"], script).sdl("run a.sdl").exits(0).prints("Marine.Thruster 1\n");
+}
+
+#[test]
+fn in_xml_a_librarys_type_comes_before_a_scripts_of_the_same_name() {
+    let script = r#"use "a.xml"; type Marine.Thruster { param full_thrust: Vec<N>; } print(count(Marine.Thruster), count(Object));"#;
+    let folder = with(&["marine"], script);
+    for (library, counts) in [("marine", "0 1\n"), ("script", "1 1\n")] {
+        folder.write("a.xml", &xml(library, r#"SimObject="Marine/Thruster" FullThrust="1,0,0""#));
+        folder.sdl("run a.sdl").exits(0).prints(counts);
+    }
+}
+
+#[test]
 fn check_and_types_load_a_library_only_when_allowed() {
     for (name, create, attributes) in EXAMPLES {
         let folder = with(&[name], &format!("use library {name:?}; {create}"));

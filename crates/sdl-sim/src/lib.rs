@@ -57,7 +57,7 @@ pub mod engine {
     pub use crate::schedule::timers::Timers;
     pub use crate::schema::equations::{Equations, Evaluation, Evaluator, Formula, Placement, PortWords};
     pub use crate::schema::function::Body;
-    pub use crate::schema::import::{ImportFiles, ImportRequest, Imported};
+    pub use crate::schema::import::{ImportFiles, ImportRequest, Imported, ScriptTypes};
     pub use crate::schema::layout::{FieldId, Identity, Placed, Schema, Storage, TypeId};
     pub use crate::schema::library::{Library, LibraryFile};
     pub use crate::schema::registry::{Measured, Registry};

@@ -28,6 +28,8 @@ pub struct Symbols {
     pub names: Names,
     /// What the text of each imported file has declared, which no other file sees.
     pub imported_names: Map<FileId, Names>,
+    /// The scripts' types that the text of each imported file uses.
+    pub script_types_in_imports: Map<FileId, Set<String>>,
     /// The newest declaration of each of the scripts' names, for an order of battle to copy.
     pub declarations: Map<EcoString, Declaration>,
     /// The signatures of the functions and methods that have a name.

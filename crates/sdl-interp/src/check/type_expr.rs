@@ -89,9 +89,12 @@ impl Checker<'_> {
         self.fail_unknown(error.map(|error| error.hint(hint)), name.span).ty
     }
 
-    /// In an imported file, a name means the registered type, even if a script has declared one with that name.
+    /// In an imported file, a name means the registered type, even if a script has declared one with that name,
+    /// unless the importer has asked for the script's.
     pub(super) fn find_type(&self, name: &Name) -> Option<TypeId> {
-        if self.symbols.imported_names.contains_key(&name.span.file) {
+        let asked_for = self.symbols.script_types_in_imports.get(&name.span.file);
+        let means_a_scripts = asked_for.is_some_and(|names| names.contains(name.text.as_str()));
+        if self.symbols.imported_names.contains_key(&name.span.file) && !means_a_scripts {
             self.registry.registered(&name.text).ok()
         } else {
             self.registry.find(&name.text)

@@ -38,7 +38,12 @@ pub struct ImportRequest<'a> {
     pub given: &'a Params,
     /// The words that the text must not declare.
     pub reserved: &'a [&'a str],
+    /// This is `None` until the scripts have been checked.
+    pub script_types: Option<&'a ScriptTypes>,
 }
+
+/// The fields of each type that the scripts declare, by the type's name.
+pub type ScriptTypes = Map<String, Vec<Field>>;
 
 /// How an importer reaches the files that its own file names.
 pub trait ImportFiles: Send + Sync {
@@ -71,6 +76,10 @@ pub struct Imported {
     pub origins: Vec<(usize, Range<usize>)>,
     /// The `param`s whose values are built into `script`. Each has that value as its default.
     pub fixed_params: Vec<Field>,
+    /// Whether the importer has asked for the scripts' types before they were known, and so must run again.
+    pub needs_script_types: bool,
+    /// The names in `script` that mean a script's type, even if a registered type has that name too.
+    pub used_script_types: Vec<String>,
 }
 
 /// An error or a warning, with its bytes of the file.
@@ -158,6 +167,25 @@ impl<'a> Import<'a> {
     pub fn fields(&self, type_name: &str) -> Result<Vec<Field>, Fault> {
         let schema = self.registry.schema(self.registry.registered(type_name)?);
         Ok(schema.visible.values().map(|&field| self.registry.placed(field).field.clone()).collect())
+    }
+
+    /// The names of the types that the program's scripts declare.
+    ///
+    /// At first they are not known, and this gives `None`. The importer then leaves out what needs them, with no error.
+    /// The scripts are checked, and the file is imported again.
+    pub fn script_types(&mut self) -> Option<Vec<String>> {
+        if self.request.is_scenario {
+            return Some(Vec::new());
+        }
+        self.imported.needs_script_types = self.request.script_types.is_none();
+        Some(self.request.script_types?.keys().cloned().collect())
+    }
+
+    /// Makes a name in the SDL text mean one of the [scripts' types](Self::script_types), and gives its fields.
+    pub fn use_script_type(&mut self, name: &str) -> Option<Vec<Field>> {
+        let fields = self.request.script_types?.get(name)?;
+        self.imported.used_script_types.push(name.into());
+        Some(fields.clone())
     }
 
     /// Adds a type. It shadows any with the same name.

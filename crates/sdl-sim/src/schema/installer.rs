@@ -79,7 +79,8 @@ impl Installer<'_> {
 
     /// Adds the types and catalogs that an importer makes of a text, for every program. A warning is an error here.
     pub fn import(&mut self, text: &str, importer: impl FnOnce(&mut Import<'_>)) -> Result<(), Fault> {
-        let request = ImportRequest { text, is_scenario: false, given: &Params::default(), reserved: &[] };
+        let request =
+            ImportRequest { text, is_scenario: false, given: &Params::default(), reserved: &[], script_types: None };
         match request.run(self.registry, &mut NoFiles, importer).remarks.into_iter().next() {
             Some(remark) => Err(remark.fault),
             None => Ok(()),

@@ -5,6 +5,7 @@
 mod arithmetic;
 mod integration;
 mod objects;
+mod types;
 mod value;
 mod variables;
 mod xml;

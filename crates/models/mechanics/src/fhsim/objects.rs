@@ -6,10 +6,11 @@ use sdl::{Fault, Field, Import, Role, Value};
 use sdl_xml::Element;
 
 use super::arithmetic::evaluate;
+use super::types::Types;
 use super::value::expression;
 use super::variables::Variables;
 use super::xml::{Attribute, attributes, expect_leaf, given_twice, is_alike};
-use crate::{Map, Set, base};
+use crate::{Map, Set};
 
 /// The attributes of a `<Lib>` that are not parameters.
 const REQUIRED: [&str; 3] = ["LibName", "SimObject", "Name"];
@@ -18,8 +19,7 @@ pub struct Model<'a> {
     variables: &'a mut Variables,
     /// The SDL text so far. It is written later, because the variables must come first.
     pub statements: Vec<Spanned>,
-    /// The names of each library's types, or `None` if it could not be loaded.
-    libraries: Map<String, Option<Vec<String>>>,
+    types: Types,
     /// By name. An object whose type is unknown is `None`, so that its uses give no further errors.
     objects: Map<String, Option<Object>>,
     /// The states and the inputs that have been given a constant, each as `object.field`.
@@ -65,7 +65,7 @@ impl<'a> Model<'a> {
         Self {
             variables,
             statements: Vec::new(),
-            libraries: Map::default(),
+            types: Types::default(),
             objects: Map::default(),
             assigned: Set::default(),
         }
@@ -110,38 +110,14 @@ impl<'a> Model<'a> {
         at: Range<usize>,
         import: &mut Import,
     ) -> Option<Object> {
-        let types = self.types_of(library, import)?;
-        let find = |written: &str| types.iter().find(|known| is_alike(known, written));
-        // FhSim's `Body/3DBody` is a mass that falls.
-        let falling_mass = find("Body.Mass").filter(|_| is_alike(&sim_object.text, "Body/3DBody"));
-        let Some(type_name) = falling_mass.or(find(&sim_object.text)) else {
-            let known: Vec<_> = types.iter().map(|known| known.replace('.', "/")).collect();
-            let message = format!("the library \"{}\" has no `SimObject` \"{}\"", library.text, sim_object.text);
-            import.error(sim_object.at.clone(), unknown_name(message, &sim_object.text, &known));
-            return None;
-        };
-
+        let found = self.types.find(library, sim_object, &mut self.statements, import)?;
         let mut arguments = Map::default();
         arguments.insert("name".into(), Spanned::new(&at, format!("{:#}", Value::from(name))));
-        if falling_mass.is_some() {
+        if found.has_gravity {
             arguments.insert("gravity".into(), Spanned::new(&sim_object.at, "true"));
         }
-        let fields = import.fields(type_name).ok()?;
         let identifier = import.declare(name);
-        Some(Object { type_name: type_name.clone(), fields, identifier, arguments, at, has_errors: false })
-    }
-
-    /// Loads a library at its first use.
-    fn types_of(&mut self, library: &Spanned, import: &mut Import) -> Option<&Vec<String>> {
-        let name = library.text.as_str();
-        if !self.libraries.contains_key(name) {
-            let types = import.use_library(name).map_err(|fault| import.error(library.at.clone(), fault));
-            self.libraries.insert(name.into(), types.ok());
-            if !base::NAMES.contains(&name) {
-                self.statements.push(Spanned::new(&library.at, format!("use library {:#};\n", Value::from(name))));
-            }
-        }
-        self.libraries[name].as_ref()
+        Some(Object { type_name: found.name, fields: found.fields, identifier, arguments, at, has_errors: false })
     }
 
     fn read_parameters(&mut self, object: &mut Object, sim_object: &str, all: &[Attribute], import: &mut Import) {
@@ -244,7 +220,7 @@ impl<'a> Model<'a> {
 }
 
 impl Spanned {
-    fn new(at: &Range<usize>, text: impl Into<String>) -> Self {
+    pub fn new(at: &Range<usize>, text: impl Into<String>) -> Self {
         Self { at: at.clone(), text: text.into() }
     }
 }
@@ -253,7 +229,9 @@ impl Wanted {
     /// The field of this kind that `key` names. `owner` is the name of the type or the object, for the error.
     fn find<'f>(self, fields: &'f [Field], owner: &str, key: &str) -> Result<&'f Field, Fault> {
         let candidates = || fields.iter().filter(|field| self.includes(field));
-        candidates().find(|field| is_alike(field.name(), key)).ok_or_else(|| {
+        // A script's type may have both `k` and `K`.
+        let exact = candidates().find(|field| field.name() == key);
+        exact.or_else(|| candidates().find(|field| is_alike(field.name(), key))).ok_or_else(|| {
             let known: Vec<_> = candidates().map(fhsim_name).collect();
             unknown_name(format!("`{owner}` has no {} `{key}`", self.noun()), key, &known)
         })
@@ -284,7 +262,7 @@ fn names_a_port(text: &str) -> bool {
     text.rsplit_once('.').is_some_and(|(_, port)| is_name(port)) && evaluate(text).is_none()
 }
 
-fn unknown_name(message: String, wrong: &str, known: &[String]) -> Fault {
+pub fn unknown_name(message: String, wrong: &str, known: &[String]) -> Fault {
     let fault = Fault::from(message).offer(wrong, known.iter().map(String::as_str));
     if known.is_empty() { fault } else { fault.hint(format!("it has {}", known.join(", "))) }
 }

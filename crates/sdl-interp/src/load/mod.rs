@@ -1,11 +1,13 @@
 //! Reads a script and all that it uses, and puts their items in the order in which they run.
 
+mod script_types;
+
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use ecow::{EcoString, eco_format};
-use sdl_sim::engine::{ImportFiles, ImportRequest, Registry, Set};
+use sdl_sim::engine::{ImportFiles, ImportRequest, Registry, ScriptTypes, Set};
 use sdl_sim::{Fault, Params};
 use sdl_syntax::tree::{Expr, ExprKind, Item, Name, NamedArgument, Statement, StatementKind};
 use sdl_syntax::{Diagnostic, FileId, RESERVED_WORDS, Severity, Span};
@@ -48,6 +50,10 @@ pub struct Loaded {
     pub probe: Option<u32>,
     /// The texts that are orders of battle.
     saved: Set<FileId>,
+    has_syntax_errors: bool,
+    /// Whether an importer has asked for the scripts' types before they were known.
+    needs_script_types: bool,
+    script_types: Option<ScriptTypes>,
 }
 
 pub struct Loader<'a> {
@@ -62,7 +68,23 @@ pub struct Loader<'a> {
 
 impl Loader<'_> {
     pub fn load(mut self, source: Source) -> Loaded {
-        let mut loaded = Loaded { first: self.sources.next_id(), ..Loaded::default() };
+        let sources = self.sources.clone();
+        let symbols = self.symbols.clone();
+        let registry = self.registry.clone();
+        let loaded = self.load_once(source.clone(), None);
+        if loaded.needs_script_types
+            && let Some(script_types) = self.find_script_types(&loaded)
+        {
+            *self.sources = sources;
+            *self.symbols = symbols;
+            *self.registry = registry;
+            return self.load_once(source, Some(script_types));
+        }
+        loaded
+    }
+
+    fn load_once(&mut self, source: Source, script_types: Option<ScriptTypes>) -> Loaded {
+        let mut loaded = Loaded { first: self.sources.next_id(), script_types, ..Loaded::default() };
         self.include(source, None, &mut Vec::new(), &mut loaded);
         self.drop_saved_copies(&mut loaded);
         loaded
@@ -99,6 +121,7 @@ impl Loader<'_> {
 
     fn add_items(&mut self, file: FileId, source: Source, chain: &mut Vec<Source>, loaded: &mut Loaded) {
         let parsed = sdl_syntax::parse(file, &source.text, self.limits.nesting);
+        loaded.has_syntax_errors |= !parsed.errors.is_empty();
         loaded.errors.extend(parsed.errors);
         loaded.errors.extend(parsed.lints);
         loaded.incomplete |= !parsed.trustworthy;
@@ -144,12 +167,19 @@ impl Loader<'_> {
         let known_types = registry.types().len();
         let mut reserved = RESERVED_WORDS.to_vec();
         reserved.extend(VALUES.iter().map(|value| value.name));
-        let request = ImportRequest { text, is_scenario: file == FileId(0), given: self.given, reserved: &reserved };
+        let request = ImportRequest {
+            text,
+            is_scenario: file == FileId(0),
+            given: self.given,
+            reserved: &reserved,
+            script_types: loaded.script_types.as_ref(),
+        };
         let mut files = FilesOfImport { files: self.files, from: source, read: &mut self.symbols.read_by_importers };
         let imported = request.run(registry, &mut files, |import| importer(import));
 
         let is_refused = imported.remarks.iter().any(|remark| remark.is_error);
         loaded.incomplete |= is_refused;
+        loaded.needs_script_types |= imported.needs_script_types;
         for remark in imported.remarks {
             let severity = if remark.is_error { Severity::Error } else { Severity::Warning };
             loaded.errors.push(diagnostic(severity, place(remark.at), &remark.fault));
@@ -162,6 +192,11 @@ impl Loader<'_> {
             self.symbols.imports.push(self.sources.seen_from_the_first(file, &name));
         }
         self.symbols.fixed_params.extend(imported.fixed_params);
+        if !is_refused && !imported.used_script_types.is_empty() {
+            // The text is the next source to be added.
+            let names = imported.used_script_types.into_iter().collect();
+            self.symbols.script_types_in_imports.insert(self.sources.next_id(), names);
+        }
         let origins = imported.origins.into_iter().map(|(start, bytes)| (start, place(bytes))).collect();
         (!is_refused).then(|| source.imported_as(&imported.script, origins))
     }
