@@ -291,3 +291,30 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_saved_continuous_type_of_a_script_goes_on_as_the_unbroken_run_does() {
+    let script = r#"
+        scenario(step = 100 ms, integrator = "rk4");
+        let stiffness = 400 N/m;
+        type Buoy : Perceivable {
+            param mass = 100 kg;
+            state z = 0.1 m;
+            state v = 0 m/s;
+            input push = mass * 1 m/s^2;
+            output position = (0 m, 0 m, z);
+            rate z = v;
+            rate v = (push - stiffness * z) / mass;
+        }
+        type Drag { input v = 0 m/s; output force = -v * 10 N*s/m; }
+        let buoy = create Buoy();
+        let drag = create Drag();
+        buoy.push = 0;
+        connect(buoy.v, drag.v);
+        connect(drag.force, buoy.push);"#;
+    let folder = sdl_tests::folder::Folder::with(&[("a.sdl", script)]);
+    folder.sdl("run a.sdl --until 1s --save saved.sdl").exits(0);
+    let buoy =
+        |command| folder.sdl(command).exits(0).stderr.lines().find(|line| line.contains("Buoy(")).unwrap().to_owned();
+    assert_eq!(buoy("run saved.sdl --until 1s"), buoy("run a.sdl --until 2s"));
+}

@@ -37,7 +37,7 @@ impl Behavior for Instance {
         if self.layout.is_continuous() {
             let world = context.world();
             self.layout.load_columns(&world, own, &mut self.words);
-            self.layout.compute_outputs(Moment::now(&world), own, &mut self.words)?;
+            self.layout.compute_outputs_so_far(Moment::now(&world), own, &mut self.words)?;
             self.layout.check_for_nan(&self.words)?;
             if let Some(equations) = &self.layout.equations {
                 equations.store(context, own, &self.words, false);

@@ -51,7 +51,18 @@ impl Propagation<'_, '_> {
 
     fn update_outputs(&mut self, object: Handle) -> Result<(), Fault> {
         let words = self.with_fresh_inputs(object)?;
-        self.update(object, words, Layout::compute_outputs)
+        let connections = self.connections;
+        let Instance { layout, assigned, .. } = self.instance(object)?;
+        let is_open = |input| {
+            let is_assigned = assigned[layout.words(input)] != layout.kind.defaults[layout.words(input)];
+            layout.is_awaited(input) && !is_assigned && connections.to_input(object, input).next().is_none()
+        };
+        let may_lack_inputs = layout.equations.is_some() && layout.input_slots().any(is_open);
+        self.update(
+            object,
+            words,
+            if may_lack_inputs { Layout::compute_outputs_so_far } else { Layout::compute_outputs },
+        )
     }
 
     /// Works on a copy of the words, so that an error leaves the object as it was.

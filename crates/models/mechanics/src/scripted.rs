@@ -66,6 +66,22 @@ impl Layout {
         evaluate_one(moment, equations, &equations.late_outputs, object, words)
     }
 
+    /// The same, for an object that may lack some inputs still, as a spring does until both ends are connected.
+    ///
+    /// An output that has no value then reads as zero. If that lasts until the next step, it is an error there.
+    pub fn compute_outputs_so_far(&self, moment: Moment, object: Handle, words: &mut [f64]) -> Result<(), Fault> {
+        let Some(equations) = &self.equations else { return self.kind.outputs(words, moment.time) };
+        self.compute_early_outputs(moment, object, words)?;
+        for output in equations.late_outputs.chunks(1) {
+            let is_computed = evaluate_one(moment, equations, output, object, words).is_ok();
+            let result = &mut words[output[0].result.clone()];
+            if !is_computed || !result.iter().all(|number| number.is_finite()) {
+                result.fill(0.0);
+            }
+        }
+        Ok(())
+    }
+
     /// Computes those outputs of a script's type that depend on no input.
     pub fn compute_early_outputs(&self, moment: Moment, object: Handle, words: &mut [f64]) -> Result<(), Fault> {
         let Some(equations) = &self.equations else { return Ok(()) };

@@ -206,7 +206,8 @@ impl Writer<'_> {
             let ty = TypeInfo { program: self.machine.program(), id };
             self.write_create(object, ty);
             for field in ty.fields() {
-                if !field.is_param() && self.is_scripted(object, &field) {
+                // An output is computed, and an input comes back with the connections.
+                if !field.is_param() && field.role().is_none() && self.is_scripted(object, &field) {
                     self.assignments.push(Assignment { object, first: field.default_value().cloned(), field });
                 }
             }
