@@ -1,26 +1,58 @@
-//! How entities and control objects are drawn: a frame and a colour for the force, and a sign for the icon.
+//! How entities and control objects are drawn: a frame for the object type and the force, and a sign for the icon.
 
 use sdl::{Fault, Handle, Shape, View};
 
 use crate::entity::Entity;
+use crate::entity_type::Pattern;
 
 const INK: &str = "#1f2630";
 const CONTROL_INK: &str = "#3d4654";
 const WRECK_FILL: &str = "#c9ccd1";
 
-struct Frame {
-    /// SVG path data.
-    path: &'static str,
-    fill: &'static str,
-}
+/// By the force's number, as are the frames below.
+const FILLS: [&str; 4] = ["#fff3a0", "#8fd3f7", "#ff9a94", "#aef0ae"];
 
-/// By the force's number.
-const FRAMES: [Frame; 4] = [
-    Frame { path: "M-12 0a12 12 0 1 0 24 0a12 12 0 1 0-24 0", fill: "#fff3a0" },
-    Frame { path: "M-14-9h28v18h-28z", fill: "#8fd3f7" },
-    Frame { path: "M0-15L15 0L0 15L-15 0z", fill: "#ff9a94" },
-    Frame { path: "M-11-11h22v22h-22z", fill: "#aef0ae" },
+// The frames are those of military maps, as SVG path data: a quatrefoil, a rectangle, a diamond and a square. They are
+// open below for what flies, and open above for what dives.
+const QUATREFOIL: &str = "M-7-7a7 7 0 1 1 14 0a7 7 0 1 1 0 14a7 7 0 1 1-14 0a7 7 0 1 1 0-14z";
+const DIAMOND: &str = "M0-15L15 0L0 15L-15 0z";
+const SQUARE: &str = "M-11-11h22v22h-22z";
+const LAND_FRAMES: [&str; 4] = [QUATREFOIL, "M-14-9h28v18h-28z", DIAMOND, SQUARE];
+const SEA_FRAMES: [&str; 4] = [QUATREFOIL, "M-12 0a12 12 0 1 0 24 0a12 12 0 1 0-24 0", DIAMOND, SQUARE];
+const AIR_FRAMES: [&str; 4] = [
+    "M-7 9a7 7 0 1 1 0-14a7 7 0 1 1 14 0a7 7 0 1 1 0 14",
+    "M-12 10C-12-22 12-22 12 10",
+    "M-11 10V-5L0-15L11-5V10",
+    "M-11 10V-12H11V10",
 ];
+const SUBSURFACE_FRAMES: [&str; 4] = [
+    "M-7-9a7 7 0 1 0 0 14a7 7 0 1 0 14 0a7 7 0 1 0 0-14",
+    "M-12-10C-12 22 12 22 12-10",
+    "M-11-10V5L0 15L11 5V-10",
+    "M-11-10V12H11V-10",
+];
+
+// The kind and the domains of DIS that choose a frame.
+const MUNITION: i32 = 2;
+const AIR: i32 = 2;
+const SURFACE: i32 = 3;
+const SUBSURFACE: i32 = 4;
+const SPACE: i32 = 5;
+
+/// The frames for an object type.
+fn frames(ty: Pattern) -> [&'static str; 4] {
+    let [_, kind, domain, ..] = ty.0;
+    // A munition's domain is that of its target, and it flies whatever that is.
+    if kind == MUNITION && !ty.is_unit() {
+        return AIR_FRAMES;
+    }
+    match domain {
+        AIR | SPACE => AIR_FRAMES,
+        SURFACE => SEA_FRAMES,
+        SUBSURFACE => SUBSURFACE_FRAMES,
+        _ => LAND_FRAMES,
+    }
+}
 
 const WRECK_SIGN: &str = "M-15-15L15 15M-15 15L15-15";
 
@@ -44,8 +76,9 @@ pub fn entity(world: &View, handle: Handle) -> Result<Vec<Shape>, Fault> {
     let position = world.position(handle)?;
     let symbol = |path| Shape::symbol(position, path).stroke(INK);
 
-    let Frame { path, fill } = FRAMES[entity.force_number()];
-    let mut frame = symbol(path).fill(if entity.is_wreck { WRECK_FILL } else { fill });
+    let force = entity.force_number();
+    let fill = if entity.is_wreck { WRECK_FILL } else { FILLS[force] };
+    let mut frame = symbol(frames(entity.ty)[force]).fill(fill);
     if entity.ty.is_unit() {
         frame = frame.dashed();
     }

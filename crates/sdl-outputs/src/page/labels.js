@@ -5,6 +5,13 @@ class Labels {
   /** When more objects of one type are in sight, they are a crowd, whose names would only hide it. */
   static CROWD = 12;
   static HEIGHT = 16;
+  static WIDEST_TEXT = 180;
+  /** An index into `placesBeside`. */
+  static BELOW = 1;
+
+  static widthOf(context, actor, time) {
+    return context.measureText(shorten(context, actor.nameAt(time), Labels.WIDEST_TEXT)).width + 8;
+  }
 
   constructor(context, camera, figures, time) {
     Object.assign(this, { context, camera, figures, time });
@@ -15,10 +22,14 @@ class Labels {
     Object.assign(this.context, { font: LABEL_FONT, textAlign: "left", textBaseline: "middle" });
     const named = mainFigures(this.figures);
     if (named.has(selected)) this.drawLabel(named.get(selected), true);
+    // Symbols that were moved apart come first, so that no other name takes the room that was left for theirs.
+    for (const figure of named.values()) {
+      if (figure.hasRoomForName && figure.actor !== selected) this.drawLabel(figure, false);
+    }
     for (const group of groupBy([...named.values()].reverse(), (figure) => figure.actor.type).values()) {
       if (group.length > Labels.CROWD) continue;
       for (const figure of group) {
-        if (figure.actor !== selected && this.deservesName(figure)) this.drawLabel(figure, false);
+        if (figure.actor !== selected && !figure.hasRoomForName && this.deservesName(figure)) this.drawLabel(figure, false);
       }
     }
   }
@@ -33,8 +44,8 @@ class Labels {
 
   drawLabel(figure, isSelected) {
     const { context } = this;
-    const text = shorten(context, figure.actor.nameAt(this.time), 180);
-    const places = this.placesBeside(figure, context.measureText(text).width + 8);
+    const text = shorten(context, figure.actor.nameAt(this.time), Labels.WIDEST_TEXT);
+    const places = this.placesBeside(figure, Labels.widthOf(context, figure.actor, this.time));
     // The side that it had last comes first, so that a name does not hop about.
     const side = [figure.actor.labelSide, 0, 1, 2, 3].find((index) => this.isFree(places[index]));
     if (side === undefined && !isSelected) return;
@@ -68,7 +79,7 @@ class Labels {
   }
 
   isFree({ left, top, right, bottom }) {
-    const overlaps = (other) => other.left < right && other.right > left && other.top < bottom && other.bottom > top;
+    const overlaps = (other) => overlap({ left, top, right, bottom }, other);
     const isInSight = left >= 0 && top >= 0 && right <= this.camera.width && bottom <= this.camera.height;
     return isInSight && !this.taken.some(overlaps);
   }

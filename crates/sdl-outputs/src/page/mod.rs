@@ -25,12 +25,13 @@ const LARGEST_DATA_BYTES: usize = 19_000_000;
 const LONGEST_TEXT: usize = 300;
 
 /// The scripts of a run's page. Each may use those before it as it loads.
-const RUN_SCRIPTS: [&str; 10] = [
+const RUN_SCRIPTS: [&str; 11] = [
     include_str!("actors.js"),
     include_str!("figures.js"),
     include_str!("painters.js"),
     include_str!("backdrop.js"),
     include_str!("labels.js"),
+    include_str!("spread.js"),
     include_str!("scene.js"),
     include_str!("timeline.js"),
     include_str!("records.js"),

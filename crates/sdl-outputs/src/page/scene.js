@@ -104,9 +104,11 @@ class Scene {
     this.backdrop.show(camera, time);
     drawFigures(context, figuresOf(this.changingScenery, "scenery", time, camera));
     this.figures = figuresOf(this.cast, "figures", time, camera);
+    drawLeaders(context, spreadSymbols(context, this.figures, camera, time));
     if (selected) this.drawSelection(context, time);
     drawFigures(context, this.figures);
-    new Labels(context, camera, this.figures, time).draw(selected);
+    this.labels = new Labels(context, camera, this.figures, time);
+    this.labels.draw(selected);
     drawScaleBar(context, camera);
   }
 
