@@ -18,23 +18,27 @@ from opendis.RangeCoordinates import GPS
 LATITUDE, LONGITUDE, HEIGHT = 48.1, -123.4, 250.0
 EXERCISE = 7
 ENTITY_STATE = 1
+FIRE = 2
 
 SCENARIO = f"""
 scenario(
-    duration = 100 ms, protocol = "dis", site = 12, application = 34, exercise = {EXERCISE},
+    step = 100 ms, duration = 200 ms, protocol = "dis", site = 12, application = 34, exercise = {EXERCISE},
     origin = {{latitude = {LATITUDE} deg, longitude = {LONGITUDE} deg, height = {HEIGHT} m}},
 );
 let unit = create Platoon(object_type = "3 (1 1 225 3 2 1 4)", marking = "First Platoon, B", heading = -100 deg);
-create Tank(
+let tank = create Tank(
     object_type = "1 1 225 1 2 3 4", marking = "Eleven char", superior = unit,
     position = (300 m, -200 m), heading = 30 deg,
 );
-create Helicopter(marking = "H2", force = "opposing", position = (-1 km, 2 km, 150 m), heading = 200 deg);
+let air = create Helicopter(marking = "H2", force = "opposing", position = (-1 km, 2 km, 150 m), heading = 200 deg);
+tank.fire_at(air, munition = "2 1 225 2 13 4 5", speed = 20 km/s, result = "near", rounds = 3);
 """
 
 # In metres and radians. tshark prints angles to six digits.
 POSITION_TOLERANCE = 0.01
 ANGLE_TOLERANCE = 1e-4
+# In metres a second, for the same reason.
+VELOCITY_TOLERANCE = 0.2
 
 
 @dataclass(frozen=True)
@@ -72,13 +76,45 @@ EXPECTED = [
 ]
 
 
+@dataclass(frozen=True)
+class Shot:
+    # The exercise, and then the ids of the shooter, the target and the event.
+    identity: list[int]
+    munition: list[int]
+    rounds: int
+    position: list[float]
+    velocity: list[float]
+    # The range of a fire, or the result of a detonation.
+    outcome: float
+
+    def agrees_with(self, other: "Shot") -> bool:
+        return (
+            (self.identity, self.munition, self.rounds) == (other.identity, other.munition, other.rounds)
+            and math.dist(self.position, other.position) <= POSITION_TOLERANCE
+            and math.dist(self.velocity, other.velocity) <= VELOCITY_TOLERANCE
+            and abs(self.outcome - other.outcome) <= POSITION_TOLERANCE
+        )
+
+
+def expected_shots() -> list[Shot]:
+    muzzle, aim = EXPECTED[1].position, EXPECTED[2].position
+    distance = math.dist(muzzle, aim)
+    velocity = [(end - start) / distance * 20_000 for start, end in zip(muzzle, aim, strict=True)]
+    identity = [EXERCISE, 12, 34, 2, 12, 34, 3, 12, 34, 1]
+    munition = [2, 1, 225, 2, 13, 4, 5]
+    return [Shot(identity, munition, 3, muzzle, velocity, distance), Shot(identity, munition, 3, aim, velocity, 2)]
+
+
+EXPECTED_SHOTS = expected_shots()
+
+
 def sent_by(sdl: Path) -> list[bytes]:
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as receiver:
         receiver.bind(("127.0.0.1", 0))
         receiver.settimeout(60)
         address = f"127.0.0.1:{receiver.getsockname()[1]}"
         subprocess.run([sdl, "run", "--quiet", "-e", SCENARIO, "--dis-send", address], check=True, timeout=60)
-        return [receiver.recv(8192) for _ in EXPECTED]
+        return [receiver.recv(8192) for _ in EXPECTED + EXPECTED_SHOTS]
 
 
 def by_opendis(packet: bytes) -> State:
@@ -93,6 +129,23 @@ def by_opendis(packet: bytes) -> State:
     )
 
 
+def shot_by_opendis(packet: bytes) -> Shot:
+    pdu = createPdu(packet)
+    identity = [pdu.exerciseID]
+    for entity in (pdu.firingEntityID, pdu.targetEntityID):
+        identity += [entity.siteID, entity.applicationID, entity.entityID]
+    identity += [pdu.eventID.simulationAddress.site, pdu.eventID.simulationAddress.application, pdu.eventID.eventNumber]
+    kind = pdu.descriptor.munitionType
+    return Shot(
+        identity,
+        [kind.entityKind, kind.domain, kind.country, kind.category, kind.subcategory, kind.specific, kind.extra],
+        pdu.descriptor.quantity,
+        [pdu.location.x, pdu.location.y, pdu.location.z],
+        [pdu.velocity.x, pdu.velocity.y, pdu.velocity.z],
+        pdu.range if pdu.pduType == FIRE else pdu.detonationResult,
+    )
+
+
 def capture(packets: list[bytes]) -> bytes:
     """A pcap file of raw IPv4, with each packet in a datagram to the port of DIS."""
     loopback = socket.inet_aton("127.0.0.1")
@@ -104,12 +157,12 @@ def capture(packets: list[bytes]) -> bytes:
     return b"".join(parts)
 
 
-def by_tshark(packets: list[bytes]) -> list[State]:
+def dissected(packets: list[bytes]) -> list[ElementTree.Element]:
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder) / "sent.pcap").write_bytes(capture(packets))
         command = ["tshark", "-n", "-r", str(path), "-Y", "not _ws.malformed", "-T", "pdml"]
         output = subprocess.run(command, check=True, capture_output=True, text=True, timeout=120).stdout
-    return [from_dissection(packet) for packet in ElementTree.fromstring(output).iter("packet")]
+    return list(ElementTree.fromstring(output).iter("packet"))
 
 
 def from_dissection(packet: ElementTree.Element) -> State:
@@ -130,20 +183,50 @@ def from_dissection(packet: ElementTree.Element) -> State:
     return State([*map(int, identity)], [*map(int, kind)], marking[0], [*map(float, place)], [*map(float, angles)])
 
 
+def shot_from_dissection(packet: ElementTree.Element) -> Shot:
+    def every(name: str) -> list[str]:
+        return [field.attrib["show"] for field in packet.findall(f".//field[@name='dis.{name}']")]
+
+    def shown(prefix: str, names: str) -> list[str]:
+        return [every(prefix + name)[0] for name in names.split()]
+
+    is_fire = int(every("pdu_type")[0]) == FIRE
+    identity = every("exer_id")
+    for index in (0, 1):
+        identity += [every(f"entity_id_{part}")[index] for part in ("site", "application", "entity")]
+    identity += shown("", "site application event_number")
+    return Shot(
+        [*map(int, identity)],
+        [*map(int, shown("", "entityKind entityDomain country category subcategory specific extra"))],
+        int(every("quality")[0]),
+        [*map(float, shown("fire.location." if is_fire else "detonation.location.", "x y z"))],
+        [*map(float, shown("linear_velocity.", "x y z"))],
+        float(every("range" if is_fire else "detonation.result")[0]),
+    )
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sdl", type=Path, help="the command to test")
     packets = sent_by(parser.parse_args().sdl)
     # opendis cannot read the first, an Aggregate State.
     readings = {
-        "opendis": zip(map(by_opendis, packets[1:]), EXPECTED[1:], strict=True),
-        "tshark": zip(by_tshark(packets), EXPECTED, strict=True),
+        "opendis": zip(map(by_opendis, packets[1:3]), EXPECTED[1:], strict=True),
+        "tshark": zip(map(from_dissection, dissected(packets[:3])), EXPECTED, strict=True),
     }
     is_wrong = False
     for decoder, pairs in readings.items():
         for found, expected in pairs:
             is_wrong |= not (agrees := found.agrees_with(expected))
             print(f"{decoder}, {expected.marking}: {'right' if agrees else f'read {found}, expected {expected}'}")
+    shot_readings = {
+        "opendis": [shot_by_opendis(packet) for packet in packets[3:]],
+        "tshark": [shot_from_dissection(packet) for packet in dissected(packets[3:])],
+    }
+    for decoder, shots in shot_readings.items():
+        for name, shot, wanted in zip(("Fire", "Detonation"), shots, EXPECTED_SHOTS, strict=True):
+            is_wrong |= not (agrees := shot.agrees_with(wanted))
+            print(f"{decoder}, {name}: {'right' if agrees else f'read {shot}, expected {wanted}'}")
     return int(is_wrong)
 
 

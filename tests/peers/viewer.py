@@ -3,6 +3,7 @@
 Needs pytest, playwright and a `chromium` on PATH: `SDL_BINARY=target/release/sdl pytest tests/peers/viewer.py`.
 """
 
+import itertools
 import json
 import math
 import os
@@ -377,3 +378,37 @@ def test_the_page_and_its_canvases_follow_the_dark_scheme(show: Show) -> None:
     page.emulate_media(color_scheme="dark")
     assert colour_of(page, ".clock") == "rgb(29, 35, 43)"
     assert [one != other for one, other in zip(light, pictures(), strict=True)] == [True] * 5
+
+
+def test_a_bunched_unit_is_spread_out_with_every_name(show: Show, tmp_path: Path) -> None:
+    text = """scenario(duration = 1 s);
+        let unit = create Platoon();
+        for i in 0..14 { create Tank(superior = unit, position = (i * 2 m, 0 m)); }
+        for x in [-5 km, 5 km] { create Truck(position = (x, 0 m)); }"""
+    page = show("run", write_script(tmp_path, text))
+    frames = page.evaluate("""() => [...mainFigures(viewer.scene.figures).values()].map(
+        ({ actor, corners }) => ({ name: actor.name, corners, trueX: viewer.scene.camera.x(actor.positionAt(0)[0]) }))""")
+    assert len(frames) == 17
+    for one, other in itertools.combinations(frames, 2):
+        assert math.dist(one["corners"], other["corners"]) >= 28
+    for frame in frames:
+        assert not frame["name"].startswith("Truck") or frame["corners"][0] == frame["trueX"]
+    assert page.evaluate("viewer.scene.labels.taken.filter((place) => !place.actor).length") == len(frames)
+    name = click_topmost_object(page)
+    expect(page.locator("#object-name")).to_have_text(name)
+
+
+def test_the_force_and_the_domain_choose_the_frame_and_shots_are_events(show: Show, tmp_path: Path) -> None:
+    text = """scenario(duration = 1 s);
+        let forces = ["friendly", "opposing", "neutral", "other"];
+        for row in 0..4 { for domain in [1, 2, 4] {
+            let place = (domain * 100 m, row * 100 m);
+            create Entity(object_type = "1 {domain} 0 1 0 0 0", force = forces[row], position = place);
+        } }
+        all(Entity)[0].fire_at(all(Entity)[3]);"""
+    page = show("run", write_script(tmp_path, text))
+    frames = page.evaluate("viewer.scene.cast.map(({ mainShape }) => [mainShape.path, mainShape.fill])")
+    assert len({path for path, _ in frames}) == 12
+    assert len({fill for _, fill in frames}) == 4
+    expect(page.locator("#events")).to_contain_text("fire: Entity 1 and Entity 4")
+    expect(page.locator("#events")).to_contain_text("detonation: Entity 1 and Entity 4")

@@ -23,7 +23,7 @@ pub const MANOEUVRE: &str = r#"
 
 const SKIPPED: &str = "skipped packets";
 
-fn recorded() -> Settings {
+pub fn recorded() -> Settings {
     Settings::default().digest(true).journal(true)
 }
 
@@ -43,12 +43,12 @@ fn side(number: u16, step: &str) -> Run {
     ))
 }
 
-fn listener() -> Run {
+pub fn listener() -> Run {
     start("scenario(step = 500 ms, site = 9);")
 }
 
 /// Delivers the packets that one run has sent to the other, and gives their number.
-fn carry(from: &mut Run, to: &mut Run) -> usize {
+pub fn carry(from: &mut Run, to: &mut Run) -> usize {
     let packets = from.take_dis().unwrap();
     for packet in &packets {
         to.receive_dis(packet).unwrap();
@@ -61,7 +61,7 @@ fn field<T: Data>(run: &Run, name: &str, field: &str) -> T {
     run.get(run.find(name).unwrap(), field).unwrap()
 }
 
-fn events(run: &Run) -> Vec<(String, u64)> {
+pub fn events(run: &Run) -> Vec<(String, u64)> {
     run.summary().events.into_iter().map(|tally| (tally.kind, tally.count)).collect()
 }
 
@@ -69,11 +69,11 @@ fn events(run: &Run) -> Vec<(String, u64)> {
 ///
 /// At the default origin the earth-centred x is up, y east and z north.
 #[derive(Clone)]
-struct Packet(Vec<u8>);
+pub struct Packet(pub Vec<u8>);
 
 impl Packet {
     /// A tank of application 2:3 at the origin, which faces north.
-    fn new(number: u16, marking: &str) -> Self {
+    pub fn new(number: u16, marking: &str) -> Self {
         Self(vec![0; 144])
             .with(0, &[7, 1, 1, 1])
             .with(8, &[0, 144])
@@ -87,7 +87,7 @@ impl Packet {
             .with(129, marking.as_bytes())
     }
 
-    fn with(mut self, offset: usize, bytes: &[u8]) -> Self {
+    pub fn with(mut self, offset: usize, bytes: &[u8]) -> Self {
         self.0[offset..][..bytes.len()].copy_from_slice(bytes);
         self
     }
@@ -96,11 +96,11 @@ impl Packet {
         self.with(offset, floats.map(f32::to_be_bytes).as_flattened())
     }
 
-    fn with_appearance(self, bits: u32) -> Self {
+    pub fn with_appearance(self, bits: u32) -> Self {
         self.with(84, &bits.to_be_bytes())
     }
 
-    fn send(&self, to: &mut Run) {
+    pub fn send(&self, to: &mut Run) {
         to.receive_dis(&self.0).unwrap();
     }
 }
@@ -157,7 +157,7 @@ fn what_is_sent_is_what_is_heard() {
     from.eval::<()>(r#"tank.marking = "B2"; tank.force = "opposing"; tank.damage = "moderate";"#).unwrap();
     assert_eq!(carry(&mut from, &mut to), 1);
     let changed = r#"let e = find_marking("B2")[0]; "{e} {e.echelon} {e.damage}""#;
-    assert_eq!(to.eval::<String>(changed).unwrap(), "B?r-1. 1 Tank, 2 Force moderate");
+    assert_eq!(to.eval::<String>(changed).unwrap(), "B?r-1. 1 Tank, 1 Co, 3 Force moderate");
     from.eval::<()>("destroy tank;").unwrap();
     carry(&mut from, &mut to);
     assert_eq!(to.find("B?r-1."), None);
@@ -194,10 +194,10 @@ fn a_silent_net_interface_neither_sends_nor_reckons() {
 
 #[test]
 fn a_bundle_may_hold_both_versions_other_pdus_and_padding() {
-    let fire = Packet::new(9, "").with(2, &[2]).0;
+    let collision = Packet::new(9, "").with(2, &[4]).0;
     let mut with_a_part = Packet::new(2, "B").with(8, &[0, 160]).with(19, &[1]).0;
     with_a_part.extend([7; 16]);
-    let bundle = [&Packet::new(1, "A").with(0, &[6]).0[..], &fire, &with_a_part, &[0; 4], &Packet::new(3, "C").0];
+    let bundle = [&Packet::new(1, "A").with(0, &[6]).0[..], &collision, &with_a_part, &[0; 4], &Packet::new(3, "C").0];
     let mut run = listener();
     run.receive_dis(&[&bundle.concat(), &Packet::new(4, "D").0[..100]].concat()).unwrap();
     assert_eq!(run.eval::<String>("str(all(Tank))").unwrap(), "[A, B, C]");
@@ -380,10 +380,13 @@ proptest! {
     fn no_mutated_packet_ends_a_run(
         mutations in prop::collection::vec((prop::collection::vec(any::<(Index, u8)>(), 0..8), any::<Index>()), 30),
     ) {
-        let mut originals = start("create Tank(superior = create Platoon());").take_dis().unwrap();
+        let mut sender = start("let unit = create Platoon(); (create Tank(superior = unit)).fire_at(unit);");
+        sender.advance_steps(1).unwrap();
+        let mut originals = sender.take_dis().unwrap();
         originals.push(Packet::new(1, "A").with(88, &[8]).with_floats(104, [1.0; 3]).with_floats(116, [1.0; 3]).0);
         let mut run = start(
             "scenario(step = 2 s, site = 9); create PhaseLine(a = (0 m, 0 m), b = (1 m, 1 m));
+            every dt { fires(); detonations(); }
             every dt { for entity in all(Entity) { nearby(Entity, entity.position, 1 km); find_echelon(entity.echelon); } }",
         );
         for ((changes, end), original) in mutations.iter().zip(originals.iter().cycle()) {

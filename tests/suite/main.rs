@@ -17,6 +17,8 @@ mod cli_types;
 mod diagnostics;
 mod digest;
 mod dis;
+mod dis_shots;
+mod dis_units;
 mod discarded;
 mod editors;
 mod every_kind;

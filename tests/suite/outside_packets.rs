@@ -23,7 +23,12 @@ fn no_packet_ends_a_run_and_each_state_gives_an_entity() {
         let name = path.file_name().unwrap().to_str().unwrap();
         let is_state = name.starts_with("EntityState") || name.starts_with("AggregateState");
         assert_eq!(run.objects().len(), usize::from(is_state), "{name}: {:?}", run.summary().events);
-        assert!(is_state || run.summary().events[0].kind == "skipped packets", "{name}");
+        let expected_event = match name.split_once("Pdu") {
+            Some(("Fire", _)) => "fire",
+            Some(("Detonation", _)) => "detonation",
+            _ => "skipped packets",
+        };
+        assert!(is_state || run.summary().events[0].kind == expected_event, "{name}");
         assert_eq!(run.advance_to(150.0).unwrap(), Status::Running, "{name}");
         assert!(run.take_diagnostics().is_empty() && run.objects().is_empty(), "{name}");
     }
@@ -45,5 +50,22 @@ fn two_known_entities_land_where_they_are() {
         println!("{file}: off by {miss:.3} m and {turn:.4} deg");
         assert!(miss <= 0.1 && turn <= 0.1);
         assert!(exercise != 1 || run.find("Leo2A4 1") == Some(entity));
+    }
+}
+
+#[test]
+#[ignore = "needs SDL_TEST_DATA"]
+fn known_shots_are_heard_as_they_were_sent() {
+    let fire = r#"["{f.munition} x{f.rounds} {norm(f.velocity):.2}" for f in fires()]"#;
+    let detonation = r#"["{d.munition} x{d.rounds} {d.result}" for d in detonations()]"#;
+    for (file, query, expected) in [
+        ("FirePdu_MunitionDescriptor.raw", fire, "1 (2 2 57 1 2 2 2) x55 8.77 m/s"),
+        ("FirePdu_ExpendableDescriptor.raw", fire, "1 (8 2 57 5 6 8 8) x1 8.77 m/s"),
+        ("DetonationPdu_Descriptors_VariableParameters.raw", detonation, "1 (2 2 57 9 10 11 12) x1 hit"),
+    ] {
+        let mut run = start("scenario(site = 999);");
+        run.receive_dis(&fs::read(outside_data("dis").join("v7").join(file)).unwrap()).unwrap();
+        run.advance_steps(1).unwrap();
+        assert_eq!(run.eval::<Vec<String>>(query).unwrap(), [expected], "{file}");
     }
 }

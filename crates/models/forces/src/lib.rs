@@ -24,7 +24,9 @@ mod membership;
 mod network;
 mod pdu;
 mod queries;
+mod remote_units;
 mod settings;
+mod shots;
 pub mod subcomponent;
 mod system;
 
@@ -42,6 +44,7 @@ pub fn install(installer: &mut Installer) -> Result<(), Fault> {
     installer.register_type(ObjectType::of::<control::PhaseLine>()?.drawn(drawing::phase_line))?;
     installer.register_type(ObjectType::of::<control::Area>()?.drawn(drawing::area))?;
     installer.register_functions(queries::functions())?;
+    installer.register_functions(shots::functions()?)?;
     installer.register_settings(settings::settings()?)?;
     installer.register_channel(DIS, dis::CHANNEL);
     installer.register_importer("toml", database::import);

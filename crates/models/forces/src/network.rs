@@ -1,10 +1,13 @@
 //! What a run remembers of the DIS network: the remote entities, and the numbers of its own entities on the wire.
 
+use std::collections::BTreeSet;
+
 use sdl::{Fault, Handle, Vec3, View};
 
-use crate::pdu::{Address, EntityUpdate};
+use crate::Map;
+use crate::pdu::{Address, EntityUpdate, Exercise};
+use crate::remote_units::MemberLists;
 use crate::subcomponent::{Report, TIME_TOLERANCE};
-use crate::{Map, Set};
 
 /// The highest entity number of DIS. Those above it have special meanings.
 const HIGHEST_NUMBER: u16 = 65_533;
@@ -12,9 +15,12 @@ const HIGHEST_NUMBER: u16 = 65_533;
 #[derive(Clone, Default)]
 pub struct Network {
     pub remote_entities: Map<Address, Handle>,
+    pub member_lists: MemberLists,
     arrival: Option<Arrival>,
     local_entities: Map<Handle, LocalEntity>,
-    numbers_in_use: Set<u16>,
+    by_number: Map<u16, Handle>,
+    /// The local entities that wait for a number, because all are in use.
+    unnumbered: BTreeSet<Handle>,
     /// The last number that was given to an entity in place of its own.
     last_substitute: u16,
     /// The final updates of published entities that have been destroyed, which are still to be sent.
@@ -58,23 +64,42 @@ impl Network {
         (is_remote && update.marking == marking && time == now).then_some(update)
     }
 
-    /// A local entity's number on the wire. At the first call it gets its own number, if that fits and is free.
+    /// Gives a new local entity its number on the wire: its own, if that fits and is free.
     ///
-    /// Callers go in id order, so that no substitute takes the own number of an entity that already exists.
-    pub fn number_of(&mut self, entity: Handle) -> Result<u16, Fault> {
-        if let Some(local) = self.local_entities.get(&entity) {
-            return Ok(local.number);
-        }
+    /// This is not left to publishing, because a replay publishes nothing and must find the same targets of shots.
+    pub fn add_local(&mut self, entity: Handle) {
         if self.local_entities.len() == usize::from(HIGHEST_NUMBER) {
-            return Err(format!("DIS has numbers for {HIGHEST_NUMBER} local entities, and there are more").into());
+            self.unnumbered.insert(entity);
+            return;
         }
         let mut number = u16::try_from(entity.number()).unwrap_or(u16::MAX);
-        while number > HIGHEST_NUMBER || !self.numbers_in_use.insert(number) {
+        while number > HIGHEST_NUMBER || self.by_number.contains_key(&number) {
             self.last_substitute = self.last_substitute % HIGHEST_NUMBER + 1;
             number = self.last_substitute;
         }
+        self.give_number(entity, number);
+    }
+
+    fn give_number(&mut self, entity: Handle, number: u16) {
+        self.by_number.insert(number, entity);
         self.local_entities.insert(entity, LocalEntity { number, is_published: false });
-        Ok(number)
+    }
+
+    /// A local entity's number on the wire.
+    pub fn number_of(&self, entity: Handle) -> Result<u16, Fault> {
+        match self.local_entities.get(&entity) {
+            Some(local) => Ok(local.number),
+            None => Err(format!("DIS has numbers for {HIGHEST_NUMBER} local entities, and there are more").into()),
+        }
+    }
+
+    /// The entity that a shot names. Its PDU does not say whether that is a unit, so an individual comes first.
+    pub fn find(&self, address: Address, exercise: &Exercise) -> Option<Handle> {
+        if exercise.is_local(address) {
+            return self.by_number.get(&address.number).copied();
+        }
+        let remote = |is_unit| self.remote_entities.get(&Address { is_unit, ..address }).copied();
+        remote(false).or_else(|| remote(true))
     }
 
     pub fn mark_published(&mut self, entity: Handle) {
@@ -83,8 +108,12 @@ impl Network {
 
     /// Frees the number of a local entity, if it has one.
     pub fn remove_local(&mut self, entity: Handle) -> Option<LocalEntity> {
+        self.unnumbered.remove(&entity);
         let local = self.local_entities.swap_remove(&entity)?;
-        self.numbers_in_use.swap_remove(&local.number);
+        self.by_number.swap_remove(&local.number);
+        if let Some(waiting) = self.unnumbered.pop_first() {
+            self.give_number(waiting, local.number);
+        }
         Some(local)
     }
 }

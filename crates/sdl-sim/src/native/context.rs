@@ -200,6 +200,8 @@ impl<'a> Context<'a> {
     }
 
     /// In `init`, gives the object the id that another application has for it.
+    ///
+    /// Until the object is renamed, its name then gives way: if another object takes it, this one gets the id added.
     pub fn set_id(&mut self, id: &str) {
         if let Some(object) = self.object {
             self.world.set_id(object, id);

@@ -23,6 +23,11 @@ pub trait System: Clone + Default + Send + Sync + 'static {
     fn after_step(&mut self, context: &mut Context<'_>) -> Result<(), Fault> {
         Ok(())
     }
+
+    /// Whether it needs the next step even if no object does. Otherwise the clock may jump, and no hook runs.
+    fn needs_step(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -33,6 +38,7 @@ pub enum Phase {
 
 pub trait AnySystem: Any + Send + Sync {
     fn run(&mut self, phase: Phase, context: &mut Context<'_>) -> Result<(), Fault>;
+    fn needs_step(&self) -> bool;
     fn duplicate(&self) -> Box<dyn AnySystem>;
 }
 
@@ -42,6 +48,10 @@ impl<S: System> AnySystem for S {
             Phase::BeforeStep => self.before_step(context),
             Phase::AfterStep => self.after_step(context),
         }
+    }
+
+    fn needs_step(&self) -> bool {
+        System::needs_step(self)
     }
 
     fn duplicate(&self) -> Box<dyn AnySystem> {
@@ -69,6 +79,10 @@ struct Slot {
 }
 
 impl Systems {
+    pub fn need_step(&self) -> bool {
+        self.0.iter().any(|slot| slot.system.as_ref().is_some_and(|system| system.needs_step()))
+    }
+
     #[inline]
     pub fn get<S: System>(&self) -> Option<&S> {
         let index = self.position(any::TypeId::of::<S>())?;

@@ -58,7 +58,7 @@ pub struct Outcome {
 impl World {
     /// Whether a step would do anything.
     pub fn moves(&self) -> bool {
-        self.used_types.iter().any(|ty| self.tables[ty.0 as usize].moves())
+        self.used_types.iter().any(|ty| self.tables[ty.0 as usize].moves()) || self.systems.need_step()
     }
 
     /// Takes out the rows that step, and leaves a copy of each field that some step reads from others.

@@ -35,6 +35,8 @@ pub struct Identifiers {
     pub name: Option<EcoString>,
     pub uuid: Option<EcoString>,
     pub uuid_was_given: bool,
+    /// Whether the name is the one that the object came with from another application.
+    pub has_foreign_name: bool,
 }
 
 /// The row of a destroyed object, which is past the end of every column.

@@ -128,13 +128,27 @@ impl World {
 
     fn give_name(&mut self, object: Handle, name: &str) -> Result<(), Fault> {
         if let Some(owner) = self.owner_of(name).filter(|&owner| owner != object) {
-            let fault = format!("the name \"{name}\" is taken by object {}", self.identity(owner, Identity::Id));
-            return Err(Fault::from(fault).hint("names are unique among the living; a `label` need not be"));
+            let id = self.identity(owner, Identity::Id);
+            if !self.identifiers(owner).is_some_and(|identifiers| identifiers.has_foreign_name) {
+                let fault = format!("the name \"{name}\" is taken by object {id}");
+                return Err(Fault::from(fault).hint("names are unique among the living; a `label` need not be"));
+            }
+            // A script cannot know what other applications call their objects, so such a name gives way.
+            let mut longer = format!("{name} {id}");
+            while self.owner_of(&longer).is_some() {
+                longer = format!("{longer} {id}");
+            }
+            self.store_name(owner, &longer);
         }
+        self.store_name(object, name);
+        self.identifiers_mut(object).has_foreign_name = false;
+        Ok(())
+    }
+
+    fn store_name(&mut self, object: Handle, name: &str) {
         self.release_name(object);
         self.identifiers_mut(object).name = Some(name.into());
         self.indexes.given_names.insert(name.into(), object);
-        Ok(())
     }
 
     fn give_default_name(&mut self, object: Handle) {

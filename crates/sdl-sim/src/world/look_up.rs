@@ -71,6 +71,7 @@ impl World {
 
     pub(crate) fn set_id(&mut self, object: Handle, id: &str) {
         self.fix_uuid(object);
+        self.identifiers_mut(object).has_foreign_name = true;
         if let Some(old) = self.identifiers_mut(object).id.replace(id.into()) {
             self.look_ups.foreign_ids.remove(&old, object);
         }

@@ -57,6 +57,10 @@ pub fn create(entity: &mut Entity, handle: Handle, forces: &mut Forces, context:
         context.set_id(&update.address.to_string());
         forces.network.remote_entities.insert(update.address, handle);
         entity.apply_update(&update, LastHeard::new(&update, &context.world()));
+        forces.place_remote(handle, update.address, entity, &context.world());
+        forces.take_members(update.address, &update.members, context);
+    } else if !entity.remote {
+        forces.network.add_local(handle);
     }
     forces.update_centroids(handle, entity, context)
 }
@@ -95,6 +99,7 @@ pub fn take_pose(entity: &mut Entity, handle: Handle, context: &Context) -> Resu
 pub fn destroy(entity: &Entity, handle: Handle, forces: &mut Forces, context: &mut Context) -> Result<(), Fault> {
     if let Some(heard) = &entity.last_heard {
         forces.network.remote_entities.swap_remove(&heard.address);
+        forces.take_members(heard.address, &[], context);
     }
     // An Aggregate State PDU has no way to say that a unit is gone, so a unit just falls silent.
     if let Some(local) = forces.network.remove_local(handle)

@@ -9,11 +9,12 @@ use sdl::{Behavior, Context, Fault, Field, Handle, ObjectType, Step, Ticket, Typ
 use crate::entity::Entity;
 use crate::hierarchy::Member;
 use crate::queries::with_global_id;
+use crate::shots;
 use crate::system::Forces;
 
 impl Behavior for Entity {
     fn describe(ty: ObjectType) -> Result<ObjectType, Fault> {
-        Ok(actions::add_methods(with_global_id(add_getters(ty))))
+        shots::add_methods(actions::add_methods(with_global_id(add_getters(ty))))
     }
 
     fn init(&mut self, context: &mut Context) -> Result<(), Fault> {

@@ -1,4 +1,4 @@
-//! The PDUs that are due for the local entities.
+//! The PDUs that are due for the local entities and their shots.
 
 use std::collections::BTreeMap;
 use std::mem::take;
@@ -7,6 +7,7 @@ use sdl::{Context, Fault, Handle};
 
 use crate::entity::Entity;
 use crate::pdu::{Address, EntityUpdate, Exercise, MAX_LISTED_MEMBERS, encode};
+use crate::shots::Shots;
 use crate::subcomponent::State;
 use crate::system::Forces;
 
@@ -19,7 +20,12 @@ pub fn publish(context: &mut Context) -> Result<Vec<Vec<u8>>, Fault> {
     let exercise = Exercise::of(&world)?;
     let time = world.time();
     let updates = context.with_system(|forces, context| due_updates(forces, &exercise, context))?;
-    updates.iter().map(|update| encode(update, &exercise, time)).collect()
+    let mut pdus = updates.iter().map(|update| encode(update, &exercise, time)).collect::<Result<Vec<_>, _>>()?;
+    // Shots come last, so that a receiver already knows the entities that they name.
+    if context.world().system::<Shots>().is_some() {
+        pdus.extend(context.system::<Shots>()?.outbox.take_pdus(&exercise));
+    }
+    Ok(pdus)
 }
 
 fn due_updates(forces: &mut Forces, exercise: &Exercise, context: &mut Context) -> Result<Vec<EntityUpdate>, Fault> {
@@ -43,9 +49,9 @@ fn due_updates(forces: &mut Forces, exercise: &Exercise, context: &mut Context) 
     Ok(updates)
 }
 
-/// The address of each local entity, in id order. A new entity gets its number here.
+/// The address of each local entity, in id order.
 fn local_addresses(
-    forces: &mut Forces,
+    forces: &Forces,
     exercise: &Exercise,
     context: &Context,
 ) -> Result<BTreeMap<Handle, Address>, Fault> {

@@ -9,6 +9,7 @@ use sdl::Vec3;
 
 use super::earth::{Axes, EulerAngles, Frame};
 use super::update::{Address, DAMAGE_MASK, DAMAGE_SHIFT, DEACTIVATED, EntityUpdate, FROZEN};
+use super::warfare::address_at;
 use crate::entity_type::{AGGREGATED_UNIT, DISAGGREGATED_UNIT, INDIVIDUAL, Pattern};
 use crate::geometry::{FARTHEST, heading_of};
 use crate::subcomponent::{Report, State};
@@ -58,7 +59,7 @@ pub fn decode(pdu: &[u8], frame: &Frame) -> Option<Decoded> {
     if u16_at(pdu, LENGTH_OFFSET)? != pdu.len() || layout.fixed_size + layout.lists_size > pdu.len() {
         return None;
     }
-    // The lists are cut off. They are not used, and dis-rs would take whatever follows them for another PDU.
+    // The lists are cut off. They are read from the bytes, since dis-rs would take whatever follows them for another PDU.
     let mut fixed_part = pdu[..layout.fixed_size].to_vec();
     fixed_part[layout.list_counts].fill(0);
     let Pdu { header, body } = dis_rs::parse(&fixed_part).ok()?.pop()?;
@@ -68,7 +69,7 @@ pub fn decode(pdu: &[u8], frame: &Frame) -> Option<Decoded> {
             let appearance = u32::from_be_bytes(*pdu[APPEARANCE_OFFSET..].first_chunk()?);
             from_entity_state(&body, appearance, frame)
         }
-        PduBody::AggregateState(body) => from_aggregate_state(&body, frame),
+        PduBody::AggregateState(body) => EntityUpdate { members: members(pdu)?, ..from_aggregate_state(&body, frame) },
         _ => return None,
     };
     // This is read from the bytes too, because dis-rs drops the punctuation at a marking's end.
@@ -169,6 +170,14 @@ fn from_aggregate_state(body: &AggregateState, frame: &Frame) -> EntityUpdate {
         report: Report { state, ..Report::default() },
         ..EntityUpdate::default()
     }
+}
+
+/// The ids that an Aggregate State PDU lists: first those of units, and then those of individuals.
+fn members(pdu: &[u8]) -> Option<Vec<Address>> {
+    let units = u16_at(pdu, 124)?;
+    let individuals = u16_at(pdu, 126)?;
+    let member = |index| Some(Address { is_unit: index < units, ..address_at(pdu, 132 + 6 * index)? });
+    (0..units + individuals).map(member).collect()
 }
 
 /// Whether it is free of NaN and of numbers so large that dead reckoning could overflow.

@@ -25,7 +25,7 @@ pub fn encode(update: &EntityUpdate, exercise: &Exercise, time: f64) -> Result<V
     let motion = Motion::new(update.report.state, &exercise.frame);
     let body = if update.address.is_unit { aggregate_state(update, motion) } else { entity_state(update, motion) };
     let header = PduHeader::new_v7(exercise.id, body.body_type());
-    let pdu = Pdu::finalize_from_parts(header, body, timestamp(time));
+    let pdu = Pdu::finalize_from_parts(header, body, Timestamp::new(timestamp(time)));
     let mut bytes = BytesMut::with_capacity(pdu.pdu_length().into());
     pdu.serialize(&mut bytes).map_err(|error| format!("cannot encode a PDU: {error}"))?;
     Ok(bytes.into())
@@ -132,7 +132,7 @@ fn padded_ascii(marking: &str, length: usize) -> String {
 }
 
 /// The upper 31 bits are the fraction of the hour. The lowest is 0, which makes the time stamp relative.
-fn timestamp(time: f64) -> Timestamp {
+pub(super) fn timestamp(time: f64) -> u32 {
     let fraction = (time / 3600.0).fract() * f64::from(1u32 << 31);
-    Timestamp::new((fraction as u32) << 1)
+    (fraction as u32) << 1
 }

@@ -32,7 +32,7 @@ pub struct EntityUpdate {
     pub damage: usize,
     pub is_deactivated: bool,
     pub report: Report,
-    /// A unit's formation and members are sent, but not read.
+    /// A unit's formation is sent, but not read.
     pub formation: String,
     pub members: Vec<Address>,
 }
