@@ -1,5 +1,9 @@
 #!/usr/bin/env python3
-"""Compares a damped chain of ten masses, which swings down under gravity, with SciPy's `solve_ivp`."""
+"""Compares three models with SciPy's `solve_ivp`.
+
+A damped chain of ten masses swings down under gravity, and is made of the types that ship. Van der Pol's oscillator and
+the towed cable of the examples are made of scripts' continuous types.
+"""
 
 import argparse
 import subprocess
@@ -25,8 +29,32 @@ SETTINGS = {"rk45, by default": "step = 100 ms", "rk4": 'step = 1 ms, integrator
 # In metres.
 TOLERANCE = 1e-6
 
+OSCILLATOR = """
+    type Oscillator {
+        param mu = 5 Hz;
+        state x = 2 m;
+        state v = 0 m/s;
+        rate x = v;
+        rate v = mu * (1 - (x / 1 m)^2) * v - x / 1 s^2;
+    }
+    let it = create Oscillator();
+    every 1 s { print(it.x / 1 m); }"""
+# More than one period, with its slow creeping and its quick jumps.
+OSCILLATOR_SECONDS = 15
+OSCILLATOR_SETTINGS = {"rk45": "step = 100 ms, tolerance = 1e-10", "rk4": 'step = 1 ms, integrator = "rk4"'}
 
-def scenario(settings: str) -> str:
+TOW = f"""
+    use "{Path(__file__).resolve().parents[2] / "examples/towed_cable.sdl"}";
+    scenario(tolerance = 1e-8);
+    every 10 s {{ for body in all(Perceivable) {{ let p = body.position / 1 m; print("at", p.x, p.y, p.z); }} }}"""
+# The example's cable has this many segments, of this length. Its bodies are the vessel, five knots and the sonar.
+SEGMENTS, PIECE = 6, 10
+TOW_MASSES = np.array([20000, 20, 20, 20, 20, 20, 150])
+TOW_WEIGHTS = np.array([0, 120, 120, 120, 120, 120, 800])
+TOW_AREAS = np.array([2, 0, 0, 0, 0, 0, 0.15])
+
+
+def chain(settings: str) -> str:
     lines = [f"scenario({settings}, duration = {SECONDS} s);"]
     for i, (x, y, z) in enumerate(STARTS):
         lines.append(f"""
@@ -41,12 +69,15 @@ def scenario(settings: str) -> str:
     return "\n".join(lines)
 
 
-def by_sdl(sdl: Path, settings: str) -> Array:
-    printed = subprocess.check_output([sdl, "run", "--quiet", "-"], input=scenario(settings), text=True)
-    return np.array(printed.split(), dtype=np.float64).reshape(SECONDS + 1, COUNT, 3)
+def run(sdl: Path, script: str) -> str:
+    return subprocess.check_output([sdl, "run", "--quiet", "-"], input=script, text=True)
 
 
-def rates(_time: float, state: Array) -> Array:
+def chain_by_sdl(sdl: Path, settings: str) -> Array:
+    return np.array(run(sdl, chain(settings)).split(), dtype=np.float64).reshape(SECONDS + 1, COUNT, 3)
+
+
+def chain_rates(_time: float, state: Array) -> Array:
     positions, velocities = state.reshape(2, COUNT, 3)
     ways, closings = (np.diff(each, axis=0, prepend=0) for each in (positions, velocities))
     lengths = np.linalg.norm(ways, axis=1)
@@ -56,22 +87,89 @@ def rates(_time: float, state: Array) -> Array:
     return np.concatenate([velocities, accelerations], axis=None)
 
 
-def by_scipy() -> Array:
+def chain_by_scipy() -> Array:
     start = np.concatenate([STARTS, np.zeros_like(STARTS)], axis=None)
-    solution = solve_ivp(rates, (0, SECONDS), start, "DOP853", range(SECONDS + 1), rtol=1e-12, atol=1e-12)
+    solution = solve_ivp(chain_rates, (0, SECONDS), start, "DOP853", range(SECONDS + 1), rtol=1e-12, atol=1e-12)
     return np.array(solution.y[: 3 * COUNT].T).reshape(SECONDS + 1, COUNT, 3)
+
+
+def oscillator_by_sdl(sdl: Path, settings: str) -> Array:
+    script = f"scenario({settings}, duration = {OSCILLATOR_SECONDS} s); {OSCILLATOR}"
+    return np.array(run(sdl, script).split(), dtype=np.float64).reshape(OSCILLATOR_SECONDS + 1, 1)
+
+
+def oscillator_rates(_time: float, state: Array) -> Array:
+    x, v = state
+    return np.array([v, 5 * (1 - x**2) * v - x])
+
+
+def oscillator_by_scipy() -> Array:
+    times = range(OSCILLATOR_SECONDS + 1)
+    solution = solve_ivp(oscillator_rates, (0, times[-1]), [2, 0], "DOP853", times, rtol=1e-12, atol=1e-12)
+    return np.array(solution.y[:1].T)
+
+
+def tow_by_sdl(sdl: Path) -> Array:
+    # The example prints a line of its own too.
+    rows = [line.split()[1:] for line in run(sdl, TOW).splitlines() if line.startswith("at ")]
+    return np.array(rows, dtype=np.float64).reshape(-1, SEGMENTS + 1, 3)
+
+
+def drag(areas: Array | float, velocities: Array) -> Array:
+    return np.array(-0.5 * 1025 * (areas * np.linalg.norm(velocities, axis=1))[:, None] * velocities)
+
+
+def tow_rates(_time: float, state: Array, wanted_course: float) -> Array:
+    positions, velocities = state[:-1].reshape(2, SEGMENTS + 1, 3)
+    course = state[-1]
+    ways = np.diff(positions, axis=0)
+    lengths = np.linalg.norm(ways, axis=1, keepdims=True)
+    alongs = ways / lengths
+    pulls = 100000 * np.maximum(lengths / PIECE - 1, 0) * alongs
+    flows = (velocities[:-1] + velocities[1:]) / 2
+    slidings = (flows * alongs).sum(axis=1, keepdims=True) * alongs
+    water = drag(1.2 * 0.02 * PIECE, flows - slidings) + drag(0.03 * 0.02 * PIECE, slidings)
+
+    forces = drag(TOW_AREAS, velocities)
+    forces[:, 2] -= TOW_WEIGHTS
+    forces[:-1] += water / 2 + pulls
+    forces[1:] += water / 2 - pulls
+    forces[0] += 12000 * np.array([np.cos(course), np.sin(course), 0])
+    # The vessel floats.
+    forces[0, 2] = 0
+    return np.concatenate([velocities, forces / TOW_MASSES[:, None], (wanted_course - course) / 8], axis=None)
+
+
+def tow_by_scipy() -> Array:
+    positions = np.outer(np.arange(SEGMENTS + 1) * PIECE, [-np.cos(np.pi / 6), 0, -np.sin(np.pi / 6)])
+    states = [np.concatenate([positions, np.zeros_like(positions), 0], axis=None)]
+    for start in range(0, 120, 10):
+        course = 0 if start < 60 else np.pi / 2
+        solution = solve_ivp(tow_rates, (0, 10), states[-1], "DOP853", args=(course,), rtol=1e-11, atol=1e-11)
+        states.append(solution.y[:, -1])
+    return np.array(states)[:, : positions.size].reshape(-1, SEGMENTS + 1, 3)
+
+
+def agrees(name: str, found: Array, expected: Array) -> bool:
+    worst = float(np.linalg.norm(found - expected, axis=-1).max())
+    is_right = worst <= TOLERANCE
+    print(f"{name}: at most {worst:.1e} m from SciPy: {'right' if is_right else 'wrong'}")
+    return is_right
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sdl", type=Path, help="the command to test")
-    sdl, expected = parser.parse_args().sdl, by_scipy()
-    is_wrong = False
+    sdl = parser.parse_args().sdl
+    results = []
+    expected = chain_by_scipy()
     for name, settings in SETTINGS.items():
-        worst = np.linalg.norm(by_sdl(sdl, settings) - expected, axis=2).max()
-        is_wrong |= not (agrees := worst <= TOLERANCE)
-        print(f"{name}: at most {worst:.1e} m from SciPy: {'right' if agrees else 'wrong'}")
-    return int(is_wrong)
+        results.append(agrees(f"the chain, {name}", chain_by_sdl(sdl, settings), expected))
+    expected = oscillator_by_scipy()
+    for name, settings in OSCILLATOR_SETTINGS.items():
+        results.append(agrees(f"the oscillator, {name}", oscillator_by_sdl(sdl, settings), expected))
+    results.append(agrees("the towed cable", tow_by_sdl(sdl), tow_by_scipy()))
+    return 0 if all(results) else 1
 
 
 if __name__ == "__main__":
