@@ -119,9 +119,9 @@ def drag(areas: Array | float, velocities: Array) -> Array:
     return np.array(-0.5 * 1025 * (areas * np.linalg.norm(velocities, axis=1))[:, None] * velocities)
 
 
-def tow_rates(_time: float, state: Array, wanted_course: float) -> Array:
+def tow_rates(_time: float, state: Array, wanted_heading: float) -> Array:
     positions, velocities = state[:-1].reshape(2, SEGMENTS + 1, 3)
-    course = state[-1]
+    heading = state[-1]
     ways = np.diff(positions, axis=0)
     lengths = np.linalg.norm(ways, axis=1, keepdims=True)
     alongs = ways / lengths
@@ -134,18 +134,18 @@ def tow_rates(_time: float, state: Array, wanted_course: float) -> Array:
     forces[:, 2] -= TOW_WEIGHTS
     forces[:-1] += water / 2 + pulls
     forces[1:] += water / 2 - pulls
-    forces[0] += 12000 * np.array([np.cos(course), np.sin(course), 0])
+    forces[0] += 12000 * np.array([np.cos(heading), np.sin(heading), 0])
     # The vessel floats.
     forces[0, 2] = 0
-    return np.concatenate([velocities, forces / TOW_MASSES[:, None], (wanted_course - course) / 8], axis=None)
+    return np.concatenate([velocities, forces / TOW_MASSES[:, None], (wanted_heading - heading) / 8], axis=None)
 
 
 def tow_by_scipy() -> Array:
     positions = np.outer(np.arange(SEGMENTS + 1) * PIECE, [-np.cos(np.pi / 6), 0, -np.sin(np.pi / 6)])
     states = [np.concatenate([positions, np.zeros_like(positions), 0], axis=None)]
     for start in range(0, 120, 10):
-        course = 0 if start < 60 else np.pi / 2
-        solution = solve_ivp(tow_rates, (0, 10), states[-1], "DOP853", args=(course,), rtol=1e-11, atol=1e-11)
+        heading = 0 if start < 60 else np.pi / 2
+        solution = solve_ivp(tow_rates, (0, 10), states[-1], "DOP853", args=(heading,), rtol=1e-11, atol=1e-11)
         states.append(solution.y[:, -1])
     return np.array(states)[:, : positions.size].reshape(-1, SEGMENTS + 1, 3)
 
