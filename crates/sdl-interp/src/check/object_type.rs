@@ -65,11 +65,14 @@ impl<'a> Checker<'a> {
     fn hides_script_field(&mut self, base: TypeId, Variable { name, .. }: &Variable) -> bool {
         let owner = self.registry.schema(base).visible.get(&name.text).map(|&field| self.registry.placed(field).owner);
         let Some(owner) = owner.filter(|owner| self.symbols.types.contains_key(owner)) else { return false };
+        let is_param = self.registry.parameter(base, &name.text).is_ok();
         let [base, owner] = [base, owner].map(|ty| self.registry.schema(ty).name.as_str());
         let error = Diagnostic::error(name.span, format!("`{}` is already a field of `{owner}`", name.text));
-        self.report(
-            error.hint(format!("give a parameter another default with a preset: `: {base}({} = …)`", name.text)),
-        );
+        self.report(if is_param {
+            error.hint(format!("give a parameter another default with a preset: `: {base}({} = …)`", name.text))
+        } else {
+            error.hint("choose another name, or have the base call a method that this type overrides")
+        });
         true
     }
 
