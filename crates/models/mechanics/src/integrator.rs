@@ -137,6 +137,11 @@ impl Integrator {
                 break;
             }
         }
+        // No piece is short enough if a rate has no value just ahead.
+        if let Some(state) = self.rates.iter().find_map(|rates| rates.iter().position(|rate| rate.is_nan())) {
+            let fault = Fault::from("the rate of one of its states is NaN");
+            return Err(ode.failure_of_state(state, fault.hint("is it 0 / 0, or the root of a negative number?")));
+        }
         let message =
             format!("the integrator needs too small a step: it cannot get through this one in {MAX_SUBSTEPS} pieces");
         let hint =
