@@ -1,8 +1,11 @@
 //! An entry of the parameter database: what the entities of some object types are made of.
 
+use std::sync::Arc;
+
 use sdl::Value;
 
 use crate::Map;
+use crate::database::Table;
 use crate::entity_type::Pattern;
 
 #[derive(Clone, Default)]
@@ -12,6 +15,7 @@ pub struct Entry {
     pub pattern: Pattern,
     pub icon: Option<String>,
     pub parameters: Map<String, Value>,
+    pub tables: Map<String, Arc<Table>>,
     pub local: ComponentNames,
     pub remote: ComponentNames,
 }
@@ -45,6 +49,9 @@ impl Entry {
         for index in 0..Slot::ALL.len() {
             fill(&mut self.local[index], &other.local[index]);
             fill(&mut self.remote[index], &other.remote[index]);
+        }
+        for (name, inherited) in &other.tables {
+            self.tables.entry(name.clone()).or_insert_with(|| inherited.clone());
         }
         for (name, inherited) in &other.parameters {
             let own = self.parameters.entry(name.clone()).or_insert_with(|| inherited.clone());

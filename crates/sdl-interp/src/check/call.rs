@@ -263,7 +263,7 @@ impl Checker<'_> {
             if let Some(name) = &argument.name {
                 self.probe_meaning(name.span, |_| Self::plain_meaning(parameter));
             }
-            let value = self.value_of_type(&argument.value, parameter.ty());
+            let value = self.argument_for(parameter, &argument.value);
             self.constant_for(parameter, &value);
             given.push(Given { place, value });
         }

@@ -2,6 +2,7 @@
 //!
 //! One mistake gives one error. An expression that is wrong gets the type `Unknown`, which fits everywhere.
 
+mod argument;
 mod builtin;
 mod builtin_call;
 mod call;

@@ -29,6 +29,8 @@ pub struct Field {
     is_file: bool,
     is_structural: bool,
     role: Option<Role>,
+    /// A type and one of its fields. See [`Field::or_field_of`].
+    source: Option<(&'static str, &'static str)>,
 }
 
 type Rule = fn(&Value) -> Result<(), Fault>;
@@ -56,6 +58,7 @@ impl Field {
             is_file: false,
             is_structural: false,
             role: None,
+            source: None,
         }
     }
 
@@ -148,6 +151,19 @@ impl Field {
     #[must_use]
     pub fn structural(self) -> Self {
         Self { is_structural: true, ..self }
+    }
+
+    /// Lets a script give a function's parameter an object of a type. The argument is then that field of the object.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn or_field_of(self, type_name: &'static str, field: &'static str) -> Self {
+        Self { source: Some((type_name, field)), ..self }
+    }
+
+    /// The type and the field that [`or_field_of`](Self::or_field_of) has named.
+    #[doc(hidden)]
+    pub fn source(&self) -> Option<(&'static str, &'static str)> {
+        self.source
     }
 
     /// Makes it a state of a continuous type. `create` can give a state its first value, and a script can write it.

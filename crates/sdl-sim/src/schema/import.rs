@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::engine::{Map, Registry, Set};
-use crate::{Catalog, Fault, Field, ObjectType, Params, Value};
+use crate::{Catalog, Fault, Field, Function, ObjectType, Params, Value};
 
 /// One file on its way into a program. Whatever an importer adds belongs to that program alone.
 ///
@@ -192,6 +192,14 @@ impl<'a> Import<'a> {
     pub fn add_type(&mut self, ty: ObjectType) -> Result<(), Fault> {
         self.registry.add(ty)?;
         Ok(())
+    }
+
+    /// Adds a function. It shadows any with the same name.
+    pub fn add_function(&mut self, function: Function) -> Result<(), Fault> {
+        if self.request.reserved.contains(&function.name()) {
+            return Err(format!("`{}` is a reserved word, and cannot name a function", function.name()).into());
+        }
+        self.registry.add_function(function)
     }
 
     /// Loads a library as `use library` does, and gives the names of its types.

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use sdl::{Catalog, Fault, View};
+use sdl::{Catalog, Fault, Type, View};
 
 use super::{best_match, parameter};
+use crate::Map;
 use crate::entity_type::Pattern;
 use crate::entry::Entry;
 
@@ -24,6 +25,8 @@ pub struct Database {
     written: BTreeMap<Pattern, Vec<Entry>>,
     /// One entry for each pattern, with all that it inherits filled in. They are sorted by pattern.
     complete: Vec<Arc<Entry>>,
+    /// The type of the values in the tables of each name, which is the same in all entries.
+    pub(super) table_types: Map<String, Type>,
 }
 
 /// Says that the entry with this pattern, with what it inherits, passes a limit.
@@ -89,5 +92,7 @@ impl Database {
 /// How many values an entry that inherits from this one has to copy.
 fn count_values(entry: &Entry) -> usize {
     let for_texts = entry.parameters.keys().chain(&entry.icon).map(|text| text.len() / BYTES_OF_A_VALUE);
-    entry.parameters.values().map(parameter::size).chain(for_texts).sum()
+    // The rows of a table are shared, so only its name is copied.
+    let for_tables = entry.tables.keys().map(|name| 1 + name.len() / BYTES_OF_A_VALUE);
+    entry.parameters.values().map(parameter::size).chain(for_texts).chain(for_tables).sum()
 }

@@ -3,8 +3,9 @@
 use sdl::{Fault, Field, Import, ObjectType};
 
 use super::catalog::{Database, OverLimit};
-use super::parameter;
 use super::reader::{self, ParsedEntry};
+use super::{look_up, parameter};
+use crate::Map;
 use crate::entry::Entry;
 
 /// The importer for `.toml` files.
@@ -18,12 +19,29 @@ pub fn import(import: &mut Import) {
         let cause = ancestors.max_by_key(|parsed| parsed.entry.pattern).or(entries.last());
         return import.error(cause.map(|parsed| parsed.name_at.clone()).unwrap_or_default(), message.into());
     }
+    add_table_functions(&entries, import);
     for parsed in entries {
         check_inherited_types(&parsed, &entity_fields, import);
         let complete = import.catalog::<Database>().best_match(parsed.entry.pattern);
         let ty = complete.and_then(|complete| object_type(complete, &entity_fields));
         if let Err(fault) = ty.and_then(|ty| import.add_type(ty)) {
             import.error(parsed.name_at, fault);
+        }
+    }
+}
+
+/// Adds a function for each name that the file gives to a table.
+fn add_table_functions(entries: &[ParsedEntry], import: &mut Import) {
+    let mut first_places = Map::default();
+    for parsed in entries {
+        for (name, at) in parsed.entry.tables.keys().zip(&parsed.tables_at) {
+            first_places.entry(name).or_insert(at);
+        }
+    }
+    for (name, at) in first_places {
+        let Some(ty) = import.catalog::<Database>().table_types.get(name).cloned() else { continue };
+        if let Err(fault) = import.add_function(look_up::function(name, &ty)) {
+            import.error(at.clone(), fault);
         }
     }
 }

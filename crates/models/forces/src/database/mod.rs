@@ -3,9 +3,12 @@
 mod best_match;
 mod catalog;
 mod importer;
+mod look_up;
 mod parameter;
 mod reader;
 mod syntax;
+mod table;
 
 pub use catalog::Database;
 pub use importer::import;
+pub use table::Table;

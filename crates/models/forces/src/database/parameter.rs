@@ -63,7 +63,7 @@ pub fn size(value: &Value) -> usize {
     if let Value::List(items) = value { 1 + items.iter().map(size).sum::<usize>() } else { 1 }
 }
 
-fn value_of(written: &DeValue) -> Result<Value, Fault> {
+pub fn value_of(written: &DeValue) -> Result<Value, Fault> {
     match written {
         DeValue::String(text) => quantity_or_text(text),
         DeValue::Integer(number) => {

@@ -3,12 +3,15 @@
 //! A method that gives `None` has reported an error. Reading goes on after one, so that a file shows all its mistakes.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use sdl::{Fault, Field, Import};
+use sdl::{Fault, Field, Import, Value};
 use toml::de::DeTable;
 
+use super::catalog::Database;
 use super::parameter;
 use super::syntax::{self, Item};
+use super::table::{self, Table};
 use crate::Map;
 use crate::entity_type::Pattern;
 use crate::entry::{ComponentNames, Entry, Slot};
@@ -20,7 +23,7 @@ const MAX_ENTRIES: usize = 20_000;
 /// A shorter parameter name is too often near that of a field by chance to be worth a warning.
 const SHORTEST_MISSPELLING: usize = 6;
 
-const KEYS: [&str; 7] = ["name", "short_name", "pattern", "icon", "parameters", "local", "remote"];
+const KEYS: [&str; 8] = ["name", "short_name", "pattern", "icon", "parameters", "tables", "local", "remote"];
 
 /// An entry as its file has it, with the places that later errors point to.
 pub struct ParsedEntry {
@@ -28,6 +31,8 @@ pub struct ParsedEntry {
     pub name_at: Range<usize>,
     /// In the order of `entry.parameters`.
     pub parameters_at: Vec<Range<usize>>,
+    /// In the order of `entry.tables`.
+    pub tables_at: Vec<Range<usize>>,
 }
 
 struct Reader<'a, 'i> {
@@ -63,7 +68,7 @@ impl Reader<'_, '_> {
 
     fn entry(&mut self, item: &Item) -> Option<ParsedEntry> {
         let errors_before = self.import.errors();
-        let [name, short_name, pattern, icon, parameters, local, remote] = self.keys(item, KEYS, "an entry");
+        let [name, short_name, pattern, icon, parameters, tables, local, remote] = self.keys(item, KEYS, "an entry");
         // A key that is misspelt is not reported again as missing.
         if self.import.errors() == errors_before && (name.is_none() || pattern.is_none()) {
             let missing = if name.is_none() { "name" } else { "pattern" };
@@ -78,13 +83,14 @@ impl Reader<'_, '_> {
             ..Entry::default()
         };
         let parameters_at = parameters.map(|item| self.parameters(item, &mut entry)).unwrap_or_default();
+        let tables_at = tables.map(|item| self.tables(item, &mut entry)).unwrap_or_default();
         let name = name?;
         entry.name = self.name(name)?;
         entry.pattern = self.pattern(pattern?, &entry.name)?;
         if short_name.is_none() {
             entry.short_name.clone_from(&entry.name);
         }
-        Some(ParsedEntry { entry, name_at: name.span(), parameters_at })
+        Some(ParsedEntry { entry, name_at: name.span(), parameters_at, tables_at })
     }
 
     fn name(&mut self, item: &Item) -> Option<String> {
@@ -150,6 +156,54 @@ impl Reader<'_, '_> {
             self.import.warn(at, warning);
         }
         name
+    }
+
+    /// Adds the tables by object type to an entry, and gives the places of their names.
+    fn tables(&mut self, item: &Item, entry: &mut Entry) -> Vec<Range<usize>> {
+        let mut places = Vec::new();
+        let Some(tables) = self.table(item) else { return places };
+        for (key, item) in tables {
+            let name = key.get_ref().replace('-', "_");
+            if entry.tables.contains_key(&name) {
+                self.import.error(key.span(), format!("`{name}` is given twice").into());
+            } else if let Some(table) = self.rows(&name, item) {
+                entry.tables.insert(name, Arc::new(table));
+                places.push(key.span());
+            }
+        }
+        places
+    }
+
+    fn rows(&mut self, table_name: &str, item: &Item) -> Option<Table> {
+        let written = self.table(item)?;
+        if written.is_empty() && !self.import.catalog::<Database>().table_types.contains_key(table_name) {
+            return self
+                .refuse(item, format!("the first table `{table_name}` needs a row, to show what type it holds"));
+        }
+        // They are read in the order of the file, so that of two rows that disagree the later one is blamed.
+        let mut written: Vec<_> = written.iter().collect();
+        written.sort_by_key(|(key, _)| key.span().start);
+        let mut rows = Map::default();
+        for (key, item) in written {
+            let value = self.row_value(table_name, item);
+            match Pattern::parse(key.get_ref()) {
+                Err(fault) => self.import.error(key.span(), fault),
+                Ok(pattern) if rows.contains_key(&pattern) => {
+                    self.import.error(key.span(), format!("`{table_name}` has two rows for {pattern}").into());
+                }
+                Ok(pattern) => rows.extend(value.map(|value| (pattern, value))),
+            }
+        }
+        Some(Table::new(rows))
+    }
+
+    /// Reads a value, and holds it to the type of all earlier ones in the tables of this name.
+    fn row_value(&mut self, table_name: &str, item: &Item) -> Option<Value> {
+        let value = self.report(item, parameter::value_of(item.get_ref()))?;
+        let ty = table::type_with(self.import.catalog::<Database>().table_types.get(table_name), &value, table_name);
+        let ty = self.report(item, ty)?;
+        self.import.catalog::<Database>().table_types.insert(table_name.into(), ty);
+        Some(value)
     }
 
     fn components(&mut self, list: &Item, is_remote: bool) -> ComponentNames {
