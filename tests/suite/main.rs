@@ -24,6 +24,7 @@ mod editors;
 mod every_kind;
 mod factory;
 mod forces_runs;
+mod forces_saving;
 mod harness;
 mod input_limits;
 #[cfg(unix)]

@@ -14,6 +14,17 @@ fn without_later_fields(saved: &str) -> String {
     saved.replace(", solid = true", "")
 }
 
+/// Up to version 2, a reference went by the object's name.
+fn with_references_by_uuid(saved: &str) -> String {
+    let mut text = saved.to_owned();
+    for line in saved.lines().filter_map(|line| line.strip_prefix("create ")) {
+        let (ty, _) = line.split_once('(').unwrap();
+        let parts: Vec<_> = line.split('"').collect();
+        text = text.replace(&format!("find({ty}, {:?})", parts[1]), &format!("by_uuid({ty}, {:?})", parts[3]));
+    }
+    text
+}
+
 #[test]
 fn a_journal_of_version_1_verifies_and_resumes() {
     let folder = sample("journal-1.json");
@@ -29,7 +40,7 @@ fn an_order_of_battle_of_version_1_opens_whole() {
     folder.sdl("run order-of-battle-1.sdl --until 0s --save again.sdl").exits(0).tells("objects: 3");
     assert_eq!(
         without_later_fields(&folder.read("again.sdl")),
-        folder.read("order-of-battle-1.sdl").replace("format 1", "format 2")
+        with_references_by_uuid(&folder.read("order-of-battle-1.sdl")).replace("format 1", "format 3")
     );
 }
 
@@ -37,7 +48,18 @@ fn an_order_of_battle_of_version_1_opens_whole() {
 fn an_order_of_battle_of_version_2_opens_whole() {
     let folder = sample("order-of-battle-2.sdl");
     folder.sdl("run order-of-battle-2.sdl --until 0s --save again.sdl").exits(0).tells("objects: 4");
-    assert_eq!(without_later_fields(&folder.read("again.sdl")), folder.read("order-of-battle-2.sdl"));
+    let expected = with_references_by_uuid(&folder.read("order-of-battle-2.sdl")).replace("format 2", "format 3");
+    assert_eq!(without_later_fields(&folder.read("again.sdl")), expected);
+}
+
+#[test]
+fn an_order_of_battle_of_version_3_opens_whole_and_goes_on_moving() {
+    let folder = sample("order-of-battle-3.sdl");
+    folder.sdl("run order-of-battle-3.sdl --until 0s --save again.sdl").exits(0).tells("objects: 6");
+    assert_eq!(folder.read("again.sdl"), folder.read("order-of-battle-3.sdl"));
+    let script = r#"use "order-of-battle-3.sdl"; let unit = find(Platoon, "Red");
+        print(all(PhaseLine)[0].crossed(unit), unit.resume_task(), distance(unit, all(Waypoint)[0]) < 1 m);"#;
+    folder.sdl_reading("run -", script).exits(0).prints("true true true\n");
 }
 
 #[test]

@@ -37,6 +37,16 @@ impl Crossings {
         }
     }
 
+    pub fn note_crossing(&mut self, entity: Handle, line: Handle) {
+        if let Some(line) = self.0.get_mut(&line) {
+            line.crossed_by.insert(entity);
+        }
+    }
+
+    pub fn crossed_by(&self, line: Handle) -> Vec<Handle> {
+        self.0.get(&line).map(|line| line.crossed_by.iter().copied().collect()).unwrap_or_default()
+    }
+
     pub fn has_crossed(&self, entity: Handle, line: Handle) -> bool {
         self.0.get(&line).is_some_and(|line| line.crossed_by.contains(&entity))
     }

@@ -2,8 +2,9 @@
 //!
 //! All that involves other objects or the system is in `behavior`.
 
-use sdl::{Fault, Handle, Step, Ticket, Vec3};
+use sdl::{Fault, Handle, Step, Vec3};
 
+use crate::active_task::ActiveTask;
 use crate::entity_type::Pattern;
 use crate::enumerations::{DAMAGES, DESTROYED, FORCES, damage_number, force_number};
 use crate::geometry::{Segment, heading_of, horizontal};
@@ -86,16 +87,6 @@ pub struct Entity {
     known_heading: f64,
 }
 
-/// A task that a script waits for. The task manager has the details.
-#[derive(Clone)]
-pub struct ActiveTask {
-    pub caller: Ticket,
-    /// The object that it follows, if it does.
-    pub target: Option<Handle>,
-    /// The state of that object before this step.
-    pub target_state: Option<State>,
-}
-
 /// The progress of a unit that is under way with its members.
 #[derive(Clone)]
 pub struct FormationMove {
@@ -123,7 +114,7 @@ impl Entity {
         self.set_state(State { velocity: Vec3::ZERO, ..self.state() });
     }
 
-    fn set_state(&mut self, state: State) {
+    pub fn set_state(&mut self, state: State) {
         if let Some(parts) = &mut self.parts {
             parts.repository.set(state);
         }
@@ -149,7 +140,8 @@ impl Entity {
     }
 
     pub fn limits(&self) -> Limits {
-        Limits { max_speed: self.max_speed, acceleration: self.acceleration, turn_rate: self.turn_rate }
+        let max_speed = self.task.as_ref().map_or(self.max_speed, |task| task.speed.min(self.max_speed));
+        Limits { max_speed, acceleration: self.acceleration, turn_rate: self.turn_rate }
     }
 
     pub fn force_number(&self) -> usize {
@@ -217,8 +209,8 @@ impl Entity {
                 Some(_) => self.move_formation(station, step.dt()),
                 None => self.move_alone(station, step.dt()),
             };
-            if has_arrived && let Some(task) = self.task.take() {
-                step.finish(task.caller, ());
+            if has_arrived && let Some(caller) = self.task.take().and_then(|task| task.caller) {
+                step.finish(caller, true);
             }
         }
 

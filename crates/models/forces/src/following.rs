@@ -2,23 +2,24 @@
 
 use sdl::{Context, Handle, Vec3, View};
 
-use crate::entity::{ActiveTask, Entity};
+use crate::active_task::ActiveTask;
+use crate::entity::Entity;
 use crate::subcomponent::State;
 
 /// Runs before each step, and says whether the entity is still following. Its task ends when the target is gone.
 pub fn observe_target(context: &mut Context, follower: Handle) -> bool {
     let world = context.world();
     let task = world.object::<Entity>(follower).and_then(|entity| entity.task.as_ref());
-    let Some(&ActiveTask { caller, target: Some(target), target_state }) = task else { return false };
+    let Some(&ActiveTask { target: Some(target), target_state, .. }) = task else { return false };
     let target_state = state_of(target, target_state, &world);
-    let is_following = target_state.is_some();
-    if let Some(entity) = context.object_mut::<Entity>(follower) {
-        entity.task = is_following.then_some(ActiveTask { caller, target: Some(target), target_state });
+    let Some(entity) = context.object_mut::<Entity>(follower) else { return false };
+    if let Some(task) = &mut entity.task {
+        task.target_state = target_state;
     }
-    if !is_following {
-        context.finish(caller, ());
+    if let Some(task) = entity.task.take_if(|_| target_state.is_none()) {
+        task.finish(true, context);
     }
-    is_following
+    target_state.is_some()
 }
 
 /// An object that is no entity has no velocity to read, so that is estimated from its state a step earlier.

@@ -66,7 +66,7 @@ pub fn assign_stations(context: &mut Context, unit: Handle, members: impl Iterat
     if leader.is_stranded {
         leader.station = None;
         if let Some(task) = leader.task.take() {
-            context.finish(task.caller, ());
+            task.finish(false, context);
         }
     } else {
         let limits = survey.limits(own_limits, spacing);

@@ -4,8 +4,10 @@
 
 extern crate sdl_sim as sdl;
 
+mod active_task;
 mod behavior;
 mod control;
+mod control_markings;
 mod crossings;
 mod database;
 mod dis;

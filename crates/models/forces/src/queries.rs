@@ -1,7 +1,8 @@
 //! The functions by which scripts find objects. Each goes through an index.
 
-use sdl::{Fault, Field, Function, Handle, ObjectType, Type, Value, View};
+use sdl::{Arguments, Fault, Field, Function, Handle, ObjectType, Type, Value, View};
 
+use crate::control;
 use crate::database::Database;
 use crate::entity_type::Pattern;
 use crate::enumerations::{FORCES, force_number};
@@ -30,11 +31,15 @@ pub fn functions() -> Vec<Function> {
         by_text("find_echelon", "echelon", find_echelon)
             .doc("The entity with this echelon id, or `none`.")
             .returns(entity()),
-        by_text("find_marking", "marking", find_marking)
-            .doc("The entities with this marking.")
+        Function::query("find_marking", find_marking)
+            .doc("The entities and control objects of the type `T` that have this marking.")
+            .param(Field::param("marking", Type::String))
+            .param(Field::result_type("T", "Entity"))
             .returns(Type::list(entity())),
-        by_text("matching", "pattern", matching)
-            .doc("The entities whose object type matches.")
+        Function::query("matching", matching)
+            .doc("The entities and control objects of the type `T` whose object type matches.")
+            .param(Field::param("pattern", Type::String))
+            .param(Field::result_type("T", "Entity"))
             .returns(Type::list(entity())),
         next_name
             .doc("A name that is free, such as `Tank F3`.")
@@ -67,20 +72,47 @@ fn find_echelon(world: &View, echelon: &str) -> Result<Option<Handle>, Fault> {
     Ok(world.system::<Forces>().and_then(|forces| forces.hierarchy.find(echelon)))
 }
 
-fn find_marking(world: &View, marking: &str) -> Result<Vec<Handle>, Fault> {
+fn find_marking(world: &View, arguments: &Arguments) -> Result<Vec<Handle>, Fault> {
     let Some(forces) = world.system::<Forces>() else { return Ok(Vec::new()) };
-    Ok(forces.by_marking.get(marking).collect())
+    let marking: String = arguments.get("marking")?;
+    let mut found: Vec<_> = forces.by_marking.get(&marking).collect();
+    let Some(type_name) = arguments.optional::<String>("T")? else { return Ok(found) };
+    found.extend(forces.control_markings.get(&marking));
+    only_of_type(found, &type_name, world)
 }
 
-fn matching(world: &View, pattern: &str) -> Result<Vec<Handle>, Fault> {
-    let pattern = Pattern::parse(pattern)?;
+fn matching(world: &View, arguments: &Arguments) -> Result<Vec<Handle>, Fault> {
+    let pattern = Pattern::parse(&arguments.get::<String>("pattern")?)?;
     let Some(forces) = world.system::<Forces>() else { return Ok(Vec::new()) };
-    Ok(forces.by_type.matching(|&ty| pattern.covers(ty)))
+    let mut found = forces.by_type.matching(|&ty| pattern.covers(ty));
+    let Some(type_name) = arguments.optional::<String>("T")? else { return Ok(found) };
+    for (name, object_type) in control::TYPES {
+        if pattern.covers(Pattern::parse(object_type)?) {
+            found.extend(world.all(name)?);
+        }
+    }
+    only_of_type(found, &type_name, world)
+}
+
+/// It gives them in id order.
+fn only_of_type(objects: Vec<Handle>, type_name: &str, world: &View) -> Result<Vec<Handle>, Fault> {
+    let mut kept = Vec::new();
+    for object in objects {
+        if world.is_a(object, type_name)? {
+            kept.push(object);
+        }
+    }
+    kept.sort();
+    Ok(kept)
 }
 
 /// The name is short, so that it fits in a marking.
 fn next_name(world: &View, object_type: &str, force: &str) -> Result<String, Fault> {
-    let short_name = &Database::of(world)?.best_match(Pattern::parse(object_type)?.concrete())?.short_name;
+    let ty = Pattern::parse(object_type)?.concrete();
+    let short_name = match control::TYPES.iter().find(|(_, object_type)| *object_type == ty.to_string()) {
+        Some(&(name, _)) => name,
+        None => &Database::of(world)?.best_match(ty)?.short_name,
+    };
     let force = force_number(force);
     // Counting on from how many there have been seldom meets a name that is taken.
     let created = world.system::<Forces>().and_then(|forces| forces.created[force].get(short_name));

@@ -2,6 +2,7 @@
 
 use sdl::{Context, Fault, Handle, System, Vec3, View};
 
+use crate::control_markings::ControlMarkings;
 use crate::crossings::Crossings;
 use crate::entity::Entity;
 use crate::entity_type::Pattern;
@@ -16,6 +17,7 @@ use crate::{Map, Set, following, formation};
 pub struct Forces {
     pub hierarchy: Hierarchy,
     pub by_marking: Index<String>,
+    pub control_markings: ControlMarkings,
     pub by_type: Index<Pattern>,
     /// How many entities have been created, by the number of their force and then by their short name.
     pub created: [Map<String, u64>; FORCES.len()],

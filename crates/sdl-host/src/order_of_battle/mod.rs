@@ -1,19 +1,20 @@
 //! The order of battle: the living objects, written as a plain script.
 
 mod declarations;
+mod wiring;
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use sdl_interp::{Machine, SAVED_HEADER};
-use sdl_sim::engine::{Map, Set, Style, TypeId, show};
+use sdl_sim::engine::{Identity, Map, Set, Style, TypeId, show};
 
 use crate::paths::{full_path, path_from};
-use crate::{Diagnostic, Error, Fault, Field, Handle, Port, Run, Type, TypeInfo, Value, Wiring};
+use crate::{Diagnostic, Error, Fault, Field, Handle, Run, Type, TypeInfo, Value};
 use declarations::{Needed, Variable};
 
 /// The format is a script, which every later release runs. This says which release's conventions it follows.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 
 impl Run {
     /// A script that creates the living local objects again, with their names, UUIDs, labels and parameters.
@@ -266,25 +267,6 @@ impl Writer<'_> {
         }
     }
 
-    fn wire(&mut self, wiring: Wiring) {
-        let world = self.machine.world();
-        let field = |port: &Port| format!("{}.{}", self.literal(&Value::Handle(port.object)), port.field);
-        match wiring {
-            Wiring::Assign(input, value) => self.script += &format!("{} = {};\n", field(&input), self.literal(&value)),
-            Wiring::Connect(output, input) if self.made.contains(&output.object) => {
-                self.script += &format!("connect({}, {});\n", field(&output), field(&input));
-            }
-            Wiring::Connect(output, Port { object, field }) => {
-                self.warnings.push(format!(
-                    "`{field}` of {} is saved without {}",
-                    world.name(object),
-                    world.name(output.object)
-                ));
-            }
-            _ => {}
-        }
-    }
-
     /// A part is found by its name, and one that its maker has not named may get another number next time.
     fn warn_of_unnamed_parts(&mut self, object: Handle, field: &Field, mut value: Value) {
         let world = self.machine.world();
@@ -395,13 +377,21 @@ impl Writer<'_> {
 
     /// Text that gives exactly this value.
     fn literal(&self, value: &Value) -> String {
-        let world = self.machine.world();
         let mut text = String::new();
-        let find = |object| {
-            format!("find({}, {:#})", world.view().type_name(object), Value::String(world.name(object))).into()
-        };
-        show(&mut text, value, Style::Source, &find);
+        show(&mut text, value, Style::Source, &|object| self.reference(object).into());
         text
+    }
+
+    /// It goes by the UUID, so that the object can be renamed in the file.
+    fn reference(&self, object: Handle) -> String {
+        let world = self.machine.world();
+        let type_name = world.view().type_name(object);
+        // What a native `init` makes again gets a new UUID, so only its name can find it.
+        if self.saved_maker(object).is_some() {
+            format!("find({type_name}, {:#})", Value::String(world.name(object)))
+        } else {
+            format!("by_uuid({type_name}, {:#})", Value::String(world.identity(object, Identity::Uuid)))
+        }
     }
 }
 

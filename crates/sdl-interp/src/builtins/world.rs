@@ -57,6 +57,20 @@ pub const BUILTINS: &[Builtin] = &[
         body: nearby,
     },
     Builtin {
+        name: "by_uuid",
+        parameters: &[required("T", TypeName), required("uuid", STRING)],
+        effect: Some(Effect::ReadsWorld),
+        doc: "The object with this UUID, as a `T`; otherwise `none`.",
+        body: |call| {
+            let ty = call.object_type;
+            let handle = call.handle_type();
+            call.run(handle, move |run| {
+                let found = run.world().view().find_uuid(run.arguments[0].text());
+                Ok(handle_if_of_type(found.unwrap_or(Handle::NONE), ty, run.world()))
+            })
+        },
+    },
+    Builtin {
         name: "find",
         parameters: &[required("T", TypeName), required("name", STRING)],
         effect: Some(Effect::ReadsWorld),

@@ -150,6 +150,7 @@ impl Checker<'_> {
         let is_on_self = receiver.as_ref().is_some_and(|receiver| self.is_self(receiver));
         let Some(mut given) = self.bind(target, name, arguments) else { return Expr::broken(span) };
         self.note_if_instant(name, arguments);
+        let named_result = self.named_result(target, &given);
         // The code evaluates arguments in the order of the parameters. If the order written could give another result,
         // they are evaluated ahead of the call.
         let mut before = Vec::new();
@@ -157,7 +158,11 @@ impl Checker<'_> {
             receiver = receiver.map(|receiver| self.store_in_temporary(receiver, &mut before));
             given = self.store_arguments(given, &mut before);
         }
-        self.apply(target, receiver, is_on_self, given, name, span).after(before)
+        let mut call = self.apply(target, receiver, is_on_self, given, name, span);
+        if let Some(result) = named_result {
+            call.ty = result;
+        }
+        call.after(before)
     }
 
     /// Evaluates arguments in the order written, by statements added to `before`.

@@ -1,7 +1,7 @@
 //! Converts the arguments and the result of a function that is written in Rust.
 
 use sdl_sim::engine::{Datum, World};
-use sdl_sim::{Fault, Handle, Value};
+use sdl_sim::{Fault, Field, Handle, Type, Value};
 
 use crate::bytecode::Native;
 
@@ -36,7 +36,10 @@ impl NativeArguments {
 /// Checks that what native code has given is of the type that it has declared.
 pub fn result_of(function: usize, value: &Value, world: &World) -> Result<Datum, Fault> {
     let function = world.registry().function(function);
-    world
-        .admit(value, function.result())
-        .map_err(|fault| fault.within(format_args!("the result of `{}`", function.name())))
+    let mut result = function.result().clone();
+    // A call may name another type for the handles, and the function then gives only objects of that.
+    if function.parameters().iter().any(Field::is_result_type) {
+        result = result.map(&|ty| if let Type::Object(_) = ty { Type::object("Object") } else { ty.clone() });
+    }
+    world.admit(value, &result).map_err(|fault| fault.within(format_args!("the result of `{}`", function.name())))
 }

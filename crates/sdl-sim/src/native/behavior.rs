@@ -57,7 +57,7 @@ pub trait Behavior: Object {
         true
     }
 
-    /// The assignments and connections that bring its inputs back, which an order of battle makes once all objects exist.
+    /// The assignments, connections and calls that bring back the rest of its state, once all saved objects exist.
     fn wiring(&self, world: &View<'_>, own: Handle) -> Vec<Wiring> {
         Vec::new()
     }

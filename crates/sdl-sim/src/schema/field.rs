@@ -31,6 +31,7 @@ pub struct Field {
     role: Option<Role>,
     /// A type and one of its fields. See [`Field::or_field_of`].
     source: Option<(&'static str, &'static str)>,
+    is_result_type: bool,
 }
 
 type Rule = fn(&Value) -> Result<(), Fault>;
@@ -59,6 +60,7 @@ impl Field {
             is_structural: false,
             role: None,
             source: None,
+            is_result_type: false,
         }
     }
 
@@ -164,6 +166,18 @@ impl Field {
     #[doc(hidden)]
     pub fn source(&self) -> Option<(&'static str, &'static str)> {
         self.source
+    }
+
+    /// A function's parameter for the name of an object type, which the handles in the result then have.
+    #[doc(hidden)]
+    pub fn result_type(name: &str, default: &str) -> Self {
+        Self { is_result_type: true, ..Self::param(name, Type::String).computed(default) }
+    }
+
+    /// Whether [`result_type`](Self::result_type) has made it.
+    #[doc(hidden)]
+    pub fn is_result_type(&self) -> bool {
+        self.is_result_type
     }
 
     /// Makes it a state of a continuous type. `create` can give a state its first value, and a script can write it.
@@ -387,6 +401,8 @@ impl fmt::Display for Field {
         // A function's parameter that takes a port is a record inside, but is shown as `Input` or `Output`.
         if let (Some(role), Type::Record(_)) = (self.role, &self.ty) {
             write!(f, "{}: {role:?}", self.name)?;
+        } else if self.is_result_type {
+            write!(f, "{}", self.name)?;
         } else {
             write!(f, "{}: {}", self.name, self.ty)?;
         }

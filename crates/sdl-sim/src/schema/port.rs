@@ -23,7 +23,7 @@ pub struct Port {
     pub field: String,
 }
 
-/// A statement in an order of battle that brings back an input, which a parameter list cannot give.
+/// A statement in an order of battle that brings back what a parameter list cannot give, such as an input.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Wiring {
@@ -31,6 +31,8 @@ pub enum Wiring {
     Assign(Port, Value),
     /// Calls `connect` with an output and an input.
     Connect(Port, Port),
+    /// Calls a native method of an object, by its name and with these arguments.
+    Call(Handle, String, crate::Params),
 }
 
 impl Port {

@@ -181,6 +181,11 @@ impl<'a> View<'a> {
         self.world.find_label(label)
     }
 
+    /// Whether an object is of a type, or of one derived from it.
+    pub fn is_a(&self, object: Handle, type_name: &str) -> Result<bool, Fault> {
+        Ok(self.world.is_a(object, self.world.registry().require(type_name)?))
+    }
+
     /// The objects of a type and of those derived from it, in id order.
     pub fn all(&self, type_name: &str) -> Result<Vec<Handle>, Fault> {
         let all = self.world.all(self.world.registry().require(type_name)?);

@@ -2,9 +2,10 @@
 
 mod actions;
 mod lifecycle;
+mod saving;
 mod writes;
 
-use sdl::{Behavior, Context, Fault, Field, Handle, ObjectType, Step, Ticket, Type, View};
+use sdl::{Behavior, Context, Fault, Field, Handle, ObjectType, Step, Ticket, Type, View, Wiring};
 
 use crate::entity::Entity;
 use crate::hierarchy::Member;
@@ -14,7 +15,8 @@ use crate::system::Forces;
 
 impl Behavior for Entity {
     fn describe(ty: ObjectType) -> Result<ObjectType, Fault> {
-        shots::add_methods(actions::add_methods(with_global_id(add_getters(ty))))
+        let ty = actions::add_methods(with_global_id(add_getters(ty)))?;
+        shots::add_methods(saving::add_methods(ty)?)
     }
 
     fn init(&mut self, context: &mut Context) -> Result<(), Fault> {
@@ -40,7 +42,7 @@ impl Behavior for Entity {
     }
 
     fn cancelled(&mut self, _: &mut Context, caller: Ticket) {
-        self.task.take_if(|task| task.caller == caller);
+        self.task.take_if(|task| task.caller == Some(caller));
     }
 
     fn planning(&mut self, context: &mut Context) -> Result<bool, Fault> {
@@ -52,6 +54,10 @@ impl Behavior for Entity {
 
     fn is_saved(&self) -> bool {
         !self.remote
+    }
+
+    fn wiring(&self, world: &View, own: Handle) -> Vec<Wiring> {
+        saving::calls(self, own, world)
     }
 }
 

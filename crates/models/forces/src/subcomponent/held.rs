@@ -61,6 +61,8 @@ forward! {
     fn start(self: &mut Self, task: Task, state: &State, limits: &Limits) -> Result<(), Fault>;
     fn goal(self: &mut Self, state: &State, followed: Option<&State>, dt: f64) -> Option<Goal>;
     fn is_done(self: &Self, state: &State) -> bool;
+    fn progress(self: &Self) -> Vec<f64>;
+    fn resume(self: &mut Self, progress: &[f64]) -> Result<(), Fault>;
 }
 
 forward! {

@@ -94,6 +94,28 @@ impl TaskManager for Navigator {
             && self.was_level
             && is_at(state, &Goal { position: self.target.position, ..Goal::default() })
     }
+
+    /// The index of the point that it heads for, and 1 if it was level.
+    fn progress(&self) -> Vec<f64> {
+        vec![self.next as f64, f64::from(self.was_level)]
+    }
+
+    fn resume(&mut self, progress: &[f64]) -> Result<(), Fault> {
+        let last = self.points.len().saturating_sub(1);
+        match *progress {
+            [] => {}
+            [next, was_level] if next.fract() == 0.0 && (0.0..=last as f64).contains(&next) => {
+                self.next = next as usize;
+                self.target = self.points.get(self.next).copied().unwrap_or_default();
+                self.was_level = was_level != 0.0;
+            }
+            _ => {
+                let fault = Fault::from(format!("`progress` must be a point from 0 to {last}, and then 0 or 1"));
+                return Err(fault.hint("leave `progress` out to start the task over"));
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Navigator {

@@ -48,6 +48,14 @@ pub trait TaskManager: Subcomponent {
     fn goal(&mut self, state: &State, followed: Option<&State>, dt: f64) -> Option<Goal>;
     /// Whether the task is done, after the step.
     fn is_done(&self, state: &State) -> bool;
+    /// How far the task has got, for an order of battle. A task with no such numbers starts over when it is restored.
+    fn progress(&self) -> Vec<f64> {
+        Vec::new()
+    }
+    /// Takes back what [`progress`](Self::progress) gave, once [`start`](Self::start) has been given the task again.
+    fn resume(&mut self, _progress: &[f64]) -> Result<(), Fault> {
+        Ok(())
+    }
 }
 
 /// Keeps an entity's plans.
