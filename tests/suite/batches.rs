@@ -67,6 +67,7 @@ fn rules(symbol: &str) -> [&'static [&'static str]; 2] {
             &[
                 "($bool; and $bool;)", "($bool; or $bool;)", "(not $bool;)", "($int; < $int;)", "($int; >= 4)",
                 "($int; == $int;)", "($float; <= $float;)", "($float; > 1.5)", "($draw; < 0.5)", "($bool; == $bool;)",
+                "($text; == $text;)", "($text; != \"eat\")", "($text; in [\"nap\", \"dig\"])", "($int; in [1, 2, 5])",
                 "(exists(prey) and prey.a > $int;)", "(if $bool; { $bool; } else { $bool; })",
             ],
         ],
@@ -77,6 +78,10 @@ fn rules(symbol: &str) -> [&'static [&'static str]; 2] {
                 "($float;, $float;, $float;)", "turned($vector;, $bool;)", "(if $bool; { $vector; } else { $vector; })",
             ],
         ],
+        "text" => [
+            &["job", "last_job", "mood", "friend.job", "friend.mood", "season", "\"nap\"", "\"dig\""],
+            &["(if $bool; { $text; } else { $text; })", "next_job($text;)"],
+        ],
         "draw" => [&["uniform(0, 1)", "normal(x, 1)", "exponential(1)"], &[]],
         "block" => [&["$statement;", "$statement; $statement;", "$statement; $statement; $statement;"], &[]],
         "statement" => [
@@ -85,6 +90,7 @@ fn rules(symbol: &str) -> [&'static [&'static str]; 2] {
                 "f = $float;;", "flag = $bool;;", "v = bounded($vector;);", "u = $vector;;", "u = u - v * u.x;",
                 "w.y = sin($float;);", "level = $int; % 10;", "{ let old = a; a = b; b = old; }",
                 "{ let old = v; v = w; w = old; }", "v = (v.y, v.z, v.x);", "a = rank;", "bump($int;);",
+                "job = $text;;", "last_job = $text;;", "mood = $text;;", "{ let old = job; job = mood; mood = old; }",
                 "if $bool; { return; }", "if $rarely; { $oddity; }",
             ],
             &[
@@ -107,7 +113,8 @@ fn rules(symbol: &str) -> [&'static [&'static str]; 2] {
                 "if rank >= 8 { destroy self; }", "destroy prey;", "send friend.bump(a);", "a += me.a + me.kind(1) % 9;",
                 "x = me.x + me.v.x;", "b = prey.b;", "b = prey.kind(2);", "x = (f - f) / (y - y);",
                 "v = (1, 0) / (x - x);", "a = 9223372036854775807 - 1 + rank;", "a = a % (rank % 2);",
-                "a = table[rank % 7];", "a = table[rank % 5 - 1];", "level = rank;", "a = fib(12);", "b = depth(40);",
+                "a = table[rank % 7];", "a = table[rank % 5 - 1];", "level = rank;", "job = \"{a}\";", "mood = \"sulk\";", "flag = me.mood == me.job;",
+                "a = fib(12);", "b = depth(40);",
             ],
             &[],
         ],
@@ -161,6 +168,7 @@ const FUNCTIONS: &str = "
     fn depth(n: Int) -> Int { return if n == 0 { 0 } else { 1 + depth(n - 1) }; }
     fn first_factor(n: Int) -> Int { for k in 2..6 { if n % k == 0 { return k; } } return n; }
     fn turned(v: Vec, left: Bool) -> Vec { if left { return (-v.y, v.x); } return v; }
+    fn next_job(job: String) -> String { if job == \"dig\" { return \"eat\"; } return job; }
     fn bounded(v: Vec) -> Vec { return if norm(v) < 9 { v } else { (1, 2, 3) }; }";
 
 /// The bodies that vary from one script to the next.
@@ -179,6 +187,7 @@ fn herd(count: usize, on_error: &str, Bodies { ant_step, drone_step, monitors }:
         let table = [3, 1, 4, 1, 5];
         let wind = (0.5, -1);
         let tally = 2;
+        let season = "eat";
         {FUNCTIONS}
         type Ant {{
             param rank: Int;
@@ -190,6 +199,9 @@ fn herd(count: usize, on_error: &str, Bodies { ant_step, drone_step, monitors }:
             var b = 5 - rank;
             var x = uniform(-2, 2);
             var y = 0.25;
+            var job = if rank % 3 == 0 {{ "dig" }} else {{ "eat" }} in ["dig", "eat", "nap"];
+            var last_job = "nap" in ["nap", "eat", "dig"];
+            var mood = if rank % 4 == 0 {{ "nap" }} else {{ "dig" }};
             var flag = chance(0.5);
             var v = (x, 1, y);
             var w = (2, x);

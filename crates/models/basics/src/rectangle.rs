@@ -84,9 +84,13 @@ impl Rectangle {
         if self.touches(other) {
             return 0.0;
         }
-        let from_own_corners = self.corners().map(|corner| other.distance_to(corner));
-        let from_other_corners = other.corners().map(|corner| self.distance_to(corner));
-        from_own_corners.into_iter().chain(from_other_corners).fold(f64::INFINITY, f64::min)
+        let mut least_square = f64::INFINITY;
+        for (from, to) in [(self, other), (other, self)] {
+            for corner in from.corners() {
+                least_square = least_square.min(to.square_of_distance_to(corner));
+            }
+        }
+        least_square.sqrt()
     }
 
     /// The shortest move that would part two rectangles. It is along one of their four axes.
@@ -109,8 +113,13 @@ impl Rectangle {
     }
 
     pub fn distance_to(&self, point: Vec3) -> f64 {
+        self.square_of_distance_to(point).sqrt()
+    }
+
+    #[inline]
+    fn square_of_distance_to(&self, point: Vec3) -> f64 {
         let beyond = |axis: Axis| ((point - self.centre).dot(axis.direction).abs() - axis.half_extent).max(0.0);
-        let [x, y] = self.axes.map(beyond);
-        Vec3::new(x, y, 0.0).norm()
+        let (x, y) = (beyond(self.axes[0]), beyond(self.axes[1]));
+        x * x + y * y
     }
 }

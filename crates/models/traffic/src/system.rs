@@ -1,6 +1,5 @@
 //! What all traffic shares.
 
-use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use indexmap::{IndexMap, IndexSet};
@@ -10,7 +9,7 @@ use crate::collision::Collisions;
 use crate::driver::side_in_view;
 use crate::map::{Network, Place, Side};
 use crate::right_of_way::RightOfWay;
-use crate::scene::{Mover, Occupancy, Scene, StopLines};
+use crate::scene::{Kind, Mover, Occupancy, Scene, SomeMover, StopLines};
 use crate::things::{self, Things};
 use crate::users::{Pedestrian, Vehicle, send_vehicles};
 
@@ -55,15 +54,15 @@ impl System for Traffic {
 
     fn after_step(&mut self, context: &mut Context) -> Result<(), Fault> {
         self.is_stepping = false;
-        // The old one is filled again, for its memory.
-        let mut occupancy = self.occupancy.take().unwrap_or_default();
-        for &object in &self.scripted {
-            follow_its_script(context, &self.network, object)
-                .map_err(|fault| fault.within(context.world().name(object)))?;
+        if let Err(fault) = self.follow_boxes(context) {
+            self.occupancy.take();
+            return Err(fault);
         }
-        self.things.refresh(&context.world(), &self.network)?;
-        self.fill(&mut occupancy, &context.world());
-        let occupancy = self.occupancy.get_or_init(|| occupancy);
+        // The old one is filled again, for its memory.
+        if let Some(occupancy) = self.occupancy.get_mut() {
+            fill(occupancy, &self.network, &self.things, &context.world());
+        }
+        let occupancy = self.occupancy.get_or_init(|| self.new_occupancy(&context.world()));
         let scene =
             Scene { network: &self.network, occupancy, stop_lines: &self.stop_lines, time: context.world().time() };
         self.collisions.detect(scene, context)?;
@@ -72,8 +71,13 @@ impl System for Traffic {
 }
 
 fn follow_its_script(context: &mut Context, network: &Network, object: Handle) -> Result<(), Fault> {
-    let moved = context.world().last_move(object)?;
-    if context.world().object::<Vehicle>(object).is_some() {
+    let world = context.world();
+    let vehicle = world.object::<Vehicle>(object);
+    if vehicle.is_some_and(|vehicle| vehicle.user.agrees_with_its_box(&world, object)) {
+        return Ok(());
+    }
+    let moved = world.last_move(object)?;
+    if vehicle.is_some() {
         context.with_object(object, |vehicle: &mut Vehicle, context| {
             let was_on_its_first_road = vehicle.is_on_its_first_road();
             vehicle.user.follow_its_script(context, network, object, moved)?;
@@ -120,11 +124,7 @@ impl Traffic {
     }
 
     pub fn scene(&self, world: &View) -> Scene<'_> {
-        let occupancy = self.occupancy.get_or_init(|| {
-            let mut occupancy = Occupancy::default();
-            self.fill(&mut occupancy, world);
-            occupancy
-        });
+        let occupancy = self.occupancy.get_or_init(|| self.new_occupancy(world));
         Scene { network: &self.network, occupancy, stop_lines: &self.stop_lines, time: world.time() }
     }
 
@@ -134,38 +134,59 @@ impl Traffic {
         Ok(Scene { network: &self.network, occupancy, stop_lines: &self.stop_lines, time })
     }
 
-    fn fill(&self, occupancy: &mut Occupancy, world: &View) {
-        let network = &*self.network;
-        occupancy.clear(network);
-        // This is faster than a `for` loop, which cannot treat the tables of several types one by one.
-        world.objects::<Vehicle>().for_each(|(handle, vehicle)| {
-            vehicle.show(network, handle, occupancy.add());
-            occupancy.enter_newest(network);
-        });
-        for (handle, pedestrian) in world.objects::<Pedestrian>() {
-            pedestrian.show(network, handle, occupancy.add());
-            occupancy.enter_newest(network);
+    /// Takes up what has moved or changed a box in the step without a word.
+    fn follow_boxes(&mut self, context: &mut Context) -> Result<(), Fault> {
+        for &object in &self.scripted {
+            follow_its_script(context, &self.network, object)
+                .map_err(|fault| fault.within(context.world().name(object)))?;
         }
-        self.things.enter(occupancy);
-        occupancy.put_in_order();
+        self.things.refresh(&context.world(), &self.network).map(drop)
+    }
+
+    fn new_occupancy(&self, world: &View) -> Occupancy {
+        let mut occupancy = Occupancy::default();
+        fill(&mut occupancy, &self.network, &self.things, world);
+        occupancy
     }
 
     /// Any `Perceivable`. At an instant it needs no occupancy, so a script can place one after another at no cost.
-    pub fn mover(&self, world: &View, object: Option<Handle>) -> Result<Cow<'_, Mover>, Fault> {
+    #[inline]
+    pub fn mover(&self, world: &View, object: Option<Handle>) -> Result<SomeMover<'_>, Fault> {
         let object = object.ok_or("a vehicle is needed, and this is `none`")?;
+        // The occupancy is dropped when a road user changes at an instant, but other things tell nobody.
+        let kept = self.occupancy.get().and_then(|occupancy| occupancy.mover(object));
+        match kept.filter(|mover| self.is_stepping || mover.kind != Kind::Thing) {
+            Some(mover) if world.exists(object) => Ok(SomeMover::Kept(mover)),
+            _ => self.new_mover(world, object).map(SomeMover::new),
+        }
+    }
+
+    fn new_mover(&self, world: &View, object: Handle) -> Result<Mover, Fault> {
         if !world.exists(object) {
             return Err(Fault::from(format!("{} has been destroyed", world.name(object)))
                 .hint("a vehicle that runs off the end of its road is; test with `exists(…)` first"));
         }
         if let Some(vehicle) = world.object::<Vehicle>(object) {
-            return Ok(Cow::Owned(Mover::written_by(|mover| vehicle.show(&self.network, object, mover))));
+            return Ok(Mover::written_by(|mover| vehicle.show(&self.network, object, mover)));
         }
         if let Some(pedestrian) = world.object::<Pedestrian>(object) {
-            return Ok(Cow::Owned(Mover::written_by(|mover| pedestrian.show(&self.network, object, mover))));
+            return Ok(Mover::written_by(|mover| pedestrian.show(&self.network, object, mover)));
         }
-        match self.occupancy.get().filter(|_| self.is_stepping).and_then(|occupancy| occupancy.mover(object)) {
-            Some(mover) => Ok(Cow::Borrowed(mover)),
-            None => things::as_mover(&world.last_instant(), &self.network, object).map(Cow::Owned),
-        }
+        things::as_mover(&world.last_instant(), &self.network, object)
     }
+}
+
+fn fill(occupancy: &mut Occupancy, network: &Network, things: &Things, world: &View) {
+    occupancy.clear(network);
+    // This is faster than a `for` loop, which cannot treat the tables of several types one by one.
+    world.objects::<Vehicle>().for_each(|(handle, vehicle)| {
+        vehicle.show(network, handle, occupancy.add());
+        occupancy.enter_newest(network);
+    });
+    for (handle, pedestrian) in world.objects::<Pedestrian>() {
+        pedestrian.show(network, handle, occupancy.add());
+        occupancy.enter_newest(network);
+    }
+    things.enter(occupancy);
+    occupancy.put_in_order();
 }

@@ -148,7 +148,10 @@ impl Listing<'_> {
             | GetNativeVector { to, object, field } => {
                 format!("w{to} = {}", self.field(object, field))
             }
-            GetDatum { to, object, field, .. } | GetField { to, object, field } | GetAssigned { to, object, field } => {
+            GetDatum { to, object, field, .. }
+            | GetChoice { to, object, field, .. }
+            | GetField { to, object, field }
+            | GetAssigned { to, object, field } => {
                 format!("d{to} = {}", self.field(object, field))
             }
             SetWord { object, from, field, .. } | SetVector { object, from, field, .. } => {

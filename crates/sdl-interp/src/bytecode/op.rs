@@ -127,6 +127,8 @@ pub enum Op {
     GetWord { to: Register, object: Register, column: u32, field: FieldId },
     GetVector { to: Register, object: Register, column: u32, field: FieldId },
     GetDatum { to: Register, object: Register, column: u32, field: FieldId },
+    /// Reads a string that is stored as the index of a choice.
+    GetChoice { to: Register, object: Register, column: u32, field: FieldId },
     // These two read a field of a native struct.
     GetNativeWord { to: Register, object: Register, field: FieldId },
     GetNativeVector { to: Register, object: Register, field: FieldId },

@@ -82,6 +82,7 @@ impl Compiler<'_> {
                 let object = self.word(object);
                 return Some(match self.registry.placed(field).storage {
                     Storage::Datum(column) => Op::GetDatum { to, object, column, field },
+                    Storage::Choice(column) => Op::GetChoice { to, object, column, field },
                     _ => Op::GetField { to, object, field },
                 });
             }

@@ -72,7 +72,9 @@ impl Driver<'_> {
         let (Body::Command(body) | Body::Action(body)) = Body::of(function) else {
             unreachable!("the VM runs queries itself")
         };
-        let NativeArguments { receiver, values } = NativeArguments::new(native, &data, &machine.world)?;
+        let mut arguments = NativeArguments::default();
+        arguments.fill(native, &data, &machine.world)?;
+        let NativeArguments { receiver, values } = arguments;
         let task = machine.tasks.current;
 
         // The stream is copied out and back, because it may lie in the world, which the context borrows.

@@ -94,8 +94,13 @@ impl Formulas {
         let inputs: Vec<_> = columns.chunks(count).collect();
         let mut batch = Batch::new(&self.code, task.world, &self.memory, &mut stack.buffers, &inputs, count);
         batch.time = task.time;
-        batch.stepping =
-            Some(Stepping { ty: equations.ty, native_columns: &equations.inputs, streams: &[], drawn: Vec::new() });
+        batch.stepping = Some(Stepping {
+            ty: equations.ty,
+            native_columns: &equations.inputs,
+            data: &[],
+            streams: &[],
+            drawn: Vec::new(),
+        });
         let mut path = Path::new(Mask::first(count), (0..size).map(Lanes::Input));
         for formula in task.formulas {
             // The frame lies after the columns. Its first argument is `self`, which is the last input.

@@ -87,8 +87,10 @@ impl Driver<'_> {
     }
 
     pub(super) fn instant(&mut self) -> Result<(), Ended> {
-        self.test_round(Round::Opening)?;
-        self.settle()
+        let has_found_something = self.test_round(Round::Opening)?;
+        let tasks = &self.machine.tasks;
+        let is_still = !has_found_something && tasks.ready.is_empty() && tasks.actions.timed_out.is_empty();
+        if is_still { self.close_instant(Round::ClosingUnchanged) } else { self.settle() }
     }
 
     /// Runs the rest of an instant: the ready tasks, the first tests of new monitors, and the closing tests.
@@ -105,8 +107,12 @@ impl Driver<'_> {
             }
             self.run_ready()?;
         }
+        self.close_instant(Round::Closing)
+    }
+
+    fn close_instant(&mut self, round: Round) -> Result<(), Ended> {
         self.machine.queue_sleepers();
-        self.test_round(Round::Closing)?;
+        self.test_round(round)?;
         self.machine.tasks.ready.hold();
         if let Err(fault) = self.collect_garbage_if_due(None) {
             self.report(fault.into())?;

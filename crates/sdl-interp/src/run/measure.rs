@@ -53,7 +53,9 @@ impl Driver<'_> {
         }
         self.machine.margins.groups = groups;
         match round {
-            Round::Closing => self.machine.margins.end_gauges(now + 1, &self.machine.tasks.tree),
+            Round::Closing | Round::ClosingUnchanged => {
+                self.machine.margins.end_gauges(now + 1, &self.machine.tasks.tree)
+            }
             Round::Last => self.machine.margins.end_gauges(u64::MAX, &self.machine.tasks.tree),
             Round::Opening | Round::NewMonitors => {}
         }

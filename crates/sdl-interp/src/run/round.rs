@@ -19,6 +19,8 @@ pub enum Round {
     NewMonitors,
     /// Stage 4: expectations and records.
     Closing,
+    /// Stage 4 of an instant in which nothing has run, so that an `always` would only say again what it said in stage 1.
+    ClosingUnchanged,
     /// The end of the run, which is the deadline of every `eventually`.
     Last,
 }
@@ -51,11 +53,13 @@ struct BatchResult {
 }
 
 impl Driver<'_> {
-    pub(super) fn test_round(&mut self, round: Round) -> Result<(), Ended> {
+    /// Says whether it has had anything to do but test.
+    pub(super) fn test_round(&mut self, round: Round) -> Result<bool, Ended> {
+        let has_requests = !self.machine.world.requests.is_empty();
         let monitors = &mut self.machine.monitors;
         if monitors.watches.groups.is_empty() && monitors.watches.untested.is_empty() && monitors.due.is_empty() {
             self.read_gauges(round);
-            return self.handle_requests_between_tasks();
+            return self.handle_requests_between_tasks().map(|()| has_requests);
         }
         let mut findings: Findings = monitors.due.drain(..).map(|monitor| (monitor, Finding::TimerIsDue)).collect();
         let untested = take(&mut monitors.watches.untested);
@@ -72,6 +76,7 @@ impl Driver<'_> {
                 self.test_group(group, round, &mut findings);
             }
         }
+        let is_eventful = has_requests || !findings.is_empty();
         findings.sort_by_key(|(owner, _)| *owner);
         for (owner, finding) in findings {
             // An earlier finding may have ended a race, and this monitor with it.
@@ -85,7 +90,7 @@ impl Driver<'_> {
             }
         }
         self.read_gauges(round);
-        self.handle_requests_between_tasks()
+        self.handle_requests_between_tasks().map(|()| is_eventful)
     }
 
     fn act_on(&mut self, owner: TaskId, finding: Finding) -> Result<(), RunTimeError> {
@@ -105,7 +110,9 @@ impl Driver<'_> {
         }
         let first_row = if round == Round::NewMonitors { first_untested } else { 0 };
         let now = match (&group.watch.kind, round) {
-            (WatchKind::Eventually { .. }, Round::Closing) => Some(self.machine.world.clock.count()),
+            (WatchKind::Eventually { .. }, Round::Closing | Round::ClosingUnchanged) => {
+                Some(self.machine.world.clock.count())
+            }
             (WatchKind::Eventually { .. }, Round::Last) => Some(u64::MAX),
             _ => None,
         };
@@ -256,9 +263,9 @@ impl Round {
             WatchKind::When | WatchKind::Whenever | WatchKind::Aslongas => {
                 matches!(self, Self::Opening | Self::NewMonitors)
             }
-            WatchKind::Always => self != Self::Last,
+            WatchKind::Always => !matches!(self, Self::ClosingUnchanged | Self::Last),
             WatchKind::Eventually { .. } => true,
-            WatchKind::Record(..) => self == Self::Closing,
+            WatchKind::Record(..) => matches!(self, Self::Closing | Self::ClosingUnchanged),
         }
     }
 }

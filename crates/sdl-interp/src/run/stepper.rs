@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Mutex, PoisonError};
 
-use sdl_sim::engine::{Chunk, Datum, Halt, Outcome, Request, RequestKind};
+use sdl_sim::engine::{Chunk, Datum, Halt, Outcome, Request, RequestKind, Storage};
 use sdl_sim::{Fault, Handle, Params};
 
 use super::budget::Budget;
@@ -119,12 +119,14 @@ impl<'a> Stepper<'a> {
         let inputs = chunk.words.iter().map(|column| &**column).chain([chunk.handles]);
         let inputs: Vec<_> = inputs.map(|column| &column[rows.clone()]).collect();
         let mut batch = Batch::new(code, chunk.world, self.shared.memory, &mut self.stack.buffers, &inputs, rows.len());
-        batch.stepping = Some(Stepping {
-            ty: chunk.ty,
-            native_columns: &[],
-            streams: &chunk.streams[rows.clone()],
-            drawn: Vec::new(),
-        });
+        let data: Vec<_> = chunk.data.iter().map(|column| &column[rows.clone()]).collect();
+        let streams = &chunk.streams[rows.clone()];
+        batch.stepping = Some(Stepping { ty: chunk.ty, native_columns: &[], data: &data, streams, drawn: Vec::new() });
+        let registry = chunk.world.registry();
+        let mut fields = registry.schema(chunk.ty).fields.iter().map(|&field| registry.placed(field));
+        if let Some(field) = fields.rfind(|field| matches!(field.storage, Storage::Choice(_))) {
+            batch.texts.start_with(field);
+        }
         let mut path = Path::new(mask, (0..columns).map(Lanes::Input));
         for &step in steps {
             // The frame lies after the columns. Its first argument is `self`, which is the last input.
@@ -132,7 +134,11 @@ impl<'a> Stepper<'a> {
             path = batch.call(path, code.address(step), columns, 0);
         }
         let done = path.mask;
+        let written_texts = batch.texts.writes(done, &inputs, rows.len());
         let drawn = batch.stepping.map(|stepping| stepping.drawn).unwrap_or_default();
+        for (column, lane, text) in written_texts {
+            chunk.data[column][rows.start + lane] = text;
+        }
         for (column, value) in chunk.words.iter_mut().zip(&path.registers) {
             let is_unchanged = matches!(value, Lanes::Input(_));
             if is_unchanged {
@@ -192,7 +198,10 @@ impl<'a> Stepper<'a> {
                 Exit::CallDriver { site, words, data } => {
                     let operands =
                         Operands { site: &code.driver_calls[site as usize], start: StackPosition::new(words, data) };
-                    self.queue_request(operands, cursor.next - 1, env)?;
+                    // A native type is told of a step's writes only after the step, so it has asked for nothing yet.
+                    if !matches!(operands.site.call, DriverCall::HandleRequests) {
+                        self.queue_request(operands, cursor.next - 1, env)?;
+                    }
                 }
                 Exit::Wait { .. } => unreachable!("the checker lets no step wait"),
                 Exit::BudgetCheckDue => {
@@ -223,8 +232,6 @@ impl<'a> Stepper<'a> {
                 let (ty, params) = type_and_params(env.world().registry(), *base, record.as_ref(), &data)?;
                 RequestKind::Create(ty, params, env.random().start())
             }
-            // A native type is told of a step's writes only after the step, so it has asked for nothing yet.
-            DriverCall::HandleRequests => return Ok(()),
             DriverCall::Destroy => RequestKind::Destroy(first_object),
             DriverCall::Plan(call) => RequestKind::Send {
                 receiver: first_object,

@@ -69,8 +69,9 @@ pub fn run(op: &DataOp, registers: &mut [Datum], count: usize, env: &mut impl En
 fn query(native: Native, operands: &[Datum], env: &impl Environment) -> Result<Datum, Fault> {
     let function = env.world().registry().function(native.function);
     let Body::Query(body) = Body::of(function) else { unreachable!("the checker sends other bodies to the driver") };
-    let NativeArguments { receiver, values } = NativeArguments::new(native, operands, env.world())?;
-    let result = body(&env.view(), &Body::arguments(function, receiver.into(), &values))?;
+    let mut arguments = NativeArguments::default();
+    arguments.fill(native, operands, env.world())?;
+    let result = body(&env.view(), &Body::arguments(function, arguments.receiver.into(), &arguments.values))?;
     result_of(native.function, &result, env.world())
 }
 

@@ -102,6 +102,11 @@ impl<R: Environment> Frame<'_, R> {
                 let datum = self.env.datum(object, column as usize).ok_or_else(|| absent(self.env, object, field))?;
                 self.data[usize::from(to)].assign(datum);
             }
+            Op::GetChoice { to, object, column, field } => {
+                let object = self.object(object);
+                let word = self.env.word(object, column as usize).ok_or_else(|| absent(self.env, object, field))?;
+                self.data[usize::from(to)] = self.env.world().registry().placed(field).choice(word);
+            }
             Op::GetField { to, object, field } => {
                 self.data[usize::from(to)] = self.env.read(self.object(object), field)?
             }

@@ -249,6 +249,19 @@ impl Datum {
         }
     }
 
+    /// The quick way of [`from_value`](Self::from_value), for a float or a `Bool` that needs no more than a glance.
+    #[inline(always)]
+    pub fn from_simple_value(value: &Value, ty: &Type) -> Option<Self> {
+        match (value, ty) {
+            (Value::Float(number), Type::Number(_)) => Some(Self::from_float(*number)),
+            (Value::Quantity(number, given), Type::Number(wanted)) if given == wanted => {
+                Some(Self::from_float(*number))
+            }
+            (Value::Bool(flag), Type::Bool) => Some((*flag).into()),
+            _ => None,
+        }
+    }
+
     /// Checks that a value is of a type, and fills in a record's defaults. `is_a` says whether an object is of a type.
     pub fn from_value(value: &Value, ty: &Type, is_a: &impl Fn(Handle, &Type) -> bool) -> Result<Self, Fault> {
         let datum = match value {

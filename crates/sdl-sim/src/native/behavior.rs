@@ -30,6 +30,12 @@ pub trait Behavior: Object {
         Ok(())
     }
 
+    /// Whether [`written`](Self::written) has anything to do if a script's `on step` gives the field this value. Saying
+    /// no for a field that is written in every step saves much time.
+    fn must_hear_of(&self, field: &str, value: &Value) -> bool {
+        true
+    }
+
     /// Runs just before the object leaves the world, unless its `init` has failed.
     fn destroyed(&mut self, context: &mut Context<'_>) {}
 

@@ -74,7 +74,7 @@ impl<'a> Step<'a> {
     }
 
     /// Moves the object. It fails for NaN, or if the object is not `Perceivable`.
-    #[inline]
+    #[inline(always)]
     pub fn set_position(&mut self, position: Vec3) -> Result<(), Fault> {
         self.write::<3>(FieldId::POSITION, POSITION_COLUMN, position.into())
     }
@@ -133,7 +133,7 @@ impl<'a> Step<'a> {
         std::array::from_fn(|index| f64::from_bits(columns[index][self.row]))
     }
 
-    #[inline]
+    #[inline(always)]
     fn write<const N: usize>(&mut self, field: FieldId, first: usize, numbers: [f64; N]) -> Result<(), Fault> {
         let columns = self.geometry.get_mut(first..first + N).ok_or("only a `Perceivable` has a place")?;
         if numbers.iter().any(|number| number.is_nan()) {

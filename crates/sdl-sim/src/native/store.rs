@@ -27,6 +27,7 @@ pub trait Rows: Send + Sync {
     fn get(&self, row: usize, field: usize) -> Option<Value>;
     fn get_assigned(&self, row: usize, field: usize) -> Option<Value>;
     fn set(&mut self, row: usize, field: usize, value: Value) -> Option<()>;
+    fn must_hear_of(&self, row: usize, field: &str, value: &Value) -> bool;
     fn step(&mut self, step: Step<'_>, halted: &mut [Halt]);
 }
 
@@ -145,6 +146,10 @@ impl<T: Behavior> Rows for &mut [Option<T>] {
 
     fn set(&mut self, row: usize, field: usize, value: Value) -> Option<()> {
         self[row].as_mut()?.set(field, value)
+    }
+
+    fn must_hear_of(&self, row: usize, field: &str, value: &Value) -> bool {
+        self[row].as_ref().is_none_or(|object| object.must_hear_of(field, value))
     }
 
     fn step(&mut self, mut step: Step<'_>, halted: &mut [Halt]) {

@@ -70,7 +70,7 @@ impl World {
                 continue;
             }
             let body = take(&mut table.body);
-            if self.registry.derives(ty, TypeId::PERCEIVABLE) {
+            if table.is_perceivable {
                 table.trail.begin_step(&body.words);
             }
             table.body = take(&mut table.spare);
@@ -186,7 +186,12 @@ impl Chunk<'_> {
         let placed = self.world.registry().placed(field);
         datum.check(&placed.field)?;
         let object = Handle::from_bits(self.handles[row]);
-        let must_be_told = matches!(placed.storage, Storage::Native(_)) || field == FieldId::LABEL;
+        let must_be_told = match (placed.storage, &self.native) {
+            (Storage::Native(_), Some(rows)) => {
+                rows.must_hear_of(row, placed.field.name(), &datum.to_value(placed.field.ty()))
+            }
+            _ => field == FieldId::LABEL,
+        };
         if must_be_told && !self.has_noted(object, field) {
             let old = Datum::read_assigned(&self.view(row), object, field)?;
             self.writes.push(Write { object, field, old });

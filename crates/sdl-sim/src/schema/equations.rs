@@ -126,10 +126,10 @@ impl Equations {
 }
 
 impl Storage {
-    /// The columns of a number, a `Bool`, a handle or a vector.
+    /// The columns of a number, a `Bool`, a handle, a choice or a vector.
     pub fn words(self) -> Option<Range<usize>> {
         match self {
-            Self::Word(column) => Some(column as usize..column as usize + 1),
+            Self::Word(column) | Self::Choice(column) => Some(column as usize..column as usize + 1),
             Self::Vector(first) => Some(first as usize..first as usize + 3),
             Self::Identity(_) | Self::Datum(_) | Self::Native(_) | Self::Getter => None,
         }

@@ -278,6 +278,11 @@ impl Field {
     }
 
     /// Checks finished descriptions. The builder's methods cannot, because each sees only a part.
+    #[inline]
+    pub(crate) fn is_unrestricted(&self) -> bool {
+        self.domain.is_none() && self.rule.is_none()
+    }
+
     pub(crate) fn verify_all(fields: &[Self]) -> Result<(), Fault> {
         for (index, field) in fields.iter().enumerate() {
             if fields[..index].iter().any(|earlier| earlier.name == field.name) {
@@ -338,7 +343,7 @@ impl Datum {
     /// Whether an object may store this in the field.
     #[inline]
     pub fn check(&self, field: &Field) -> Result<(), Fault> {
-        if field.domain.is_none() && field.rule.is_none() && matches!(field.ty, Type::Int | Type::Bool | Type::String) {
+        if field.is_unrestricted() && matches!(field.ty, Type::Int | Type::Bool | Type::String) {
             Ok(())
         } else if self.holds_nan(&field.ty) {
             Err(Self::nan_fault(field))
@@ -352,7 +357,12 @@ impl Datum {
             .hint("NaN comes from 0 / 0, inf - inf, or a function given a number outside its range")
     }
 
+    #[inline]
     pub fn check_domain(&self, field: &Field) -> Result<(), Fault> {
+        if field.is_unrestricted() { Ok(()) } else { self.check_restrictions(field) }
+    }
+
+    fn check_restrictions(&self, field: &Field) -> Result<(), Fault> {
         if let Some(rule) = field.rule {
             rule(&self.to_value(&field.ty))?;
         }

@@ -172,6 +172,7 @@ impl Body {
     }
 
     /// What the body of `function` is called with.
+    #[inline]
     pub fn arguments<'a>(function: &'a Function, receiver: Value, values: &'a [Value]) -> Arguments<'a> {
         Arguments { function, values, receiver }
     }
@@ -205,6 +206,7 @@ impl Arguments<'_> {
     }
 
     /// The argument for the parameter with this name. A method's object is `"self"`.
+    #[inline]
     pub fn get<T: Data>(&self, name: &str) -> Result<T, Fault> {
         let index = self.function.parameters.iter().position(|parameter| parameter.name() == name);
         let value = match index.and_then(|index| self.values.get(index)) {

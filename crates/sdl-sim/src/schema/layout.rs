@@ -7,7 +7,7 @@ use ecow::EcoString;
 use crate::engine::{Datum, Map, Set};
 use crate::schema::function::FieldRead;
 use crate::schema::object_type::{Draw, Getter, Native};
-use crate::{Field, TypeName};
+use crate::{Domain, Field, TypeName, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TypeId(pub u32);
@@ -63,6 +63,8 @@ pub enum Storage {
     Word(u32),
     /// Three columns of words, starting with this one.
     Vector(u32),
+    /// A column of words for a string with a few choices. It holds the index of the choice.
+    Choice(u32),
     /// A column of data, which holds a string, a list or a record.
     Datum(u32),
     /// The index of a field in the native struct.
@@ -95,7 +97,34 @@ impl FieldId {
 
 impl Placed {
     pub fn is_column(&self) -> bool {
-        matches!(self.storage, Storage::Word(_) | Storage::Vector(_) | Storage::Datum(_))
+        matches!(self.storage, Storage::Word(_) | Storage::Vector(_) | Storage::Choice(_) | Storage::Datum(_))
+    }
+
+    /// Whether it has neither a domain nor a rule of its own.
+    pub fn takes_any_value(&self) -> bool {
+        self.field.is_unrestricted()
+    }
+
+    /// The values that its domain lists, if it does.
+    #[inline]
+    pub fn choices(&self) -> &[Value] {
+        if let Some(Domain::Choices(choices)) = self.field.domain() { choices } else { &[] }
+    }
+
+    /// What a word of a [`Storage::Choice`] stands for.
+    #[inline]
+    pub fn choice(&self, word: u64) -> Datum {
+        match self.choices().get(word as usize) {
+            Some(Value::String(text)) => Datum::Text(text.clone()),
+            _ => Datum::Text(EcoString::new()),
+        }
+    }
+
+    /// The word that stands for a text there.
+    #[inline]
+    pub fn word_of_choice(&self, text: &str) -> Option<u64> {
+        let index = self.choices().iter().position(|choice| matches!(choice, Value::String(own) if own == text))?;
+        Some(index as u64)
     }
 }
 

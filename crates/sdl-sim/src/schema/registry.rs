@@ -17,6 +17,9 @@ use crate::{Channel, Fault, Field, Function, Import, ObjectType, Type, TypeName}
 /// The settings of `scenario` that the language itself has.
 const BUILT_IN_SETTINGS: [&str; 6] = ["step", "duration", "seed", "on_error", "site", "application"];
 
+/// A string with up to this many choices is stored as a number. Each write searches them one by one.
+const MOST_NUMBERED_CHOICES: usize = 64;
+
 /// Types are only ever added. A type with a name that is taken shadows the earlier one, whose objects live on.
 #[derive(Clone)]
 pub struct Registry {
@@ -192,6 +195,10 @@ impl Registry {
                 Datum::Vector(_) => {
                     placed.storage = Storage::Vector(word_columns);
                     word_columns += 3;
+                }
+                Datum::Text(_) if (1..=MOST_NUMBERED_CHOICES).contains(&placed.choices().len()) => {
+                    placed.storage = Storage::Choice(word_columns);
+                    word_columns += 1;
                 }
                 Datum::Text(_) | Datum::Words(_) | Datum::Items(_) | Datum::Map(_) => {
                     placed.storage = Storage::Datum(datum_columns);

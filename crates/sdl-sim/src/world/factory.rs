@@ -138,7 +138,7 @@ impl World {
             Storage::Native(_) => {}
             Storage::Identity(Identity::Name) => identity.name = Some(datum),
             Storage::Identity(Identity::Uuid | Identity::Id) => identity.uuid = Some(datum),
-            Storage::Word(_) | Storage::Vector(_) | Storage::Datum(_) | Storage::Getter => {
+            Storage::Word(_) | Storage::Vector(_) | Storage::Choice(_) | Storage::Datum(_) | Storage::Getter => {
                 self.tables[ty.0 as usize].body.write(placed, row, datum)?;
             }
         }

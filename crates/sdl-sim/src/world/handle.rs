@@ -53,6 +53,12 @@ impl Handle {
     pub fn number(self) -> u64 {
         self.bits >> SLOT_BITS
     }
+
+    /// A small number that no other living object has, to index a system's arrays with. A later object may get it too.
+    #[inline]
+    pub fn slot(self) -> usize {
+        slot_of(self.bits)
+    }
 }
 
 impl PartialEq for Handle {

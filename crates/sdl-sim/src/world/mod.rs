@@ -173,11 +173,17 @@ impl World {
     }
 
     /// Converts a value from a host or from native code to a type, or says why it does not fit.
+    #[inline]
     pub fn admit(&self, value: &Value, ty: &Type) -> Result<Datum, Fault> {
-        Datum::from_value(value, ty, &|object, ty| match (self.type_of(object), self.registry.id_of(ty)) {
-            (Some(actual), Some(wanted)) => self.registry.derives(actual, wanted),
+        if let Some(datum) = Datum::from_simple_value(value, ty) {
+            return Ok(datum);
+        }
+        Datum::from_value(value, ty, &|object, ty| {
             // The handle of a forgotten object fits any type, because no field can be read through it.
-            (actual, _) => actual.is_none(),
+            let Some(actual) = self.type_of(object) else { return true };
+            // Comparing a few names is faster than hashing one.
+            let mut lineage = self.registry.schema(actual).lineage.iter().rev();
+            matches!(ty, Type::Object(wanted) if lineage.any(|&base| self.registry.schema(base).name == *wanted))
         })
     }
 

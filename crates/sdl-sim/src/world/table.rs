@@ -24,6 +24,7 @@ pub struct Table {
     /// The emptied copies that stood in for `body` during the last step. The next step reuses their allocations.
     pub spare: Body,
     pub steps: bool,
+    pub is_perceivable: bool,
     /// The fields that some step reads from others.
     pub watched: Vec<FieldId>,
     pub spatial_index: SpatialIndex,
@@ -103,6 +104,7 @@ impl Table {
             },
             spare: Body::default(),
             steps: false,
+            is_perceivable: registry.derives(ty, TypeId::PERCEIVABLE),
             watched: Vec::new(),
             spatial_index: SpatialIndex::default(),
             trail: Trail::default(),
@@ -173,6 +175,7 @@ impl Table {
 
 impl Body {
     /// Gives `None` for an identity or a getter, and during a step for a field of which no copy was made.
+    #[inline(always)]
     pub fn read(&self, placed: &Placed, row: usize) -> Option<Datum> {
         if let Storage::Native(index) = placed.storage
             && self.native.is_none()
@@ -186,7 +189,9 @@ impl Body {
     pub fn copy_field(&mut self, source: &Self, placed: &Placed, rows: usize) {
         match placed.storage {
             Storage::Identity(_) | Storage::Getter => {}
-            Storage::Word(column) => self.words[column as usize].clone_from(&source.words[column as usize]),
+            Storage::Word(column) | Storage::Choice(column) => {
+                self.words[column as usize].clone_from(&source.words[column as usize])
+            }
             Storage::Vector(first) => {
                 for column in first as usize..first as usize + 3 {
                     self.words[column].clone_from(&source.words[column]);
@@ -219,6 +224,7 @@ impl Body {
 }
 
 /// Reads from the whole columns of a table, or from the parts that a chunk has.
+#[inline(always)]
 pub fn read_column(
     words: &[impl Deref<Target = [u64]>],
     data: &[impl Deref<Target = [Datum]>],
@@ -230,6 +236,7 @@ pub fn read_column(
         Storage::Identity(_) | Storage::Getter => None,
         Storage::Word(column) => words.get(column as usize)?.get(row).copied().map(Datum::Word),
         Storage::Vector(column) => read_vector(words, column as usize, row).map(Datum::Vector),
+        Storage::Choice(column) => Some(placed.choice(*words.get(column as usize)?.get(row)?)),
         Storage::Datum(column) => data.get(column as usize)?.get(row).cloned(),
         Storage::Native(index) => get_native(index as usize).map(|value| to_datum(&value, placed)),
     }
@@ -260,6 +267,8 @@ pub fn write_column(
                 column[row] = component.to_bits();
             }
         }
+        // Only the stand-in for a default that is still to come is no choice, and nothing reads that.
+        Storage::Choice(column) => words[column as usize][row] = placed.word_of_choice(datum.text()).unwrap_or(0),
         Storage::Datum(column) => data[column as usize][row] = datum,
         Storage::Native(index) => {
             let written = set_native(index as usize, datum.to_value(placed.field.ty()));
@@ -275,6 +284,11 @@ pub fn does_not_fit(placed: &Placed, datum: &Datum) -> Fault {
 }
 
 /// Converts a value from a field's own default or struct, which is known to have the field's type.
+#[inline(always)]
 fn to_datum(value: &Value, placed: &Placed) -> Datum {
-    Datum::from_value(value, placed.field.ty(), &|_, _| true).unwrap_or_else(|_| Datum::zero(placed.field.ty()))
+    let ty = placed.field.ty();
+    match Datum::from_simple_value(value, ty) {
+        Some(datum) => datum,
+        None => Datum::from_value(value, ty, &|_, _| true).unwrap_or_else(|_| Datum::zero(ty)),
+    }
 }

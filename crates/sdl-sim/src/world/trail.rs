@@ -1,6 +1,6 @@
 //! Where the boxes were before the last steps, which gives each one's move and velocity.
 
-use crate::engine::{Datum, FieldId, TypeId};
+use crate::engine::{Datum, FieldId};
 use crate::world::table::{HEADING_COLUMN, POSITION_COLUMN, SOLID_COLUMN};
 use crate::{Fault, Handle, Vec3, View};
 
@@ -123,13 +123,16 @@ impl View<'_> {
         let mut solids = Vec::new();
         for &ty in &self.world.used_types {
             let table = &self.world.tables[ty.0 as usize];
-            if !registry.derives(ty, TypeId::PERCEIVABLE) {
+            if !table.is_perceivable {
                 continue;
             }
             let flags = &table.body.words[SOLID_COLUMN];
+            if flags.iter().all(|&is_solid| is_solid == 0) {
+                continue;
+            }
             let mut is_excepted = false;
             for name in except {
-                is_excepted |= registry.derives(ty, registry.registered(name)?);
+                is_excepted = is_excepted || registry.derives(ty, registry.registered(name)?);
             }
             if !is_excepted {
                 let rows = table.handles.iter().zip(flags).filter(|(_, is_solid)| **is_solid != 0);

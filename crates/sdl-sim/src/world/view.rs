@@ -2,7 +2,7 @@
 
 use crate::engine::{Datum, FieldId, Identity, Storage, World};
 use crate::native::store::Rows;
-use crate::world::table::read_column;
+use crate::world::table::{HEADING_COLUMN, POSITION_COLUMN, SIZE_COLUMN, SOLID_COLUMN, read_column};
 use crate::{Behavior, Catalog, Data, Fault, Handle, Params, Role, Shape, System, Value, Vec3};
 
 /// Reads the time and the objects. In a step it shows the stepping object live, and the rest as they were before.
@@ -142,23 +142,27 @@ impl<'a> View<'a> {
     }
 
     /// The centre of a `Perceivable`.
+    #[inline]
     pub fn position(&self, object: Handle) -> Result<Vec3, Fault> {
-        self.geometry(object, FieldId::POSITION).map(|datum| datum.vector().into())
+        self.geometry::<3>(object, FieldId::POSITION, POSITION_COLUMN).map(|vector| vector.map(f64::from_bits).into())
     }
 
     /// The heading of a `Perceivable`.
+    #[inline]
     pub fn heading(&self, object: Handle) -> Result<f64, Fault> {
-        self.geometry(object, FieldId::HEADING).map(|datum| datum.float())
+        self.geometry(object, FieldId::HEADING, HEADING_COLUMN).map(|[word]| f64::from_bits(word))
     }
 
     /// The length, width and height of a `Perceivable`.
+    #[inline]
     pub fn size(&self, object: Handle) -> Result<Vec3, Fault> {
-        self.geometry(object, FieldId::SIZE).map(|datum| datum.vector().into())
+        self.geometry::<3>(object, FieldId::SIZE, SIZE_COLUMN).map(|vector| vector.map(f64::from_bits).into())
     }
 
     /// Whether a `Perceivable` stands in the way of others.
+    #[inline]
     pub fn is_solid(&self, object: Handle) -> Result<bool, Fault> {
-        self.geometry(object, FieldId::SOLID).map(|datum| datum.word() != 0)
+        self.geometry(object, FieldId::SOLID, SOLID_COLUMN).map(|[word]| word != 0)
     }
 
     /// The living object with this name.
@@ -198,12 +202,38 @@ impl<'a> View<'a> {
         Ok(near.into_iter().map(Handle::from_bits).collect())
     }
 
-    fn geometry(&self, object: Handle, field: FieldId) -> Result<Datum, Fault> {
-        let placed = self.world.registry().placed(field);
-        if !self.world.registry().derives(self.world.living_type(object, placed.field.name())?, placed.owner) {
-            return Err(format!("{} is not `Perceivable`", self.world.name(object)).into());
+    /// Reads a field of `Perceivable` straight from its columns, since models do that many times in each step.
+    #[inline]
+    fn geometry<const N: usize>(&self, object: Handle, field: FieldId, first: usize) -> Result<[u64; N], Fault> {
+        let words = self.world.row(object).filter(|(table, _)| table.is_perceivable).and_then(|(table, row)| {
+            let mut words = [0; N];
+            for (word, column) in words.iter_mut().zip(first..) {
+                *word = match self.stepping_row(object) {
+                    Some(own) => *own.words.get(column)?.get(own.row)?,
+                    None => *table.body.words[column].get(row)?,
+                };
+            }
+            Some(words)
+        });
+        words.ok_or_else(|| self.why_no_geometry(object, field))
+    }
+
+    #[cold]
+    fn why_no_geometry(&self, object: Handle, field: FieldId) -> Fault {
+        match self.world.row(object) {
+            Some((table, _)) if !table.is_perceivable => {
+                format!("{} is not `Perceivable`", self.world.name(object)).into()
+            }
+            Some(_) => self.unreadable(object, field),
+            None => self.world.absent(object, self.world.registry().placed(field).field.name()),
         }
-        Datum::read(self, object, field)
+    }
+
+    #[cold]
+    fn unreadable(&self, object: Handle, field: FieldId) -> Fault {
+        let name = self.world.registry().placed(field).field.name();
+        Fault::from(format!("`{name}` of {} cannot be read here", self.world.name(object)))
+            .hint("native code reads its own fields through `self`, and declares what a step `reads` of others")
     }
 
     /// The row of an object, if it is the one that is stepping.
@@ -215,10 +245,10 @@ impl<'a> View<'a> {
 
 impl Datum {
     /// A field that the object's type is known to have.
+    #[inline]
     pub fn read(view: &View, object: Handle, field: FieldId) -> Result<Self, Fault> {
         let placed = view.world.registry().placed(field);
-        let name = placed.field.name();
-        let (table, row) = view.world.row(object).ok_or_else(|| view.world.absent(object, name))?;
+        let (table, row) = view.world.row(object).ok_or_else(|| view.world.absent(object, placed.field.name()))?;
         if let Storage::Identity(identity) = placed.storage {
             return Ok(Datum::Text(view.world.identity(object, identity)));
         }
@@ -231,10 +261,7 @@ impl Datum {
         {
             return Ok(datum);
         }
-        table.body.read(placed, row).ok_or_else(|| {
-            Fault::from(format!("`{name}` of {} cannot be read here", view.world.name(object)))
-                .hint("native code reads its own fields through `self`, and declares what a step `reads` of others")
-        })
+        table.body.read(placed, row).ok_or_else(|| view.unreadable(object, field))
     }
 
     /// Reads a field for a change that builds on its value, such as `+=`.

@@ -7,6 +7,7 @@ use super::message;
 use super::name::{contextual, new_name, soft_keyword};
 use super::nesting::nested;
 use super::rule::{BoxedRule, Rule, fail, token, token_as, token_if};
+use super::state::State;
 use crate::token::Kind;
 use crate::tree::{Block, Expr, ExprKind, Start, Trigger};
 
@@ -74,9 +75,16 @@ fn expectation<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, Start> {
 pub(super) fn failure_message<'a>(expression: BoxedRule<'a, Expr>) -> BoxedRule<'a, Option<Expr>> {
     let comma = token_if(|state, at| {
         let next = state.kind(at + 1);
-        // A name before a `:` is the message, because the `:` may start the format of a hole.
-        let is_argument = is_label(state, at + 1) && state.kind(at + 2) != Kind::Colon;
+        let is_argument = is_label(state, at + 1) && !starts_a_format(state, at + 2);
         state.kind(at) == Kind::Comma && !next.is_closer() && !next.starts_task() && !is_argument
     });
     comma.ignore_then(expression).or_not().boxed()
+}
+
+/// Whether this token is the `:` before the format of a hole, as in `{x:.2 km/h}`.
+fn starts_a_format(state: &State, at: usize) -> bool {
+    let ends_a_format =
+        |kind: Kind| matches!(kind, Kind::CloseHole | Kind::Comma | Kind::Colon | Kind::StringStart | Kind::End);
+    state.kind(at) == Kind::Colon
+        && (at + 1..).map(|at| state.kind(at)).find(|&kind| ends_a_format(kind)) == Some(Kind::CloseHole)
 }

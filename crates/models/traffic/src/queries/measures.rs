@@ -1,11 +1,9 @@
 //! Measures along a vehicle's way.
 
-use std::borrow::Cow;
-
-use sdl::{Arguments, Data, Dimension, Fault, Field, Function, Handle, Type, View};
+use sdl::{Arguments, Data, Dimension, Fault, Field, Function, Type, Value, View};
 
 use crate::map::{Location, Network};
-use crate::scene::{Mover, Target};
+use crate::scene::{Mover, SomeMover, Target};
 use crate::system::Traffic;
 
 const LENGTH: Type = Type::Number(Dimension::LENGTH);
@@ -39,13 +37,16 @@ pub fn functions() -> Result<Vec<Function>, Fault> {
 
 fn measure_of_two(name: &str, result: Dimension, measure: fn(&Network, &Mover, &Mover) -> Option<f64>) -> Function {
     let body = move |world: &View, arguments: &Arguments| {
-        let (network, a) = mover(world, arguments, "a")?;
+        let traffic = Traffic::of(world)?;
+        // This is called in every step by many vehicles, so the arguments are not looked up by their names.
+        let [a, b] =
+            [0, 1].map(|index| if let Value::Handle(handle) = arguments.values()[index] { Some(handle) } else { None });
+        let a = traffic.mover(world, a)?;
         // So `gap(car, car.leader)` needs no test.
-        if arguments.get::<Option<Handle>>("b")?.is_none() {
+        if b.is_none() {
             return Ok(f64::INFINITY);
         }
-        let (_, b) = mover(world, arguments, "b")?;
-        Ok(measure(network, &a, &b).unwrap_or(f64::INFINITY))
+        Ok(measure(&traffic.network, &a, &*traffic.mover(world, b)?).unwrap_or(f64::INFINITY))
     };
     Function::query(name, body)
         .param(Field::param("a", Type::object("Vehicle")))
@@ -54,7 +55,7 @@ fn measure_of_two(name: &str, result: Dimension, measure: fn(&Network, &Mover, &
         .reads("Perceivable", &["position", "heading", "size", "velocity"])
 }
 
-fn mover<'a>(world: &View<'a>, arguments: &Arguments, name: &str) -> Result<(&'a Network, Cow<'a, Mover>), Fault> {
+fn mover<'a>(world: &View<'a>, arguments: &Arguments, name: &str) -> Result<(&'a Network, SomeMover<'a>), Fault> {
     let traffic = Traffic::of(world)?;
     Ok((&traffic.network, traffic.mover(world, arguments.get(name)?)?))
 }

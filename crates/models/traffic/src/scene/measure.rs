@@ -1,12 +1,11 @@
 //! Distances along a road user's way.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use sdl::{Fault, Vec3};
 use sdl_basics::left_of;
 
-use super::{Mover, Way};
+use super::{Mover, SomeMover, Way};
 use crate::line::Line;
 use crate::map::{HEADROOM, LaneId, Network, Overlap, Place, Stretch};
 
@@ -149,7 +148,7 @@ impl Mover {
     }
 
     /// The other, with a place. Where lanes overlap, that is one on this mover's own way if it can be.
-    fn on_its_way<'a>(&self, network: &Network, other: &'a Self) -> Option<Cow<'a, Self>> {
+    fn on_its_way<'a>(&self, network: &Network, other: &'a Self) -> Option<SomeMover<'a>> {
         let position = other.body.position;
         let own = match other.has_place() {
             true => other.place,
@@ -166,9 +165,9 @@ impl Mover {
             }
         }
         if place.is_none() && other.has_place() {
-            return Some(Cow::Borrowed(other));
+            return Some(SomeMover::Kept(other));
         }
-        Some(Cow::Owned(Self::loose(other.handle, other.body, other.velocity(), place.or(Some(own)), network)))
+        Some(SomeMover::new(Self::loose(other.handle, other.body, other.velocity(), place.or(Some(own)), network)))
     }
 
     fn related(&self, other: &Self, (distance, is_same_way): (f64, bool)) -> Relation {

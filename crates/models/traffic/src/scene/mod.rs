@@ -14,7 +14,7 @@ use sdl::Handle;
 use crate::map::{Network, Place, Stretch};
 pub use idm::{ACCELERATION, BRAKING, Idm, MAX_BRAKING, MIN_GAP, TIME_GAP};
 pub use measure::Target;
-pub use mover::{Body, Conduct, Kind, Manner, Manoeuvre, Mover, STANDING, Way};
+pub use mover::{Body, Conduct, Kind, Manner, Manoeuvre, Mover, STANDING, SomeMover, Way};
 pub use occupancy::{Occupancy, Occupant, Presence, occupants_of};
 pub use stop_lines::{Colour, Cycle, Rule, StopLines};
 

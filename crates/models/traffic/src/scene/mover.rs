@@ -35,6 +35,30 @@ pub struct Mover {
     pub manoeuvre: Option<Box<Manoeuvre>>,
 }
 
+/// A mover of the occupancy, or one that was made for a question. It is small, unlike a `Cow` of one.
+pub enum SomeMover<'a> {
+    Kept(&'a Mover),
+    Made(Box<Mover>),
+}
+
+impl SomeMover<'_> {
+    pub fn new(mover: Mover) -> Self {
+        Self::Made(Box::new(mover))
+    }
+}
+
+impl std::ops::Deref for SomeMover<'_> {
+    type Target = Mover;
+
+    #[inline]
+    fn deref(&self) -> &Mover {
+        match self {
+            Self::Kept(mover) => mover,
+            Self::Made(mover) => mover,
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Vehicle,

@@ -26,7 +26,7 @@ impl AlongAnAxis {
         let axis = if spread(east) >= spread(north) { east } else { north };
         let mut places: Vec<_> = solids().map(|(slot, mover)| (mover.body.position.dot(axis), slot)).collect();
         places.sort_by(|a, b| a.0.total_cmp(&b.0));
-        Self { axis, places, greatest_radius: solids().map(|(_, mover)| radius(mover)).fold(0.0, f64::max) }
+        Self { axis, places, greatest_radius: solids().map(|(_, mover)| mover.body.radius()).fold(0.0, f64::max) }
     }
 
     /// The least [separation](StandingBox::separation) of `me` from any mover with which it can collide.
@@ -36,7 +36,7 @@ impl AlongAnAxis {
             return least;
         }
         let own_place = me.body.position.dot(self.axis);
-        let own_radius = radius(me);
+        let own_radius = me.body.radius();
         let (behind, ahead) = self.places.split_at(self.places.partition_point(|&(place, _)| place < own_place));
         let (mut behind, mut ahead) = (behind.iter().rev().peekable(), ahead.iter().peekable());
         loop {
@@ -48,19 +48,20 @@ impl AlongAnAxis {
             if (place - own_place).abs() - own_radius - self.greatest_radius > least.max(0.0) {
                 break;
             }
-            let other = &movers[slot];
-            let can_collide = other.handle != me.handle && (me.kind == Kind::Vehicle || other.kind == Kind::Vehicle);
-            let at_least = in_plan(other.body.position - me.body.position).norm() - own_radius - radius(other);
-            if can_collide && at_least <= least.max(0.0) {
-                least = least.min(standing(me).separation(&standing(other)));
-            }
+            least = lesser_separation(least, me, &movers[slot]);
         }
         least
     }
 }
 
-fn radius(mover: &Mover) -> f64 {
-    in_plan(mover.body.size).norm() / 2.0
+/// The separation of two movers, if they can collide and it is less than `least`. Else that.
+pub fn lesser_separation(least: f64, me: &Mover, other: &Mover) -> f64 {
+    let has_a_vehicle = me.kind == Kind::Vehicle || other.kind == Kind::Vehicle;
+    if other.handle == me.handle || !has_a_vehicle || !me.body.is_solid || !other.body.is_solid {
+        return least;
+    }
+    let at_least = in_plan(other.body.position - me.body.position).norm() - me.body.radius() - other.body.radius();
+    if at_least <= least.max(0.0) { least.min(standing(me).separation(&standing(other))) } else { least }
 }
 
 fn standing(Mover { body, .. }: &Mover) -> StandingBox {

@@ -3,11 +3,10 @@
 use std::num::NonZeroU32;
 use std::sync::OnceLock;
 
-use indexmap::IndexMap;
 use sdl::{Handle, Vec3};
 use sdl_basics::{Rectangle, left_of};
 
-use super::nearest::AlongAnAxis;
+use super::nearest::{AlongAnAxis, lesser_separation};
 use super::{Kind, Mover};
 use crate::map::{LaneId, Network, Place};
 
@@ -22,7 +21,8 @@ pub struct Occupancy {
     pub longest: f64,
     /// The lanes that have occupants.
     used: Vec<LaneId>,
-    slots: OnceLock<IndexMap<Handle, usize>>,
+    /// The index of each mover, by the [slot](Handle::slot) of its handle.
+    slots: OnceLock<Vec<u32>>,
     along_an_axis: OnceLock<AlongAnAxis>,
 }
 
@@ -75,6 +75,9 @@ const FARTHEST_FORESEEN: f64 = 20.0;
 /// One that reaches in from another lane may be beside any of this many on either side of it.
 const NEAR: usize = 4;
 
+/// Most tests have no more road users than this, and an index would cost them more than it saves.
+const FEW: usize = 8;
+
 impl Presence {
     #[inline]
     pub fn is_real(self) -> bool {
@@ -96,6 +99,9 @@ impl Occupancy {
 
     /// How far a mover is from the nearest box that it could crash into. It is negative while they overlap.
     pub fn least_separation(&self, mover: &Mover) -> f64 {
+        if self.movers.len() <= FEW {
+            return self.movers.iter().fold(f64::INFINITY, |least, other| lesser_separation(least, mover, other));
+        }
         self.along_an_axis.get_or_init(|| AlongAnAxis::new(&self.movers)).least_separation(mover, &self.movers)
     }
 
@@ -176,15 +182,22 @@ impl Occupancy {
         if is_right { Some(guess) } else { self.find(object) }
     }
 
+    #[inline]
     fn find(&self, object: Handle) -> Option<usize> {
-        // Most tests have a few road users, and an index would cost them more than it saves.
-        if self.movers.len() <= 32 {
+        if self.movers.len() <= FEW {
             return self.movers.iter().position(|mover| mover.handle == object);
         }
-        let slots = self.slots.get_or_init(|| self.movers.iter().map(|mover| mover.handle).zip(0..).collect());
-        slots.get(&object).copied()
+        let slots = self.slots.get_or_init(|| {
+            let mut slots = vec![0; self.movers.iter().map(|mover| mover.handle.slot() + 1).max().unwrap_or(0)];
+            for (index, mover) in (0..).zip(&self.movers) {
+                slots[mover.handle.slot()] = index;
+            }
+            slots
+        });
+        Some(*slots.get(object.slot())? as usize).filter(|&index| self.movers[index].handle == object)
     }
 
+    #[inline]
     pub fn mover(&self, object: Handle) -> Option<&Mover> {
         self.find(object).map(|slot| &self.movers[slot])
     }

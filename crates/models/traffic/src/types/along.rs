@@ -204,7 +204,7 @@ fn both<T: Actor>(actor: &T, context: &Context, arguments: &Arguments) -> Result
     }
     let world = context.world();
     let traffic = Traffic::of(&world)?;
-    let other = traffic.mover(&world, other)?.into_owned();
+    let other = traffic.mover(&world, other)?.clone();
     if other.kind == Kind::Thing && !world.is_solid(other.handle)? {
         return Err(
             format!("`other` must be a road user or a solid box, and {} is neither", world.name(other.handle)).into()

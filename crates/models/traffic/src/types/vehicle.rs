@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sdl::{Behavior, Context, Fault, Field, Handle, ObjectType, Step, Ticket, Type, View};
+use sdl::{Behavior, Context, Fault, Field, Handle, ObjectType, Step, Ticket, Type, Value, View};
 
 use super::actor::{self, Actor, own_handle};
 use super::{across, along};
@@ -33,7 +33,7 @@ impl Behavior for Vehicle {
             self.driver.target_speed = if self.user.speed > 0.0 { self.user.speed } else { TOWN_SPEED };
         }
         if !context.is_given("size") && self.usual_size() != SIZE {
-            context.set(handle, "size", sdl::Value::Vector(self.usual_size(), sdl::Dimension::LENGTH))?;
+            context.set(handle, "size", Value::Vector(self.usual_size(), sdl::Dimension::LENGTH))?;
         }
         self.tune();
         let has_a_location = self.user.is_given_a_location(context);
@@ -88,6 +88,15 @@ impl Behavior for Vehicle {
         }
         self.user.publish_velocity();
         if field == "size" { make_room(context, network) } else { Ok(()) }
+    }
+
+    /// A controller commands an acceleration in every step. Only its first command and its last change anything else.
+    fn must_hear_of(&self, field: &str, value: &Value) -> bool {
+        if field != "commanded_acceleration" {
+            return true;
+        }
+        let has_control = self.user.claims.speed && self.user.order.is_none() && self.driver.mind != Mind::External;
+        if value.as_f64() == Some(f64::INFINITY) { self.is_commanded() } else { !(self.is_commanded() && has_control) }
     }
 
     fn destroyed(&mut self, context: &mut Context) {

@@ -197,7 +197,16 @@ impl RoadUser {
         Ok(true)
     }
 
-    /// The same after a step, in which a script's `on step` may have moved it without a word.
+    /// Whether its box is still as it has left it.
+    #[inline]
+    pub fn agrees_with_its_box(&self, world: &sdl::View, handle: Handle) -> bool {
+        world.position(handle) == Ok(self.motion.position)
+            && world.heading(handle) == Ok(self.motion.heading)
+            && world.size(handle) == Ok(self.size)
+            && world.is_solid(handle) == Ok(self.is_solid)
+    }
+
+    /// Takes up its box after a step, in which a script's `on step` may have moved it without a word.
     pub fn follow_its_script(
         &mut self,
         context: &mut Context,

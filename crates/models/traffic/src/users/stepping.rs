@@ -3,7 +3,7 @@
 use sdl::{Fault, Step, Vec3};
 
 use super::{RoadEnd, RoadUser};
-use crate::map::Network;
+use crate::map::{Network, Place};
 use crate::motion::{Guide, Passage, Shift, Travel};
 use crate::order::{Freedom, Progress};
 use crate::scene::{Mover, Scene};
@@ -42,12 +42,14 @@ impl RoadUser {
     pub fn cruise(&mut self, network: &Network, me: &Mover, travel: Travel, step: &mut Step) -> Result<bool, Fault> {
         let Guide::Lane(guide) = &mut self.motion.guide else { return Ok(false) };
         let lane = &network[guide.place.track.lane];
+        // Reading the place back just after a part of it is written would stall the processor.
+        let place = Place { along: guide.place.along + travel.distance, ..guide.place };
         if me.rank.is_none() || lane.straight.is_none() || !guide.coast(network, travel.distance) {
             return Ok(false);
         }
-        let station = network.station(guide.place);
-        if let Some(place) = &mut self.motion.place {
-            place.along = guide.place.along;
+        let station = network.station(place);
+        if let Some(centre) = &mut self.motion.place {
+            centre.along = place.along;
         }
         self.motion.position = station.position;
         self.motion.s = station.s;

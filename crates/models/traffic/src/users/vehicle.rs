@@ -57,18 +57,23 @@ impl Vehicle {
         if self.user.has_only_cruised && mover.handle == handle {
             return self.user.show_cruise(mover);
         }
-        let keeps_time = self.user.motion.path_guide().is_some_and(|guide| guide.timetable.is_some());
         mover.handle = handle;
         mover.kind = Kind::Vehicle;
         mover.model = self.driver.model;
-        mover.conduct = match self.user.order.as_ref().map(|order| &order.goal) {
+        mover.conduct = self.conduct();
+        self.user.show(network, mover);
+    }
+
+    #[inline(always)]
+    fn conduct(&self) -> Conduct {
+        let keeps_time = self.user.motion.path_guide().is_some_and(|guide| guide.timetable.is_some());
+        match self.user.order.as_ref().map(|order| &order.goal) {
             Some(Goal::Arrival(_)) => Conduct::Surprises,
             None if self.driver.is_driving() && !self.is_commanded() && !keeps_time => {
                 Conduct::Yields(self.driver.manner())
             }
             _ => Conduct::Presses,
-        };
-        self.user.show(network, mover);
+        }
     }
 
     /// `in_view` is the side to which its driver may start to change lane.
@@ -102,7 +107,7 @@ impl Vehicle {
         }
         if self.user.cruise(scene.network, me, travel, step)? {
             // Others also see what its driver is about, and the end of an order.
-            self.user.has_only_cruised = !verdict.is_jammed && me.manner() == Some(&self.driver.manner());
+            self.user.has_only_cruised = !verdict.is_jammed && me.conduct == self.conduct();
             return Ok(());
         }
         let has_changed_track = self.user.advance(scene.network, travel, step)?;

@@ -66,7 +66,7 @@ impl<'a> Batch<'a> {
                     self.write(path, at(from) + axis, column as usize + axis, Guard::NotNan, field)?;
                 }
             }
-            _ => return None,
+            _ => return self.run_data_op(op, path, frame),
         }
         Some(())
     }
@@ -107,20 +107,23 @@ impl<'a> Batch<'a> {
         first
     }
 
-    fn read(&mut self, path: &mut Path, object: usize, column: usize) -> Lanes {
+    pub(super) fn read(&mut self, path: &mut Path, object: usize, column: usize) -> Lanes {
         let object = path.get(object).clone();
         if self.is_own(&object) {
             return path.get(column).clone();
         }
+        self.drop_lanes_that_reach_themselves(path, &object);
+        let world = self.world;
+        self.each(&object, &mut path.mask, |object| world.word(Handle::from_bits(object), column))
+    }
+
+    /// A lane that reaches itself through another handle must see its own writes, so it is left to the scalar machine.
+    pub(super) fn drop_lanes_that_reach_themselves(&self, path: &mut Path, objects: &Lanes) {
         if self.stepping.is_some() {
-            // A lane that reaches itself through another handle must see its own writes, so it is left to the scalar
-            // machine.
-            let objects = object.source(self.inputs, self.count);
+            let objects = objects.source(self.inputs, self.count);
             let own = self.inputs[self.inputs.len() - 1];
             path.mask.retain(|lane| objects.at(lane) != own[lane]);
         }
-        let world = self.world;
-        self.each(&object, &mut path.mask, |object| world.word(Handle::from_bits(object), column))
     }
 
     /// The column with a copy of a native field, if there is one and the objects are the stepping ones.
@@ -145,6 +148,11 @@ impl<'a> Batch<'a> {
                 self.each(&value, &mut path.mask, |word| Datum::Word(word).check(field).ok().map(|()| word));
             }
         }
+        self.set_column(path, column, value);
+        Some(())
+    }
+
+    pub(super) fn set_column(&mut self, path: &mut Path, column: usize, value: Lanes) {
         // The columns are written back one by one, so a value that still refers to another column must be copied now.
         let value = match value {
             Lanes::Input(input) if input != column => {
@@ -153,11 +161,10 @@ impl<'a> Batch<'a> {
             value => value,
         };
         path.set(column, value);
-        Some(())
     }
 
     #[inline(always)]
-    fn each(&mut self, operand: &Lanes, mask: &mut Mask, apply: impl Fn(u64) -> Option<u64>) -> Lanes {
+    pub(super) fn each(&mut self, operand: &Lanes, mask: &mut Mask, apply: impl Fn(u64) -> Option<u64>) -> Lanes {
         self.buffers.sparse(operand.source(self.inputs, self.count), LaneValues::Same(0), mask, |word, _| apply(word))
     }
 
@@ -170,12 +177,12 @@ impl<'a> Batch<'a> {
     }
 
     /// Whether these are the handles of the stepping objects themselves, which are the last input.
-    fn is_own(&self, object: &Lanes) -> bool {
+    pub(super) fn is_own(&self, object: &Lanes) -> bool {
         self.stepping.is_some() && matches!(object, Lanes::Input(input) if input + 1 == self.inputs.len())
     }
 
     /// The datum in a slot, if that is the same for all lanes.
-    fn shared(&self, slot: Slot) -> Option<&'a Datum> {
+    pub(super) fn shared(&self, slot: Slot) -> Option<&'a Datum> {
         match slot.bank() {
             Bank::Global => self.memory.globals.get(slot.index()),
             Bank::Constant => self.code.constants.get(slot.index()),

@@ -8,9 +8,12 @@ mod access;
 mod general;
 mod lanes;
 mod mask;
+mod texts;
+
+use std::mem::{replace, take};
 
 use sdl_sim::Random;
-use sdl_sim::engine::{FieldId, TypeId, World};
+use sdl_sim::engine::{Datum, FieldId, TypeId, World};
 
 use super::memory::Memory;
 use crate::arithmetic::{Binary, Unary};
@@ -18,6 +21,7 @@ use crate::bytecode::{Code, Op, Register};
 use general::{General, Operand};
 pub use lanes::{Buffers, LaneValues, Lanes};
 pub use mask::{LANES, Mask};
+use texts::Texts;
 
 /// With fewer lanes than this, the scalar machine is as fast.
 pub const FEWEST_LANES: usize = 16;
@@ -39,6 +43,7 @@ pub struct Batch<'a> {
     pub count: usize,
     pub stepping: Option<Stepping<'a>>,
     pub time: f64,
+    pub texts: Texts,
     /// The loop turns and calls of all lanes together, as the scalar machine would count them.
     pub cost: u64,
     turns_left: u64,
@@ -49,6 +54,8 @@ pub struct Stepping<'a> {
     pub ty: TypeId,
     /// The native fields that have been copied into further columns, each with the first of those.
     pub native_columns: &'a [(FieldId, usize)],
+    /// The objects' columns of strings and lists, if they are not the world's own just now.
+    pub data: &'a [&'a [Datum]],
     pub streams: &'a [Random],
     /// The streams after the draws so far. They are copied here at the first draw.
     pub drawn: Vec<Random>,
@@ -61,13 +68,17 @@ pub struct Path {
     next: u32,
     /// In a step, these start with the present value of each column. The frames follow.
     pub registers: Vec<Lanes>,
+    /// The data registers. Each lane is a plain word, or else the number of a string or a list among the [`Texts`].
+    data: Vec<Lanes>,
+    /// Where the running function's data registers start.
+    data_frame: usize,
 }
 
 impl Path {
     pub fn new(mask: Mask, first: impl Iterator<Item = Lanes>) -> Self {
         let mut registers = Vec::with_capacity(first.size_hint().0 + 16);
         registers.extend(first);
-        Self { mask, next: 0, registers }
+        Self { mask, next: 0, registers, data: Vec::new(), data_frame: 0 }
     }
 
     #[inline]
@@ -111,6 +122,7 @@ impl<'a> Batch<'a> {
             count,
             stepping: None,
             time: world.clock.time(),
+            texts: Texts::default(),
             cost: 0,
             turns_left,
         }
@@ -128,7 +140,7 @@ impl<'a> Batch<'a> {
                     let live = frame + usize::from(self.code.live[path.next as usize]);
                     path = self.merge(path, other, live);
                 } else {
-                    park(&mut waiting, std::mem::replace(&mut path, other));
+                    park(&mut waiting, replace(&mut path, other));
                 }
             }
             let has_left = match self.run_op(&mut path, frame, depth) {
@@ -165,6 +177,11 @@ impl<'a> Batch<'a> {
                 let theirs = theirs.source(self.inputs, self.count);
                 most.set(register, self.buffers.blend(ours, self.inputs, self.count, theirs, few.mask));
             }
+        }
+        most.data.resize(most.data.len().max(few.data.len()), Lanes::Same(0));
+        for (ours, theirs) in most.data.iter_mut().zip(&few.data).filter(|(ours, theirs)| !ours.is(theirs)) {
+            let theirs = theirs.source(self.inputs, self.count);
+            *ours = self.buffers.blend(replace(ours, Lanes::Same(0)), self.inputs, self.count, theirs, few.mask);
         }
         Path { mask: most.mask.or(few.mask), ..most }
     }
@@ -231,9 +248,9 @@ impl<'a> Batch<'a> {
             Op::Call { .. } | Op::CallMethod { .. } if depth >= DEEPEST_CALL.min(self.memory.most_calls) => {
                 return path.drop_out();
             }
-            Op::Call { address, words, .. } => self.call_from(path, address, at(words), depth),
-            Op::CallMethod { slot, words, .. } => match self.method(path, at(words) + 1, slot) {
-                Some(address) => self.call_from(path, address, at(words), depth),
+            Op::Call { address, words, data } => self.call_from(path, address, at(words), data, depth),
+            Op::CallMethod { slot, words, data, .. } => match self.method(path, at(words) + 1, slot) {
+                Some(address) => self.call_from(path, address, at(words), data, depth),
                 None => return path.drop_out(),
             },
             Op::Return { from } => {
@@ -299,9 +316,10 @@ impl<'a> Batch<'a> {
         path.mask.and(lanes::compare(comparison, a, b))
     }
 
-    fn call_from(&mut self, path: &mut Path, address: u32, frame: usize, depth: u32) {
-        let caller = Path { registers: std::mem::take(&mut path.registers), ..*path };
-        *path = Path { next: path.next, ..self.call(caller, address, frame, depth + 1) };
+    fn call_from(&mut self, path: &mut Path, address: u32, frame: usize, data_shift: Register, depth: u32) {
+        let data_frame = path.data_frame + usize::from(data_shift);
+        let caller = Path { registers: take(&mut path.registers), data: take(&mut path.data), data_frame, ..*path };
+        *path = Path { next: path.next, data_frame: path.data_frame, ..self.call(caller, address, frame, depth + 1) };
     }
 
     fn branch(&mut self, path: &mut Path, jumping: Mask, target: u32) -> Outcome {
@@ -332,7 +350,7 @@ impl Path {
             self.next = target;
         } else if !jumping.is_empty() {
             self.mask = self.mask.without(jumping);
-            return Outcome::Split(Box::new(Path { mask: jumping, next: target, registers: self.registers.clone() }));
+            return Outcome::Split(Box::new(Path { mask: jumping, next: target, ..self.clone() }));
         }
         Outcome::GoOn
     }
@@ -344,7 +362,7 @@ impl Path {
 
     fn take(&mut self, register: usize) -> Lanes {
         match self.registers.get_mut(register) {
-            Some(value) => std::mem::replace(value, Lanes::Same(0)),
+            Some(value) => replace(value, Lanes::Same(0)),
             None => Lanes::Same(0),
         }
     }
