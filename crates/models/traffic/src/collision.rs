@@ -17,10 +17,13 @@ pub struct Collisions {
     angle: f64,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Span {
     low: f64,
     high: f64,
+    /// Where its middle is across the axis, and how far from there it can have reached in this step.
+    across: f64,
+    reach_across: f64,
     slot: usize,
 }
 
@@ -72,6 +75,9 @@ impl Collisions {
         for (index, span) in self.spans.iter().enumerate() {
             for other in self.spans[index + 1..].iter().take_while(|other| other.low <= span.high) {
                 proposed += 1;
+                if (span.across - other.across).abs() > span.reach_across + other.reach_across {
+                    continue;
+                }
                 let pair = [&movers[span.slot], &movers[other.slot]];
                 if !may_have_collided(pair) {
                     continue;
@@ -94,7 +100,7 @@ impl Collisions {
         let axis = if self.angle == 0.0 { Vec3::new(1.0, 0.0, 0.0) } else { direction(self.angle) };
         if self.spans.len() != movers.len() {
             self.spans.retain(|span| span.slot < movers.len());
-            self.spans.extend((self.spans.len()..movers.len()).map(|slot| Span { low: 0.0, high: 0.0, slot }));
+            self.spans.extend((self.spans.len()..movers.len()).map(|slot| Span { slot, ..Span::default() }));
         }
         for span in &mut self.spans {
             let body = &movers[span.slot].body;
@@ -103,6 +109,8 @@ impl Collisions {
             let reach = (body.size.x.abs() + body.size.y.abs()) / 2.0 + straying(body);
             span.low = middle - reach - travel.max(0.0);
             span.high = middle + reach - travel.min(0.0);
+            span.across = body.position.y * axis.x - body.position.x * axis.y;
+            span.reach_across = reach + body.travel.x.abs() + body.travel.y.abs();
         }
         self.spans.sort_by(|a, b| a.low.total_cmp(&b.low));
     }

@@ -54,13 +54,24 @@ fn look_further(scene: Scene, me: &Mover, may_pull_out: bool) -> Option<Ahead> {
         let closing = (me.speed - sight.speed).max(0.0);
         sight.gap > ROOM_TO_LET_IN.max(0.75 * me.model.min_gap) && closing * closing < FIRM_BRAKING * sight.gap
     };
-    let mut sights =
-        scene.in_the_way(me, SIDE_MARGIN, |sight| sight.presence != Presence::Indicator || is_easy_to_let_in(sight));
+    let mut most: Option<Ahead> = None;
+    let mut weigh = |sight: Sight| {
+        let ahead = Ahead::of(&sight, may_pull_out);
+        if most.is_none_or(|most| ahead.restraint(me).total_cmp(&most.restraint(me)).is_ge()) {
+            most = Some(ahead);
+        }
+    };
+    let mut are_all_real = true;
+    let heeds = |sight: &Sight| sight.presence != Presence::Indicator || is_easy_to_let_in(sight);
+    scene.in_the_way(me, SIDE_MARGIN, heeds, |sight| {
+        are_all_real &= sight.presence.is_real();
+        weigh(sight);
+    });
     // One who is only expected may be faster than what really stands behind it.
-    if sights.iter().any(|sight| !sight.presence.is_real()) {
-        sights.extend(scene.in_the_way(me, SIDE_MARGIN, |sight| sight.presence.is_real()));
+    if !are_all_real {
+        scene.in_the_way(me, SIDE_MARGIN, |sight| sight.presence.is_real(), weigh);
     }
-    sights.iter().map(|sight| Ahead::of(sight, may_pull_out)).max_by(|a, b| a.restraint(me).total_cmp(&b.restraint(me)))
+    most
 }
 
 /// What a driver with a reaction time has seen ahead, and has yet to act on.

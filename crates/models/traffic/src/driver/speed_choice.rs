@@ -2,10 +2,10 @@
 
 use super::Driver;
 use super::following::{Ahead, most_pressing};
-use crate::map::{Overlap, Place, Side, Stretch};
+use crate::map::{Lane, Place, Side, Stretch};
 use crate::motion::Travel;
 use crate::right_of_way::Verdict;
-use crate::scene::{FIRM_BRAKING, Mover, STANDING, Scene, Sight};
+use crate::scene::{FIRM_BRAKING, Mover, ROUNDING_ROOM, STANDING, Scene, Sight};
 
 /// In m/s: how much slower than the next lane a driver goes to fall back to a gap, and the least speed for that.
 const FALLING_BACK: f64 = 3.0;
@@ -48,16 +48,17 @@ impl Driver {
         if speed < 0.0 {
             return Travel::towards(speed, 0.0, model.braking, dt);
         }
-        let road = match self.limit_on_an_open_road(scene, me) {
-            Some(limit) => Demands { speed: limit, restraint: 0.0, slowing: 0.0 },
-            None => self.heed_the_road(scene, me, verdict, dt),
-        };
         let mut ahead = most_pressing(scene, me, self.plans.may_change_lane);
         if self.reaction_time > 0.0 {
             ahead = self.memory.delay(ahead, scene.time, odometer, self.reaction_time);
         }
+        let by_traffic = ahead.map_or(0.0, |ahead| ahead.restraint(me));
+        let road = match self.limit_on_an_open_road(scene, me) {
+            Some(limit) => Demands { speed: limit, restraint: 0.0, slowing: 0.0 },
+            None => self.heed_the_road(scene, me, verdict, by_traffic, dt),
+        };
         let wanted = self.target_speed.min(self.max_speed).min(road.speed);
-        let restraint = ahead.map_or(0.0, |ahead| ahead.restraint(me)).max(road.restraint);
+        let restraint = by_traffic.max(road.restraint);
         let mut acceleration = model.free(speed, wanted) - restraint;
         let is_only_too_fast = restraint == 0.0 && speed > wanted;
 
@@ -97,8 +98,9 @@ impl Driver {
         is_open.then_some(limit)
     }
 
+    /// It may leave out whatever restrains the driver less than the traffic does, which is `by_traffic`.
     #[inline(never)]
-    fn heed_the_road(&mut self, scene: Scene, me: &Mover, verdict: Verdict, dt: f64) -> Demands {
+    fn heed_the_road(&mut self, scene: Scene, me: &Mover, verdict: Verdict, by_traffic: f64, dt: f64) -> Demands {
         let network = scene.network;
         let mut demands = Demands { speed: f64::INFINITY, restraint: 0.0, slowing: 0.0 };
         if !me.is_on_road(network) {
@@ -112,15 +114,20 @@ impl Driver {
                 standing(earlier(gate, if self.plans.is_in_the_wrong_lane { ROOM_TO_CHANGE } else { 0.0 }));
         }
         let own = &network[me.place.track.lane];
-        demands.speed = own.speed_limit(own.s_at(me.place.track, me.place.along));
+        demands.speed = own.speed_limit_along(me.place.track, me.place.along);
+        // No limit and no curve beyond this makes it brake yet.
+        let reach = me.model.stopping_distance(me.speed) / TIME_TO_SLOW + me.speed * dt;
+        let horizon = self.horizon(scene, me, by_traffic.max(demands.restraint)).max(reach).min(me.sight());
         let mut has_lines = false;
-        for stretch in network.walk(me.place, me.turns(), me.sight()) {
+        for stretch in network.walk(me.place, me.turns(), horizon) {
             let lane = &network[stretch.track.lane];
-            has_lines |= !scene.stop_lines.on(stretch.track).is_empty();
+            has_lines = has_lines || !scene.stop_lines.on(stretch.track).is_empty();
             if !me.follows_lanes() {
                 continue;
             }
-            self.heed_limits_and_curves(scene, me, stretch, dt, &mut demands);
+            if stretch.start <= reach {
+                self.heed_limits_and_curves(lane, me, stretch, reach, dt, &mut demands);
+            }
             let to_its_end = stretch.start + lane.length + lane.reach - me.half_length;
             if lane.is_dead_end() && lane.carries(stretch.track) && to_its_end < me.sight() {
                 // On a short lane, that would be inside the junction before it.
@@ -128,26 +135,51 @@ impl Driver {
                 let gap = earlier(to_its_end, if self.mind == super::Mind::Auto { spare } else { 0.0 });
                 demands.restraint = demands.restraint.max(standing(gap));
             }
-            demands.restraint = demands.restraint.max(restraint_of_splits(scene, me, stretch));
+            if !network.splits(stretch.track).is_empty() {
+                demands.restraint = demands.restraint.max(restraint_of_splits(scene, me, stretch));
+            }
         }
         if has_lines && self.obeys_lights {
             demands.restraint =
-                demands.restraint.max(self.stop_for_a_line(scene, me, verdict.hold).map_or(0.0, standing));
+                demands.restraint.max(self.stop_for_a_line(scene, me, verdict.hold, horizon).map_or(0.0, standing));
         }
         demands
     }
 
-    fn heed_limits_and_curves(&self, scene: Scene, me: &Mover, stretch: Stretch, dt: f64, demands: &mut Demands) {
+    /// No lane that starts further from the driver's centre holds anything that restrains it more than this.
+    ///
+    /// Only the strongest restraint counts, so a driver in a queue need not look far.
+    fn horizon(&self, scene: Scene, me: &Mover, restraint: f64) -> f64 {
+        // Any line in sight makes a driver check whether it has left the one at which it has stopped.
+        if self.plans.stopped_at.is_some() {
+            return f64::INFINITY;
+        }
+        let extremes = scene.occupancy.extremes(scene.network);
+        let to_the_worst =
+            me.model.gap_for(restraint, me.speed, -extremes.speed) + extremes.overhang.max(ROOM_TO_CHANGE);
+        let to_a_line_to_stop_at = me.model.min_gap + AT_THE_LINE + SET_BACK;
+        me.half_length + to_the_worst.max(to_a_line_to_stop_at) + ROUNDING_ROOM
+    }
+
+    fn heed_limits_and_curves(
+        &self,
+        lane: &Lane,
+        me: &Mover,
+        stretch: Stretch,
+        reach: f64,
+        dt: f64,
+        demands: &mut Demands,
+    ) {
         let Stretch { track, start } = stretch;
-        let lane = &scene.network[track.lane];
         let braking_for =
             |distance: f64, limit: f64| (me.speed * me.speed - limit * limit) / (2.0 * distance.max(me.speed * dt));
-        for (along, limit) in lane.limits(track).filter(|&(along, limit)| start + along > 0.0 && limit < me.speed) {
-            demands.slowing = demands.slowing.max(braking_for(start + along, limit));
+        for &(along, limit) in lane.limits(track) {
+            if start + along > 0.0 && limit < me.speed {
+                demands.slowing = demands.slowing.max(braking_for(start + along, limit));
+            }
         }
         let fastest = me.speed.max(self.target_speed);
-        let reach = me.model.stopping_distance(me.speed) / TIME_TO_SLOW + me.speed * dt;
-        if lane.sharpest * fastest * fastest <= self.comfortable_cornering || start > reach {
+        if lane.sharpest * fastest * fastest <= self.comfortable_cornering {
             return;
         }
         for (along, curvature) in lane.bends_within(track, -start, reach - start) {
@@ -164,12 +196,12 @@ impl Driver {
     /// The distance to the light or the sign at which it has to stop. At a sign, it may go on once it has stood.
     ///
     /// It stops at the gate of its junction, if that comes first.
-    fn stop_for_a_line(&mut self, scene: Scene, me: &Mover, gate: Option<f64>) -> Option<f64> {
+    fn stop_for_a_line(&mut self, scene: Scene, me: &Mover, gate: Option<f64>, horizon: f64) -> Option<f64> {
         let near = me.model.min_gap + AT_THE_LINE;
         let is_still_ahead =
             |sign| scene.first_line(me, |distance, post, _| post == sign && distance <= near + SET_BACK).is_some();
         self.plans.stopped_at.take_if(|&mut sign| !is_still_ahead(sign));
-        let (distance, post) = scene.stopping_line(me)?;
+        let (distance, post) = scene.stopping_line_within(me, horizon)?;
         if me.speed < STOPPED && distance <= near + if gate.is_some_and(|gate| gate <= near) { SET_BACK } else { 0.0 } {
             self.plans.stopped_at = Some(post);
         }
@@ -216,7 +248,10 @@ fn should_fall_back(scene: Scene, me: &Mover, side: Side) -> bool {
 #[inline]
 fn restraint_of_splits(scene: Scene, me: &Mover, Stretch { track, start }: Stretch) -> f64 {
     let mut restraint = 0.0_f64;
-    for zone in scene.network.zones(track).iter().filter(|zone| zone.overlap == Overlap::Split) {
+    for zone in scene.network.splits(track) {
+        if scene.occupancy.on(zone.other.lane).is_empty() {
+            continue;
+        }
         let mut sights = scene.sights(me, Stretch { track: zone.other, start }, -start, None);
         let first = sights.find(|sight| sight.presence.is_real() && sight.mover.follows_lanes() && sight.bars(me, 0.0));
         if let Some(sight) = first.filter(|sight| sight.gap + me.half_length - start < zone.other_to) {

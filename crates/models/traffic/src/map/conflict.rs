@@ -11,6 +11,8 @@ use super::{FARTHEST, HEADROOM, LONG, Network, Place, Track};
 pub struct Conflicts {
     /// By lane, and by direction.
     pub(super) zones: Vec<[Vec<Zone>; 2]>,
+    /// Those of the zones in which ways part, in the same order. Drivers look for them along all their way.
+    splits: Vec<[Vec<Zone>; 2]>,
     pub(super) rings: Rings,
     is_empty: bool,
 }
@@ -109,6 +111,12 @@ impl Network {
         self.conflicts().of(track)
     }
 
+    /// The zones of a track that are an [`Overlap::Split`].
+    #[inline]
+    pub fn splits(&self, track: Track) -> &[Zone] {
+        &self.conflicts().splits[track.lane.0 as usize][usize::from(track.is_backward)]
+    }
+
     #[inline]
     pub fn has_zones(&self) -> bool {
         !self.conflicts().is_empty
@@ -141,6 +149,10 @@ impl Network {
         }
         conflicts.is_empty = tracks.iter().all(|&track| conflicts.of(track).is_empty());
         self.settle_precedence(&tracks, &mut conflicts);
+        conflicts.splits = conflicts.zones.clone();
+        for zones in conflicts.splits.iter_mut().flatten() {
+            zones.retain(|zone| zone.overlap == Overlap::Split);
+        }
         conflicts
     }
 

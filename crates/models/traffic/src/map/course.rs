@@ -139,8 +139,15 @@ impl Course {
 }
 
 impl Turns<'_> {
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, network: &Network, track: Track) -> Option<Track> {
+        match (self.legs, network.next(track)) {
+            ([], &[only_way_on]) => Some(only_way_on),
+            _ => self.choose(network, track),
+        }
+    }
+
+    fn choose(&mut self, network: &Network, track: Track) -> Option<Track> {
         if let [_, rest @ ..] = self.legs
             && let Some(leg) = rest.first()
         {
@@ -186,18 +193,35 @@ impl Network {
     fn walk_while<'a, F: Fn(f64, &Turns) -> bool>(
         &'a self,
         place: Place,
-        mut turns: Turns<'a>,
+        turns: Turns<'a>,
         goes_on: F,
     ) -> impl Iterator<Item = Stretch> + use<'a, F> {
-        let (mut stretch, mut count) = (Stretch { track: place.track, start: -place.along }, 0);
-        std::iter::from_fn(move || {
-            count += 1;
-            if count > 1 {
-                let start = stretch.start + self[stretch.track.lane].length;
-                (count <= MOST_STRETCHES && goes_on(start, &turns)).then_some(())?;
-                stretch = Stretch { track: turns.take(self, stretch.track)?, start };
+        Walk { network: self, turns, stretch: Stretch { track: place.track, start: -place.along }, count: 0, goes_on }
+    }
+}
+
+/// The stretches of a way. `goes_on` is given the start of each but the first, and says whether to take it.
+struct Walk<'a, F> {
+    network: &'a Network,
+    turns: Turns<'a>,
+    stretch: Stretch,
+    count: usize,
+    goes_on: F,
+}
+
+impl<F: Fn(f64, &Turns) -> bool> Iterator for Walk<'_, F> {
+    type Item = Stretch;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Stretch> {
+        self.count += 1;
+        if self.count > 1 {
+            let start = self.stretch.start + self.network[self.stretch.track.lane].length;
+            if self.count > MOST_STRETCHES || !(self.goes_on)(start, &self.turns) {
+                return None;
             }
-            Some(stretch)
-        })
+            self.stretch = Stretch { track: self.turns.take(self.network, self.stretch.track)?, start };
+        }
+        Some(self.stretch)
     }
 }

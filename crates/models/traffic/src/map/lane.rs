@@ -78,6 +78,8 @@ pub struct Lane {
     pub bends: Vec<Bend>,
     /// The greatest curvature of those.
     pub sharpest: f64,
+    /// The speed limits of its two tracks, the backward one second. Drivers look them up in every step.
+    limits: [Vec<(f64, f64)>; 2],
     s_of_metres: Profile,
     metres_of_s: Profile,
 }
@@ -170,11 +172,13 @@ impl Lane {
             kinks: Vec::new(),
             bends: Vec::new(),
             sharpest: 0.0,
+            limits: Default::default(),
             s_of_metres: Profile::constant(from),
             metres_of_s: Profile::constant(0.0),
             shape,
         };
         lane.measure(road);
+        lane.list_limits();
         lane
     }
 
@@ -277,16 +281,32 @@ impl Lane {
         self.straight.as_ref().map_or_else(|| self.shape.speed_limit.at(s), |straight| straight.speed_limit)
     }
 
+    #[inline]
+    pub fn speed_limit_along(&self, track: Track, along: f64) -> f64 {
+        self.shape.speed_limit.only_value().unwrap_or_else(|| self.speed_limit(self.s_at(track, along)))
+    }
+
     pub fn set_speed_limit(&mut self, limit: f64) {
         self.shape.speed_limit = Profile::constant(limit);
         if let Some(straight) = &mut self.straight {
             straight.speed_limit = limit;
         }
+        self.list_limits();
     }
 
     /// Each speed limit, with the distance along the track at which it begins.
     #[inline]
-    pub fn limits(&self, track: Track) -> impl Iterator<Item = (f64, f64)> {
+    pub fn limits(&self, track: Track) -> &[(f64, f64)] {
+        &self.limits[usize::from(track.is_backward)]
+    }
+
+    fn list_limits(&mut self) {
+        // Only the direction of these tracks is used.
+        let tracks = [false, true].map(|is_backward| Track { is_backward, ..Track::default() });
+        self.limits = tracks.map(|track| self.find_limits(track).collect());
+    }
+
+    fn find_limits(&self, track: Track) -> impl Iterator<Item = (f64, f64)> {
         let limits = &self.shape.speed_limit;
         let ranges = limits.starts().zip(limits.starts().skip(1).chain([self.to]));
         let ranges = ranges.map(|(from, to)| (from, to, limits.at(from))).filter(|(.., limit)| limit.is_finite());

@@ -100,8 +100,11 @@ impl Network {
     #[inline(always)]
     pub fn width(&self, place: Place) -> f64 {
         let lane = &self[place.track.lane];
-        let varying = || lane.shape.width.at(lane.s_at(place.track, place.along));
-        lane.straight.as_ref().map_or_else(varying, |straight| straight.width)
+        if let Some(straight) = &lane.straight {
+            return straight.width;
+        }
+        let width = &lane.shape.width;
+        width.only_value().unwrap_or_else(|| width.at(lane.s_at(place.track, place.along)))
     }
 
     /// The same point, counted from another track of its section that runs the same way.

@@ -75,6 +75,12 @@ impl Profile {
         cubic.slope(x - start)
     }
 
+    /// Its value, if it is one level piece. The caller then need not work out where to evaluate it.
+    #[inline]
+    pub fn only_value(&self) -> Option<f64> {
+        if let [(_, Cubic([value, 0.0, 0.0, 0.0]))] = self.0[..] { Some(value) } else { None }
+    }
+
     pub fn starts(&self) -> impl DoubleEndedIterator<Item = f64> {
         self.0.iter().map(|piece| piece.0)
     }

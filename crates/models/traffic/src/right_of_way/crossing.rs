@@ -34,7 +34,7 @@ const AFTER_A_SIGN: f64 = 50.0;
 /// In m/s. Slower traffic counts as standing in a queue.
 const QUEUING: f64 = 1.0;
 
-/// Those that the mover's tail has not left and whose gates are within a distance, in order, and perhaps more.
+/// Those that the mover's tail has not left and whose gates are within a distance, in order.
 pub fn crossings(scene: Scene, me: &Mover, within: f64) -> Vec<Crossing> {
     let network = scene.network;
     let length = 2.0 * me.half_length;
@@ -67,13 +67,16 @@ pub fn crossings(scene: Scene, me: &Mover, within: f64) -> Vec<Crossing> {
                     if let Some(last) = last {
                         last.next_gate = gate;
                     }
+                    if gate > within {
+                        return crossings;
+                    }
                     let has_sign = signs.iter().any(|sign| (gate - AFTER_A_SIGN..=end).contains(sign));
                     crossings.push_mut(Crossing {
                         gate,
                         end,
                         next_gate: f64::INFINITY,
                         last: track,
-                        pairs: Vec::new(),
+                        pairs: Vec::with_capacity(network.zones(track).len()),
                         has_sign,
                     })
                 }

@@ -5,6 +5,7 @@
 
 mod crossing;
 
+use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 use sdl::Handle;
 
@@ -12,13 +13,16 @@ use crate::map::Track;
 use crate::scene::{Conduct, FIRM_BRAKING, Kind, Mover, Scene};
 use crossing::{Crossing, crossings};
 
+/// These maps are filled and searched in every step, so they have a fast hasher.
+type Map<K, V> = IndexMap<K, V, RandomState>;
+
 #[derive(Clone, Default)]
 pub struct RightOfWay {
     /// By vehicle, and by the last track of its crossing.
-    claims: IndexMap<(Handle, Track), Claim>,
+    claims: Map<(Handle, Track), Claim>,
     numbered: u64,
     /// For each vehicle near a junction.
-    verdicts: IndexMap<Handle, Verdict>,
+    verdicts: Map<Handle, Verdict>,
 }
 
 /// They are dealt with in this order.
@@ -89,8 +93,10 @@ impl RightOfWay {
         if !scene.network.has_zones() {
             return;
         }
-        let mut requests = Vec::new();
-        let mut rings: IndexMap<usize, RingLoad> = IndexMap::new();
+        self.claims.reserve(earlier.claims.len());
+        self.verdicts.reserve(earlier.verdicts.len());
+        let mut requests = Vec::with_capacity(earlier.claims.len());
+        let mut rings: Map<usize, RingLoad> = Map::default();
         for me in &scene.occupancy.movers {
             if me.kind == Kind::Vehicle && me.body.is_solid && me.is_on_road(scene.network) {
                 self.add_requests(scene, me, &earlier, &mut requests);
@@ -103,7 +109,7 @@ impl RightOfWay {
         let gives_way = who_gives_way(&requests, &earlier);
 
         // Those who wait their turn hold their ways too, so that a stream cannot starve them.
-        let mut taken = IndexSet::new();
+        let mut taken: IndexSet<_, RandomState> = IndexSet::default();
         for (Request { claim, me, crossing }, gives_way) in requests.into_iter().zip(gives_way) {
             if claim == Claim::Coming {
                 continue;
@@ -183,9 +189,11 @@ impl RightOfWay {
         if is_going && !me.can_stop(crossing.gate, FIRM_BRAKING) {
             return Some(Claim::Granted);
         }
-        if manner.obeys_lights && faces_a_line(scene, me, crossing) {
+        if manner.obeys_lights
+            && let Some(line) = line_before_the_end(scene, me, crossing)
+        {
             // Where long vehicles turn, the gate may come before the line.
-            let is_set_back = scene.stopping_line(me).is_some_and(|(line, _)| crossing.gate < line - 0.5);
+            let is_set_back = crossing.gate < line - 0.5;
             self.verdicts.entry(me.handle).or_default();
             if is_set_back {
                 self.hold(me, crossing);
@@ -215,7 +223,13 @@ impl RightOfWay {
 }
 
 fn faces_a_line(scene: Scene, me: &Mover, crossing: &Crossing) -> bool {
-    scene.stopping_line(me).is_some_and(|(distance, _)| distance < crossing.end)
+    line_before_the_end(scene, me, crossing).is_some()
+}
+
+/// The distance to the line at which it will stop, if that comes before the end of the crossing.
+fn line_before_the_end(scene: Scene, me: &Mover, crossing: &Crossing) -> Option<f64> {
+    let (distance, _) = scene.stopping_line_within(me, crossing.end)?;
+    (distance < crossing.end).then_some(distance)
 }
 
 /// For each request, whether it has to let another go first.
@@ -226,7 +240,7 @@ fn who_gives_way(requests: &[Request], earlier: &RightOfWay) -> Vec<bool> {
             || (*claim == Claim::Granted && me.can_stop(crossing.gate, me.model.braking));
         is_patient && can_stop && crossing.may_have_to_yield()
     };
-    let mut by_track: IndexMap<Track, Vec<&Request>> = IndexMap::new();
+    let mut by_track: Map<Track, Vec<&Request>> = Map::default();
     for request in requests {
         // One who stands and gives way itself holds nobody up, or four at a crossroads could all wait for each other.
         if request.me.speed > CREEPING || !earlier.verdict(request.me.handle).is_giving_way {

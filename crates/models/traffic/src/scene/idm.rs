@@ -42,6 +42,12 @@ impl Idm {
         self.acceleration * ratio * ratio
     }
 
+    /// The gap at which something ahead gives this restraint. Any wider one gives less.
+    #[inline]
+    pub fn gap_for(&self, restraint: f64, speed: f64, their_speed: f64) -> f64 {
+        self.wanted_gap(speed, their_speed) * (self.acceleration / restraint).sqrt()
+    }
+
     #[inline]
     pub fn wanted_gap(&self, speed: f64, their_speed: f64) -> f64 {
         self.min_gap + (speed * (self.time_gap + (speed - their_speed) * self.caution)).max(0.0)

@@ -1,5 +1,6 @@
 //! What a driver sees: who is ahead and behind, and the next lights and signs.
 
+mod extremes;
 mod idm;
 mod measure;
 mod mover;
@@ -44,6 +45,9 @@ pub struct Sight<'a> {
 /// How far behind a driver looks, in metres and in lanes.
 const REAR_SIGHT: f64 = 200.0;
 const LANES_BEHIND: u32 = 6;
+
+/// In metres. A search goes this much further than it must, so that rounding cannot make it miss anything.
+pub const ROUNDING_ROOM: f64 = 1.0;
 
 /// In m/s^2. A driver stops for a yellow light, or gives way, only if that takes no harder braking.
 pub const FIRM_BRAKING: f64 = 3.0;
@@ -92,13 +96,23 @@ impl<'a> Scene<'a> {
     }
 
     /// What its outline would come within `margin` of on its way: the first that `heeds` takes on each lane.
-    pub fn in_the_way(self, me: &Mover, margin: f64, heeds: impl Fn(&Sight<'a>) -> bool) -> Vec<Sight<'a>> {
+    ///
+    /// Each goes to `found`, because a list would cost most drivers an allocation in each step.
+    pub fn in_the_way(
+        self,
+        me: &Mover,
+        margin: f64,
+        heeds: impl Fn(&Sight<'a>) -> bool,
+        mut found: impl FnMut(Sight<'a>),
+    ) {
         if matches!(me.way(), Way::Path { .. } | Way::Straight) {
-            return Vec::from_iter(self.first_on_its_line(me, margin, heeds));
+            if let Some(sight) = self.first_on_its_line(me, margin, heeds) {
+                found(sight);
+            }
+            return;
         }
-        let mut found = Vec::new();
         if !me.is_on_road(self.network) {
-            return found;
+            return;
         }
         let (right, left) = me.swept_offsets();
         for place in self.network.across(me.place, right - margin, left + margin) {
@@ -114,9 +128,10 @@ impl<'a> Scene<'a> {
                     _ => me.steering().is_none_or(|way| me.would_touch(way, sight.gap, sight.length, sides, margin)),
                 }
             };
-            found.extend(self.first_ahead(me, place, |sight| heeds(sight) && meets(sight)));
+            if let Some(sight) = self.first_ahead(me, place, |sight| heeds(sight) && meets(sight)) {
+                found(sight);
+            }
         }
-        found
     }
 
     /// The same for one that follows no lane.
@@ -154,7 +169,13 @@ impl<'a> Scene<'a> {
         if let Some(sight) = self.next_in_lane(me).filter(is_a_vehicle) {
             return (sight.gap <= me.sight()).then_some(sight);
         }
-        self.in_the_way(me, 0.0, is_a_vehicle).into_iter().min_by(|a, b| a.gap.total_cmp(&b.gap))
+        let mut nearest: Option<Sight> = None;
+        self.in_the_way(me, 0.0, is_a_vehicle, |sight| {
+            if nearest.is_none_or(|nearest| sight.gap.total_cmp(&nearest.gap).is_lt()) {
+                nearest = Some(sight);
+            }
+        });
+        nearest
     }
 
     /// The nearest vehicle on each way that leads to `place`, if the mover were there.
@@ -228,7 +249,19 @@ impl<'a> Scene<'a> {
     /// The nearest light or sign that the mover's front has not passed and that `counts`, with the distance to it.
     #[inline]
     pub fn first_line(self, me: &Mover, counts: impl Fn(f64, Handle, &Rule) -> bool) -> Option<(f64, Handle)> {
-        for Stretch { track, start } in self.network.walk(me.place, me.turns(), me.sight()) {
+        self.first_line_within(me, f64::INFINITY, counts)
+    }
+
+    /// The same, but it may miss one that is more than `within` from the mover's front.
+    #[inline]
+    fn first_line_within(
+        self,
+        me: &Mover,
+        within: f64,
+        counts: impl Fn(f64, Handle, &Rule) -> bool,
+    ) -> Option<(f64, Handle)> {
+        let horizon = me.sight().min(within + me.half_length + ROUNDING_ROOM);
+        for Stretch { track, start } in self.network.walk(me.place, me.turns(), horizon) {
             let lines = self.stop_lines.on(track);
             let front = me.half_length - start;
             for line in &lines[lines.partition_point(|line| line.along < front)..] {
@@ -247,9 +280,15 @@ impl<'a> Scene<'a> {
     /// The light or the stop sign at which a driver who obeys them will stop, with the distance to it.
     #[inline]
     pub fn stopping_line(self, me: &Mover) -> Option<(f64, Handle)> {
+        self.stopping_line_within(me, f64::INFINITY)
+    }
+
+    /// The same, but it may miss one that is more than `within` from the mover's front.
+    #[inline]
+    pub fn stopping_line_within(self, me: &Mover, within: f64) -> Option<(f64, Handle)> {
         let manner = me.manner();
         let seen_at = self.time - manner.map_or(0.0, |manner| f64::from(manner.reaction_time));
-        self.first_line(me, |distance, post, rule| match rule {
+        self.first_line_within(me, within, |distance, post, rule| match rule {
             Rule::Light(cycle) => match cycle.colour_at(seen_at) {
                 Colour::Green => false,
                 Colour::Yellow => me.can_stop(distance, FIRM_BRAKING.max(me.model.braking)),

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use sdl::{Handle, Vec3};
 use sdl_basics::{Rectangle, left_of};
 
+use super::extremes::Extremes;
 use super::nearest::{AlongAnAxis, lesser_separation};
 use super::{Kind, Mover};
 use crate::map::{LaneId, Network, Place};
@@ -24,6 +25,7 @@ pub struct Occupancy {
     /// The index of each mover, by the [slot](Handle::slot) of its handle.
     slots: OnceLock<Vec<u32>>,
     along_an_axis: OnceLock<AlongAnAxis>,
+    extremes: OnceLock<Extremes>,
 }
 
 /// What a mover takes up of one lane.
@@ -95,6 +97,12 @@ impl Occupancy {
         self.longest = 0.0;
         self.slots.take();
         self.along_an_axis.take();
+        self.extremes.take();
+    }
+
+    #[inline]
+    pub fn extremes(&self, network: &Network) -> Extremes {
+        *self.extremes.get_or_init(|| Extremes::of(self, network))
     }
 
     /// How far a mover is from the nearest box that it could crash into. It is negative while they overlap.
