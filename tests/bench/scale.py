@@ -12,6 +12,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import towns
 from editing import seconds_to_diagnostics
 from measure import Command, Cost, interleaved, print_heading, print_row
 
@@ -97,7 +98,7 @@ when time_to_collision(ego, target) < 0.8 s { ego.change_speed(0, rate = 6 m/s^2
 """
 
 # Ten times the size may cost this many times the time.
-GROWTH = 13
+GROWTH = 12
 
 
 @dataclass
@@ -129,7 +130,13 @@ class Table:
 def threads(table: Table) -> None:
     one, two = table.costs(*((sized(AGENTS, 100_000), "--until=50s", f"--threads={count}") for count in (1, 2)))
     gain = one.wall_seconds / two.wall_seconds
-    table.judge("100,000 agents on two threads, by the wall clock", gain, "× as fast", 1.6, is_least=True)
+    table.judge("100,000 agents on two threads, by the wall clock", gain, "× as fast", 1.7, is_least=True)
+    traffic = (Path(__file__).parent / "traffic" / "traffic.sdl").read_text()
+    one, two = table.costs(*((traffic, "--set=vehicles=20000", f"--threads={count}") for count in (1, 2)))
+    if two.output != one.output:
+        table.verdicts.append("wrong")
+    gain = one.wall_seconds / two.wall_seconds
+    table.judge("20,000 vehicles on two threads, by the wall clock", gain, "× as fast", 1.7, is_least=True)
 
 
 def growth(table: Table) -> None:
@@ -150,6 +157,62 @@ def vehicles(table: Table) -> None:
     cars = table.costs(*((traffic, f"--set=vehicles={count}") for count in (200, 2_000, 20_000)))
     table.judge("2,000 vehicles against 200", cars[1].cpu_seconds / cars[0].cpu_seconds, "× the time", GROWTH)
     table.judge("20,000 vehicles against 2,000", cars[2].cpu_seconds / cars[1].cpu_seconds, "× the time", GROWTH)
+
+
+def town(table: Table) -> None:
+    measure = "300 vehicles in CARLA's Town01"
+    if towns.carla_town().is_file():
+        beside_sumo(table, measure, lambda _: towns.carla_town())
+    else:
+        print_row(measure, "skipped", "SDL_TEST_DATA must hold `opendrive/carla_town01.xodr`")
+    beside_sumo(table, "300 vehicles that also change lane, on a grid", towns.make_grid)
+
+
+def beside_sumo(table: Table, measure: str, find_map: Callable[[Path], Path]) -> None:
+    """`find_map` gives the map, and may write it to the folder that it is given."""
+    if not towns.has_sumo():
+        print_row(measure, "skipped", "SUMO must be installed")
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        ours, theirs = table.measure(towns.prepare(table.sdl, find_map(Path(folder)), Path(folder)))
+    if not towns.drive_alike(ours, theirs):
+        table.verdicts.append("wrong")
+        print_row(measure, "wrong", "all vehicles drive, and about as far as in SUMO")
+        return
+    distances = f"{towns.mean_distance(ours):.0f} m each, and {towns.mean_distance(theirs):.0f} m in SUMO"
+    table.judge(f"{measure} ({distances})", ours.cpu_seconds / theirs.cpu_seconds, "of SUMO's time", 0.1)
+
+
+def scripted_vehicles(table: Table) -> None:
+    folder = Path(__file__).parent / "traffic"
+    plain, scripted = table.costs(*(((folder / name).read_text(),) for name in ("traffic.sdl", "controlled.sdl")))
+    ratio = scripted.cpu_seconds / plain.cpu_seconds
+    table.judge("2,000 vehicles with a controller in `on step`, against plain ones", ratio, "× the time", 1.5)
+
+
+def string_states(table: Table) -> None:
+    branching = (Path(__file__).parent / "branching" / "branching.sdl").read_text()
+    with_int = with_state(branching, "0", "1", "0..=1")
+    with_string = with_state(branching, '"walking"', '"resting"', '["walking", "resting"]')
+    numbers, strings = table.costs((with_int,), (with_string,))
+    if strings.output != numbers.output:
+        table.verdicts.append("wrong")
+    ratio = strings.cpu_seconds / numbers.cpu_seconds
+    table.judge("branching with its state in a `String`, against an `Int`", ratio, "× the time", 1.2)
+
+
+def with_state(branching: str, walking: str, resting: str, domain: str) -> str:
+    """Replaces the workload's `Bool` by a field with these two values."""
+    for old, new in (
+        ("var resting = false;", f"var state = {walking} in {domain};"),
+        ("if resting {", f"if state == {resting} {{"),
+        ("resting = false;", f"state = {walking};"),
+        ("resting = true;", f"state = {resting};"),
+    ):
+        if old not in branching:
+            raise RuntimeError(f"branching.sdl no longer has `{old}`")
+        branching = branching.replace(old, new)
+    return branching
 
 
 def masses(table: Table) -> None:
@@ -189,7 +252,8 @@ def sweeps(table: Table) -> None:
     two, one, few = table.measure({f"{n} {jobs}": [*sweep, f"--samples={n}", f"--jobs={jobs}"] for n, jobs in sizes})
     if two.output != one.output:
         table.verdicts.append("wrong")
-    table.judge("10,000 runs of two cars for 1,000 steps, on two jobs", two.wall_seconds, "s", 10)
+    milliseconds = one.cpu_seconds / 10_000 * 1000
+    table.judge("each of 10,000 runs of two cars for 1,000 steps, on one job", milliseconds, "ms", 0.4)
     table.judge("those on two jobs against one", one.wall_seconds / two.wall_seconds, "× as fast", 1.7, is_least=True)
     table.judge("10,000 runs against 1,000", two.peak_megabytes / few.peak_megabytes, "× the memory", 1.1)
 
@@ -290,6 +354,9 @@ CHECKS = {
         threads,
         growth,
         vehicles,
+        town,
+        scripted_vehicles,
+        string_states,
         masses,
         scripted_springs,
         entities,

@@ -13,17 +13,17 @@ BUILT = HERE.parents[1] / "target" / "bench"
 
 # The peer, and the most that SDL's CPU time may be as a share of the peer's.
 TARGETS = {
-    "fib": ("Lua 5.4", 0.8),
-    "loop": ("Lua 5.4", 0.8),
-    "lists": ("Lua 5.4", 0.8),
-    "flocking": ("Lua 5.4", 0.8),
-    "churn": ("Lua 5.4", 0.5),
-    "timers": ("LuaJIT", 0.3),
+    "fib": ("Lua 5.4", 0.6),
+    "loop": ("Lua 5.4", 0.6),
+    "lists": ("Lua 5.4", 0.7),
+    "flocking": ("LuaJIT", 0.8),
+    "churn": ("LuaJIT", 1.0),
+    "timers": ("LuaJIT", 0.25),
     "queue": ("SimPy", 0.2),
     "agents": ("LuaJIT", 0.7),
     "monitors": ("LuaJIT", 1.0),
     "branching": ("LuaJIT", 1.0),
-    "traffic": ("SUMO", 0.05),
+    "traffic": ("SUMO", 0.033),
     "chain": ("bare Rust", 5),
 }
 
