@@ -9,6 +9,7 @@ mod cli_check;
 mod cli_convert;
 mod cli_journal;
 mod cli_process;
+mod cli_profile;
 mod cli_realtime;
 mod cli_run;
 mod cli_sandbox;

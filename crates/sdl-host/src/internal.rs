@@ -1,5 +1,6 @@
 //! What the project's other crates and its tests need beyond the API. `sdl-lang` does not export it.
 
+pub use sdl_interp::profile;
 use sdl_interp::{BatchCounts, Setting};
 
 pub use crate::output::cells;
@@ -73,6 +74,16 @@ pub fn record_names(run: &Run) -> Vec<String> {
 /// How much has run in batches.
 pub fn batch_counts(run: &Run) -> BatchCounts {
     run.machine.batch_counts()
+}
+
+/// Profiles the rest of a run, whose objects then step on one thread.
+pub fn start_profile(run: &mut Run) -> Result<(), Error> {
+    Ok(run.machine.start_profile()?)
+}
+
+/// Where the time of a run has gone, if it is being profiled.
+pub fn profile_of(run: &Run) -> Option<profile::Profile> {
+    run.machine.profile()
 }
 
 /// Settings for tests, which show that the way of stepping changes no result.

@@ -31,6 +31,11 @@ pub use run::{
 };
 pub use source::{Source, Sources, relative_path};
 
+/// What [`Machine::profile`] gives.
+pub mod profile {
+    pub use crate::run::{Hindrance, Line, Part, Profile, Subject};
+}
+
 /// Runs one level of a recursion over a tree. If the host's stack is nearly used up, it goes on in a new piece of
 /// stack.
 fn with_stack_room<R>(level: impl FnOnce() -> R) -> R {

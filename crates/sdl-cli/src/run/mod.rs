@@ -2,10 +2,12 @@
 
 mod network;
 mod options;
+mod profile;
 mod progress;
 mod realtime;
 
 use sdl::{Ending, Error, ErrorKind, Format, Journal, Run, Status};
+use sdl_host::internal::{profile_of, start_profile};
 
 use crate::outputs::{Claim, Kind, Outputs, StreamedFile, WholeFile};
 use crate::session::{self, Reports};
@@ -41,8 +43,16 @@ pub fn run(options: &Options) -> Exit {
         progress::show(&mut run);
     }
 
+    if options.profile
+        && let Err(refusal) = start_profile(&mut run)
+    {
+        drop(run);
+        return refuse(options, &refusal, &connections.outputs);
+    }
+
     let had_ended = run.status() != Status::Running;
     let outcome = run_to_the_end(&mut run, connections.network.as_mut());
+    let profile = profile_of(&run);
     console::end_progress();
     if let Some(refusal) = run.broken_constraint() {
         // The run writes out its buffers as it is dropped, which must happen before its files are restored.
@@ -71,6 +81,9 @@ pub fn run(options: &Options) -> Exit {
     let summary = run.summary();
     if console::flush() && !options.quiet {
         console::tell(summary::describe(&run, &summary));
+    }
+    if let Some(profile) = &profile {
+        console::tell(profile::describe(profile));
     }
     let is_cut_short = run.status() == Status::Ended(Ending::Interrupted);
     if is_cut_short && signals::is_interrupted() {

@@ -36,6 +36,9 @@ pub struct Options {
     /// Print a hash of the objects' whole history, which is equal for equal inputs
     #[arg(long)]
     pub digest: bool,
+    /// End with where the time went, and with what kept objects out of batches; steps on one thread
+    #[arg(long)]
+    pub profile: bool,
     /// Write a page in which to watch the run
     #[arg(long, value_name = "FILE.html")]
     pub html: Option<PathBuf>,

@@ -9,6 +9,7 @@ use super::{Driver, Ended, Event};
 use crate::bytecode::{FunctionId, Watch, WatchKind};
 use crate::vm::ALLOCATION_COST;
 use crate::vm::batch::{Batch, FEWEST_LANES, LANES, Lanes, Mask, Path};
+use crate::vm::probe::Activity;
 
 /// Which conditions a round of tests takes in.
 #[derive(Clone, Copy, PartialEq)]
@@ -77,6 +78,7 @@ impl Driver<'_> {
             }
         }
         let is_eventful = has_requests || !findings.is_empty();
+        self.machine.memory.enter(Activity::Other, 0);
         findings.sort_by_key(|(owner, _)| *owner);
         for (owner, finding) in findings {
             // An earlier finding may have ended a race, and this monitor with it.
@@ -109,6 +111,7 @@ impl Driver<'_> {
             return;
         }
         let first_row = if round == Round::NewMonitors { first_untested } else { 0 };
+        self.machine.memory.enter(Activity::Monitor(group.address), row_count - first_row);
         let now = match (&group.watch.kind, round) {
             (WatchKind::Eventually { .. }, Round::Closing | Round::ClosingUnchanged) => {
                 Some(self.machine.world.clock.count())
@@ -198,6 +201,7 @@ impl Driver<'_> {
             return BatchResult::default();
         }
         machine.execution.batch_counts.conditions += path.mask.count() as u64;
+        machine.memory.note_batched(path.mask.count());
         BatchResult { tested: path.mask, holds: path.get(0).source(&inputs, rows.len()).truths(path.mask) }
     }
 

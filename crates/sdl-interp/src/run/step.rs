@@ -11,6 +11,7 @@ use super::budget::{Budget, TOLERATED_OVERRUNS};
 use super::stepper::{Shared, Stepper, ThreadResult};
 use super::{Driver, Ended, Ending, Machine, Options};
 use crate::vm::batch::LANES;
+use crate::vm::probe::Activity;
 use crate::vm::stack::Stack;
 
 /// The objects in a chunk: enough to make its set-up negligible, and few enough for its columns to stay in the cache.
@@ -71,6 +72,10 @@ impl Execution {
         })
     }
 
+    pub fn use_one_thread(&mut self) {
+        self.pool = None;
+    }
+
     fn pool_for(&self, objects: usize) -> Option<&ThreadPool> {
         self.pool.as_deref().filter(|_| objects >= FEWEST_OBJECTS_FOR_THREADS || self.shuffle.is_some())
     }
@@ -128,6 +133,7 @@ impl Driver<'_> {
             Some(pool) => step_together(pool, &shared, &mut self.stack, chunks),
             None => step_alone(&shared, &mut self.stack, chunks.into_iter()),
         };
+        machine.memory.enter(Activity::Other, 0);
         let overruns = shared.overruns.into_inner().unwrap_or_else(PoisonError::into_inner);
         let fatal_overrun = overruns.get(shared.tolerated_overruns).copied();
         machine.progress.has_partial_step = shared.skips_above.into_inner() < u64::MAX;
@@ -171,7 +177,10 @@ impl Driver<'_> {
     }
 
     fn run_systems(&mut self, phase: Phase) -> Result<(), Ended> {
-        for fault in self.machine.world.run_systems(phase) {
+        let Machine { world, memory, .. } = &mut *self.machine;
+        let faults = world.run_systems(phase, |name| memory.enter(Activity::System(name), 0));
+        memory.enter(Activity::Other, 0);
+        for fault in faults {
             self.report(fault.into())?;
         }
         Ok(())

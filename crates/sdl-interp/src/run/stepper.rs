@@ -20,6 +20,7 @@ use super::tree::Tree;
 use crate::bytecode::{Code, DriverCall, FunctionId};
 use crate::vm::batch::{Batch, FEWEST_LANES, LANES, Lanes, Mask, Path, Stepping};
 use crate::vm::memory::{Memory, check_memory_limit};
+use crate::vm::probe::Activity;
 use crate::vm::stack::{Cursor, Stack, StackPosition};
 use crate::vm::{ALLOCATION_COST, BYTES_PER_COST_UNIT, Environment, Exit, cost_to_read, execute};
 
@@ -81,6 +82,7 @@ impl<'a> Stepper<'a> {
     }
 
     pub fn step_chunk(&mut self, mut chunk: Chunk) {
+        self.shared.memory.enter(Activity::Step(chunk.ty), chunk.handles.len());
         chunk.step_native(&mut self.result.outcome);
         let steps = &self.shared.code.classes[chunk.ty.0 as usize].steps;
         if steps.is_empty() {
@@ -101,6 +103,7 @@ impl<'a> Stepper<'a> {
             if is_worth_batching && left.count() >= FEWEST_LANES {
                 let done = self.step_batch(steps, &mut chunk, rows, left);
                 self.result.batched_steps += done.count() as u64;
+                self.shared.memory.note_batched(done.count());
                 left = left.without(done);
                 is_worth_batching = done.count() >= left.count();
             }

@@ -10,6 +10,7 @@ use super::run_time_error::RunTimeError;
 use super::tree::{Node, Role, State, TaskId, Tree};
 use super::{Driver, Ended, Machine};
 use crate::bytecode::FunctionId;
+use crate::vm::probe::Activity;
 use crate::vm::stack::{Cursor, Fiber, StackPosition};
 use crate::vm::{Environment, Exit, execute};
 
@@ -99,8 +100,12 @@ pub enum Flow {
 impl Driver<'_> {
     pub(super) fn run_ready(&mut self) -> Result<(), Ended> {
         while let Some(task) = self.machine.tasks.ready.pop() {
+            if self.machine.memory.probe.is_some() {
+                self.machine.enter_task(task);
+            }
             self.run_task(task)?;
         }
+        self.machine.memory.enter(Activity::Other, 0);
         Ok(())
     }
 

@@ -11,8 +11,24 @@ use crate::arithmetic::{Binary, Unary};
 use crate::bytecode::{Bank, Code, KERNEL_OPERANDS, Op, Register};
 
 /// Runs from `cursor` until there is a reason to stop, and leaves `cursor` after the op that gave it.
-#[inline(never)]
+#[inline(always)]
 pub fn execute(
+    code: &Code,
+    stack: &mut Stack,
+    cursor: &mut Cursor,
+    allowance: &mut i64,
+    env: &mut impl Environment,
+) -> Exit {
+    if env.memory().probe.is_none() {
+        dispatch::<false>(code, stack, cursor, allowance, env)
+    } else {
+        dispatch::<true>(code, stack, cursor, allowance, env)
+    }
+}
+
+/// A profiled run has its own copy of the loop, so that no other run pays for a test at each op.
+#[inline(never)]
+fn dispatch<const IS_PROFILED: bool>(
     code: &Code,
     stack: &mut Stack,
     cursor: &mut Cursor,
@@ -104,6 +120,9 @@ pub fn execute(
 
         loop {
             let Some(op) = code.ops.get(next) else { break 'frame Exit::End };
+            if IS_PROFILED && let Some(probe) = &env.memory().probe {
+                probe.note_op(next as u32);
+            }
             next += 1;
             match *op {
                 Op::End => break 'frame Exit::End,

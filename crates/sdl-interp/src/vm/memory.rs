@@ -1,8 +1,12 @@
 //! The variables that live outside any frame.
 
-use crate::Limits;
+use std::sync::Arc;
+
 use sdl_sim::Fault;
 use sdl_sim::engine::Datum;
+
+use super::probe::{Activity, Probe};
+use crate::Limits;
 
 #[derive(Clone, Default)]
 pub struct Memory {
@@ -17,6 +21,8 @@ pub struct Memory {
     pub most_bytes: usize,
     pub most_calls: u32,
     pub budget: u64,
+    /// Only a profiled run has one. It is here because all running code can reach the memory.
+    pub probe: Option<Arc<Probe>>,
 }
 
 /// Marks a word as a cell, so that garbage collection seldom takes a number for one. Read as a float, it is a NaN that
@@ -26,6 +32,21 @@ const CELL_TAG: u64 = 0xfff5_ce11 << 32;
 impl Memory {
     pub fn new(limits: &Limits) -> Self {
         Self { most_bytes: limits.memory_bytes, most_calls: limits.calls, budget: limits.budget, ..Self::default() }
+    }
+
+    /// Tells the profiler, if there is one, of an activity that deals with `count` objects or conditions.
+    #[inline(always)]
+    pub fn enter(&self, activity: Activity, count: usize) {
+        if let Some(probe) = &self.probe {
+            probe.enter(activity, count);
+        }
+    }
+
+    /// Tells the profiler, if there is one, how many lanes have come to the end of a batch.
+    pub fn note_batched(&self, lanes: usize) {
+        if let Some(probe) = &self.probe {
+            probe.note_batched(lanes);
+        }
     }
 
     pub fn new_cell(&mut self, datum: Datum) -> u64 {

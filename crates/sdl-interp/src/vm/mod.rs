@@ -10,6 +10,7 @@ mod frame;
 mod map;
 pub mod memory;
 mod native;
+pub mod probe;
 pub mod stack;
 
 use sdl_sim::engine::{Datum, FieldId, World};

@@ -126,11 +126,12 @@ impl Systems {
 }
 
 impl World {
-    /// Runs one hook of every system, and gives their errors.
-    pub fn run_systems(&mut self, phase: Phase) -> Vec<Fault> {
+    /// Runs one hook of every system, and gives their errors. `announce` hears each system's name before its hook runs.
+    pub fn run_systems(&mut self, phase: Phase, announce: impl Fn(&'static str)) -> Vec<Fault> {
         let mut faults = Vec::new();
         let mut index = 0;
         while let Some(slot) = self.systems.0.get_mut(index) {
+            announce(slot.name);
             let rust_type = slot.rust_type;
             let mut random = slot.random.clone();
             let mut system = slot.system.take();

@@ -8,6 +8,7 @@ mod access;
 mod general;
 mod lanes;
 mod mask;
+mod profiled;
 mod texts;
 
 use std::mem::{replace, take};
@@ -31,7 +32,7 @@ const MOST_TURNS: u64 = 1 << 12;
 const DEEPEST_CALL: u32 = 16;
 
 /// Each register may take a buffer, and each branch copies them all, so larger frames are not worth a batch.
-const MOST_REGISTERS: usize = 512;
+pub const MOST_REGISTERS: usize = 512;
 
 pub struct Batch<'a> {
     pub code: &'a Code,
@@ -143,7 +144,11 @@ impl<'a> Batch<'a> {
                     park(&mut waiting, replace(&mut path, other));
                 }
             }
-            let has_left = match self.run_op(&mut path, frame, depth) {
+            let outcome = match &self.memory.probe {
+                None => self.run_op(&mut path, frame, depth),
+                Some(probe) => self.run_op_profiled(probe, &mut path, frame, depth),
+            };
+            let has_left = match outcome {
                 Outcome::GoOn => path.mask.is_empty(),
                 Outcome::Split(other) => {
                     park(&mut waiting, *other);
