@@ -95,7 +95,11 @@ impl Sweep {
     }
 
     /// Gives the cells of every row of a search, and the number and the `param`s of the one that it has ended with.
-    fn search<'py>(&self, py: Python<'py>, jobs: usize) -> PyResult<(Bound<'py, PyAny>, Option<u64>, Bound<'py, PyDict>)> {
+    fn search<'py>(
+        &self,
+        py: Python<'py>,
+        jobs: usize,
+    ) -> PyResult<(Bound<'py, PyAny>, Option<u64>, Bound<'py, PyDict>)> {
         let mut rows = Vec::new();
         let take = |row| {
             rows.push(Value::List(self.0.cells(&row)));
