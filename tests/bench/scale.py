@@ -14,6 +14,7 @@ from pathlib import Path
 
 import towns
 from editing import seconds_to_diagnostics
+from growth import CHECKS as GROWTH_CHECKS
 from measure import Command, Cost, interleaved, print_heading, print_row
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -367,6 +368,7 @@ CHECKS = {
         editing,
         memory,
         soak,
+        *GROWTH_CHECKS,
     )
 }
 

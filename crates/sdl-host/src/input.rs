@@ -91,8 +91,7 @@ impl Run {
         self.begin();
         let mut files = Recorder::new(self.program.disk);
         let kind = if self.machine.is_interactive() { InputKind::Line } else { InputKind::Separate };
-        let program = self.machine.program().extended(source.clone(), &mut files, kind, self.machine.is_untouched());
-        let program = program.map_err(Error::refusal)?;
+        let program = self.machine.extend_program(source.clone(), &mut files, kind).map_err(Error::refusal)?;
         let sources = program.sources.clone();
         for warning in &program.warnings {
             self.listener.report(&self.machine.world().view(), warning.clone(), &sources);

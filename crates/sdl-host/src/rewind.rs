@@ -155,8 +155,7 @@ impl Run {
         match input {
             Input::Text(text) | Input::Line(text) => {
                 let kind = if let Input::Line(_) = input { InputKind::Line } else { InputKind::Separate };
-                let program =
-                    machine.program().extended(text.source(), &mut Recorded(text), kind, machine.is_untouched());
+                let program = machine.extend_program(text.source(), &mut Recorded(text), kind);
                 _ = machine.submit(program.map_err(Error::refusal)?, host);
             }
             Input::Create { type_name, params } => {

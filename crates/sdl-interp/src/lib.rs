@@ -16,6 +16,7 @@ mod limits;
 mod load;
 mod program;
 mod run;
+mod shared;
 mod source;
 mod typed;
 mod vm;

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use ecow::EcoString;
-use sdl_sim::engine::{FieldId, Map, Registry, TypeId};
+use sdl_sim::engine::{FieldId, Registry, TypeId};
 use sdl_sim::{Dimension, Field, Params, Type, Value};
 use sdl_syntax::Diagnostic;
 
-use crate::bytecode::{Code, FunctionId, disassemble};
+use crate::bytecode::{Code, Extent, FunctionId, disassemble};
 use crate::check::moments::Moments;
 pub use crate::check::symbols::Declaration;
 use crate::check::symbols::{Input, Setting, Symbols};
@@ -35,6 +34,8 @@ pub struct Program {
     pub(crate) is_blank: bool,
     pub(crate) symbols: Arc<Symbols>,
     pub(crate) code: Arc<Code>,
+    /// How much of the code is from before the newest text.
+    earlier_code: Extent,
     /// The function that gives the inputs their defaults, before the clock exists.
     pub(crate) prelude: FunctionId,
     /// The top-level statements of the newest text.
@@ -66,7 +67,7 @@ impl Program {
         files: &mut dyn Files,
         given: &Params,
     ) -> Result<Self, Refusal> {
-        let empty = Self {
+        let mut empty = Self {
             sources: Arc::default(),
             registry,
             limits,
@@ -79,17 +80,21 @@ impl Program {
             is_blank: true,
             symbols: Arc::default(),
             code: Arc::default(),
+            earlier_code: Extent::default(),
             prelude: FunctionId::default(),
             main: FunctionId::default(),
         };
-        empty.with(source, files, given, |_| Mode::File)
+        empty.with(source, files, given, InputKind::Separate, |_| Mode::File)
     }
 
-    /// This program with more text. A refusal leaves nothing behind, since this one is not changed.
+    /// This program with more text. A refusal leaves nothing behind.
+    ///
+    /// Copying the code would make each text slower than the last, so the new program may take it away from this one.
+    /// It must then either replace this one, or be given to [`take_code_back`](Self::take_code_back).
     ///
     /// If `may_set`, text with a `scenario` is taken as if the program had started from it.
-    pub fn extended(
-        &self,
+    pub(crate) fn extended(
+        &mut self,
         source: Source,
         files: &mut dyn Files,
         kind: InputKind,
@@ -97,48 +102,64 @@ impl Program {
     ) -> Result<Self, Refusal> {
         let mode =
             |loaded: &Loaded| if may_set && !loaded.scenarios.is_empty() { Mode::File } else { Mode::Input(kind) };
-        Self { input_kind: kind, ..self.clone() }.with(source, files, &Params::default(), mode)
+        self.with(source, files, &Params::default(), kind, mode)
+    }
+
+    /// Makes this program whole again, once the one that has [extended](Self::extended) it is not wanted.
+    pub(crate) fn take_code_back(&mut self, extended: Self) {
+        if self.code.ops.is_empty() {
+            self.code = extended.code;
+            Arc::make_mut(&mut self.code).cut_back_to(extended.earlier_code);
+        }
     }
 
     fn with(
-        mut self,
+        &mut self,
         source: Source,
         files: &mut dyn Files,
         given: &Params,
+        input_kind: InputKind,
         mode: impl FnOnce(&Loaded) -> Mode,
     ) -> Result<Self, Refusal> {
-        let known_types = self.registry.types().len();
-        let sources = Arc::make_mut(&mut self.sources);
-        let symbols = Arc::make_mut(&mut self.symbols);
+        let mut new = Self { input_kind, earlier_code: self.code.extent(), ..self.clone() };
+        let known_types = new.registry.types().len();
+        let sources = Arc::make_mut(&mut new.sources);
+        let symbols = Arc::make_mut(&mut new.symbols);
         let mut loaded =
-            Loader { sources, symbols, registry: &mut self.registry, files, limits: &self.limits, given }.load(source);
+            Loader { sources, symbols, registry: &mut new.registry, files, limits: &new.limits, given }.load(source);
         let mut diagnostics = std::mem::take(&mut loaded.errors);
         let mode = mode(&loaded);
-        self.has_settings = mode == Mode::File;
-        self.is_blank &= loaded.items.is_empty() && loaded.scenarios.is_empty() && symbols.imports.is_empty();
+        new.has_settings = mode == Mode::File;
+        new.is_blank &= loaded.items.is_empty() && loaded.scenarios.is_empty() && symbols.imports.is_empty();
         if !loaded.incomplete {
-            let registry = Arc::make_mut(&mut self.registry);
-            let checked = check::check(&loaded, mode, sources, registry, symbols, &self.limits, &mut diagnostics);
-            self.prelude = checked.prelude;
-            self.main = checked.main;
-            self.endless = checked.endless;
-            self.moments = checked.moments;
+            let registry = Arc::make_mut(&mut new.registry);
+            let checked = check::check(&loaded, mode, sources, registry, symbols, &new.limits, &mut diagnostics);
+            new.prelude = checked.prelude;
+            new.main = checked.main;
+            new.endless = checked.endless;
+            new.moments = checked.moments;
             if files.are_recorded() {
                 diagnostics.retain(|diagnostic| !diagnostic.is_lint);
-                self.moments = Moments::default();
+                new.moments = Moments::default();
             }
-            self.is_query = checked.is_query && loaded.files == 1 && registry.types().len() == known_types;
-            if !diagnostics.iter().any(Diagnostic::is_error)
-                && let Err(error) = compile::compile(&checked.unit, registry, symbols, Arc::make_mut(&mut self.code))
-            {
-                diagnostics.push(error);
+            new.is_query = checked.is_query && loaded.files == 1 && registry.types().len() == known_types;
+            if !diagnostics.iter().any(Diagnostic::is_error) {
+                let redefines = checked.unit.functions.iter().any(|own| own.id.index() < self.code.functions.len());
+                if !redefines && !new.has_settings {
+                    // With only one owner, the code grows in place.
+                    self.code = Arc::default();
+                }
+                diagnostics
+                    .extend(compile::compile(&checked.unit, registry, symbols, Arc::make_mut(&mut new.code)).err());
             }
         }
-        self.sources.arrange(&mut diagnostics);
+        new.sources.arrange(&mut diagnostics);
         if diagnostics.iter().any(Diagnostic::is_error) {
-            return Err(Refusal { sources: self.sources, diagnostics });
+            let sources = new.sources.clone();
+            self.take_code_back(new);
+            return Err(Refusal { sources, diagnostics });
         }
-        Ok(Self { warnings: diagnostics, ..self })
+        Ok(Self { warnings: diagnostics, ..new })
     }
 
     /// The top-level `param`s, in the order written.
@@ -161,9 +182,9 @@ impl Program {
         self.symbols.variables().map(|(name, id)| (name, &self.symbols.globals[id.index()].ty))
     }
 
-    /// The newest top-level declaration of each name.
-    pub fn declarations(&self) -> &Map<EcoString, Declaration> {
-        &self.symbols.declarations
+    /// The newest top-level declaration of a name.
+    pub fn declaration(&self, name: &str) -> Option<&Declaration> {
+        self.symbols.declarations.get(name)
     }
 
     pub fn function_names(&self) -> impl Iterator<Item = &str> {
@@ -180,7 +201,7 @@ impl Program {
     }
 
     pub fn files(&self) -> impl Iterator<Item = &str> {
-        self.symbols.files.iter().map(|identity| identity.as_str())
+        self.symbols.files.keys().map(|identity| identity.as_str())
     }
 
     /// The full paths of the further files that its importers have read.

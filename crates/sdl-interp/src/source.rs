@@ -6,6 +6,8 @@ use std::sync::{Arc, OnceLock};
 use ecow::EcoString;
 use sdl_syntax::{Diagnostic, FileId, Span};
 
+use crate::shared::SharedList;
+
 #[derive(Clone, Debug)]
 pub struct Source {
     /// The name as diagnostics show it.
@@ -49,7 +51,7 @@ impl Source {
 
 /// Every text of a program, by its [`FileId`].
 #[derive(Clone, Debug, Default)]
-pub struct Sources(Vec<Arc<Source>>);
+pub struct Sources(SharedList<Arc<Source>>);
 
 impl Sources {
     pub fn get(&self, file: FileId) -> &Arc<Source> {
@@ -57,7 +59,7 @@ impl Sources {
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Source> {
-        self.0.iter().map(|source| &**source)
+        self.0.iter_from(0).map(|source| &**source)
     }
 
     pub fn text(&self, span: Span) -> &str {

@@ -14,6 +14,7 @@ mod opendrive;
 mod order;
 mod queries;
 mod right_of_way;
+mod roster;
 mod scene;
 pub mod system;
 mod things;

@@ -9,6 +9,7 @@ use crate::collision::Collisions;
 use crate::driver::side_in_view;
 use crate::map::{Network, Place, Side};
 use crate::right_of_way::RightOfWay;
+use crate::roster::Roster;
 use crate::scene::{Kind, Mover, Occupancy, Scene, SomeMover, StopLines};
 use crate::things::{self, Things};
 use crate::users::{Pedestrian, Vehicle, send_vehicles};
@@ -31,6 +32,8 @@ pub struct Traffic {
     pub is_stepping: bool,
     /// Empty from a task's change until the next query. It is always there during a step.
     occupancy: OnceLock<Occupancy>,
+    /// It stands in for the occupancy while tasks keep changing road users and asking about them.
+    roster: Roster,
     things: Things,
     collisions: Collisions,
 }
@@ -41,6 +44,7 @@ impl System for Traffic {
     fn before_step(&mut self, context: &mut Context) -> Result<(), Fault> {
         let world = context.world();
         self.is_stepping = true;
+        self.roster.clear();
         self.side_in_view = side_in_view(world.time(), world.dt());
         let refreshed = self.things.refresh(&world, &self.network);
         if refreshed != Ok(false) {
@@ -94,7 +98,16 @@ fn follow_its_script(context: &mut Context, network: &Network, object: Handle) -
 impl Traffic {
     /// For whoever changes anything that others can see.
     pub fn disturb<'a>(context: &'a mut Context) -> Result<&'a mut Self, Fault> {
+        let traffic = Self::note_own_change(context)?;
+        traffic.roster.clear();
+        Ok(traffic)
+    }
+
+    /// The same, for a hook or a method that changes nothing but its own object.
+    pub fn note_own_change<'a>(context: &'a mut Context) -> Result<&'a mut Self, Fault> {
+        let object = context.handle();
         let traffic = context.system::<Self>()?;
+        traffic.roster.note_change(object);
         // It is about to be filled again anyway.
         if !traffic.is_stepping {
             traffic.occupancy.take();
@@ -102,7 +115,12 @@ impl Traffic {
         Ok(traffic)
     }
 
-    /// The same, for one who needs only the roads.
+    /// The roads, for a hook or a method that changes nothing but its own object.
+    pub fn network_for_own_change(context: &mut Context) -> Result<Arc<Network>, Fault> {
+        Self::note_own_change(context).map(|traffic| traffic.network.clone())
+    }
+
+    /// The roads, for whoever changes anything else that others can see.
     pub fn disturbed_network(context: &mut Context) -> Result<Arc<Network>, Fault> {
         Self::disturb(context).map(|traffic| traffic.network.clone())
     }
@@ -126,6 +144,20 @@ impl Traffic {
     pub fn scene(&self, world: &View) -> Scene<'_> {
         let occupancy = self.occupancy.get_or_init(|| self.new_occupancy(world));
         Scene { network: &self.network, occupancy, stop_lines: &self.stop_lines, time: world.time() }
+    }
+
+    /// What a vehicle finds ahead of itself. `find` must look no further than [`Scene::leader`] does.
+    pub fn look(&self, world: &View, me: Handle, find: impl Fn(Scene, &Mover) -> Option<Handle>) -> Option<Handle> {
+        let look_in = |scene: Scene| find(scene, scene.occupancy.mover(me)?);
+        if self.occupancy.get().is_none() {
+            let look_around = |occupancy: &Occupancy| {
+                look_in(Scene { network: &self.network, occupancy, stop_lines: &self.stop_lines, time: world.time() })
+            };
+            if let Some(found) = self.roster.with_surroundings(world, &self.network, &self.things, me, look_around) {
+                return found;
+            }
+        }
+        look_in(self.scene(world))
     }
 
     #[inline(always)]

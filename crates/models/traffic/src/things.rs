@@ -63,6 +63,10 @@ impl Things {
         Ok(has_changed)
     }
 
+    pub fn movers(&self) -> impl Iterator<Item = &Mover> {
+        self.0.iter().map(|thing| &thing.mover)
+    }
+
     pub fn enter(&self, occupancy: &mut Occupancy) {
         for Thing { mover, occupants } in &self.0 {
             occupancy.add().clone_from(mover);

@@ -26,7 +26,11 @@ impl Lines {
     }
 
     pub fn push(&mut self, line: &str) {
+        let stays_in_a_comment = self.scanned < self.text.len() && !line.contains("*/");
         self.text.extend([line, "\n"]);
+        if stays_in_a_comment {
+            return;
+        }
         let start = self.scanned;
         self.scanned = self.text.len();
         for (class, bytes) in tokens(&self.text[start..]) {

@@ -8,7 +8,7 @@ use super::lines::{Lines, first_word};
 enum State {
     /// The lines of an input are being gathered.
     Gathering,
-    /// The input is whole, but goes on if the next line starts with `else`.
+    /// The input may be whole, but goes on if the next line starts with `else`.
     AwaitingElse,
     /// The last input had a syntax error, which may have hidden the brace of a block. These lines have been skipped,
     /// since the body of that block must not run on its own.
@@ -21,7 +21,8 @@ pub fn read(repl: &mut Repl) -> io::Result<()> {
     for line in io::stdin().lock().lines() {
         let line = line?;
         let line = line.trim_start_matches('\u{feff}');
-        if matches!(state, State::AwaitingElse) && first_word(line).is_some_and(|word| word != "else") {
+        let follows_an_if = matches!(state, State::AwaitingElse) && first_word(line).is_some_and(|word| word != "else");
+        if follows_an_if && !input.are_unfinished() {
             state = enter(repl, &mut input);
             if repl.has_quit {
                 return Ok(());
@@ -34,10 +35,11 @@ pub fn read(repl: &mut Repl) -> io::Result<()> {
             continue;
         }
         input.push(line);
-        state = if input.are_unfinished() {
-            State::Gathering
-        } else if input.may_take_an_else() {
+        // This order spares a long chain of `else if` from being parsed again after each of its arms.
+        state = if input.may_take_an_else() {
             State::AwaitingElse
+        } else if input.are_unfinished() {
+            State::Gathering
         } else {
             enter(repl, &mut input)
         };

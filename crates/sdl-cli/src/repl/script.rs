@@ -140,19 +140,39 @@ fn as_statements(text: &str, has_shown_a_value: bool) -> String {
 /// The code with `print` around its last statement, unless that is there to create or start something.
 fn with_print(code: &str) -> Option<String> {
     let code = code.trim_end_matches(';');
-    let mut may_start_a_statement = true;
     // The last statement starts at the first such place from which all the rest is one expression.
-    for token in code_tokens(code) {
-        if may_start_a_statement && !matches!(&code[token.clone()], "create" | "spawn") {
-            let (earlier, last) = code.split_at(token.start);
-            let printing = format!("{earlier}print({last})");
-            if parses(&printing) {
-                return Some(printing);
-            }
+    for start in possible_last_statements(code) {
+        let (earlier, last) = code.split_at(start);
+        let printing = format!("{earlier}print({last})");
+        if parses(&printing) {
+            return Some(printing);
         }
-        may_start_a_statement = matches!(&code[token], ";" | "}");
     }
     None
+}
+
+/// Where a last statement that is worth printing may start. Each place costs a parse, so those that cannot be the start
+/// of one expression are left out: any within brackets, before a `;`, or at an `else`.
+fn possible_last_statements(code: &str) -> Vec<usize> {
+    let mut starts = Vec::new();
+    let mut may_start_a_statement = true;
+    let mut depth = 0;
+    for (class, bytes) in tokens(code).filter(|(class, _)| *class != TokenClass::Comment) {
+        let token = &code[bytes.clone()];
+        if may_start_a_statement && !matches!(token, "create" | "spawn" | "else") {
+            starts.push(bytes.start);
+        }
+        if class == TokenClass::Punctuation {
+            match token {
+                "(" | "[" | "{" => depth += 1,
+                ")" | "]" | "}" => depth -= 1,
+                ";" if depth == 0 => starts.clear(),
+                _ => {}
+            }
+        }
+        may_start_a_statement = depth == 0 && matches!(token, ";" | "}");
+    }
+    starts
 }
 
 /// An input names a file from the working directory, and a script from its own folder.

@@ -28,7 +28,7 @@ pub fn needed_by(types: impl Iterator<Item = TypeId>, program: &Program) -> Need
     let mut next = 0;
     while let Some(name) = names.get_index(next).cloned() {
         next += 1;
-        match program.declarations().get(name.as_str()) {
+        match program.declaration(&name) {
             Some(declaration @ (Declaration::Code { span, doc } | Declaration::NamedType { span, doc })) => {
                 let text = program.sources.text(*span);
                 names.extend(names_in(text));

@@ -168,7 +168,7 @@ impl Listing<'_> {
             Bank::Constant => match &self.code.constants[slot.index()] {
                 Datum::Word(word) => untyped(*word),
                 Datum::Vector([x, y, z]) => format!("({x:?}, {y:?}, {z:?})"),
-                Datum::Text(text) => shortened(&Value::String(text.clone()).to_string()),
+                Datum::Text(text) => shortened(&Value::from(text.as_str()).to_string()),
                 list @ (Datum::Words(_) | Datum::Items(_) | Datum::Map(_)) => format!("constant of {}", list.count()),
             },
         }

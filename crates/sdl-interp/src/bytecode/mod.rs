@@ -13,6 +13,7 @@
 //! a task. An instruction is 16 bytes, which leaves room for a 64-bit constant.
 
 mod disassemble;
+mod extent;
 mod op;
 mod tables;
 
@@ -23,6 +24,7 @@ use sdl_syntax::Span;
 
 use crate::builtins::Kernel;
 pub use disassemble::disassemble;
+pub use extent::Extent;
 pub use op::*;
 pub use tables::*;
 

@@ -33,7 +33,7 @@ impl Checker<'_> {
         if self.object_type(&tree::Name { text: text.clone(), span: written.span }).is_none() {
             return Expr::broken(written.span);
         }
-        Expr::new(Kind::Constant(Datum::Text(text.clone())), Type::String, written.span)
+        Expr::new(Kind::Constant(Datum::Text(text.clone().into())), Type::String, written.span)
     }
 
     /// The type of a call's result, if one of its arguments names the type of the handles in that.

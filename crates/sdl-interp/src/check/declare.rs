@@ -51,9 +51,9 @@ impl<'a> Checker<'a> {
 
     /// Gives each item back, or `None` in its place if its name is already taken.
     fn declare_names(&mut self, items: &'a [Item]) -> Vec<Option<&'a Item>> {
-        for (index, source) in self.sources.all().enumerate().skip(self.first_file.0 as usize) {
-            if source.is_imported() {
-                self.symbols.imported_names.insert(FileId(index as u32), Names::default());
+        for file in (self.first_file.0..self.sources.next_id().0).map(FileId) {
+            if self.sources.get(file).is_imported() {
+                self.symbols.imported_names.insert(file, Names::default());
             }
         }
         // The scripts share one top level, and each imported file has its own.

@@ -33,7 +33,9 @@ impl<'a> Checker<'a> {
         };
         let ty = written.map(|ty| self.type_expr(ty)).or_else(|| self.evident_type(value?));
         let id = self.add_global(&name.text, ty.clone().unwrap_or(Type::Unknown), matches!(item, Item::Param(_)));
-        let shadowed = self.symbols.names_in_mut(name.span.file).globals.insert(name.text.clone(), id);
+        let names = &mut self.symbols.names_in_mut(name.span.file).globals;
+        let shadowed = names.get(&name.text).copied();
+        names.insert(name.text.clone(), id);
         self.symbols.globals[id.index()].shadows = shadowed;
         let pending = match value {
             Some(value) if ty.is_none() => Pending::Untyped(name, value, domain),
@@ -72,10 +74,11 @@ impl<'a> Checker<'a> {
         prelude: &mut Vec<Statement>,
     ) -> FunctionId {
         let earlier = globals.iter().flatten().next().map_or(self.symbols.globals.len(), |first| first.index());
-        for global in &mut self.symbols.globals[..earlier] {
+        for index in self.symbols.uncertain_globals..earlier {
             // An earlier input may have failed half-way, or may still be waiting.
-            global.certainty = Certainty::None;
+            self.symbols.globals[index].certainty = Certainty::None;
         }
+        self.symbols.uncertain_globals = earlier;
         let mut body = Vec::new();
         for (index, (item, &global)) in items.iter().zip(globals).enumerate() {
             let may_be_answer = self.mode != Mode::File && index + 1 == items.len();

@@ -106,7 +106,7 @@ pub fn check(
         checker.type_body(id, declaration);
     }
     checker.probe_declarations();
-    checker.check_rules(first_function);
+    checker.check_rules(first_function, !declared.types.is_empty());
     for &(id, _) in &declared.types {
         checker.complete_equations(id);
     }

@@ -295,7 +295,7 @@ fn equality(operands: [Expr; 2], ty: &Type, span: Span) -> Expr {
 fn joined(operands: [Expr; 2], ty: Type, span: Span) -> Expr {
     match operands {
         [Expr { kind: Kind::Constant(Datum::Text(a)), .. }, Expr { kind: Kind::Constant(Datum::Text(b)), .. }] => {
-            Expr::text(&(a + b), span)
+            Expr::text(&[a.as_str(), b.as_str()].concat(), span)
         }
         [Expr { kind: Kind::List(mut a), .. }, Expr { kind: Kind::List(b), .. }] => {
             a.extend(b);

@@ -85,14 +85,17 @@ impl Rule {
 }
 
 impl Checker<'_> {
-    /// Checks the functions of earlier texts again too, because a new override may make them break their rules.
-    pub(super) fn check_rules(&mut self, first_new: FunctionId) {
-        let mut roots: Map<Rule, Vec<FunctionId>> = Map::default();
-        for (id, summary) in (0..).zip(&self.symbols.summaries) {
+    pub(super) fn check_rules(&mut self, first_new: FunctionId, has_new_types: bool) {
+        // An override, or a function that is defined again, may make the code of earlier texts break its rules.
+        let may_affect_earlier = has_new_types || self.unit.functions.iter().any(|new| new.id.0 < first_new.0);
+        let first = if may_affect_earlier { 0 } else { first_new.0 };
+        let mut roots: Map<Rule, Vec<FunctionId>> = self.symbols.rules.iter().map(|&rule| (rule, Vec::new())).collect();
+        for (id, summary) in (first..).zip(self.symbols.summaries.iter_from(first as usize)) {
             if let Some(rule) = summary.rule {
                 roots.entry(rule).or_default().push(FunctionId(id));
             }
         }
+        self.symbols.rules.extend(roots.keys());
         let mut reported = Set::default();
         for (rule, roots) in roots {
             let callers = self.follow_calls(&roots);
@@ -129,7 +132,12 @@ impl Checker<'_> {
 
     /// These functions, and all that they may call.
     pub(super) fn reached_from(&self, functions: &[FunctionId]) -> impl Iterator<Item = &Summary> + use<'_> {
-        self.follow_calls(functions).into_keys().map(|visit| self.summary(visit.function))
+        self.ids_reached_from(functions).map(|function| self.summary(function))
+    }
+
+    /// The ids of those. One may come twice.
+    pub(super) fn ids_reached_from(&self, functions: &[FunctionId]) -> impl Iterator<Item = FunctionId> + use<> {
+        self.follow_calls(functions).into_keys().map(|visit| visit.function)
     }
 
     /// Finds all that these functions may call. It goes breadth first, so that each call trace is the shortest.

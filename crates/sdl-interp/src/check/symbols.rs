@@ -10,18 +10,22 @@ use sdl_syntax::{FileId, Span};
 use crate::builtins;
 use crate::bytecode::FunctionId;
 use crate::check::effects::Summary;
+use crate::check::rules::Rule;
+use crate::shared::{SharedList, SharedMap};
 use crate::typed::GlobalId;
 
 #[derive(Clone, Default)]
 pub struct Symbols {
     /// The identities of the files that have been read.
-    pub files: Set<EcoString>,
+    pub files: SharedMap<EcoString, ()>,
     /// The identity of each further file that an importer has read, such as a catalog.
     pub read_by_importers: Set<EcoString>,
     /// The files that have added types, by their paths as the first file would write them.
     pub imports: Vec<String>,
     pub data_files: Set<EcoString>,
-    pub globals: Vec<Global>,
+    pub globals: SharedList<Global>,
+    /// How many of the first globals have lost their certainty, because a later text has come.
+    pub uncertain_globals: usize,
     /// The globals that rates and outputs read. It is `None` until a type has equations.
     pub globals_in_equations: Option<Set<GlobalId>>,
     /// What scripts have declared.
@@ -31,11 +35,13 @@ pub struct Symbols {
     /// The scripts' types that the text of each imported file uses.
     pub script_types_in_imports: Map<FileId, Set<String>>,
     /// The newest declaration of each of the scripts' names, for an order of battle to copy.
-    pub declarations: Map<EcoString, Declaration>,
+    pub declarations: SharedMap<EcoString, Declaration>,
     /// The signatures of the functions and methods that have a name.
-    pub signatures: Map<FunctionId, Signature>,
+    pub signatures: SharedMap<FunctionId, Signature>,
     /// The effects of every function, by its id.
-    pub summaries: Vec<Summary>,
+    pub summaries: SharedList<Summary>,
+    /// The rules that those functions are under, in the order of their first use.
+    pub rules: Set<Rule>,
     pub types: Map<TypeId, ScriptType>,
     pub params: Map<EcoString, Input>,
     pub fixed_params: Vec<Field>,
@@ -46,8 +52,8 @@ pub struct Symbols {
 
 #[derive(Clone, Default)]
 pub struct Names {
-    pub globals: Map<EcoString, GlobalId>,
-    pub functions: Map<EcoString, FunctionId>,
+    pub globals: SharedMap<EcoString, GlobalId>,
+    pub functions: SharedMap<EcoString, FunctionId>,
     /// What each `type Name = …;` stands for.
     pub types: Map<EcoString, Type>,
 }

@@ -52,7 +52,7 @@ impl Checker<'_> {
         if self.notes.race_branches.is_empty() && self.notes.watchers.is_empty() {
             return;
         }
-        let waiting = self.waiting_functions();
+        let waiting = self.waiting_functions(&[&self.notes.race_branches[..], &[main]].concat());
         let mut warnings = Vec::new();
         for &branch in &self.notes.race_branches {
             if !waiting.contains(&branch) {
@@ -90,16 +90,17 @@ impl Checker<'_> {
         warnings
     }
 
-    /// The functions that may wait, found by going from each `wait` back through its callers.
-    fn waiting_functions(&self) -> Set<FunctionId> {
+    /// Which of these functions and their callees may wait, found by going from each `wait` back through its callers.
+    fn waiting_functions(&self, roots: &[FunctionId]) -> Set<FunctionId> {
         let mut waiting = Set::default();
         let mut callers: Map<FunctionId, Vec<FunctionId>> = Map::default();
-        for (id, summary) in (0..).zip(&self.symbols.summaries) {
+        for id in self.ids_reached_from(roots) {
+            let summary = self.summary(id);
             if summary.has_any(&[Effect::Waits, Effect::CallsAction]) {
-                waiting.insert(FunctionId(id));
+                waiting.insert(id);
             }
             for callee in summary.calls.iter().flat_map(|call| self.callees(call.callee)) {
-                callers.entry(callee).or_default().push(FunctionId(id));
+                callers.entry(callee).or_default().push(id);
             }
         }
         let mut next = 0;

@@ -22,7 +22,7 @@ impl Compiler<'_> {
                 }
                 Kind::CallMethod { slot, name, arguments } => {
                     compiler.arguments(arguments);
-                    let name = append(&mut compiler.code.constants, Datum::Text(name.clone()));
+                    let name = append(&mut compiler.code.constants, Datum::Text(name.clone().into()));
                     Op::CallMethod { slot: *slot, name, words, data }
                 }
                 Kind::CallDriver(call, operands) => {

@@ -46,7 +46,7 @@ pub fn compile(unit: &Unit, registry: &Registry, symbols: &Symbols, code: &mut C
         compiler.function(function)?;
     }
     link_calls(code, first_new, redefined);
-    for global in &symbols.globals[code.global_names.len()..] {
+    for global in symbols.globals.iter_from(code.global_names.len()) {
         code.global_names.push(global.name.clone());
     }
     for ty in registry.types().skip(code.classes.len()) {

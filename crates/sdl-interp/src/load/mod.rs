@@ -96,7 +96,7 @@ impl Loader<'_> {
             let message = format!("`{}` is larger than the limit of {largest} bytes for a source file", source.name);
             return loaded.refuse(Diagnostic::error(used_at, message));
         }
-        self.symbols.files.insert(source.identity.clone());
+        self.symbols.files.insert(source.identity.clone(), ());
         let file = self.sources.add(source.clone());
         // An editor shows a new line there, but a `//` comment would go on and silently swallow that line.
         if let Some(at) = lone_carriage_return(&source.text) {
@@ -135,7 +135,7 @@ impl Loader<'_> {
                     }
                 }
                 Item::Use { path, span, .. } => match self.resolve(&path, chain) {
-                    Ok(used) if self.symbols.files.contains(&used.identity) => {}
+                    Ok(used) if self.symbols.files.contains_key(&used.identity) => {}
                     Ok(used) => crate::with_stack_room(|| self.include(used, Some(span), chain, loaded)),
                     Err(message) => loaded.refuse(Diagnostic::error(span, message)),
                 },

@@ -68,7 +68,7 @@ pub fn fill_params(
             // processor.
             match (value, ty, datum) {
                 (Value::Int(old), Type::Int, Datum::Word(new)) => *old = *new as i64,
-                (Value::String(old), Type::String, Datum::Text(new)) => std::mem::swap(old, new),
+                (Value::String(old), Type::String, Datum::Text(new)) => new.swap(old),
                 (value, ty, datum) => *value = datum.to_value(ty),
             }
         }

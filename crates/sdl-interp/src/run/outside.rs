@@ -11,12 +11,25 @@ use super::task::TopLevel;
 use super::tree::{Role, State, TaskId};
 use super::{Driver, Ended, Host, Machine};
 use crate::vm::stack::{Fiber, StackPosition};
-use crate::{InputKind, Program};
+use crate::{Files, InputKind, Program, Refusal, Source};
 
 impl Machine {
+    /// Its program with more text. That may have taken the code with it, so it must go to [`query`](Self::query) or
+    /// [`submit`](Self::submit) before anything else runs.
+    pub fn extend_program(
+        &mut self,
+        source: Source,
+        files: &mut dyn Files,
+        kind: InputKind,
+    ) -> Result<Program, Refusal> {
+        let may_set = self.is_untouched();
+        self.program.extended(source, files, kind, may_set)
+    }
+
     /// Evaluates a program whose newest text only reads. Nothing of it stays, so a host may ask at every step.
     pub fn query(&mut self, program: Program, host: &mut dyn Host) -> Result<Option<Value>, Diagnostic> {
         if let Some(error) = program.moments.errors(&self.world.clock, |_| None).pop() {
+            self.program.take_code_back(program);
             return Err(self.drive(host, |driver| driver.send_diagnostic(error)));
         }
         let main = program.main;
@@ -26,7 +39,8 @@ impl Machine {
         self.budget.allowance = i64::MAX;
         let result =
             self.drive(host, |driver| driver.evaluate(main).map_err(|error| driver.send_diagnostic(error.into())));
-        self.program = own_program;
+        let program = std::mem::replace(&mut self.program, own_program);
+        self.program.take_code_back(program);
         self.budget = own_budget;
         result?;
         Ok(self.take_answer())
@@ -45,6 +59,7 @@ impl Machine {
         } else {
             let errors = program.moments.errors(&self.world.clock, |_| None);
             if !errors.is_empty() {
+                self.program.take_code_back(program);
                 return Err(errors);
             }
             self.take_over(program);

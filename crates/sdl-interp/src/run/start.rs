@@ -75,7 +75,7 @@ impl Machine {
 
     /// Makes room for the globals that the newest text has declared.
     pub(super) fn add_globals(&mut self) {
-        for global in &self.program.symbols.globals[self.memory.globals.len()..] {
+        for global in self.program.symbols.globals.iter_from(self.memory.globals.len()) {
             self.memory.globals.push(Datum::zero(&global.ty));
             self.memory.defined.push(false);
         }

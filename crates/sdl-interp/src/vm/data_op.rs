@@ -41,11 +41,11 @@ pub fn run(op: &DataOp, registers: &mut [Datum], count: usize, env: &mut impl En
         }
         DataOp::Format(pieces) => {
             cost += cost_to_read(operands, most_bytes)?;
-            Datum::Text(format::format(pieces, operands, env.world()))
+            Datum::Text(format::format(pieces, operands, env.world()).into())
         }
         DataOp::Sides(left, right) => {
             cost += cost_to_read(operands, most_bytes)?;
-            Datum::Text(format::sides(&operands[0].to_value(left), &operands[1].to_value(right), env.world()))
+            Datum::Text(format::sides(&operands[0].to_value(left), &operands[1].to_value(right), env.world()).into())
         }
         DataOp::Equal(ty) => are_equal(&operands[0], &operands[1], ty, most_bytes, &mut cost)?.into(),
         DataOp::CompareText => {
@@ -79,8 +79,8 @@ fn query(native: Native, operands: &[Datum], env: &impl Environment) -> Result<D
 #[inline(always)]
 pub fn length(datum: &Datum) -> (usize, i64) {
     if let Datum::Text(text) = datum {
-        // Counting characters is many times as fast as copying them.
-        return (text.chars().count(), cost_to_copy(datum) / 8);
+        // The cost is that of counting the characters, which is many times as fast as copying them.
+        return (text.count_characters(), cost_to_copy(datum) / 8);
     }
     (datum.count(), 0)
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ecow::{EcoString, EcoVec};
 
+use super::text::Text;
 use crate::engine::Entries;
 use crate::{Dimension, Fault, Field, Handle, Params, Type, Value, Vec3};
 
@@ -13,7 +14,7 @@ pub enum Datum {
     /// The bits of an integer, a float, a boolean or a handle. `none` is zero.
     Word(u64),
     Vector([f64; 3]),
-    Text(EcoString),
+    Text(Text),
     /// A list of words, which is a quarter of the size of `Items`. Any empty list may be held as this.
     Words(EcoVec<u64>),
     /// Another list, or a record's fields in the order of their names.
@@ -54,7 +55,7 @@ impl Datum {
     /// Zero, false, `none` or empty.
     pub fn zero(ty: &Type) -> Self {
         match ty {
-            Type::String => Self::Text(EcoString::new()),
+            Type::String => Self::Text(Text::default()),
             Type::Vector(_) => Self::Vector([0.0; 3]),
             Type::List(_) => Self::EMPTY_LIST,
             Type::Map(..) => Entries::default().into(),
@@ -232,7 +233,9 @@ impl Datum {
             Type::Int => Value::Int(self.word() as i64),
             Type::Number(dimension) => Value::number(self.float(), *dimension),
             Type::Bool => Value::Bool(self.word() != 0),
-            Type::String => Value::String(if let Self::Text(text) = self { text.clone() } else { EcoString::new() }),
+            Type::String => {
+                Value::String(if let Self::Text(text) = self { EcoString::clone(text) } else { EcoString::new() })
+            }
             Type::Vector(dimension) => Value::Vector(self.vector().into(), *dimension),
             Type::List(element) => Value::List(self.items().map(|item| item.to_value(element)).collect()),
             Type::Map(key_type, value_type) => Value::Map(
@@ -270,7 +273,7 @@ impl Datum {
             Value::Float(number) => matches!(ty, Type::Number(_)).then(|| Self::from_float(*number)),
             Value::Quantity(number, dimension) => (*ty == Type::Number(*dimension)).then(|| Self::from_float(*number)),
             Value::Bool(flag) => (*ty == Type::Bool).then(|| (*flag).into()),
-            Value::String(text) => (*ty == Type::String).then(|| Self::Text(text.clone())),
+            Value::String(text) => (*ty == Type::String).then(|| Self::Text(text.clone().into())),
             Value::Vector(vector, given) => {
                 let fits = matches!(ty, Type::Vector(wanted) if given == wanted || *given == Dimension::NONE);
                 fits.then(|| (*vector).into())

@@ -9,6 +9,7 @@ pub mod dimension;
 pub mod entries;
 pub mod params;
 pub mod show;
+pub mod text;
 pub mod types;
 pub mod unit;
 pub mod value;

@@ -115,8 +115,8 @@ impl Placed {
     #[inline]
     pub fn choice(&self, word: u64) -> Datum {
         match self.choices().get(word as usize) {
-            Some(Value::String(text)) => Datum::Text(text.clone()),
-            _ => Datum::Text(EcoString::new()),
+            Some(Value::String(text)) => Datum::Text(text.clone().into()),
+            _ => Datum::Text(EcoString::new().into()),
         }
     }
 

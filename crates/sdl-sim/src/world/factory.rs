@@ -151,7 +151,7 @@ impl World {
         match (value, field.ty()) {
             // The most common cases are converted here, which saves a call.
             (Value::Int(number), Type::Int) => Ok(Datum::Word(*number as u64)),
-            (Value::String(text), Type::String) => Ok(Datum::Text(text.clone())),
+            (Value::String(text), Type::String) => Ok(Datum::Text(text.clone().into())),
             _ => self.admit(value, field.ty()).map_err(|fault| fault.within(format_args!("`{}`", field.name()))),
         }
     }

@@ -4,6 +4,7 @@ mod columns;
 pub mod digest;
 mod directory;
 mod factory;
+mod grid;
 pub mod handle;
 mod hooks;
 mod identity;

@@ -250,7 +250,7 @@ impl Datum {
         let placed = view.world.registry().placed(field);
         let (table, row) = view.world.row(object).ok_or_else(|| view.world.absent(object, placed.field.name()))?;
         if let Storage::Identity(identity) = placed.storage {
-            return Ok(Datum::Text(view.world.identity(object, identity)));
+            return Ok(Datum::Text(view.world.identity(object, identity).into()));
         }
         if let Some(getter) = &placed.getter {
             return view.world.admit(&getter(view, object)?, placed.field.ty());

@@ -16,7 +16,7 @@ use crate::map::{Network, Place, Stretch};
 pub use idm::{ACCELERATION, BRAKING, Idm, MAX_BRAKING, MIN_GAP, TIME_GAP};
 pub use measure::Target;
 pub use mover::{Body, Conduct, Kind, Manner, Manoeuvre, Mover, STANDING, SomeMover, Way};
-pub use occupancy::{Occupancy, Occupant, Presence, occupants_of};
+pub use occupancy::{NEAR, Occupancy, Occupant, Presence, lone_occupant, occupants_of};
 pub use stop_lines::{Colour, Cycle, Rule, StopLines};
 
 #[derive(Clone, Copy)]

@@ -75,7 +75,7 @@ const DRIFT: f64 = 0.2;
 const FARTHEST_FORESEEN: f64 = 20.0;
 
 /// One that reaches in from another lane may be beside any of this many on either side of it.
-const NEAR: usize = 4;
+pub const NEAR: usize = 4;
 
 /// Most tests have no more road users than this, and an index would cost them more than it saves.
 const FEW: usize = 8;
@@ -128,13 +128,11 @@ impl Occupancy {
     pub fn enter_newest(&mut self, network: &Network) {
         let slot = self.count - 1;
         let mover = &self.movers[slot];
-        let shows_an_indicator = mover.manner().is_some_and(|manner| manner.indicator.is_some());
         if !mover.body.is_solid {
             return;
         }
-        if mover.manoeuvre.is_none() && !shows_an_indicator && fits_its_lane(network, mover) {
-            let occupant = Occupant { slot: slot as u32, ..on_lane(network, mover, mover.place, Presence::Alone) };
-            return self.enter(mover.place.track.lane, occupant);
+        if let Some(occupant) = lone_occupant(network, mover) {
+            return self.enter(mover.place.track.lane, Occupant { slot: slot as u32, ..occupant });
         }
         let occupants = occupants_of(network, mover);
         self.enter_all(&occupants);
@@ -209,6 +207,16 @@ impl Occupancy {
     pub fn mover(&self, object: Handle) -> Option<&Mover> {
         self.find(object).map(|slot| &self.movers[slot])
     }
+}
+
+/// What a solid mover takes up, if it only keeps to its own lane.
+#[inline(always)]
+pub fn lone_occupant(network: &Network, mover: &Mover) -> Option<Occupant> {
+    let shows_an_indicator = mover.manner().is_some_and(|manner| manner.indicator.is_some());
+    if mover.manoeuvre.is_some() || shows_an_indicator || !fits_its_lane(network, mover) {
+        return None;
+    }
+    Some(on_lane(network, mover, mover.place, Presence::Alone))
 }
 
 #[inline(always)]

@@ -10,7 +10,7 @@ use crate::map::{Place, Track};
 #[derive(Clone, Default)]
 pub struct StopLines {
     posts: IndexMap<Handle, Post>,
-    /// By lane and direction, in order. It is made again after a post has come, gone or moved.
+    /// By lane and direction, in order. It is made again after a post has gone, moved or come near another.
     by_track: OnceLock<Vec<[Vec<StopLine>; 2]>>,
     signs: usize,
 }
@@ -68,6 +68,9 @@ const SAME_LINE: f64 = 5.0;
 /// Where a light stands within this many metres, a sign is only for when the light is off.
 const UNDER_A_LIGHT: f64 = 20.0;
 
+/// In metres. Lines that are further apart have no bearing on each other, not even through those that they overrule.
+const LONE: f64 = 2.0 * (UNDER_A_LIGHT + SAME_LINE) + 1.0;
+
 impl Cycle {
     pub fn colour_at(&self, time: f64) -> Colour {
         if let Some((_, before)) = self.changed.filter(|&(since, _)| time + EARLY < since) {
@@ -85,9 +88,28 @@ impl Cycle {
 
 impl StopLines {
     pub fn put(&mut self, handle: Handle, rule: Rule, lines: Vec<(Place, bool)>) {
-        self.remove(handle);
+        if self.posts.contains_key(&handle) || !self.add_lone_lines(rule, &lines) {
+            self.remove(handle);
+        }
         self.signs += usize::from(!matches!(rule, Rule::Light(_)));
         self.posts.insert(handle, Post { rule, lines });
+    }
+
+    /// Adds the lines of the next post to those in order, so that a loop which creates lights and asks for them need
+    /// not sort them all in each turn. It says no if another line is near, and the order must then be made again.
+    fn add_lone_lines(&mut self, rule: Rule, new: &[(Place, bool)]) -> bool {
+        let Some(by_track) = self.by_track.get_mut() else { return false };
+        for &(Place { track, along, .. }, is_borrowed) in new {
+            let Some(both) = by_track.get_mut(track.lane.0 as usize) else { return false };
+            let lines = &mut both[usize::from(track.is_backward)];
+            let index = lines.partition_point(|line| line.along < along - LONE);
+            if lines.get(index).is_some_and(|line| line.along <= along + LONE) {
+                return false;
+            }
+            let is_light = matches!(rule, Rule::Light(_));
+            lines.insert(index, StopLine { along, post: self.posts.len(), is_light, is_borrowed });
+        }
+        true
     }
 
     pub fn remove(&mut self, handle: Handle) {

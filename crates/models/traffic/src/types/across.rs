@@ -71,7 +71,7 @@ fn change_lane<T: Actor>(actor: &mut T, context: &mut Context, arguments: &Argum
     if !takes_control(actor, context, Control::Way)? {
         return Ok(());
     }
-    let network = Traffic::disturbed_network(context)?;
+    let network = Traffic::network_for_own_change(context)?;
     let user = actor.user();
     let mut guide = user.on_a_lane(&network)?;
     let here = network.on_own_lane(guide.place);
@@ -124,7 +124,7 @@ fn change_offset<T: Actor>(actor: &mut T, context: &mut Context, arguments: &Arg
     if !takes_control(actor, context, Control::Way)? {
         return Ok(());
     }
-    let network = Traffic::disturbed_network(context)?;
+    let network = Traffic::network_for_own_change(context)?;
     let user = actor.user();
     let mut guide = user.on_a_lane(&network)?;
     // A change of lane that this breaks off leaves it on the lane that it has got to.
@@ -189,7 +189,7 @@ fn follow_path<T: Actor>(actor: &mut T, context: &mut Context, arguments: &Argum
     }
     let times = arguments.optional::<Vec<f64>>("times")?.map(|times| line.schedule(&times)).transpose()?;
     let times = times.filter(|_| actor.user().may_be_directed(context, Control::Speed));
-    let network = Traffic::disturbed_network(context)?;
+    let network = Traffic::network_for_own_change(context)?;
     if times.is_some() {
         actor.hand_over_speed(None);
         actor.user().end_order(context, &network);

@@ -54,19 +54,19 @@ pub fn quantity(name: &str, unit: &str) -> Result<Field, Fault> {
 /// Once it has been placed.
 pub fn join(context: &mut Context, handle: Handle) -> Result<(), Fault> {
     if context.world().has_on_step(handle) {
-        Traffic::disturb(context)?.scripted.insert(handle);
+        Traffic::note_own_change(context)?.scripted.insert(handle);
     }
     Ok(())
 }
 
 pub fn leave(context: &mut Context) {
-    if let (Some(handle), Ok(traffic)) = (context.handle(), Traffic::disturb(context)) {
+    if let (Some(handle), Ok(traffic)) = (context.handle(), Traffic::note_own_change(context)) {
         traffic.scripted.swap_remove(&handle);
     }
 }
 
 pub fn cancelled(user: &mut RoadUser, context: &mut Context, caller: Ticket) {
-    if let Ok(network) = Traffic::disturbed_network(context) {
+    if let Ok(network) = Traffic::network_for_own_change(context) {
         user.drop_actions_of(caller, &network);
     }
 }

@@ -62,7 +62,7 @@ pub fn check_point(point: &Value) -> Result<(), Fault> {
 }
 
 fn start<T: Actor>(actor: &mut T, context: &mut Context, goal: Goal) -> Result<(), Fault> {
-    let network = Traffic::disturbed_network(context)?;
+    let network = Traffic::network_for_own_change(context)?;
     actor.hand_over_speed(None);
     actor.user().start_order(context, &network, goal);
     actor.user().publish_velocity();
@@ -106,7 +106,7 @@ fn change_speed<T: Actor>(actor: &mut T, context: &mut Context, arguments: &Argu
         let duration = duration.max(easing.steepest() * (to - from).abs() / hardest);
         return start(actor, context, Goal::Ramp(Ramp { from, to, easing, duration, elapsed: 0.0 }));
     }
-    let network = Traffic::disturbed_network(context)?;
+    let network = Traffic::network_for_own_change(context)?;
     actor.hand_over_speed(Some(to));
     let user = actor.user();
     user.end_order(context, &network);
@@ -154,7 +154,7 @@ fn arrive_with<T: Actor>(actor: &mut T, context: &mut Context, arguments: &Argum
         return Ok(());
     }
     let (me, other) = both(actor, context, arguments)?;
-    let network = Traffic::disturbed_network(context)?;
+    let network = Traffic::network_for_own_change(context)?;
     let at = target(&network, arguments, "at", "point")?;
     let other_at = target(&network, arguments, "other_at", "other_point")?;
     let sets_out =

@@ -25,7 +25,7 @@ impl Behavior for Obstacle {
         }
         if context.is_given("position") {
             // A saved one has both. Off the road, its location is only the nearest.
-            let network = Traffic::disturbed_network(context)?;
+            let network = Traffic::network_for_own_change(context)?;
             let point = network.station(network.place(&self.location)?).position;
             let position = context.world().position(own_handle(context)?)?;
             let nearest = network.nearest(position).map(|spot| network.station(network.place_of(spot, false)).position);
@@ -43,7 +43,7 @@ impl Behavior for Obstacle {
             "size" => check_size(context.world().size(handle)?)?,
             "location" => self.stand_at_its_location(context, false)?,
             "position" => {
-                let network = Traffic::disturbed_network(context)?;
+                let network = Traffic::network_for_own_change(context)?;
                 let spot = network.nearest(context.world().position(handle)?);
                 self.location = spot.map_or(Location::default(), |spot| network.location(network.lawful_place(spot)));
             }
@@ -56,7 +56,7 @@ impl Behavior for Obstacle {
 impl Obstacle {
     fn stand_at_its_location(&self, context: &mut Context, keeps_its_heading: bool) -> Result<(), Fault> {
         let handle = own_handle(context)?;
-        let network = Traffic::disturbed_network(context)?;
+        let network = Traffic::network_for_own_change(context)?;
         let station = network.station(network.place(&self.location)?);
         let heading = if keeps_its_heading { context.world().heading(handle)? } else { station.heading() };
         context.place(handle, station.position, heading)

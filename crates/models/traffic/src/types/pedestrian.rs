@@ -31,7 +31,7 @@ impl Behavior for Pedestrian {
     }
 
     fn init(&mut self, context: &mut Context) -> Result<(), Fault> {
-        let network = Traffic::disturbed_network(context)?;
+        let network = Traffic::network_for_own_change(context)?;
         let handle = own_handle(context)?;
         self.user.habits.waits = !self.walking;
         if !context.is_given("follows_lane") {
@@ -47,7 +47,7 @@ impl Behavior for Pedestrian {
     }
 
     fn written(&mut self, context: &mut Context, field: &str) -> Result<(), Fault> {
-        let network = Traffic::disturbed_network(context)?;
+        let network = Traffic::network_for_own_change(context)?;
         self.user.habits.waits = !self.walking;
         if field == "location" {
             let place = network.place(&self.user.location)?;
@@ -76,7 +76,7 @@ impl Pedestrian {
         if !(0.0..=FARTHEST).contains(&goal.norm()) {
             return Err("cannot `walk_to` a position that is so far away, or is no number".into());
         }
-        let network = Traffic::disturbed_network(context)?;
+        let network = Traffic::network_for_own_change(context)?;
         self.user.claims.way = true;
         self.user.end_guidance(context, &network);
         self.user.walk_to(context, goal, Some(context.caller()))?;

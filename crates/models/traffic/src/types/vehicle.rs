@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sdl::{Behavior, Context, Fault, Field, Handle, ObjectType, Step, Ticket, Type, Value, View};
+use sdl::{Behavior, Context, Fault, Field, Handle, ObjectType, Step, Ticket, Type, Value};
 
 use super::actor::{self, Actor, own_handle};
 use super::{across, along};
@@ -21,13 +21,13 @@ impl Behavior for Vehicle {
         let ty = ty
             .preset("size", SIZE)
             .drawn(crate::drawing::vehicle)
-            .getter(leader, |world, me| look(world, me, |scene, me| Some(scene.leader(me)?.mover.handle)))
-            .getter(next_light, |world, me| look(world, me, next_light_of));
+            .getter(leader, |world, me| Ok(Traffic::of(world)?.look(world, me, leader_of)))
+            .getter(next_light, |world, me| Ok(Traffic::of(world)?.look(world, me, next_light_of)));
         Ok(along::actions::<Self>()?.into_iter().chain(across::actions::<Self>()?).fold(ty, ObjectType::method))
     }
 
     fn init(&mut self, context: &mut Context) -> Result<(), Fault> {
-        let network = Traffic::disturbed_network(context)?;
+        let network = Traffic::network_for_own_change(context)?;
         let handle = own_handle(context)?;
         if !context.is_given("target_speed") && self.driver.target_speed == 0.0 {
             self.driver.target_speed = if self.user.speed > 0.0 { self.user.speed } else { TOWN_SPEED };
@@ -61,7 +61,7 @@ impl Behavior for Vehicle {
     }
 
     fn written(&mut self, context: &mut Context, field: &str) -> Result<(), Fault> {
-        let network = Traffic::disturbed_network(context)?;
+        let network = Traffic::network_for_own_change(context)?;
         self.user.has_only_cruised = false;
         match field {
             "location" => {
@@ -205,17 +205,16 @@ fn make_room(context: &mut Context, network: Arc<Network>) -> Result<(), Fault> 
     let length = context.world().size(own_handle(context)?)?.x;
     if !network.has_room_for(length) {
         drop(network);
-        Arc::make_mut(&mut context.system::<Traffic>()?.network).make_room_for(length);
+        Arc::make_mut(&mut Traffic::disturb(context)?.network).make_room_for(length);
     }
     Ok(())
+}
+
+fn leader_of(scene: Scene, me: &Mover) -> Option<Handle> {
+    Some(scene.leader(me)?.mover.handle)
 }
 
 fn next_light_of(scene: Scene, me: &Mover) -> Option<Handle> {
     let is_a_light = |_, _, rule: &Rule| matches!(rule, Rule::Light(_));
     if me.is_on_road(scene.network) { Some(scene.first_line(me, is_a_light)?.1) } else { None }
-}
-
-fn look(world: &View, me: Handle, find: impl Fn(Scene, &Mover) -> Option<Handle>) -> Result<Option<Handle>, Fault> {
-    let scene = Traffic::of(world)?.scene(world);
-    Ok(scene.occupancy.mover(me).and_then(|me| find(scene, me)))
 }
