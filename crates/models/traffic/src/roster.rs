@@ -83,8 +83,8 @@ impl Roster {
         }
     }
 
-    /// Gives `look` an occupancy in which `me` has the same leader as in the whole one. Gives `None` if the caller
-    /// must build the whole one.
+    /// Gives `look` an occupancy in which `me` is the first mover, and has the same leader as in the whole one. Gives
+    /// `None` if the caller must build the whole one.
     pub fn with_surroundings<R>(
         &self,
         world: &View,

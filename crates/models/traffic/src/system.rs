@@ -148,16 +148,18 @@ impl Traffic {
 
     /// What a vehicle finds ahead of itself. `find` must look no further than [`Scene::leader`] does.
     pub fn look(&self, world: &View, me: Handle, find: impl Fn(Scene, &Mover) -> Option<Handle>) -> Option<Handle> {
-        let look_in = |scene: Scene| find(scene, scene.occupancy.mover(me)?);
         if self.occupancy.get().is_none() {
             let look_around = |occupancy: &Occupancy| {
-                look_in(Scene { network: &self.network, occupancy, stop_lines: &self.stop_lines, time: world.time() })
+                let scene =
+                    Scene { network: &self.network, occupancy, stop_lines: &self.stop_lines, time: world.time() };
+                find(scene, &occupancy.movers[0])
             };
             if let Some(found) = self.roster.with_surroundings(world, &self.network, &self.things, me, look_around) {
                 return found;
             }
         }
-        look_in(self.scene(world))
+        let scene = self.scene(world);
+        find(scene, scene.occupancy.mover(me)?)
     }
 
     #[inline(always)]
