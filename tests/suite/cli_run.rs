@@ -158,7 +158,17 @@ fn the_summary_counts_many_objects_and_gives_verdicts_and_records() {
     let script = "for i in 0..30 { create Resource(); } record t = time; expect true; expect false; wait 2 s";
     let outcome = run(script, "");
     outcome.tells("ended at 2 s").tells("Resource: 30").tells("1 passed, 1 failed");
-    outcome.tells("min 0 s, max 2 s, mean 1 s, last 2 s");
+    outcome.tells("records:  min  max  mean  last\n  t       0 s  2 s   1 s   2 s\n");
+}
+
+#[test]
+fn the_summary_shows_what_differs_from_the_defaults_rounded_and_within_its_width() {
+    let script = "type T { param same = 1.0; param third = 0 m; param far = 0 m; }
+        create T(same = 1, third = 1 m / 3, far = 12345.6 m);
+        create Road(); create Vehicle(speed = 100 km/h, time_gap = 2 s, min_gap = 3 m, max_braking = 7 m/s^2);";
+    let outcome = run(script, "");
+    outcome.tells("T(third = 0.3333 m, far = 12346 m)").tells("speed = 27.78 m/s").tells("max_braking = 7 m/s^2");
+    assert!(outcome.stderr.lines().all(|line| line.chars().count() <= 100), "{}", outcome.stderr);
 }
 
 #[test]

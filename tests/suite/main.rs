@@ -45,6 +45,7 @@ mod pages;
 mod quiet_steps;
 mod random;
 mod reference;
+mod repl_commands;
 mod repl_piped;
 mod repl_script;
 #[cfg(unix)]

@@ -137,8 +137,9 @@ const TOWN: &str = r#"scenario(step = 100 ms, duration = 10 min);
 
 /// One figure of a `record` in the closing summary.
 fn recorded(summary: &str, name: &str, figure: &str) -> f64 {
-    let line = summary.lines().find(|line| line.starts_with(&format!("record {name}:"))).unwrap();
-    line.split([' ', ',']).skip_while(|&word| word != figure).nth(1).unwrap().parse().unwrap()
+    let column = ["min", "max", "mean", "last"].iter().position(|&heading| heading == figure).unwrap();
+    let row = summary.lines().find_map(|line| line.strip_prefix(&format!("  {name} "))).unwrap();
+    row.split(' ').filter_map(|word| word.parse().ok()).nth(column).unwrap()
 }
 
 fn drive(map: &str, is_open: bool) {

@@ -72,7 +72,7 @@ enum Exit {
 
 fn main() -> ExitCode {
     let Arguments { command, trust } = Arguments::parse();
-    let result = match command.unwrap_or(Command::Repl(repl::Options { file: None, trust })) {
+    let result = match command.unwrap_or(Command::Repl(repl::Options { origin: repl::Origin::default(), trust })) {
         Command::Run(options) => Ok(run::run(&options)),
         Command::Check(options) => Ok(check::check(&options)),
         Command::Convert(options) => convert::convert(&options),

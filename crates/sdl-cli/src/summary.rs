@@ -8,29 +8,36 @@ const FEW_OBJECTS: usize = 10;
 /// A value is cut short after this many characters.
 const LONGEST_VALUE: usize = 60;
 
+/// The width of the summary where standard error is no terminal.
+const DEFAULT_WIDTH: usize = 100;
+
 /// Which fields of an object are shown.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Detail {
+    /// The parameters that differ from their defaults, with rounded numbers.
+    Changes,
     /// Its parameters, without its name, its UUID and an empty label.
     Parameters,
     AllFields,
 }
 
 pub fn describe(run: &Run, summary: &Summary) -> String {
+    let terminal = terminal_size::terminal_size_of(std::io::stderr());
+    let width = terminal.map_or(DEFAULT_WIDTH, |(columns, _)| columns.0.into());
     let mut lines = vec![format!("ended at {}: {}", time(run.time()), reason(run.status()))];
-    lines.extend(object_lines(run, summary));
+    lines.extend(object_lines(run, summary, width));
     lines.extend(summary.events.iter().map(event_line));
     if summary.passed + summary.failed > 0 {
         lines.push(format!("expectations: {} passed, {} failed", summary.passed, summary.failed));
     }
     // An infinite margin says no more than the line before it.
     if let Some(margin) = summary.margin().filter(|margin| margin.value.is_finite()) {
-        lines.push(format!("margin: {}, of the `expect` at {}", Value::Float(margin.value), margin.place));
+        lines.push(format!("margin: {}, of the `expect` at {}", Value::Float(rounded(margin.value)), margin.place));
     }
     if summary.errors > 0 {
         lines.push(format!("errors: {}", summary.errors));
     }
-    lines.extend(summary.records.iter().map(record_line));
+    lines.extend(record_table(&summary.records));
     let could_move = |object| run.type_of(object).is_ok_and(|ty| ty.steps());
     let has_ended_at_once = run.time() == 0.0 && run.status() == Status::Ended(Ending::NothingLeft);
     if has_ended_at_once && run.objects().into_iter().any(could_move) {
@@ -41,21 +48,75 @@ pub fn describe(run: &Run, summary: &Summary) -> String {
 
 /// An object as `name: Type(field = value, …)`.
 pub fn describe_object(run: &Run, object: Handle, detail: Detail) -> Result<String, Error> {
-    let ty = run.type_of(object)?;
+    describe_object_within(run, object, detail, usize::MAX)
+}
+
+/// The same, but a field that would make its line wider than `width` starts a new, indented line.
+fn describe_object_within(run: &Run, object: Handle, detail: Detail, width: usize) -> Result<String, Error> {
+    let mut text = format!("{}: {}(", run.show(&Value::Handle(object)), run.type_of(object)?.name());
+    let mut column = text.chars().count();
+    for (index, field) in shown_fields(run, object, detail)?.iter().enumerate() {
+        let mut separator = if index == 0 { "" } else { ", " };
+        // One more column is needed for the comma or the bracket that follows.
+        if column + separator.len() + field.chars().count() + 1 > width {
+            text += separator.trim_end();
+            text += "\n";
+            (column, separator) = (0, "  ");
+        }
+        text.extend([separator, field]);
+        column += separator.len() + field.chars().count();
+    }
+    Ok(text + ")")
+}
+
+/// Each field that is wanted, as `field = value`.
+fn shown_fields(run: &Run, object: Handle, detail: Detail) -> Result<Vec<String>, Error> {
     let is_wanted =
         |field: &Field| detail == Detail::AllFields || (field.is_param() && !matches!(field.name(), "name" | "uuid"));
     let mut shown = Vec::new();
-    for field in ty.fields().into_iter().filter(is_wanted) {
-        let mut value = run.show(&run.value(object, field.name())?);
-        if detail == Detail::Parameters && field.name() == "label" && value == "\"\"" {
+    for field in run.type_of(object)?.fields().into_iter().filter(is_wanted) {
+        let mut value = run.value(object, field.name())?;
+        if detail != Detail::AllFields && field.name() == "label" && value == Value::from("") {
             continue;
         }
-        if let Some((end, _)) = value.char_indices().nth(LONGEST_VALUE) {
-            value.replace_range(end.., "…");
+        if detail == Detail::Changes {
+            // The texts are compared, since a default may be written as an `Int` where the field holds a `Float`.
+            if field.default_value().is_some_and(|default| run.show(default) == run.show(&value)) {
+                continue;
+            }
+            round_numbers(&mut value);
         }
-        shown.push(format!("{} = {value}", field.name()));
+        shown.push(format!("{} = {}", field.name(), cut_short(run.show(&value))));
     }
-    Ok(format!("{}: {}({})", run.show(&Value::Handle(object)), ty.name(), shown.join(", ")))
+    Ok(shown)
+}
+
+pub fn cut_short(mut value: String) -> String {
+    if let Some((end, _)) = value.char_indices().nth(LONGEST_VALUE) {
+        value.replace_range(end.., "…");
+    }
+    value
+}
+
+fn round_numbers(value: &mut Value) {
+    match value {
+        Value::Float(number) | Value::Quantity(number, _) => *number = rounded(*number),
+        Value::Vector(vector, _) => {
+            for component in [&mut vector.x, &mut vector.y, &mut vector.z] {
+                *component = rounded(*component);
+            }
+        }
+        _ => {
+            for part in value.parts_mut() {
+                round_numbers(part);
+            }
+        }
+    }
+}
+
+/// A number with four significant digits. A large one keeps all its whole digits, since zeros there would look exact.
+fn rounded(number: f64) -> f64 {
+    if number.abs() >= 1000.0 { number.round() } else { format!("{number:.3e}").parse().unwrap_or(number) }
 }
 
 /// What `--digest` prints.
@@ -81,7 +142,7 @@ fn reason(status: Status) -> &'static str {
     }
 }
 
-fn object_lines(run: &Run, summary: &Summary) -> Vec<String> {
+fn object_lines(run: &Run, summary: &Summary, width: usize) -> Vec<String> {
     let count: usize = summary.objects.iter().map(|(_, count)| count).sum();
     if count == 0 {
         return Vec::new();
@@ -92,8 +153,8 @@ fn object_lines(run: &Run, summary: &Summary) -> Vec<String> {
         return lines;
     }
     for object in run.objects() {
-        if let Ok(description) = describe_object(run, object, Detail::Parameters) {
-            lines.push(format!("  {description}"));
+        if let Ok(description) = describe_object_within(run, object, Detail::Changes, width.saturating_sub(2)) {
+            lines.extend(description.lines().map(|line| format!("  {line}")));
         }
     }
     lines
@@ -107,8 +168,26 @@ fn event_line(event: &Tally) -> String {
     line
 }
 
-fn record_line(record: &Record) -> String {
-    let [min, max, mean, last] =
-        [record.min, record.max, record.mean, record.last].map(|number| Value::Quantity(number, record.dimension));
-    format!("record {}: min {min}, max {max}, mean {mean}, last {last}", record.name)
+/// A row for each record, with its name to the left and its numbers to the right of their columns.
+fn record_table(records: &[Record]) -> Vec<String> {
+    if records.is_empty() {
+        return Vec::new();
+    }
+    let mut rows = vec![["records:", "min", "max", "mean", "last"].map(String::from)];
+    for record in records {
+        let [min, max, mean, last] = [record.min, record.max, record.mean, record.last]
+            .map(|number| Value::Quantity(rounded(number), record.dimension).to_string());
+        rows.push([format!("  {}", record.name), min, max, mean, last]);
+    }
+    let widths: [usize; 5] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+    let mut lines = Vec::new();
+    for row in rows {
+        let mut line = format!("{:width$}", row[0], width = widths[0]);
+        for (cell, width) in row.iter().zip(widths).skip(1) {
+            line += &format!("  {cell:>width$}");
+        }
+        lines.push(line);
+    }
+    lines
 }

@@ -75,6 +75,15 @@ pub enum Input {
     Dis(#[serde(with = "hex")] Vec<u8>),
 }
 
+/// How far a run has got. Unlike a time, it tells the inputs of one instant apart.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub struct Mark {
+    pub(crate) step: u64,
+    /// How many inputs the run has had.
+    pub inputs: usize,
+    pub(crate) interruptions: usize,
+}
+
 impl History {
     pub fn new(start: &Machine) -> Self {
         let checkpoints = vec![(Arc::new(start.clone()), 0)];
@@ -112,11 +121,18 @@ impl History {
         }
     }
 
-    /// Forgets all after a count. Gives the newest state up to it, and the inputs that the state has yet to have.
-    pub fn cut_after(&mut self, step: u64) -> (Machine, Vec<Arc<Entry>>) {
-        self.entries.truncate(self.entries.partition_point(|entry| entry.step <= step));
-        self.interruptions.retain(|moment| moment.0 <= step);
-        self.checkpoints.retain(|(machine, _)| machine.world().clock.count() <= step);
+    /// The end of the instant with this count.
+    pub fn end_of(&self, step: u64) -> Mark {
+        let inputs = self.entries.partition_point(|entry| entry.step <= step);
+        let interruptions = self.interruptions.partition_point(|moment| moment.0 <= step);
+        Mark { step, inputs, interruptions }
+    }
+
+    /// Forgets all after a mark. Gives the newest state up to it, and the inputs that the state has yet to have.
+    pub fn cut_after(&mut self, mark: Mark) -> (Machine, Vec<Arc<Entry>>) {
+        self.entries.truncate(mark.inputs);
+        self.interruptions.truncate(mark.interruptions);
+        self.checkpoints.retain(|(machine, had)| machine.world().clock.count() <= mark.step && *had <= mark.inputs);
         let (machine, had) = self.checkpoints.last().expect("the first checkpoint is at 0 s");
         (Machine::clone(machine), self.entries.split_off(*had))
     }

@@ -3,11 +3,12 @@
 pub use sdl_interp::profile;
 use sdl_interp::{BatchCounts, Setting};
 
+pub use crate::history::Mark;
 pub use crate::output::cells;
 pub use crate::output::logs::{Tables, boxed};
 pub use crate::table::cases::{Cases, SweepColumn, read_cases};
 pub use crate::unsaved::analyse;
-use crate::{Canceller, Error, InputFile, Params, Place, Program, Run, Settings};
+use crate::{Canceller, Error, InputFile, Params, Place, Program, Run, Settings, Signature};
 
 /// The seed that the settings give, if they give one.
 pub fn given_seed(settings: &Settings) -> Option<i64> {
@@ -69,6 +70,22 @@ pub fn data_files(run: &Run) -> Vec<InputFile> {
 pub fn record_names(run: &Run) -> Vec<String> {
     let own = run.machine.program().records().map(|(name, _)| name.to_owned());
     own.chain(run.listener.later_records.iter().cloned()).collect()
+}
+
+/// How far a run with a journal has got.
+pub fn mark_of(run: &mut Run) -> Result<Mark, Error> {
+    run.mark()
+}
+
+/// Rewinds a run to an earlier mark of its own.
+pub fn go_back_to(run: &mut Run, mark: Mark) -> Result<(), Error> {
+    run.go_back_to_mark(mark)
+}
+
+/// The function with this name that the script itself declares.
+pub fn declared_function(program: &Program, name: &str) -> Option<Signature> {
+    let (text, doc) = program.compiled.function(name)?;
+    Some(Signature { name: name.into(), text, doc: doc.into(), is_action: false })
 }
 
 /// How much has run in batches.

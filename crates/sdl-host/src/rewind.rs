@@ -8,7 +8,7 @@ use sdl_sim::engine::{Map, TypeId};
 use crate::ancestry::Ancestry;
 use crate::event::{Audience, Listener};
 use crate::files::{DataFiles, Recorded};
-use crate::history::{Entry, History, Input};
+use crate::history::{Entry, History, Input, Mark};
 use crate::stored::Stored;
 use crate::{Dimension, Ending, Error, Fault, Handle, Program, Run, Settings, Value};
 
@@ -85,15 +85,31 @@ impl Run {
     }
 
     pub(crate) fn go_back_to(&mut self, step: u64) -> Result<(), Error> {
-        let history =
-            self.listener.history.as_mut().ok_or_else(|| Error::plain("only a run with a journal can be rewound"))?;
-        let (machine, entries) = history.cut_after(step);
-        // A resumed run has another duration than its first checkpoints.
-        let duration = self.machine.duration();
+        let mark = self.history()?.end_of(step);
+        self.go_back_to_mark(mark)
+    }
+
+    pub(crate) fn mark(&mut self) -> Result<Mark, Error> {
+        let step = self.machine.world().clock.count();
+        Ok(self.history()?.end_of(step))
+    }
+
+    fn history(&mut self) -> Result<&mut History, Error> {
+        self.listener.history.as_mut().ok_or_else(|| Error::plain("only a run with a journal can be rewound"))
+    }
+
+    pub(crate) fn go_back_to_mark(&mut self, mark: Mark) -> Result<(), Error> {
+        let (machine, entries) = self.history()?.cut_after(mark);
+        // A resumed run has another duration than its first checkpoints, and may have become interactive since.
+        let (duration, is_interactive) = (self.machine.duration(), self.machine.is_interactive());
         self.machine = machine;
-        self.machine.replace_duration(duration);
+        self.machine.replace_duration(if is_interactive { None } else { duration });
         self.listener.audience = Audience::Nobody;
-        let replayed = self.replay(&entries, step);
+        let replayed = self.replay(&entries, mark.step);
+        if is_interactive {
+            self.set_interactive(true);
+            self.machine.replace_duration(duration);
+        }
         self.listener.audience = Audience::Everyone;
         self.listener.ancestry = self.listener.ancestry.branch(self.machine.world().numbered());
         self.listener.canceller.reset();

@@ -21,7 +21,7 @@ mod source;
 mod typed;
 mod vm;
 
-pub use builtins::{Builtin, TOPICS, Topic, methods_of};
+pub use builtins::{Builtin, TOPICS, Topic, VALUES, methods_of};
 pub use check::probe::{Meaning, MeaningKind, Probe};
 pub use check::symbols::{Input, Setting};
 pub use limits::Limits;

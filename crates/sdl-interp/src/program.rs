@@ -191,6 +191,12 @@ impl Program {
         self.symbols.function_names(&self.registry)
     }
 
+    /// The signature and the documentation of a function that a script declares.
+    pub fn function(&self, name: &str) -> Option<(String, &str)> {
+        let signature = &self.symbols.signatures[self.symbols.names.functions.get(name)?];
+        Some((signature.to_string(), signature.doc.as_str()))
+    }
+
     /// Whether a script declares the type.
     pub fn is_scripted(&self, ty: TypeId) -> bool {
         self.symbols.types.contains_key(&ty)

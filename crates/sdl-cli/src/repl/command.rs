@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use sdl::{Error, Fault, Format};
 
-use super::{Accepted, Input, Repl};
+use super::{Accepted, Input, Repl, help};
 use crate::outputs::{Kind, WholeFile};
 use crate::signals::{self, Signals};
 use crate::summary::{self, Detail};
@@ -17,12 +17,17 @@ pub struct Command {
     pub name: &'static str,
     /// As the help shows it: empty if there is none, and in square brackets if it may be left out.
     pub argument: &'static str,
-    help: &'static str,
+    pub help: &'static str,
     run: fn(&mut Repl, Argument) -> Result<(), Error>,
 }
 
 pub const COMMANDS: &[Command] = &[
-    Command { name: ":help", argument: "", help: "shows this", run: help },
+    Command {
+        name: ":help",
+        argument: "[NAME]",
+        help: "shows this, or explains a function, type or keyword",
+        run: |repl, name| help::show(&repl.run.program(), name.text),
+    },
     Command { name: ":step", argument: "[N]", help: "takes one step, or N", run: step },
     Command {
         name: ":run",
@@ -36,6 +41,8 @@ pub const COMMANDS: &[Command] = &[
         help: "goes back by this much, or to this time",
         run: |repl, time| repl.rewind(time.text),
     },
+    Command { name: ":undo", argument: "", help: "takes back the last input", run: |repl, _| repl.undo() },
+    Command { name: ":vars", argument: "", help: "lists the variables, with their values", run: list_variables },
     Command { name: ":objects", argument: "", help: "lists the objects", run: list_objects },
     Command { name: ":tasks", argument: "", help: "lists the tasks and monitors", run: list_tasks },
     Command { name: ":cancel", argument: "N", help: "cancels a task or monitor", run: cancel },
@@ -56,7 +63,7 @@ pub const COMMANDS: &[Command] = &[
     Command {
         name: ":journal",
         argument: "FILE",
-        help: "writes the whole run, for `sdl replay` and `sdl run --resume`",
+        help: "writes the whole run, for `sdl replay` and `--resume`",
         run: |repl, file| repl.claim(&file.path(), Kind::Journal)?.write_journal(&mut repl.run),
     },
     Command {
@@ -93,7 +100,7 @@ pub fn run(repl: &mut Repl, line: &str) -> Result<(), Error> {
 }
 
 impl Command {
-    fn usage(&self) -> String {
+    pub fn usage(&self) -> String {
         format!("{} {}", self.name, self.argument).trim_end().into()
     }
 
@@ -122,16 +129,23 @@ impl Argument<'_> {
     }
 }
 
-fn help(_: &mut Repl, _: Argument) -> Result<(), Error> {
-    console::print("Type statements or an expression. Time moves only while an input waits, or on `:step` and `:run`.");
-    for command in COMMANDS {
-        console::print(format_args!("  {:18} {}", command.usage(), command.help));
-    }
+fn step(repl: &mut Repl, count: Argument) -> Result<(), Error> {
+    repl.run.advance_steps(if count.text.is_empty() { 1 } else { count.number()? })?;
     Ok(())
 }
 
-fn step(repl: &mut Repl, count: Argument) -> Result<(), Error> {
-    repl.run.advance_steps(if count.text.is_empty() { 1 } else { count.number()? })?;
+fn list_variables(repl: &mut Repl, _: Argument) -> Result<(), Error> {
+    let program = repl.run.program();
+    let mut variables: Vec<_> = program.variables().collect();
+    variables.sort_by_key(|&(name, _)| name);
+    for (name, ty) in variables.iter().take(MOST_ROWS) {
+        // Reading a variable fails only if its `let` has not run.
+        console::print(match repl.run.evaluate(":vars", name) {
+            Ok(value) => format!("{name}: {ty} = {}", summary::cut_short(repl.run.show(&value.unwrap_or_default()))),
+            Err(_) => format!("{name}: {ty} (no value yet)"),
+        });
+    }
+    end_list(variables.len(), "variables");
     Ok(())
 }
 
@@ -192,7 +206,7 @@ fn view(repl: &mut Repl, file: Argument) -> Result<(), Error> {
 
 fn reset(repl: &mut Repl, _: Argument) -> Result<(), Error> {
     // The exit status covers the whole session, so what went wrong before is kept.
-    let fresh = Repl::start(repl.engine.clone(), repl.file.clone(), repl.reports.clone())?;
+    let fresh = Repl::start(repl.engine.clone(), repl.origin.clone(), repl.reports.clone())?;
     *repl = Repl { has_refused_an_input: repl.has_refused_an_input, ..fresh };
     Ok(())
 }

@@ -40,6 +40,7 @@ fn in_a_command(program: &Program, before: &str) -> Offer {
     let words = match before[..start].trim_end() {
         "" => COMMANDS.iter().map(|command| command.name.to_owned()).collect(),
         ":types" => program.types().map(|ty| ty.name().to_owned()).collect(),
+        ":help" => program.types().map(|ty| ty.name()).chain(program.function_names()).map(str::to_owned).collect(),
         _ => Vec::new(),
     };
     Offer { start, words }

@@ -3,15 +3,17 @@
 mod clock;
 mod command;
 mod complete;
+mod help;
 mod lines;
 mod piped;
 mod script;
 mod terminal;
+mod undo;
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use sdl::{Engine, Error, ErrorKind, Fault, Run, Settings, Value};
+use sdl::{Engine, Error, ErrorKind, Fault, Journal, Run, Settings, Status, Value};
 
 use crate::outputs::{Claim, Kind, Outputs};
 use crate::session::{self, Reports, WithNoReader};
@@ -22,19 +24,31 @@ use script::Accepted;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// A scenario to start from, after its first instant
-    pub file: Option<PathBuf>,
+    #[command(flatten)]
+    pub origin: Origin,
     #[command(flatten)]
     pub trust: Trust,
 }
 
+/// What a session starts from. With neither of these, it is an empty world.
+#[derive(clap::Args, Clone, Default)]
+pub struct Origin {
+    /// A scenario to start from, after its first instant
+    file: Option<PathBuf>,
+    /// Go on from the end of this journal
+    #[arg(long, value_name = "JOURNAL", conflicts_with = "file")]
+    resume: Option<PathBuf>,
+}
+
 struct Repl {
     engine: Engine,
-    file: Option<PathBuf>,
+    origin: Origin,
     run: Run,
     reports: Reports,
     /// What `:script` is made from.
     accepted: Vec<Accepted>,
+    /// What `:undo` goes back to, oldest first.
+    undoable: Vec<undo::Before>,
     /// The files that were read for an input which was refused. The run does not know of them.
     refused_files: Vec<PathBuf>,
     has_refused_an_input: bool,
@@ -50,7 +64,7 @@ enum Input<'a> {
 }
 
 pub fn repl(options: &Options) -> Result<Exit, Error> {
-    let mut repl = Repl::start(options.trust.engine(), options.file.clone(), Reports::default())?;
+    let mut repl = Repl::start(options.trust.engine(), options.origin.clone(), Reports::default())?;
     let unreadable = |reason: String| Fault::from(format!("cannot read standard input: {reason}"));
     if std::io::stdin().is_terminal() {
         terminal::read(&mut repl).map_err(|error| unreadable(error.to_string()))?;
@@ -60,31 +74,49 @@ pub fn repl(options: &Options) -> Result<Exit, Error> {
     Ok(repl.conclude())
 }
 
-impl Repl {
-    fn start(engine: Engine, file: Option<PathBuf>, reports: Reports) -> Result<Self, Error> {
-        let program = match &file {
+impl Origin {
+    /// Gives the run, and what stands for its beginning in a `:script`.
+    fn start(&self, engine: &Engine, reports: &Reports) -> Result<(Run, Option<Accepted>), Error> {
+        let settings = Settings::default().interactive(true);
+        let connect = |run: &mut Run| session::connect(run, Signals::OnlyCtrlC, WithNoReader::Stop, reports);
+        if let Some(path) = &self.resume {
+            let mut run = engine.resume(&Journal::read(path)?, settings)?;
+            console::report_each(&run.take_diagnostics());
+            connect(&mut run);
+            if run.status() != Status::Running {
+                console::warn("the recorded run has ended, so its time cannot go on; `:rewind` goes back into it");
+            }
+            let journal = Accepted::journal(run.time());
+            return Ok((run, Some(journal)));
+        }
+        let program = match &self.file {
             Some(file) => engine.compile_file(file)?,
             None => engine.compile("<repl>", "")?,
         };
-        let settings = Settings::default().interactive(true);
         console::report_each(&program.warnings(&settings));
         let mut run = program.prepare(settings)?;
-        session::connect(&mut run, Signals::OnlyCtrlC, WithNoReader::Stop, &reports);
+        connect(&mut run);
         // An error in the first instant is reported as it happens, and the prompt is the place to look into it.
         _ = run.advance_steps(0);
-        let mut accepted = Vec::new();
-        if let Some(file) = &file {
-            accepted.push(Accepted::scenario(file, &run));
-        }
+        let scenario = self.file.as_ref().map(|file| Accepted::scenario(file, &run));
+        Ok((run, scenario))
+    }
+}
+
+impl Repl {
+    fn start(engine: Engine, origin: Origin, reports: Reports) -> Result<Self, Error> {
+        let (mut run, beginning) = origin.start(&engine, &reports)?;
         Ok(Self {
+            // A journal has inputs of its own, whose numbers would be confusing if they came again.
+            input_count: sdl_host::internal::mark_of(&mut run)?.inputs,
             engine,
-            file,
+            origin,
             run,
             reports,
-            accepted,
+            accepted: beginning.into_iter().collect(),
+            undoable: Vec::new(),
             refused_files: Vec::new(),
             has_refused_an_input: false,
-            input_count: 0,
             has_quit: false,
         })
     }
@@ -118,9 +150,11 @@ impl Repl {
         let result = if is_blank {
             Ok(())
         } else if line.starts_with(':') {
-            command::run(self, line)
+            self.undoably(line, |repl| command::run(repl, line))
+        } else if let Some(command) = help::command_meant_by(&self.run, line) {
+            command::run(self, &command)
         } else {
-            self.evaluate(Input::Text(text.trim_end()))
+            self.undoably(line, |repl| repl.evaluate(Input::Text(text.trim_end())))
         };
         if let Err(error) = result {
             let is_refused = error.kind() == ErrorKind::Refused;
@@ -176,6 +210,9 @@ impl Repl {
             if !has_loaded_since {
                 outputs.protect(file, "a script that could not be loaded");
             }
+        }
+        if let Some(journal) = &self.origin.resume {
+            outputs.protect_resumed_journal(journal);
         }
         outputs.protect_inputs(inputs);
         outputs.claim(path, kind)

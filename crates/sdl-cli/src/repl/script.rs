@@ -49,6 +49,12 @@ impl Accepted {
         Self { code: Code::Use(file.into()), time: 0.0..0.0, warning }
     }
 
+    /// The journal of `sdl repl --resume`, which ends at `now`.
+    pub fn journal(now: f64) -> Self {
+        let warning = Some("the session went on from a journal, whose part of the run is not in this script");
+        Self { code: Code::Statements("// The resumed run belongs here.".into()), time: 0.0..now, warning }
+    }
+
     pub fn cancellation(task: u64, now: f64) -> Self {
         let warning = Some("a script cancels by a handle: keep one with `let`, and `cancel` it here");
         Self { code: Code::Statements(format!("// :cancel {task}")), time: now..now, warning }
