@@ -28,7 +28,7 @@ type Oscillator {
 for i in 0..COUNT { create Oscillator(x = i * 0.001); }
 """
 TASKS = "for i in 0..COUNT { spawn { while true { wait (1 + i % 10) * 1 s; } } }"
-MONITORS = "let fired = 0; for i in 0..COUNT { whenever time > i * 1 ms { fired += 1; } }"
+MONITORS = "let fired = 0; for i in 0..COUNT { whenever time > i * 100 s / COUNT { fired += 1; } }"
 COMING_AND_GOING = """
 type Spark { var age = 0; on step { age += 1; if age == 20 { destroy self; } } on init { every 50 ms { } } }
 let timer: Task = none;

@@ -72,3 +72,33 @@ fn no_output_replaces_the_cases() {
         assert_eq!(folder.read("cases.csv"), "laps\n2\n");
     }
 }
+
+#[test]
+fn a_sweeps_own_columns_feed_no_param_of_the_same_name() {
+    let script = "param v = 1.0; param margin = 2.0; param seed = 5; param gap_min = 0.5; record gap = v;
+        expect v + margin < 6 and seed == 5 and gap_min == 0.5;";
+    let folder = Folder::with(&[("a.sdl", script)]);
+    folder.sdl("sweep a.sdl --vary v=1,3 --seed 9 --csv first.csv").exits(0);
+    folder.sdl("sweep a.sdl --vary @first.csv").exits(0).prints(&folder.read("first.csv"));
+}
+
+#[test]
+fn in_a_sweeps_table_no_misspelt_column_is_a_statistic_and_no_row_is_a_total() {
+    let script = r#"param v = 1.0; param speed_max = 2.0; param w = "min";"#;
+    let folder = Folder::with(&[
+        ("a.sdl", script),
+        ("cut.csv", "v,sped_max,verdict\n1,3,pass\n"),
+        ("whole.csv", "v,sped_max,seed,verdict,message\n1,3,0,pass,\n"),
+        ("words.csv", "w,seed,verdict,message\nmin,7,pass,\nmax,7,pass,\nmean,7,pass,\n"),
+    ]);
+    for cases in ["cut", "whole"] {
+        folder.sdl(&format!("sweep a.sdl --vary @{cases}.csv")).exits(2).tells("`sped_max` names no `param`");
+    }
+    assert_eq!(column(&folder.sdl("sweep a.sdl --vary @words.csv").stdout, "w"), ["min", "max", "mean"]);
+}
+
+#[test]
+fn a_table_with_an_endless_row_is_not_resumed() {
+    let folder = folder(&",".repeat(5 << 20));
+    folder.sdl("sweep a.sdl --vary laps=0,1 --csv cases.csv --resume").exits(2).tells("longer than the limit of 4 MiB");
+}

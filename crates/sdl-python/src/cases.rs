@@ -33,12 +33,13 @@ pub fn columns_of_file<'py>(
 
 /// Reads a list for each heading, in which `None` keeps the default. The results of an earlier sweep are skipped.
 pub fn from_columns(program: &Program, columns: &Bound<PyDict>) -> PyResult<Cases> {
-    let kind = |name: &str| SweepColumn::of(name).filter(|_| program.param(name).is_err());
     let names: Vec<String> = columns.keys().extract()?;
-    let is_from_a_sweep = names.iter().any(|name| kind(name) == Some(SweepColumn::Verdict));
+    let own_start = SweepColumn::start_among(&names).unwrap_or(names.len());
+    let kind = |index, name: &str| SweepColumn::of(name).filter(|_| index >= own_start || program.param(name).is_err());
+    let verdict = names.iter().enumerate().position(|(index, name)| kind(index, name) == Some(SweepColumn::Verdict));
     let mut cases = Cases::default();
-    for (name, given) in names.into_iter().zip(columns.values()) {
-        match kind(&name) {
+    for (index, (name, given)) in names.into_iter().zip(columns.values()).enumerate() {
+        match kind(index, &name) {
             Some(SweepColumn::Seed) => {
                 for seed in read_column(program, &name, &Type::Int, given.cast()?)? {
                     cases.seeds.push(match seed {
@@ -48,7 +49,7 @@ pub fn from_columns(program: &Program, columns: &Bound<PyDict>) -> PyResult<Case
                     });
                 }
             }
-            Some(_) if is_from_a_sweep => {}
+            Some(_) if verdict.is_some_and(|verdict| index >= verdict) => {}
             _ if name.starts_with('#') => {}
             _ => {
                 let values = read_column(program, &name, program.param(&name).or_raise()?.ty(), given.cast()?)?;

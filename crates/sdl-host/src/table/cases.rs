@@ -44,6 +44,12 @@ impl SweepColumn {
             _ => is_a_statistic.then_some(Self::OtherResult),
         }
     }
+
+    /// Where a sweep's own columns start, at the seed. From there on, a heading such as `margin` names no `param`.
+    pub fn start_among(headings: &[String]) -> Option<usize> {
+        let own = [Self::Seed, Self::Verdict, Self::OtherResult].map(Some);
+        headings.windows(3).rposition(|three| three.iter().map(|heading| Self::of(heading)).eq(own))
+    }
 }
 
 /// Reads a table of cases, and gives its warnings too. The host names the file, so it is always read.
@@ -65,7 +71,7 @@ pub fn read_cases(program: &Program, path: &Path) -> Result<(Cases, Vec<Diagnost
 
 impl Reader<'_> {
     fn cases(&mut self, sheet: &Sheet, fields: &[Field], seed: &Field) -> Option<Cases> {
-        let columns = self.case_columns(&sheet.headings, fields)?;
+        let columns = self.case_columns(&sheet.headings, fields, seed)?;
         if sheet.rows.is_empty() {
             self.remark(Severity::Error, &sheet.headings, "the table has no case below its headings".into());
             return None;
@@ -88,11 +94,28 @@ impl Reader<'_> {
         Some(cases)
     }
 
-    fn case_columns<'a>(&mut self, headings: &'a Line, fields: &'a [Field]) -> Option<Vec<Column<'a>>> {
-        let (columns, mut others) = self.match_headings(headings, fields);
-        if others.iter().any(|name| SweepColumn::of(name) == Some(SweepColumn::Verdict)) {
+    fn case_columns<'a>(
+        &mut self,
+        headings: &'a Line,
+        fields: &'a [Field],
+        seed: &'a Field,
+    ) -> Option<Vec<Column<'a>>> {
+        let (mut columns, mut others) = self.match_headings(headings, fields);
+        if let Some(start) = SweepColumn::start_among(&headings.cells) {
             self.purpose = Purpose::CasesFromASweep;
-            others.retain(|name| SweepColumn::of(name).is_none());
+            columns.retain(|column| column.index <= start || SweepColumn::of(column.heading).is_none());
+            if let Some(column) = columns.iter_mut().find(|column| column.index == start) {
+                column.field = seed;
+            }
+            // Before the results, a heading such as `sped_max` is a misspelt `param`, and no statistic.
+            let inputs = &headings.cells[..start];
+            others.retain(|name| SweepColumn::of(name).is_none() || inputs.iter().any(|input| input == name));
+        } else if let Some(verdict) = others.iter().position(|name| SweepColumn::of(name) == Some(SweepColumn::Verdict))
+        {
+            // Some of the sweep's columns have been deleted or moved.
+            self.purpose = Purpose::CasesFromASweep;
+            let results = others.split_off(verdict);
+            others.extend(results.into_iter().filter(|name| SweepColumn::of(name).is_none()));
         }
         others.retain(|name| !name.starts_with('#'));
 

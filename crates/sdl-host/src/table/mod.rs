@@ -160,7 +160,8 @@ impl<'p> Reader<'p> {
             }
         }
         let is_total = |cell: &String| TOTALS.contains(&cell.to_lowercase().trim_end_matches(':'));
-        if let Some(last) = sheet.rows.last().filter(|row| row.cells.iter().any(is_total)) {
+        let may_have_a_total = self.purpose != Purpose::CasesFromASweep;
+        if let Some(last) = sheet.rows.last().filter(|row| may_have_a_total && row.cells.iter().any(is_total)) {
             if rows.len() == sheet.rows.len() && last_sums_up(&rows) {
                 rows.pop();
                 self.remark(Severity::Warning, last, format!("row {} is a total, and is left out", last.number).into());

@@ -10,12 +10,15 @@ use sdl_sim::engine::Foresight;
 use super::Driver;
 use crate::bytecode::WatchKind;
 
-/// A trial costs about as much as an instant. Where they keep finding nothing, up to this many instants go without one.
+/// Where trials keep finding too little to jump over, up to this many instants go without one.
 const LONGEST_PAUSE: u32 = 64;
+
+/// An instant tests its watches in batches, and a trial one by one. So this many watches add an instant to its cost.
+const WATCHES_PER_INSTANT: usize = 64;
 
 #[derive(Clone, Default)]
 pub struct Trials {
-    /// How many in a row have found no step to jump over.
+    /// How many in a row have found too few steps to jump over.
     failures: u32,
     pause: u32,
 }
@@ -38,14 +41,16 @@ impl Driver<'_> {
         let found = self.as_a_trial(|driver| driver.try_watches(&foresight));
         self.machine.world.clock.foresight = None;
 
+        let watches: usize = self.machine.monitors.watches.groups.values().map(|group| group.owners.len()).sum();
+        let cost = (watches / WATCHES_PER_INSTANT).min(LONGEST_PAUSE as usize) as u64;
         let trials = &mut self.machine.monitors.trials;
-        let Some(count) = found else {
+        if found.is_some_and(|count| count.saturating_sub(next) >= cost) {
+            trials.failures = 0;
+        } else {
             trials.failures += 1;
             trials.pause = (2u32.saturating_pow(trials.failures) / 8).min(LONGEST_PAUSE);
-            return next;
-        };
-        trials.failures = 0;
-        count.clamp(next, limit)
+        }
+        found.map_or(next, |count| count.clamp(next, limit))
     }
 
     /// Gives `None` as soon as one needs the very next step.

@@ -52,6 +52,9 @@ impl Sweep {
     /// Each needs an entry for every case. Where that is `None`, the `param` keeps its default.
     pub fn vary_together(mut self, params: Vec<(String, Vec<Option<Value>>)>) -> Result<Self, Error> {
         let Some(case_count) = params.first().map(|(_, values)| values.len() as u64) else { return Ok(self) };
+        if case_count > MOST_VALUES {
+            return Err(refusal(format!("a `param` takes at most {MOST_VALUES} values, and not {case_count}")));
+        }
         let axis = self.axes.len();
         self.axes.push(Axis { case_count, columns: Vec::new(), seeds: Vec::new() });
         for (name, mut values) in params {

@@ -15,6 +15,9 @@ use sdl::{Error, Fault, Params, Verdict};
 /// Besides the last row and the first of each verdict, up to this many are run again, spread over the file.
 const MOST_SPREAD_ROWS: usize = 6;
 
+/// A longer row is refused, so that a file of another kind cannot fill the memory.
+const LONGEST_ROW_MIB: u64 = 4;
+
 /// The part of a file that a resumed sweep keeps.
 #[derive(Default)]
 pub struct Kept {
@@ -260,7 +263,7 @@ impl Witnesses {
 
 /// The records of a CSV file. The parser forgives an open quote or a missing line end, so the bytes are read too.
 struct Lines {
-    parser: csv::Reader<File>,
+    parser: csv::Reader<io::Take<File>>,
     bytes: BufReader<File>,
 }
 
@@ -273,15 +276,19 @@ impl Lines {
     fn open(path: &Path) -> io::Result<Self> {
         let mut builder = csv::ReaderBuilder::new();
         builder.has_headers(false).flexible(true).terminator(csv::Terminator::Any(b'\n'));
-        Ok(Self { parser: builder.from_path(path)?, bytes: BufReader::new(File::open(path)?) })
+        Ok(Self { parser: builder.from_reader(File::open(path)?.take(0)), bytes: BufReader::new(File::open(path)?) })
     }
 
     fn next(&mut self) -> io::Result<Option<Line>> {
         let start = self.parser.position().byte();
         // A half-written row may end within a character, so it need not be UTF-8.
         let mut record = csv::ByteRecord::new();
+        self.parser.get_mut().set_limit(LONGEST_ROW_MIB << 20);
         if !self.parser.read_byte_record(&mut record)? {
             return Ok(None);
+        }
+        if self.parser.get_ref().limit() == 0 {
+            return Err(io::Error::other(format!("a row is longer than the limit of {LONGEST_ROW_MIB} MiB")));
         }
         let mut bytes = vec![0; (self.parser.position().byte() - start) as usize];
         self.bytes.read_exact(&mut bytes)?;
