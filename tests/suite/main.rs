@@ -14,6 +14,7 @@ mod cli_realtime;
 mod cli_run;
 mod cli_sandbox;
 mod cli_save;
+mod cli_test;
 mod cli_types;
 mod diagnostics;
 mod digest;

@@ -13,6 +13,7 @@ mod session;
 mod signals;
 mod summary;
 mod sweep;
+mod test;
 mod trust;
 mod types;
 
@@ -50,6 +51,8 @@ enum Command {
     Replay(replay::Options),
     /// Run a scenario many times, over its `param`s and seeds
     Sweep(Box<sweep::Options>),
+    /// Run every scenario under some paths, and report those that fail
+    Test(test::Options),
     /// Serve an editor, by the Language Server Protocol on standard input and output
     Lsp(lsp::Options),
     /// Print the script that lets a shell complete this command
@@ -80,6 +83,7 @@ fn main() -> ExitCode {
         Command::Repl(options) => repl::repl(&options),
         Command::Replay(options) => replay::replay(&options),
         Command::Sweep(options) => sweep::sweep(&options),
+        Command::Test(options) => test::test(&options),
         Command::Lsp(options) => lsp::serve(&options),
         Command::Completions { shell } => {
             clap_complete::generate(shell, &mut Arguments::command(), "sdl", &mut StreamedFile::standard_output());

@@ -1,5 +1,6 @@
-//! What the command and the Python package need of sweeps beyond the API. `sdl-lang` does not export it.
+//! What the command and the Python package need beyond the API. `sdl-lang` does not export it.
 
+pub use crate::junit::{Case, write_junit};
 pub use crate::sweep::cases::vary_cases;
 pub use crate::sweep::failure_share::{FailureShare, FailureShares};
 #[cfg(feature = "viewer")]

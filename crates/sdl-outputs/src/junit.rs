@@ -6,13 +6,19 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use sdl::Verdict;
 
+/// One test case.
 pub struct Case {
+    /// What a CI system lists it as.
     pub name: String,
+    /// It decides between a pass, a failure, an error and a skip.
     pub verdict: Verdict,
+    /// Why it has not passed, in a line. If it is empty, the verdict stands in.
     pub message: String,
+    /// The same at length.
     pub details: String,
 }
 
+/// Writes a whole file, with one suite.
 pub fn write_junit(to: &mut impl Write, suite: &str, cases: &[Case]) -> io::Result<()> {
     let (mut xml, suite) = (quick_xml::Writer::new_with_indent(&mut *to, ' ', 2), legal(suite));
     let count = |tag| cases.iter().filter(|case| case.tag() == Some(tag)).count().to_string();

@@ -11,7 +11,7 @@ mod writers;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use sdl::{Error, Fault, InputFile, InputFileKind, Run};
+use sdl::{Error, Fault, Format, InputFile, InputFileKind, Run};
 
 use crate::console;
 use file::OutputFile;
@@ -91,6 +91,16 @@ impl Outputs {
 
     pub fn claim_if_given(&self, path: Option<&Path>, kind: Kind) -> Result<Option<Claim>, Error> {
         path.map(|path| self.claim(path, kind)).transpose()
+    }
+
+    /// For a command whose runs are other processes. What those read is unknown, so this replaces nothing but an
+    /// earlier file of the format.
+    pub fn claim_among_unknown_inputs(&self, path: &Path, format: Format) -> Result<Claim, Error> {
+        let claim = self.claim(path, Kind::Other)?;
+        if !claim.file.is_a_device() && path.is_file() && !refusal::is_empty_or_has_format(path, format) {
+            return Err(clash(&claim.file, "a file of another format, which a scenario may read"));
+        }
+        Ok(claim)
     }
 
     /// Makes a folder for logs, and gives the function that opens a file in it.

@@ -29,7 +29,7 @@ impl Outputs {
     }
 }
 
-fn is_empty_or_has_format(path: &Path, format: Format) -> bool {
+pub fn is_empty_or_has_format(path: &Path, format: Format) -> bool {
     let mark = if format == Format::Junit { "<testsuite" } else { "\"sdl-report\"" };
     let mut header = Vec::new();
     let read = File::open(path).and_then(|file| file.take(HEADER_BYTES).read_to_end(&mut header));

@@ -1,6 +1,7 @@
 //! The result that a script states in its comments.
 
-use sdl_tests::command::{Outcome, Reported};
+use super::child::{Captured, MOST_STDERR_BYTES, Outcome};
+use crate::Exit;
 
 const ERROR_MARKER: &str = "// error:";
 /// Stands in a marker for the place of an error that is reported without one.
@@ -11,62 +12,93 @@ pub struct Expectation {
     file: String,
     pub arguments: Vec<String>,
     pub status: i32,
-    /// The lines of standard output. `None` allows any.
-    pub lines: Option<Vec<String>>,
-    pub stderr_holds: Vec<String>,
-    pub stderr_lacks: Vec<String>,
+    /// The lines of standard output.
+    lines: Vec<String>,
+    stderr_holds: Vec<String>,
+    stderr_lacks: Vec<String>,
     /// Every error that is reported, each with its place and its message or a part of that.
     errors: Vec<Reported>,
 }
 
+/// An error as `sdl run` shows it.
+struct Reported {
+    /// `FILE:LINE:COLUMN`, or empty if the error has no place.
+    place: String,
+    message: String,
+}
+
 impl Expectation {
     pub fn stated_in(script: &str, file: &str) -> Result<Self, String> {
-        let lines = stated(script, "out");
+        let script = script.trim_start_matches('\u{feff}');
         Ok(Self {
             file: file.to_owned(),
             arguments: shlex::split(&stated(script, "args").join(" ")).ok_or("`// args:` has an open quote")?,
             status: stated_status(script)?,
-            lines: if lines.is_empty() { None } else { Some(lines) },
+            lines: stated(script, "out"),
             stderr_holds: stated(script, "err"),
             stderr_lacks: stated(script, "no-err"),
             errors: stated_errors(script, file)?,
         })
     }
 
-    /// Fails with the first way in which the outcome differs.
-    pub fn check(&self, outcome: &Outcome) -> Result<(), String> {
-        if outcome.status != Some(self.status) {
-            return Err(format!("the exit status is {:?}, not {}", outcome.status, self.status));
+    /// Fails with the first way in which a run with the stated status differs.
+    ///
+    /// Unless it is strict, the output and the errors are checked only if the script states some.
+    pub fn check(&self, outcome: &Outcome, is_strict: bool) -> Result<(), String> {
+        if is_strict || !self.lines.is_empty() {
+            self.check_output(&outcome.stdout.text)?;
         }
-        let printed: Vec<_> = outcome.stdout.lines().collect();
-        if let Some(lines) = &self.lines
-            && *lines != printed
-        {
-            return Err(format!(" printed {printed:?}\nexpected {lines:?}"));
+        if !self.stderr_holds.is_empty() || !self.stderr_lacks.is_empty() {
+            self.check_stderr(whole(&outcome.stderr)?)?;
         }
+        if is_strict || !self.errors.is_empty() {
+            self.check_errors(reported_errors(whole(&outcome.stderr)?))?;
+        }
+        Ok(())
+    }
+
+    fn check_output(&self, stdout: &str) -> Result<(), String> {
+        let mut printed = stdout.lines();
+        for (number, stated) in (1..).zip(&self.lines) {
+            match printed.next() {
+                Some(line) if line == stated => {}
+                Some(line) => return Err(format!("line {number} of the output is {line:?}, not {stated:?}")),
+                None => return Err(format!("line {number} of the output is missing: {stated:?}")),
+            }
+        }
+        match printed.next() {
+            Some(line) => Err(format!("it prints {line:?}, and no `// out:` states it")),
+            None => Ok(()),
+        }
+    }
+
+    fn check_stderr(&self, stderr: &str) -> Result<(), String> {
         // The script's name is left out, because it often holds the very word that is looked for.
-        let stderr = outcome.stderr.replace(&self.file, "");
+        let stderr = stderr.replace(&self.file, "");
         if let Some(text) = self.stderr_holds.iter().find(|&text| !stderr.contains(text)) {
             return Err(format!("standard error lacks {text:?}"));
         }
         if let Some(text) = self.stderr_lacks.iter().find(|&text| stderr.contains(text)) {
             return Err(format!("standard error holds {text:?}"));
         }
-        self.check_errors(outcome.reported())
+        Ok(())
     }
 
     fn check_errors(&self, mut reported: Vec<Reported>) -> Result<(), String> {
         for stated in &self.errors {
-            let Some(index) = reported.iter().position(|error| error.is(&stated.place, &stated.message)) else {
-                return Err(format!("no error is reported as {stated:?}"));
+            let is_stated = |error: &Reported| error.place == stated.place && error.message.contains(&stated.message);
+            let Some(index) = reported.iter().position(is_stated) else {
+                let place = if stated.place.is_empty() { NOWHERE } else { &stated.place };
+                return Err(format!("no error is reported as {place}: {}", stated.message));
             };
             reported.remove(index);
         }
         if !reported.is_empty() {
             let markers: Vec<_> = reported.iter().map(|error| self.marker_for(error)).collect();
-            return Err(format!("a script must state each of its errors, and this one lacks\n{}", markers.join("\n")));
+            return Err(format!("a script must state each of its errors\n{}", markers.join("\n")));
         }
-        if matches!(self.status, 2 | 3) && self.errors.is_empty() {
+        let expects_an_error = self.status == Exit::Refused as i32 || self.status == Exit::RunTimeError as i32;
+        if expects_an_error && self.errors.is_empty() {
             return Err(format!("a script that exits with {} must state an error, with `{ERROR_MARKER}`", self.status));
         }
         Ok(())
@@ -81,6 +113,25 @@ impl Expectation {
             None => format!("{ERROR_MARKER} {place}: {message}"),
         }
     }
+}
+
+/// What was dropped could hold the very text that is looked for.
+fn whole(stderr: &Captured) -> Result<&str, String> {
+    if stderr.is_cut_short {
+        return Err(format!("standard error is over {} MiB, too long to check", MOST_STDERR_BYTES >> 20));
+    }
+    Ok(&stderr.text)
+}
+
+fn reported_errors(stderr: &str) -> Vec<Reported> {
+    let mut errors = Vec::new();
+    let mut lines = stderr.lines().peekable();
+    while let Some(line) = lines.next() {
+        let Some(message) = line.strip_prefix("error: ") else { continue };
+        let place = lines.peek().and_then(|next| next.trim().strip_prefix("╭─[ ")?.strip_suffix(" ]"));
+        errors.push(Reported { place: place.unwrap_or_default().to_owned(), message: message.to_owned() });
+    }
+    errors
 }
 
 fn stated(script: &str, key: &str) -> Vec<String> {
