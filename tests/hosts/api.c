@@ -1,6 +1,7 @@
 // Calls every function of sdl_lang.h, rightly and wrongly. It runs in an empty folder, and prints a script's digest.
 #include <math.h>
 #include <pthread.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -220,6 +221,48 @@ static void events_and_files(void) {
     OK(sdl_run_free(run));
 }
 
+static void actions_and_journals(void) {
+    const char *source = "type Lamp { var lit = false; fn light(delay: s) { wait delay; lit = true; } } let it = create Lamp();";
+    SdlSettings settings = {.size = sizeof settings, .journal = true};
+    SdlRun *run = prepared(source, &settings);
+    SdlObject it = eval(run, "it").object;
+    SdlValue delay = {.name = "delay", .kind = SDL_VALUE_NUMBER, .number = 1};
+    uint64_t task;
+    bool has_task;
+    FAILS(sdl_run_start_action(run, it, "ligt", &delay, 1, NULL), SDL_REFUSED, "did you mean `light`");
+    FAILS(sdl_run_start_action(run, it, "light", NULL, 0, NULL), SDL_REFUSED, "`delay`");
+    FAILS(sdl_run_start_action(run, it, NULL, NULL, 0, NULL), SDL_INVALID, "null");
+    OK(sdl_run_start_action(run, it, "light", &delay, 1, &task));
+    OK(sdl_run_has_task(run, task, &has_task));
+    CHECK(has_task && time_of(run) == 0);
+    OK(sdl_run_cancel_task(run, task));
+    FAILS(sdl_run_cancel_task(run, task), SDL_REFUSED, "no task");
+    CHECK(!eval(run, "wait 2 s; it.lit").integer);
+    OK(sdl_run_start_action(run, it, "light", &delay, 1, &task));
+    OK(sdl_run_advance(run, 1));
+    OK(sdl_run_has_task(run, task, &has_task));
+    CHECK(!has_task && eval(run, "it.lit").integer);
+    OK(sdl_run_write_journal(run, "journal.json"));
+    FAILS(sdl_run_write_journal(run, "absent/journal.json"), SDL_REFUSED, "absent/journal.json");
+    OK(sdl_run_free(run));
+
+    // The settings of a host that was compiled with the first header end before `journal`.
+    settings.size = offsetof(SdlSettings, journal);
+    run = prepared(source, &settings);
+    FAILS(sdl_run_write_journal(run, "journal.json"), SDL_REFUSED, "no journal");
+    OK(sdl_run_free(run));
+}
+
+static void inputs_are_kept(void) {
+    char line[64];
+    SdlRun *run = prepared("use \"part.sdl\";", &(SdlSettings){.size = sizeof(SdlSettings), .journal = true});
+    FAILS(sdl_run_write(run, SDL_FORMAT_TRACE, "./part.sdl"), SDL_REFUSED, "would overwrite a script");
+    FAILS(sdl_run_write_journal(run, "part.sdl"), SDL_REFUSED, "would overwrite a script");
+    FILE *file = fopen("part.sdl", "r");
+    CHECK(file && fgets(line, sizeof line, file) && strstr(line, "seven") && !fclose(file));
+    OK(sdl_run_free(run));
+}
+
 static void checkpoints(void) {
     SdlSettings settings = {.size = sizeof settings, .has_seed = true, .seed = 3};
     SdlRun *run = prepared("let it = create SimpleEntity(velocity = (1 m/s, 0 m/s));", &settings), *fork, *stranger = prepared("", NULL);
@@ -301,6 +344,8 @@ int main(int count, char **arguments) {
     advancing();
     objects();
     events_and_files();
+    actions_and_journals();
+    inputs_are_kept();
     checkpoints();
     cancelling();
     misuse();

@@ -48,6 +48,17 @@ fn every_call_works_and_the_digest_is_that_of_rust_and_of_the_command() {
 }
 
 #[test]
+fn a_host_drives_an_openscenario_file_and_the_command_replays_its_journal() {
+    let folder = Folder::default();
+    build("tests/hosts/drive.c".as_ref(), &folder);
+    let scenario = repository::root().join("examples/openscenario/approach.xosc");
+    let printed = succeed(Command::new(folder.path().join("host")).current_dir(folder.path()).arg(scenario));
+    let replayed = command::run(folder.path(), &["replay", "run.json", "--digest"], b"");
+    assert_eq!(printed, format!("crashed 0, offset 0.5\n{}", replayed.stdout));
+    assert!(replayed.stderr.contains("verified"));
+}
+
+#[test]
 #[ignore = "needs valgrind"]
 fn every_call_is_clean_under_valgrind() {
     let leaks = "--errors-for-leak-kinds=definite,indirect";

@@ -167,9 +167,6 @@ typedef struct SdlProgram SdlProgram;
 // A world, its tasks and its clock.
 typedef struct SdlRun SdlRun;
 
-// A text in UTF-8 that ends with a zero.
-typedef const char *SdlText;
-
 // Refers to one object of one run, and of the forks that were made after it. It needs no freeing.
 //
 // One whose object is destroyed, or that is from another run, gives SDL_REFUSED.
@@ -177,6 +174,9 @@ typedef struct SdlObject {
   // Equal for the same object, and otherwise of no use to you.
   uint64_t opaque[2];
 } SdlObject;
+
+// A text in UTF-8 that ends with a zero.
+typedef const char *SdlText;
 
 // What scripts and hosts hand each other. Start from zeros: `{.name = "mass", .kind = SDL_VALUE_NUMBER, .number = 2}`.
 typedef struct SdlValue {
@@ -234,11 +234,30 @@ typedef struct SdlSettings {
   // Values for the script's `param`s, each with its `name`.
   const struct SdlValue *params;
   size_t param_count;
+  // Whether to keep what sdl_run_write_journal needs, which grows with each write.
+  bool journal;
 } SdlSettings;
 
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+// Starts an action or a method of an object, such as "change_lane", and gives the number of its task. No time passes.
+//
+// Each of the `count` values has its `name`. `task` may be NULL. SDL_REFUSED leaves nothing behind, but an action that
+// fails is a run-time error, as it is in a script.
+enum SdlCode sdl_run_start_action(struct SdlRun *run,
+                                  struct SdlObject object,
+                                  SdlText action,
+                                  const struct SdlValue *values,
+                                  size_t count,
+                                  uint64_t *task);
+
+// Whether the task with this number has yet to end.
+enum SdlCode sdl_run_has_task(struct SdlRun *run, uint64_t task, bool *has_task);
+
+// Ends a task, with its action. If it has already ended, that is SDL_REFUSED.
+enum SdlCode sdl_run_cancel_task(struct SdlRun *run, uint64_t task);
 
 // Copies the run as it is now. You own the checkpoint.
 enum SdlCode sdl_run_checkpoint(struct SdlRun *run, struct SdlCheckpoint **checkpoint);
@@ -276,6 +295,8 @@ enum SdlCode sdl_engine_register_type(struct SdlEngine *engine, const SdlType *d
 enum SdlCode sdl_engine_compile(struct SdlEngine *engine, SdlText name, SdlText source, struct SdlProgram **program);
 
 // The same, for a file. You name this one, so it is read even if scripts may read none.
+//
+// It may be an OpenSCENARIO file, whose map and catalogs need sdl_engine_allow_files.
 enum SdlCode sdl_engine_compile_file(struct SdlEngine *engine, SdlText path, struct SdlProgram **program);
 
 // Calls `subscriber` with each event from now on. `user` must last as long as the run.
@@ -288,10 +309,17 @@ enum SdlCode sdl_run_take_output(struct SdlRun *run, SdlText *text);
 enum SdlCode sdl_run_take_diagnostics(struct SdlRun *run, SdlText *text);
 
 // Writes a file about all that happens from now on. `format` is an SdlFormat. sdl_run_close_files completes it.
+//
+// A path that leads to a map, or to a file that the run is known to read, is SDL_REFUSED.
 enum SdlCode sdl_run_write(struct SdlRun *run, uint32_t format, SdlText path);
 
 // Completes and closes the run's files. Call it also after an error.
 enum SdlCode sdl_run_close_files(struct SdlRun *run);
+
+// Writes all that `sdl replay` needs to repeat the run up to now, with what you have created, set and started.
+//
+// The settings must have asked for a journal. It refuses the same paths as sdl_run_write.
+enum SdlCode sdl_run_write_journal(struct SdlRun *run, SdlText path);
 
 // Adds a function, declared as a script would without the `fn`: "drag(v: m/s, area: m^2 = 2 m^2) -> N".
 //

@@ -87,6 +87,8 @@ pub unsafe extern "C" fn sdl_engine_compile(
 }
 
 /// The same, for a file. You name this one, so it is read even if scripts may read none.
+///
+/// It may be an OpenSCENARIO file, whose map and catalogs need sdl_engine_allow_files.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sdl_engine_compile_file(
     engine: *mut SdlEngine,

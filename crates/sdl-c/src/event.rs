@@ -1,12 +1,11 @@
 //! What a run tells its host: events, output, diagnostics and files.
 
 use std::ffi::c_void;
-use std::fs::File;
 
 use sdl::{Diagnostic, Event, Format, Severity, Value, View};
 
 use crate::function::UserData;
-use crate::guard::{Lent, SdlCode, SdlText, invalid, refused};
+use crate::guard::{Lent, SdlCode, SdlText, invalid};
 use crate::run::{SdlRun, with_run, with_run_into};
 use crate::value::SdlValue;
 
@@ -135,12 +134,13 @@ pub fn rendered(diagnostics: &[Diagnostic]) -> String {
 }
 
 /// Writes a file about all that happens from now on. `format` is an SdlFormat. sdl_run_close_files completes it.
+///
+/// A path that leads to a map, or to a file that the run is known to read, is SDL_REFUSED.
 #[unsafe(no_mangle)]
 pub extern "C" fn sdl_run_write(run: *mut SdlRun, format: u32, path: SdlText) -> SdlCode {
     with_run(run, |run| {
         let format = numbered_format(format).ok_or_else(|| invalid(format_args!("{format} is no format")))?;
-        let path = path.read("path")?;
-        let file = File::create(path).map_err(|error| refused(format_args!("cannot write `{path}`: {error}")))?;
+        let file = run.create_output(path.read("path")?)?;
         run.write(format, file);
         Ok(())
     })
@@ -161,4 +161,12 @@ fn numbered_format(number: u32) -> Option<Format> {
 #[unsafe(no_mangle)]
 pub extern "C" fn sdl_run_close_files(run: *mut SdlRun) -> SdlCode {
     with_run(run, |run| Ok(run.close_files()?))
+}
+
+/// Writes all that `sdl replay` needs to repeat the run up to now, with what you have created, set and started.
+///
+/// The settings must have asked for a journal. It refuses the same paths as sdl_run_write.
+#[unsafe(no_mangle)]
+pub extern "C" fn sdl_run_write_journal(run: *mut SdlRun, path: SdlText) -> SdlCode {
+    with_run(run, |run| Ok(run.write_journal(path.read("path")?)?))
 }

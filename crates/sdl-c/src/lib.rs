@@ -1,5 +1,6 @@
 //! The C API, a thin client of `sdl-lang`. `cbindgen.toml` holds the rules for every call, and makes the header.
 
+mod action;
 mod checkpoint;
 mod engine;
 mod event;

@@ -1,5 +1,7 @@
 //! Starting runs.
 
+use std::mem::MaybeUninit;
+
 use sdl::{Program, Settings};
 
 use crate::event::rendered;
@@ -31,7 +33,12 @@ pub struct SdlSettings {
     /// Values for the script's `param`s, each with its `name`.
     pub params: *const SdlValue,
     pub param_count: usize,
+    /// Whether to keep what sdl_run_write_journal needs, which grows with each write.
+    pub journal: bool,
 }
+
+/// The size of the settings in the first header, with which a host may have been compiled.
+const SMALLEST_SETTINGS_BYTES: usize = std::mem::offset_of!(SdlSettings, journal);
 
 /// # Safety
 ///
@@ -41,15 +48,20 @@ unsafe fn read_settings(given: *const SdlSettings) -> Result<Settings, Failure> 
         return Ok(Settings::default());
     }
     // SAFETY: the caller's promise. The size is read alone first, since the struct may be too short for more.
-    if unsafe { given.cast::<usize>().read() } < size_of::<SdlSettings>() {
+    let size = unsafe { given.cast::<usize>().read() };
+    if size < SMALLEST_SETTINGS_BYTES {
         return Err(invalid("the `size` of the settings must be their `sizeof`"));
     }
-    // SAFETY: the caller's promise, and the size that has just been tested.
-    let given = unsafe { given.read() };
+    let mut whole = MaybeUninit::<SdlSettings>::zeroed();
+    // SAFETY: the caller's promise covers `size` bytes, and zero is a valid value of each member that they lack.
+    let given = unsafe {
+        given.cast::<u8>().copy_to_nonoverlapping(whole.as_mut_ptr().cast(), size.min(size_of::<SdlSettings>()));
+        whole.assume_init()
+    };
     // SAFETY: the caller's promise.
     let params = unsafe { params(given.params, given.param_count) }?;
 
-    let mut settings = Settings::default().threads(given.threads.max(1)).digest(given.digest);
+    let mut settings = Settings::default().threads(given.threads.max(1)).digest(given.digest).journal(given.journal);
     for (name, value) in params.iter() {
         settings = settings.param(name, value.clone());
     }

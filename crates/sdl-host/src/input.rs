@@ -128,7 +128,7 @@ impl Run {
         answer.map(|value| self.listener.ancestry.stamp_all(value))
     }
 
-    fn admit(&self, value: Value) -> Result<Value, Error> {
+    pub(crate) fn admit(&self, value: Value) -> Result<Value, Error> {
         if holds_task(&value) {
             return Err(Error::plain("only a script can pass a task on"));
         }

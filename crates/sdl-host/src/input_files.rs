@@ -1,10 +1,11 @@
 //! The files that a run reads, which a host must not write its outputs over.
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::path::{Path, PathBuf};
 
 use sdl_interp::SAVED_HEADER;
 
-use crate::{Program, Run};
+use crate::{Error, Fault, Program, Run, full_path};
 
 /// A file that a program or a run reads.
 #[derive(Clone, Debug, PartialEq)]
@@ -71,4 +72,46 @@ impl Run {
         files.extend(self.listener.data_files.all().keys().map(|path| self.program.data_file(path)));
         files
     }
+
+    /// Makes an empty file for an output, unless that would overwrite one of the [inputs](Self::input_files) or a map.
+    pub fn create_output(&self, path: impl AsRef<Path>) -> Result<File, Error> {
+        let path = path.as_ref();
+        if let Some(input) = self.input_at(path) {
+            let fault = Fault::from(format!("`{}` would overwrite {input}", path.display()));
+            return Err(fault.hint("the file is left as it was; give the output another name").into());
+        }
+        File::create(path).map_err(|error| cannot_write(path, &error))
+    }
+
+    /// What a refusal calls the input that has this path, if one has.
+    fn input_at(&self, path: &Path) -> Option<&'static str> {
+        if !path.is_file() {
+            return None;
+        }
+        let input = self.input_files().into_iter().find(|input| is_same_file(path, &input.path));
+        match input.map(|input| input.kind) {
+            Some(InputFileKind::Library) => Some("a library that the run loads"),
+            Some(InputFileKind::Data) => Some("a file that the run reads"),
+            Some(_) => Some("a script that the run reads"),
+            // No output is ever a map, so this can be refused before a script has computed the path of its own.
+            None if path.extension().is_some_and(|its| its.eq_ignore_ascii_case("xodr")) => Some("a map"),
+            None => None,
+        }
+    }
+}
+
+pub(crate) fn cannot_write(path: &Path, error: &std::io::Error) -> Error {
+    Error::plain(format!("cannot write `{}`: {error}", path.display()))
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    // Only the inode shows a hard link, or another letter case on a file system that ignores it.
+    #[cfg(unix)]
+    if let Ok(one) = one.metadata()
+        && let Ok(other) = other.metadata()
+    {
+        use std::os::unix::fs::MetadataExt;
+        return one.dev() == other.dev() && one.ino() == other.ino();
+    }
+    full_path(one) == full_path(other)
 }

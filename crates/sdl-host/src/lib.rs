@@ -2,6 +2,7 @@
 //!
 //! This crate is internal and may change in any release. Hosts depend on `sdl-lang`, which exports its API.
 
+mod action;
 mod ancestry;
 mod bundle;
 mod convert;

@@ -1,5 +1,7 @@
 //! From a run to its journal, and from a journal to the run again.
 
+use std::io::Write;
+use std::path::Path;
 use std::sync::Arc;
 
 use sdl_sim::engine::state_of;
@@ -7,6 +9,7 @@ use sdl_sim::engine::state_of;
 use crate::event::Audience;
 use crate::files::{Recorded, Text};
 use crate::history::{Entry, Input};
+use crate::input_files::cannot_write;
 use crate::journal::{End, Paths, RELEASE, RecordedLibrary, RecordedSettings, Recording};
 use crate::paths::{from_here, full_path};
 use crate::stored::{Stored, read_float, write_float};
@@ -50,6 +53,19 @@ impl Run {
             },
         };
         Ok(Journal { release: RELEASE.into(), run })
+    }
+
+    /// Writes that journal to a file for `sdl replay`. It [overwrites no input](Self::create_output).
+    pub fn write_journal(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let path = path.as_ref();
+        let journal = self.journal()?;
+        let mut file = self.create_output(path)?;
+        let text = match full_path(path).parent() {
+            Some(folder) if path.is_file() => journal.to_json_in(folder),
+            // Where a piped journal will be kept is unknown, so its paths start from the working directory.
+            _ => journal.to_string(),
+        };
+        file.write_all(text.as_bytes()).map_err(|error| cannot_write(path, &error))
     }
 
     /// Checks that a run which was replayed has come to the recorded digest and state.

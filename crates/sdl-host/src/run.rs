@@ -185,6 +185,11 @@ impl Run {
         tasks.collect()
     }
 
+    /// Whether the task or monitor with this number is still one of those.
+    pub fn has_task(&self, number: u64) -> bool {
+        self.machine.task(number).is_some()
+    }
+
     /// The living objects, in id order.
     pub fn objects(&self) -> Vec<Handle> {
         let all = self.machine.world().all(TypeId::OBJECT);

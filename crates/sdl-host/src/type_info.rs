@@ -2,7 +2,7 @@
 
 use sdl_sim::engine::{Body, TypeId};
 
-use crate::{Field, Function};
+use crate::{Error, Fault, Field, Function};
 
 /// The schema of an object type, with all that it inherits.
 #[derive(Clone, Copy)]
@@ -63,7 +63,7 @@ impl<'a> TypeInfo<'a> {
         let registry = &self.program.registry;
         let scripted = self.program.methods(self.id);
         let mut methods: Vec<_> = scripted
-            .map(|(name, text, doc)| Signature { name: name.into(), text, doc: doc.into(), is_action: false })
+            .map(|(name, text, doc, _)| Signature { name: name.into(), text, doc: doc.into(), is_action: false })
             .collect();
         for (name, &function) in &registry.schema(self.id).methods {
             if methods.iter().all(|method| method.name != *name) {
@@ -71,6 +71,21 @@ impl<'a> TypeInfo<'a> {
             }
         }
         methods
+    }
+
+    /// The parameters of its method or action with this name.
+    pub fn method_parameters(&self, name: &str) -> Result<Vec<Field>, Error> {
+        // A script's method hides a native one.
+        if let Some((.., parameters)) = self.program.methods(self.id).find(|&(own, ..)| own == name) {
+            return Ok(parameters.to_vec());
+        }
+        let registry = &self.program.registry;
+        if let Some(&function) = registry.schema(self.id).methods.get(name) {
+            return Ok(registry.function(function).parameters().to_vec());
+        }
+        let methods = self.methods();
+        let fault = Fault::from(format!("`{}` has no action or method `{name}`", self.name()));
+        Err(fault.offer(name, methods.iter().map(|method| method.name.as_str())).into())
     }
 
     /// Whether its objects do anything in a step.

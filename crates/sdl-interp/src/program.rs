@@ -263,12 +263,12 @@ impl Program {
         self.symbols.types.get(&ty).and_then(|script| script.presets.get(&field)).is_some_and(Option::is_some)
     }
 
-    /// The name, the signature and the documentation of each method that scripts have given a type.
-    pub fn methods(&self, ty: TypeId) -> impl Iterator<Item = (&str, String, &str)> {
+    /// The name, the signature, the documentation and the parameters of each method that scripts have given a type.
+    pub fn methods(&self, ty: TypeId) -> impl Iterator<Item = (&str, String, &str, &[Field])> {
         let methods = self.symbols.types.get(&ty).into_iter().flat_map(|script| &script.methods);
         methods.map(|(name, method)| {
             let signature = &self.symbols.signatures[method];
-            (name.as_str(), signature.to_string(), signature.doc.as_str())
+            (name.as_str(), signature.to_string(), signature.doc.as_str(), signature.parameters.as_slice())
         })
     }
 }

@@ -1,5 +1,6 @@
 //! Runs and their checkpoints.
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -146,6 +147,28 @@ impl Run {
         self.without_gil(py, |run| run.destroy(object.handle))
     }
 
+    #[pyo3(signature = (object, action, /, **arguments))]
+    fn start_action(
+        &self,
+        py: Python,
+        object: &Object,
+        action: &str,
+        arguments: Option<&Bound<PyDict>>,
+    ) -> PyResult<u64> {
+        let program = self.lock()?.program();
+        let parameters = self.lock()?.type_of(object.handle).or_raise()?.method_parameters(action).or_raise()?;
+        let arguments = Wanted { ty: None, program: Some(&program) }.params(arguments, &parameters)?;
+        self.without_gil(py, |run| run.start_action(object.handle, action, arguments))
+    }
+
+    fn has_task(&self, task: u64) -> PyResult<bool> {
+        Ok(self.lock()?.has_task(task))
+    }
+
+    fn cancel_task(&self, py: Python, task: u64) -> PyResult<()> {
+        self.without_gil(py, |run| run.cancel_task(task))
+    }
+
     fn find<'py>(this: &Bound<'py, Self>, name: &str) -> PyResult<Bound<'py, PyAny>> {
         python_value(this, &this.get().lock()?.find(name).into())
     }
@@ -216,11 +239,18 @@ impl Run {
     }
 
     fn view(&self, py: Python, path: PathBuf) -> PyResult<()> {
-        Ok(std::fs::write(path, self.html(py)?)?)
+        // The page comes first, so that an old file is kept if the run cannot be repeated.
+        let page = self.html(py)?;
+        let mut file = self.lock()?.create_output(path).or_raise()?;
+        Ok(file.write_all(page.as_bytes())?)
     }
 
     fn journal(&self, py: Python) -> PyResult<String> {
         self.without_gil(py, sdl::Run::journal).map(|journal| journal.to_string())
+    }
+
+    fn write_journal(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        self.without_gil(py, |run| run.write_journal(path))
     }
 
     fn _repr_html_<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {

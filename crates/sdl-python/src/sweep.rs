@@ -18,6 +18,9 @@ use crate::{cases, kept_row, sweep_summary};
 #[pyclass(frozen, module = "sdl_lang._native")]
 pub struct Sweep(sdl::sweep::Sweep);
 
+/// The cells of every row of a search, and the number and the `param`s of the one that it has ended with.
+type SearchResult<'py> = (Bound<'py, PyAny>, Option<u64>, Bound<'py, PyDict>);
+
 #[pymethods]
 impl Sweep {
     #[new]
@@ -94,12 +97,7 @@ impl Sweep {
         })
     }
 
-    /// Gives the cells of every row of a search, and the number and the `param`s of the one that it has ended with.
-    fn search<'py>(
-        &self,
-        py: Python<'py>,
-        jobs: usize,
-    ) -> PyResult<(Bound<'py, PyAny>, Option<u64>, Bound<'py, PyDict>)> {
+    fn search<'py>(&self, py: Python<'py>, jobs: usize) -> PyResult<SearchResult<'py>> {
         let mut rows = Vec::new();
         let take = |row| {
             rows.push(Value::List(self.0.cells(&row)));

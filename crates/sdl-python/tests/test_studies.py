@@ -74,4 +74,6 @@ def test_a_search_gives_its_simplest_failure():
     found = table.attrs["found"]
     assert found["params"] == {"a": 7.0}
     assert table.verdict[found["row"]] == "fail"
-    assert program.run(params=found["params"], margin=True).margin == table.margin[found["row"]] == -0.001
+    run = program.start(params=found["params"], margin=True)
+    run.finish()
+    assert run.margin == table.margin[found["row"]] == -0.001

@@ -67,7 +67,9 @@ class Engine:
     def compile(self, name: str, source: str) -> Program:
         """Checks and compiles a script. `name` stands in diagnostics, and `use` is relative to it."""
 
-    def compile_file(self, path: str | os.PathLike[str]) -> Program: ...
+    def compile_file(self, path: str | os.PathLike[str]) -> Program:
+        """The same, for a file. It may be an OpenSCENARIO file, whose map and catalogs need `allow_files`."""
+
     def _unpack(self, bundle: bytes) -> Program: ...
 
 @final
@@ -152,9 +154,20 @@ class Run:
     @property
     def digest(self) -> str | None: ...
     @property
-    def margin(self) -> float | None: ...
+    def margin(self) -> float | None:
+        """How near the expectations have come to failing. It needs the setting `margin`."""
+
     def create(self, type_name: str, /, **params: Any) -> Object: ...
     def destroy(self, object: Object) -> None: ...
+    def start_action(self, object: Object, action: str, /, **arguments: Any) -> int:
+        """Starts an action or a method, such as "change_lane", and gives the number of its task. No time passes."""
+
+    def has_task(self, task: int) -> bool:
+        """Whether the task with this number has yet to end."""
+
+    def cancel_task(self, task: int) -> None:
+        """Ends a task, with its action. One that has already ended is refused."""
+
     def find(self, name: str) -> Object | None: ...
     def objects(self) -> list[Object]: ...
     def eval(self, text: str) -> Any:
@@ -182,10 +195,13 @@ class Run:
         """The viewer's page. The run is repeated for it, so the engine's functions are called again."""
 
     def view(self, path: str | os.PathLike[str]) -> None:
-        """Writes that page to a file. A notebook shows it in place."""
+        """Writes that page to a file, which may not be one of the run's inputs. A notebook shows it in place."""
 
     def journal(self) -> str:
         """The JSON that `sdl replay` and `sdl run --resume` take."""
+
+    def write_journal(self, path: str | os.PathLike[str]) -> None:
+        """Writes that JSON to a file, which may not be one of the run's inputs. Its paths start from the file."""
 
     def _repr_html_(self) -> str | None: ...
 
