@@ -14,6 +14,7 @@ mod brackets;
 mod diagnostic;
 mod double_slash;
 mod escape;
+mod format;
 mod highlight;
 mod lexer;
 mod parser;
@@ -22,6 +23,7 @@ mod token;
 pub mod tree;
 
 pub use diagnostic::{Diagnostic, Severity};
+pub use format::format;
 pub use highlight::{TokenClass, tokens};
 pub use parser::{MAX_ERRORS, Parsed, parse};
 pub use span::{FileId, Span};

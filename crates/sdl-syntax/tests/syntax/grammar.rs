@@ -8,6 +8,7 @@ use sdl_syntax::{RESERVED_WORDS, TokenClass, tokens};
 
 use crate::any_text::assert_sound;
 use crate::ebnf::{Node, Rules, read_rules, terminals};
+use crate::format::{assert_formats_soundly, scrambled};
 use crate::{items, parse};
 
 #[test]
@@ -19,6 +20,17 @@ fn every_generated_script_parses() {
     }
     let untried: Vec<_> = rules.keys().filter(|name| !generator.used.contains(*name)).collect();
     assert_eq!(untried, [&"block_start"], "only the rule that follows `!` makes no text");
+}
+
+#[test]
+fn generated_scripts_are_formatted_soundly() {
+    let rules = read_rules();
+    let mut generator = Generator::new(&rules);
+    for _ in 0..500 {
+        let script = generator.script();
+        assert_formats_soundly(&script);
+        assert_formats_soundly(&scrambled(&script, &mut generator.random));
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod any_text;
 mod ebnf;
+mod format;
 mod grammar;
 mod limits;
 mod mistakes;
