@@ -7,6 +7,7 @@ mod bytecode;
 mod c_api;
 mod cli_check;
 mod cli_convert;
+mod cli_fmt;
 mod cli_journal;
 mod cli_process;
 mod cli_profile;

@@ -31,7 +31,7 @@ fn the_script_passes_the_check_and_does_what_the_session_did() {
 fn it_reads_as_a_person_would_write_it() {
     let folder = Folder::default();
     folder.repl(&["create Resource()", ":run 1.5 s", "let n = 2; n + 1 // three", ":script out.sdl"]);
-    assert_eq!(folder.read("out.sdl"), "create Resource();\nwait 1.5 s;\nlet n = 2; print(n + 1); // three\nstop;\n");
+    assert_eq!(folder.read("out.sdl"), "create Resource();\nwait 1.5 s;\nlet n = 2;\nprint(n + 1); // three\nstop;\n");
 }
 
 #[test]

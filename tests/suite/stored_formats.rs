@@ -11,7 +11,13 @@ fn sample(name: &str) -> Folder {
 
 /// The samples are older than this parameter, which gets its default.
 fn without_later_fields(saved: &str) -> String {
-    saved.replace(", solid = true", "")
+    saved.replace(", solid = true", "").replace(",\n    solid = true", "")
+}
+
+/// The samples are older than the formatter too, so only their tokens and comments are compared.
+fn without_layout(saved: &str) -> String {
+    let tokens: Vec<_> = sdl::syntax::tokens(saved).map(|(_, bytes)| &saved[bytes]).collect();
+    tokens.join(" ").replace(" , )", " )").replace(" , ]", " ]").replace(" , }", " }")
 }
 
 /// Up to version 2, a reference went by the object's name.
@@ -39,8 +45,8 @@ fn an_order_of_battle_of_version_1_opens_whole() {
     let folder = sample("order-of-battle-1.sdl");
     folder.sdl("run order-of-battle-1.sdl --until 0s --save again.sdl").exits(0).tells("objects: 3");
     assert_eq!(
-        without_later_fields(&folder.read("again.sdl")),
-        with_references_by_uuid(&folder.read("order-of-battle-1.sdl")).replace("format 1", "format 3")
+        without_layout(&without_later_fields(&folder.read("again.sdl"))),
+        without_layout(&with_references_by_uuid(&folder.read("order-of-battle-1.sdl"))).replace("format 1", "format 3")
     );
 }
 
@@ -49,14 +55,15 @@ fn an_order_of_battle_of_version_2_opens_whole() {
     let folder = sample("order-of-battle-2.sdl");
     folder.sdl("run order-of-battle-2.sdl --until 0s --save again.sdl").exits(0).tells("objects: 4");
     let expected = with_references_by_uuid(&folder.read("order-of-battle-2.sdl")).replace("format 2", "format 3");
-    assert_eq!(without_later_fields(&folder.read("again.sdl")), expected);
+    assert_eq!(without_layout(&without_later_fields(&folder.read("again.sdl"))), without_layout(&expected));
 }
 
 #[test]
 fn an_order_of_battle_of_version_3_opens_whole_and_goes_on_moving() {
     let folder = sample("order-of-battle-3.sdl");
     folder.sdl("run order-of-battle-3.sdl --until 0s --save again.sdl").exits(0).tells("objects: 6");
-    assert_eq!(folder.read("again.sdl"), folder.read("order-of-battle-3.sdl"));
+    assert_eq!(without_layout(&folder.read("again.sdl")), without_layout(&folder.read("order-of-battle-3.sdl")));
+    folder.sdl("fmt --check again.sdl").exits(0);
     let script = r#"use "order-of-battle-3.sdl"; let unit = find(Platoon, "Red");
         print(all(PhaseLine)[0].crossed(unit), unit.resume_task(), distance(unit, all(Waypoint)[0]) < 1 m);"#;
     folder.sdl_reading("run -", script).exits(0).prints("true true true\n");

@@ -3,6 +3,7 @@
 mod check;
 mod console;
 mod convert;
+mod fmt;
 mod inputs;
 mod lsp;
 mod outputs;
@@ -40,6 +41,8 @@ enum Command {
     Run(Box<run::Options>),
     /// Check scenarios, and report every error
     Check(check::Options),
+    /// Lay scripts out in the standard style
+    Fmt(fmt::Options),
     /// Print a file of another format as a script that gives the same run
     Convert(convert::Options),
     /// List the object types, or describe one
@@ -75,6 +78,7 @@ fn main() -> ExitCode {
     let result = match command.unwrap_or(Command::Repl(repl::Options { file: None, trust })) {
         Command::Run(options) => Ok(run::run(&options)),
         Command::Check(options) => Ok(check::check(&options)),
+        Command::Fmt(options) => Ok(fmt::fmt(&options)),
         Command::Convert(options) => convert::convert(&options),
         Command::Types(options) => types::types(&options),
         Command::Repl(options) => repl::repl(&options),

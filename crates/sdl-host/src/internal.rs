@@ -3,6 +3,7 @@
 pub use sdl_interp::profile;
 use sdl_interp::{BatchCounts, Setting};
 
+pub use crate::format::format_script;
 pub use crate::output::cells;
 pub use crate::output::logs::{Tables, boxed};
 pub use crate::table::cases::{Cases, SweepColumn, read_cases};

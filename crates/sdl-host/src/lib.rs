@@ -10,6 +10,7 @@ mod engine;
 mod error;
 mod event;
 mod files;
+mod format;
 mod history;
 mod input;
 mod input_files;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use sdl::syntax::{TokenClass, parses, tokens};
 use sdl::{Error, Run, Severity, Value};
+use sdl_host::internal::format_script;
 
 use super::lines::{code_tokens, first_word};
 use super::{Input, Repl};
@@ -79,6 +80,8 @@ impl Repl {
                 Code::Statements(text) => with_uses_from(claim.folder(), text),
                 Code::Use(file) => format!("use {};", path_literal(claim.folder(), file)),
             };
+            // Each input is formatted by itself, so that the warnings count the lines that are written.
+            let text = format_script("", &text).map_or(text, |formatted| formatted.trim_end_matches('\n').into());
             let is_used_again = first_word(&text) == Some("use") && pieces.contains(&text);
             let repeated_use = is_used_again.then_some("in a script, `use` runs a file only once");
             if let Some(warning) = input.warning.or(repeated_use) {

@@ -71,6 +71,7 @@ impl Conversion {
         let text = self.with_new_defaults(imported_text(&self.program)?);
         let text = file_paths::seen_from(folder.as_ref(), &text, &self.program)?;
         let script = format!("{}\n{}\n", self.heading(), text.trim());
+        let script = sdl_syntax::format(&script).unwrap_or(script);
         self.verify(&script, folder.as_ref())?;
         Ok(script)
     }

@@ -38,7 +38,8 @@ impl Run {
         writer.write_all();
         let warnings =
             writer.warnings.into_iter().flat_map(|warning| Error::from(Fault::from(warning)).into_warnings());
-        (writer.script, warnings.collect())
+        let script = sdl_syntax::format(&writer.script).unwrap_or(writer.script);
+        (script, warnings.collect())
     }
 }
 
