@@ -11,6 +11,7 @@ mod engine;
 mod error;
 mod event;
 mod files;
+mod format;
 mod history;
 mod input;
 mod input_files;
