@@ -1,140 +1,16 @@
-"""Drives `sdl lsp` through a real client. In a text here, `¦` stands for the cursor."""
+"""The features of `sdl lsp` that read one scenario. In a text here, `¦` stands for the cursor."""
 
 import asyncio
-import json
 import os
 import random
 import re
-import subprocess
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Any
 from urllib.parse import unquote
 
 import pytest
 from lsprotocol import types as lsp
-from pytest_lsp import ClientServerConfig, LanguageClient, client_capabilities
 
-SDL = os.environ["SDL_BINARY"]
-ROOT = Path(__file__).resolve().parents[2]
-# Only a hang takes this long, however busy the machine is.
-PATIENCE_SECONDS = 60
-
-BULL = "let bull = create MechanicalBull();\n"
-CAR = 'let car = create Vehicle(location = {road = "a", lane = -1, s = 0 m});\n'
-LAMP = """/// Gives light.
-type Lamp {
-    /// How much it draws.
-    param power = 60 W in 0 W..=100 W;
-    var is_on = false;
-    /// Lowers the power.
-    fn dim(by: W, gently: Bool = true) -> W { power -= by; return power; }
-    on step { is_on = power > 0 W; }
-}
-"""
-
-
-def utf16_length(text: str) -> int:
-    return len(text.encode("utf-16-le")) // 2
-
-
-def end_of(text: str) -> lsp.Position:
-    return lsp.Position(text.count("\n"), utf16_length(text.rpartition("\n")[2]))
-
-
-def index(text: str, position: lsp.Position) -> int:
-    lines = text.split("\n")
-    line = lines[position.line]
-    assert position.character <= utf16_length(line)
-    before = line.encode("utf-16-le")[: 2 * position.character].decode("utf-16-le")
-    return sum(len(line) + 1 for line in lines[: position.line]) + len(before)
-
-
-def covered(text: str, place: lsp.Range) -> str:
-    return text[index(text, place.start) : index(text, place.end)]
-
-
-def edited(text: str, edit: lsp.TextEdit) -> str:
-    return text[: index(text, edit.range.start)] + edit.new_text + text[index(text, edit.range.end) :]
-
-
-class Editor:
-    def __init__(self, client: LanguageClient, folder: Path) -> None:
-        self.client = client
-        self.folder = folder
-        self.texts: dict[str, str] = {}
-        self.version = 0
-        self.cursor = lsp.Position(0, 0)
-
-    def uri(self, name: str = "a.sdl") -> str:
-        return (self.folder / name).as_uri()
-
-    def write(self, marked: str, name: str = "a.sdl") -> None:
-        text = marked.replace("¦", "")
-        uri = self.uri(name)
-        self.cursor = end_of(marked.partition("¦")[0])
-        self.version += 1
-        self.client.diagnostics.clear()
-        if name in self.texts:
-            document = lsp.VersionedTextDocumentIdentifier(version=self.version, uri=uri)
-            changes = [lsp.TextDocumentContentChangeWholeDocument(text)]
-            self.client.text_document_did_change(lsp.DidChangeTextDocumentParams(document, changes))
-        else:
-            item = lsp.TextDocumentItem(uri, "sdl", self.version, text)
-            self.client.text_document_did_open(lsp.DidOpenTextDocumentParams(item))
-        self.texts[name] = text
-
-    def close(self, name: str) -> None:
-        self.client.diagnostics.clear()
-        self.client.text_document_did_close(lsp.DidCloseTextDocumentParams(lsp.TextDocumentIdentifier(self.uri(name))))
-
-    async def published(self, name: str = "a.sdl") -> Sequence[lsp.Diagnostic]:
-        async with asyncio.timeout(PATIENCE_SECONDS):
-            while self.uri(name) not in self.client.diagnostics:
-                await asyncio.sleep(0.001)
-        return self.client.diagnostics[self.uri(name)]
-
-    async def errors(self, text: str | None = None, name: str = "a.sdl") -> list[lsp.Diagnostic]:
-        if text is not None:
-            self.write(text, name)
-        return [found for found in await self.published(name) if found.severity == lsp.DiagnosticSeverity.Error]
-
-    async def ask(self, method: str, text: str | None = None, **more: Any) -> Any:
-        if text is not None:
-            self.write(text)
-        method = f"textDocument/{method}"
-        document = lsp.TextDocumentIdentifier(self.uri())
-        if method == lsp.TEXT_DOCUMENT_CODE_ACTION:
-            more |= {"range": lsp.Range(self.cursor, self.cursor), "context": lsp.CodeActionContext([])}
-        elif method != lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL:
-            more |= {"position": self.cursor}
-        kind: Any = lsp.METHOD_TO_TYPES[method][2]
-        answer = self.client.protocol.send_request_async(method, kind(text_document=document, **more))
-        return await asyncio.wait_for(answer, PATIENCE_SECONDS)
-
-    async def offers(self, text: str, **more: Any) -> list[str]:
-        return [item.label for item in await self.ask("completion", text, **more) or []]
-
-
-@asynccontextmanager
-async def started(folder: Path, *options: str) -> AsyncIterator[Editor]:
-    client = await ClientServerConfig(server_command=[SDL, "lsp", *options]).start()
-    assert isinstance(client, LanguageClient)
-    await client.initialize_session(lsp.InitializeParams(client_capabilities("visual-studio-code")))
-    try:
-        yield Editor(client, folder)
-    finally:
-        await asyncio.wait_for(client.shutdown_session(), PATIENCE_SECONDS)
-        await client.stop()
-
-
-@pytest.fixture
-async def editor(tmp_path: Path) -> AsyncIterator[Editor]:
-    folder = tmp_path.resolve() / "prøve 100% #1"
-    folder.mkdir()
-    async with started(folder) as editor:
-        yield editor
+from harness import BULL, BUOY, CAR, LAMP, ROOT, Editor, covered, edited, end_of, index, started
 
 
 @pytest.mark.parametrize(("mark", "line_end"), [("", "\n"), ("", "\r\n"), ("\ufeff", "\r\n")])
@@ -176,7 +52,7 @@ async def test_a_warning_is_no_error_and_closing_clears_it(editor: Editor) -> No
 async def test_a_fix_mends_the_text(editor: Editor, text: str, mended: str) -> None:
     assert len(await editor.errors(text)) == 1
     action = (await editor.ask("codeAction"))[0]
-    (edit,) = action.edit.changes[editor.uri()]
+    (edit,) = action.edit.document_changes[0].edits
     after = edited(editor.texts["a.sdl"], edit)
     assert mended in after
     assert await editor.errors(after) == []
@@ -222,6 +98,13 @@ async def test_a_fix_is_offered_only_at_its_error(editor: Editor) -> None:
         (LAMP.replace("is_on = power > 0 W;", "self.¦"), "power dim", "print"),
         (LAMP.replace("power -= by;", "let a = ¦"), "by power dim time", ""),
         ("fn f(inner: Int) {}\nlet outer = 1;\nprint(¦", "outer f sqrt", "inner"),
+        ("type A {\n    ¦\n}", "state input output rate param fn", "print while"),
+        ('type A : SimpleEntity(label = "a") { fn f() {} ra¦', "rate", "print"),
+        ("type A { on ¦", "init step", "print"),
+        (BUOY.replace("rate z = v;", "rate ¦"), "z v", "push lift print"),
+        (BUOY.replace("rate z = v;", "rate z = ¦"), "v push lift sqrt", "rate"),
+        ("type A { fn f() { ¦", "super print", "state rate"),
+        ("type A = { a: Int }; ¦", "print", "state input output rate"),
         ("wh¦", "while whenever", ""),
         ("wait 3 ¦", "s min", "print"),
         ("let v = 60 km/¦", "h", "print km/h"),
@@ -234,7 +117,9 @@ async def test_completion(editor: Editor, text: str, wanted: str, unwanted: str)
     assert not set(unwanted.split()) & offers
 
 
-@pytest.mark.parametrize("text", ["// a ¦", "/* a ¦", 'print("one, ¦', 'print("{1} ¦");', "let ¦", "fn na¦"])
+@pytest.mark.parametrize(
+    "text", ["// a ¦", "/* a ¦", 'print("one, ¦', 'print("{1} ¦");', "let ¦", "fn na¦", "type A { state ¦"]
+)
 async def test_prose_and_new_names_are_not_completed(editor: Editor, text: str) -> None:
     assert await editor.offers(text) == []
 
@@ -283,6 +168,10 @@ async def test_a_completion_replaces_what_was_typed(editor: Editor, text: str, l
         (BULL + "print(distance(bu¦ll", "bull", ["bull: MechanicalBull"]),
         ("print(cl¦amp(1, 2, 3));", "clamp", ["clamp(x, low, high)"]),
         ("let a = [1]; a.p¦op();", "pop", ["fn pop()"]),
+        (BUOY.replace("rate z", "rate ¦z"), "z", ["state z: m = 0.1 m"]),
+        (BUOY.replace("input p", "input p¦"), "push", ["input push: N"]),
+        (BUOY + "print(create Buoy().li¦ft);", "lift", ["output lift: N"]),
+        ("type Ga¦p = m;", "Gap", ["type Gap = m"]),
         ("print(ti¦me);", "time", ["time: s"]),
         ("scenario(st¦ep = 1 s);", "step", ["step: s"]),
     ],
@@ -326,6 +215,7 @@ async def test_signature_help(editor: Editor, text: str, callee: str, active: st
         "let a = 1; fn f(‸a: Int) { print(a¦); }",
         "let a = 1; { let ‸a = 2; print(¦a); }",
         "let ‸a = 1; { let a = 2; } print(¦a);",
+        "fn f(‸by: Int) {} f(b¦y = 1);",
         "la¦ter();\nfn ‸later() {}",
         "la¦ter(1, 2 +\nlet b = 1;\nfn ‸later() {}",
         LAMP.replace("type ", "type ‸") + "create La¦mp();",
@@ -391,6 +281,11 @@ async def test_the_outline_survives_a_broken_line(editor: Editor) -> None:
     assert [child.name for child in symbols[1].children] == ["power", "is_on", "dim", "on step"]
 
 
+async def test_the_outline_has_ports_and_rates(editor: Editor) -> None:
+    (buoy,) = await editor.ask("documentSymbol", BUOY)
+    assert [child.name for child in buoy.children] == ["z", "v", "push", "lift", "rate z", "rate v"]
+
+
 async def test_it_runs_no_script(editor: Editor) -> None:
     # Running this would fail, hang, or print into the protocol.
     text = 'fn spin() -> Int { while true {} return 1; }\nprint("ran"); let a = [1]; print(a[5]); let b = spin(); b¦;'
@@ -445,54 +340,3 @@ async def test_every_request_is_answered_in_a_cut_example(editor: Editor, exampl
                 assert index(text, item.text_edit.range.start) <= cut <= index(text, item.text_edit.range.end)
             for symbol in await editor.ask("documentSymbol"):
                 assert symbol.name and covered(text, symbol.range).startswith(covered(text, symbol.selection_range))
-
-
-def send_raw(*messages: dict[str, Any] | bytes) -> tuple[subprocess.CompletedProcess[bytes], dict[int, Any]]:
-    """Sends messages without a client, which would refuse malformed ones, and gives the answers by their ids."""
-    opening: list[dict[str, Any]] = [
-        {"id": 0, "method": "initialize", "params": {"capabilities": {}}},
-        {"method": "initialized"},
-    ]
-    bodies = [
-        message if isinstance(message, bytes) else json.dumps({"jsonrpc": "2.0", **message}).encode()
-        for message in [*opening, *messages]
-    ]
-    framed = b"".join(b"Content-Length: %d\r\n\r\n%s" % (len(body), body) for body in bodies)
-    done = subprocess.run([SDL, "lsp"], input=framed, capture_output=True, timeout=PATIENCE_SECONDS, check=False)
-    answers = [json.loads(body) for body in re.split(rb"Content-Length: \d+\r\n\r\n", done.stdout)[1:]]
-    return done, {answer["id"]: answer for answer in answers if "id" in answer}
-
-
-def test_malformed_requests_are_refused_and_the_server_goes_on() -> None:
-    document = {"uri": "untitled:a", "version": 1}
-    start = {"line": 0, "character": 0}
-    opened = {**document, "languageId": "sdl", "text": "dt;"}
-    edit = {"range": {"start": start, "end": {"line": 0, "character": 2}}, "text": "time"}
-    done, answers = send_raw(
-        {"method": "textDocument/didOpen", "params": {"textDocument": opened}},
-        {"method": "textDocument/didChange", "params": {"textDocument": document, "contentChanges": []}},
-        {"method": "textDocument/didChange", "params": {"textDocument": document, "contentChanges": [edit]}},
-        {"method": "textDocument/didOpen", "params": [1]},
-        {"id": 1, "method": "textDocument/rename"},
-        {"id": 2, "method": "textDocument/hover"},
-        {"id": 3, "method": "textDocument/hover", "params": {"textDocument": document, "position": {"line": -1}}},
-        {"id": 4, "method": "textDocument/codeAction", "params": {"textDocument": document, "range": "all"}},
-        {"id": 5, "method": "textDocument/hover", "params": {"textDocument": {"uri": "closed"}, "position": start}},
-        {"id": 6, "method": "textDocument/hover", "params": {"textDocument": document, "position": start}},
-        {"id": 7, "method": "shutdown"},
-        {"id": 8, "method": "textDocument/hover", "params": {"textDocument": document, "position": start}},
-        {"method": "exit"},
-    )
-    refusals = {number: answer["error"]["code"] for number, answer in answers.items() if "error" in answer}
-    assert refusals == {1: -32601, 2: -32602, 3: -32602, 4: -32602, 8: -32600}
-    assert answers[5]["result"] is None and answers[7]["result"] is None
-    assert "time: s" in answers[6]["result"]["contents"]["value"]
-    assert b"a malformed `textDocument/didOpen` is ignored" in done.stdout
-    assert (done.returncode, done.stderr) == (0, b"")
-
-
-def test_an_end_without_a_shutdown_is_a_failure() -> None:
-    assert send_raw({"method": "exit"})[0].returncode == 1
-    assert send_raw()[0].returncode == 1
-    done, _ = send_raw(b"{not json")
-    assert done.returncode == 2 and b"broke the protocol" in done.stderr

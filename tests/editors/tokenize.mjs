@@ -42,6 +42,9 @@ const CASES = [
   ["1..=10 0..n 1_000 2.5e-3 x1", "constant.numeric", ["1", "10", "0", "1_000", "2.5e-3"]],
   ["at 1 s { a.stop(at = b.record); waiting; æat; }", "keyword.control", ["at"]],
   ["wait until until; expect always a within 1 s;", "keyword.control", ["wait until", "expect always", "within"]],
+  ["state z = 1; input år: N; output y = z; rate z = v;", "keyword.control", ["state", "input", "output", "rate"]],
+  ["let state = input; rate = a.output; f(rate = 1); var input: Int = 1;", "keyword.control", []],
+  ["super.go(); super.x; f(super);", "keyword.control", ["super"]],
   ["type A : B {} create Body.Mass()", "entity.name.type", ["A", "B", "Body.Mass"]],
   ["fn go() { if (a) { b.run(); print(c); } }", "entity.name.function", ["go", "run", "print"]],
 ];

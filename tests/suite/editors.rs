@@ -37,8 +37,10 @@ fn the_server_offers_a_fix_and_shuts_down() {
     let document = json!({"uri": "untitled:a", "languageId": "sdl", "version": 1, "text": text});
     let range = json!({"start": {"line": 0, "character": 16}, "end": {"line": 0, "character": 29}});
     let selection = json!({"textDocument": document, "range": range, "context": {"diagnostics": []}});
+    let literals = json!({"codeActionKind": {"valueSet": ["quickfix"]}});
+    let capabilities = json!({"textDocument": {"codeAction": {"codeActionLiteralSupport": literals}}});
     let messages = [
-        json!({"id": 1, "method": "initialize", "params": {"capabilities": {}}}),
+        json!({"id": 1, "method": "initialize", "params": {"capabilities": capabilities}}),
         json!({"method": "initialized", "params": {}}),
         json!({"method": "textDocument/didOpen", "params": {"textDocument": document}}),
         json!({"id": 2, "method": "textDocument/codeAction", "params": selection}),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sdl_interp::{Files, Probe, Source, Sources};
+use sdl_interp::{Files, Probe, Question, Source, Sources};
 use sdl_syntax::Diagnostic;
 
 use crate::Engine;
@@ -15,17 +15,17 @@ struct UnsavedFiles<'a> {
     unsaved_text: &'a mut (dyn FnMut(&str) -> Option<Arc<str>> + Send + Sync),
 }
 
-/// Checks as much of a text as can be, runs nothing, and notes what stands at `offset`.
+/// Checks as much of a text as can be, runs nothing, and answers `question`.
 ///
 /// `unsaved_text` is asked for each used file, by its full path.
 pub fn analyse(
     engine: &Engine,
     source: Source,
-    offset: Option<u32>,
+    question: Option<Question>,
     unsaved_text: &mut (dyn FnMut(&str) -> Option<Arc<str>> + Send + Sync),
 ) -> (Sources, Vec<Diagnostic>, Probe) {
     let mut files = UnsavedFiles { disk: engine.disk(), unsaved_text };
-    sdl_interp::analyse(engine.registry.clone(), &engine.limits, source, &mut files, offset)
+    sdl_interp::analyse(engine.registry.clone(), &engine.limits, source, &mut files, question)
 }
 
 impl Files for UnsavedFiles<'_> {

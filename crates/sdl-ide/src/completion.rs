@@ -17,14 +17,16 @@ use crate::signature::parameter_text;
 const COMPOUND_UNITS: [&str; 4] = ["km/h", "m/s", "m/s^2", "deg/s"];
 
 /// Words that are not reserved, but are keywords in some places.
-const CONTEXTUAL_KEYWORDS: [&str; 11] =
-    ["until", "always", "eventually", "within", "on init", "on step", "library", "state", "input", "output", "rate"];
+const CONTEXTUAL_KEYWORDS: [&str; 6] = ["until", "always", "eventually", "within", "library", "super"];
+
+/// What a member of a type may start with.
+const MEMBER_KEYWORDS: [&str; 9] = ["param", "var", "fn", "on init", "on step", "state", "input", "output", "rate"];
 
 /// What may follow a number in place of a unit.
 const WORDS_AFTER_A_NUMBER: [&str; 4] = ["and", "or", "in", "within"];
 
 /// The types that are neither units nor object types.
-const BUILT_IN_TYPES: [&str; 5] = ["Bool", "Int", "Float", "String", "Vec"];
+const BUILT_IN_TYPES: [&str; 6] = ["Bool", "Int", "Float", "String", "Vec", "Task"];
 
 pub struct Completions {
     /// The bytes that the chosen item replaces.
@@ -86,6 +88,14 @@ pub fn completions(scope: &impl Scope, text: &str, offset: usize, trigger: Trigg
 fn items(scope: &impl Scope, cursor: &Cursor) -> Vec<Completion> {
     if cursor.is_in_a_comment || cursor.is_at_a_new_name() {
         return Vec::new();
+    }
+    if cursor.is_at_a_member() {
+        return words(MEMBER_KEYWORDS, CompletionKind::Keyword).collect();
+    }
+    match cursor.member_keyword() {
+        Some("on") => return words(["init", "step"], CompletionKind::Keyword).collect(),
+        Some("rate") => return scope.candidates(cursor).into_iter().map(Completion::name).collect(),
+        _ => {}
     }
     if cursor.is_at_a_unit() && !cursor.is_in_a_string {
         return units(cursor);

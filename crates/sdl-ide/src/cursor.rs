@@ -83,6 +83,31 @@ impl<'a> Cursor<'a> {
     /// Whether the word is the name that a declaration gives.
     pub fn is_at_a_new_name(&self) -> bool {
         matches!(self.previous_text(0), "let" | "var" | "param" | "fn" | "type" | "for")
+            || matches!(self.member_keyword(), Some("state" | "input" | "output"))
+    }
+
+    /// Whether the word is the first of a member of a type.
+    pub fn is_at_a_member(&self) -> bool {
+        matches!(self.previous_text(0), "{" | "}" | ";") && self.is_among_members()
+    }
+
+    /// The first word of a member of a type, if the word is its second.
+    pub fn member_keyword(&self) -> Option<&'a str> {
+        let is_second = matches!(self.previous_text(1), "{" | "}" | ";") && self.is_among_members();
+        is_second.then(|| self.previous_text(0))
+    }
+
+    /// Whether the word is between the braces of an object type, and in no other bracket.
+    fn is_among_members(&self) -> bool {
+        let [brace] = self.open_brackets()[..] else { return false };
+        let mut start = brace;
+        let mut depth = 0;
+        while start > 0 && (depth != 0 || !matches!(self.before[start - 1].text, ";" | "}")) {
+            start -= 1;
+            depth += depth_change(self.before[start].text);
+        }
+        let is_a_named_type = self.before.get(start + 2).is_some_and(|token| token.text == "=");
+        self.before[brace].text == "{" && self.before[start].text == "type" && !is_a_named_type
     }
 
     /// Whether the word is the type of a variable, a parameter or a result.

@@ -7,6 +7,7 @@
 
 extern crate sdl_host as sdl;
 
+mod bindings;
 mod call;
 mod completion;
 mod cursor;
@@ -14,19 +15,25 @@ mod definition;
 mod diagnostics;
 mod hover;
 mod outline;
+mod references;
+mod rename;
 mod repair;
 mod repl_scope;
 mod scenario;
 mod scope;
 mod signature;
 mod uses;
+mod workspace;
 
 pub use completion::{Completion, CompletionKind, Completions, Trigger, completions};
 pub use definition::definition;
 pub use diagnostics::{Diagnostic, Fix, Note, Report, diagnostics};
 pub use hover::{Hover, hover};
 pub use outline::{Symbol, SymbolKind, outline};
+pub use references::references;
+pub use rename::{renamable_name, rename};
 pub use scenario::{Location, OpenFile, Scenario};
 pub use scope::Scope;
 pub use signature::{Parameter, SignatureHelp, parameters_left_to_create, signature_help};
 pub use uses::{UsedPath, used_paths};
+pub use workspace::Workspace;

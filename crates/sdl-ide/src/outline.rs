@@ -25,7 +25,7 @@ pub enum SymbolKind {
     Type,
     Field,
     Method,
-    /// `on init` or `on step`.
+    /// `on init`, `on step` or a `rate`.
     Handler,
 }
 
@@ -62,7 +62,8 @@ fn member_symbol(member: &Member) -> Option<Symbol> {
         Member::Method(function) => Some(symbol(&function.name, SymbolKind::Method, function.body.span)),
         Member::Init(span, body) => Some(handler("on init", *span, body.span)),
         Member::Step(span, body) => Some(handler("on step", *span, body.span)),
-        Member::Rate(..) | Member::Broken(_) => None,
+        Member::Rate(state, value) => Some(handler(&format!("rate {}", state.text), state.span, value.span)),
+        Member::Broken(_) => None,
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use sdl::Engine;
-use sdl_interp::{Meaning, Probe, Source, Sources};
+use sdl_interp::{Meaning, Probe, Question, Source, Sources};
 use sdl_syntax::{Diagnostic, FileId, Span};
 
 use crate::cursor::{Cursor, is_word_character};
@@ -17,6 +17,7 @@ use crate::scope::Scope;
 pub(crate) const OWN_FILE: FileId = FileId(0);
 
 /// A file as an editor has it, which may differ from what is on the disk.
+#[derive(Clone)]
 pub struct OpenFile {
     pub path: String,
     /// The path behind any links, by which a `use` finds it.
@@ -33,6 +34,7 @@ pub struct Scenario<'a> {
 }
 
 /// A stretch of text in any file.
+#[derive(Clone)]
 pub struct Location {
     pub full_path: String,
     /// The whole file, since it may not be open.
@@ -75,14 +77,17 @@ impl Location {
 impl Scenario<'_> {
     /// Checks `text`, which is the file's own or a repair of it, and notes what stands at `offset`.
     pub(crate) fn analyse(&self, text: &str, offset: Option<usize>) -> Analysis {
+        self.ask(text, offset.map(|offset| Question::At(offset as u32)))
+    }
+
+    pub(crate) fn ask(&self, text: &str, question: Option<Question>) -> Analysis {
         let mut used = BTreeSet::new();
         let mut unsaved_text = |full_path: &str| {
             used.insert(full_path.to_owned());
             self.open_file(full_path).map(|file| file.text.clone())
         };
         let source = Source::new(&self.file.path, &self.file.full_path, text);
-        let offset = offset.map(|offset| offset as u32);
-        let (sources, diagnostics, probe) = sdl::internal::analyse(self.engine, source, offset, &mut unsaved_text);
+        let (sources, diagnostics, probe) = sdl::internal::analyse(self.engine, source, question, &mut unsaved_text);
         Analysis { sources, diagnostics, probe, used }
     }
 

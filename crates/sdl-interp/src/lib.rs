@@ -22,7 +22,8 @@ mod typed;
 mod vm;
 
 pub use builtins::{Builtin, TOPICS, Topic, methods_of};
-pub use check::probe::{Meaning, MeaningKind, Probe};
+pub use check::binding::Binding;
+pub use check::probe::{Meaning, MeaningKind, Probe, Question};
 pub use check::symbols::{Input, Setting};
 pub use limits::Limits;
 pub use load::{Files, SAVED_HEADER};

@@ -273,13 +273,13 @@ impl Program {
     }
 }
 
-/// Checks a text for an editor, also one that does not parse. `offset` is a place in it to ask about.
+/// Checks a text for an editor, also one that does not parse. The probe has the answer to `question`.
 pub fn analyse(
     registry: Registry,
     limits: &Limits,
     source: Source,
     files: &mut dyn Files,
-    offset: Option<u32>,
+    question: Option<crate::Question>,
 ) -> (Sources, Vec<Diagnostic>, Probe) {
     let mut sources = Sources::default();
     let mut symbols = Symbols::default();
@@ -288,7 +288,7 @@ pub fn analyse(
     let mut loaded =
         Loader { sources: &mut sources, symbols: &mut symbols, registry: &mut registry, files, limits, given }
             .load(source);
-    loaded.probe = offset;
+    loaded.probe = question;
     let mut diagnostics = std::mem::take(&mut loaded.errors);
     // The checker runs in any case, to answer the probe. Its errors count only if the text was whole.
     let mut found = Vec::new();

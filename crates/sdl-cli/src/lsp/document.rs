@@ -1,4 +1,4 @@
-//! A file as the protocol knows it: by its URI, and with places that count lines, and columns in UTF-16.
+//! A file as the protocol knows it: by its URI, and with places that count lines and columns.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -10,6 +10,34 @@ use sdl_ide::OpenFile;
 /// The characters of a path that a URI holds as escapes.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
+/// The units in which the editor counts columns.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Encoding {
+    Utf8,
+    Utf16,
+    Utf32,
+}
+
+impl Encoding {
+    /// UTF-16 is the protocol's own, so another is taken only from a client that does not list it.
+    pub fn chosen_from(offered: &[&str]) -> Self {
+        let known = [("utf-16", Self::Utf16), ("utf-8", Self::Utf8), ("utf-32", Self::Utf32)];
+        known.into_iter().find(|(name, _)| offered.contains(name)).map_or(Self::Utf16, |(_, encoding)| encoding)
+    }
+
+    pub fn length(self, text: &str) -> u32 {
+        text.chars().map(|character| self.width(character)).sum::<usize>() as u32
+    }
+
+    fn width(self, character: char) -> usize {
+        match self {
+            Self::Utf8 => character.len_utf8(),
+            Self::Utf16 => character.len_utf16(),
+            Self::Utf32 => 1,
+        }
+    }
+}
+
 pub struct Document {
     pub uri: Uri,
     pub version: i32,
@@ -17,17 +45,19 @@ pub struct Document {
     /// The full paths of the files that its last check looked for.
     pub used: BTreeSet<String>,
     line_starts: Vec<usize>,
+    encoding: Encoding,
 }
 
 impl Document {
-    pub fn new(uri: Uri, text: &str, version: i32) -> Self {
-        let file = OpenFile::new(path_of(&uri), text);
-        Self { uri, version, file, used: BTreeSet::new(), line_starts: line_starts(text) }
+    pub fn new(uri: Uri, text: &str, version: i32, encoding: Encoding) -> Self {
+        // A document that is no file, such as `untitled:1`, has its URI in place of a path.
+        let file = OpenFile::new(local_path(&uri.0).unwrap_or_else(|| uri.to_string()), text);
+        Self { uri, version, file, used: BTreeSet::new(), line_starts: line_starts(text), encoding }
     }
 
     /// A file that the editor does not have open.
-    pub fn on_disk(full_path: &str, text: &str) -> Self {
-        Self::new(format!("file://{}", utf8_percent_encode(full_path, ESCAPED)).into(), text, 0)
+    pub fn on_disk(full_path: &str, text: &str, encoding: Encoding) -> Self {
+        Self::new(format!("file://{}", utf8_percent_encode(full_path, ESCAPED)).into(), text, 0, encoding)
     }
 
     pub fn apply(&mut self, change: TextDocumentContentChangeEvent) {
@@ -48,7 +78,7 @@ impl Document {
         let Some(&line_start) = self.line_starts.get(position.line as usize) else { return text.len() };
         let mut column = 0;
         for (index, character) in text[line_start..].char_indices() {
-            column += character.len_utf16();
+            column += self.encoding.width(character);
             if column > position.character as usize || matches!(character, '\n' | '\r') {
                 return line_start + index;
             }
@@ -67,20 +97,19 @@ impl Document {
     fn position(&self, offset: usize) -> Position {
         let offset = self.file.text.floor_char_boundary(offset);
         let line = self.line_starts.partition_point(|&start| start <= offset) - 1;
-        Position::new(line as u32, utf16_length(&self.file.text[self.line_starts[line]..offset]))
+        Position::new(line as u32, self.encoding.length(&self.file.text[self.line_starts[line]..offset]))
     }
 }
 
-pub fn utf16_length(text: &str) -> u32 {
-    text.encode_utf16().count() as u32
-}
-
-/// A document that is no file, such as `untitled:1`, has its URI in place of a path.
-fn path_of(uri: &Uri) -> String {
-    match uri.0.strip_prefix("file://") {
-        Some(escaped) => percent_decode_str(escaped).decode_utf8_lossy().into_owned(),
-        None => uri.to_string(),
+/// The path in `file:/path`, `file:///path` or `file://localhost/path`, which all name a file of this machine.
+pub fn local_path(uri: &str) -> Option<String> {
+    let (scheme, mut path) = uri.split_once(':')?;
+    let mut host = "";
+    if let Some(rest) = path.strip_prefix("//") {
+        (host, path) = rest.split_at(rest.find('/')?);
     }
+    let is_local = scheme.eq_ignore_ascii_case("file") && (host.is_empty() || host.eq_ignore_ascii_case("localhost"));
+    is_local.then(|| percent_decode_str(path).decode_utf8_lossy().into_owned())
 }
 
 /// The protocol ends a line with `\n`, `\r\n` or `\r`.

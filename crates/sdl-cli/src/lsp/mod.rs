@@ -1,17 +1,20 @@
 //! `sdl lsp`: carries the features of `sdl-ide` over the Language Server Protocol. It never runs a script.
 
+mod client;
 mod document;
+mod folders;
 mod requests;
 mod server;
 mod to_protocol;
-
-use std::sync::mpsc;
+mod transport;
 
 use lsp_server::{Connection, ErrorCode, Message, Response};
 use lsp_types::{ExitNotification, InitializeResult, Notification, Request, ServerInfo, ShutdownRequest};
 use sdl::{Error, Fault};
 
 use crate::{Caution, Exit};
+use client::Client;
+use folders::Folders;
 use server::Server;
 
 type ProtocolError = Box<dyn std::error::Error>;
@@ -27,30 +30,27 @@ pub struct Options {
 
 pub fn serve(options: &Options) -> Result<Exit, Error> {
     let broken = |error: ProtocolError| Fault::from(format!("the editor broke the protocol: {error}"));
-    let (connection, threads) = Connection::stdio();
-    initialize(&connection).map_err(broken)?;
-    let exit = main_loop(connection, Server::new(options.caution.engine())).map_err(broken)?;
+    let (connection, threads) = transport::connect();
+    let server = initialize(&connection, options).map_err(broken)?;
+    let exit = main_loop(connection, server).map_err(broken)?;
     threads.join().map_err(|error| broken(error.into()))?;
     Ok(exit)
 }
 
-fn initialize(connection: &Connection) -> Result<(), ProtocolError> {
-    let (id, _) = connection.initialize_start()?;
+fn initialize(connection: &Connection, options: &Options) -> Result<Server, ProtocolError> {
+    let (id, params) = connection.initialize_start()?;
+    let client = Client::new(&params["capabilities"]);
     let server_info = ServerInfo { name: "sdl".into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
-    let result = InitializeResult { capabilities: requests::capabilities(), server_info: Some(server_info) };
-    Ok(connection.initialize_finish(id, serde_json::to_value(result)?)?)
+    let result = InitializeResult { capabilities: requests::capabilities(&client), server_info: Some(server_info) };
+    let mut result = serde_json::to_value(result)?;
+    let folders = serde_json::json!({"supported": true, "changeNotifications": true});
+    result["capabilities"]["workspace"]["workspaceFolders"] = folders;
+    connection.initialize_finish(id, result)?;
+    Ok(Server::new(options.caution.engine(), client, Folders::new(&params)))
 }
 
 fn main_loop(connection: Connection, mut server: Server) -> Result<Exit, ProtocolError> {
-    let Connection { sender, receiver } = connection;
-    // The connection holds one message at a time. A queue of our own can tell whether more are waiting.
-    let (queue, inbox) = mpsc::channel();
-    std::thread::spawn(move || {
-        for message in receiver {
-            _ = queue.send(message);
-        }
-    });
-
+    let Connection { sender, receiver: inbox } = connection;
     let mut has_shut_down = false;
     loop {
         let message = if let Ok(waiting) = inbox.try_recv() {

@@ -5,11 +5,12 @@ use lsp_types as lsp;
 use lsp_types::LspRequestMethod as Method;
 use sdl_ide::Trigger;
 
-use super::document::Document;
+use super::client::Client;
+use super::document::{Document, Encoding};
 use super::server::Server;
 use super::to_protocol;
 
-pub fn capabilities() -> lsp::ServerCapabilities {
+pub fn capabilities(client: &Client) -> lsp::ServerCapabilities {
     let characters = |all: &str| Some(all.chars().map(String::from).collect());
     let sync = lsp::TextDocumentSyncOptions {
         open_close: Some(true),
@@ -21,12 +22,24 @@ pub fn capabilities() -> lsp::ServerCapabilities {
     let signature_help = lsp::SignatureHelpOptions { trigger_characters: characters("(,"), ..Default::default() };
     let code_actions =
         lsp::CodeActionOptions { code_action_kinds: Some(vec![lsp::CodeActionKind::QuickFix]), ..Default::default() };
+    let rename = if client.prepare_rename {
+        lsp::RenameOptions { prepare_provider: Some(true), ..Default::default() }.into()
+    } else {
+        true.into()
+    };
+    let encoding = match client.encoding {
+        Encoding::Utf8 => lsp::PositionEncodingKind::UTF8,
+        Encoding::Utf16 => lsp::PositionEncodingKind::UTF16,
+        Encoding::Utf32 => lsp::PositionEncodingKind::UTF32,
+    };
     lsp::ServerCapabilities {
-        position_encoding: Some(lsp::PositionEncodingKind::UTF16),
+        position_encoding: Some(encoding),
         text_document_sync: Some(sync.into()),
         completion_provider: Some(completion),
         signature_help_provider: Some(signature_help),
-        code_action_provider: Some(code_actions.into()),
+        code_action_provider: client.code_action_literals.then(|| code_actions.into()),
+        references_provider: Some(true.into()),
+        rename_provider: Some(rename),
         hover_provider: Some(true.into()),
         definition_provider: Some(true.into()),
         document_symbol_provider: Some(true.into()),
@@ -43,6 +56,9 @@ pub fn answer(server: &Server, Request { id, method, params }: Request) -> Respo
         Method::TextDocumentHover => call.answer::<lsp::HoverRequest>(hover),
         Method::TextDocumentDefinition => call.answer::<lsp::DefinitionRequest>(definition),
         Method::TextDocumentDocumentSymbol => call.answer::<lsp::DocumentSymbolRequest>(symbols),
+        Method::TextDocumentReferences => call.answer::<lsp::ReferencesRequest>(references),
+        Method::TextDocumentPrepareRename => call.answer_or_refuse::<lsp::PrepareRenameRequest>(prepare_rename),
+        Method::TextDocumentRename => call.answer_or_refuse::<lsp::RenameRequest>(rename),
         _ => Response::new_err(call.id, ErrorCode::MethodNotFound as i32, format!("there is no method `{method}`")),
     }
 }
@@ -56,8 +72,17 @@ struct Call<'a> {
 
 impl Call<'_> {
     fn answer<R: lsp::Request>(self, handler: fn(&Server, R::Params) -> R::Result) -> Response {
-        match serde_json::from_value(self.params) {
-            Ok(params) => Response::new_ok(self.id, handler(self.server, params)),
+        self.answer_or_refuse::<R>(|server, params| Ok(handler(server, params)))
+    }
+
+    /// The editor shows the reason for a refusal to the user.
+    fn answer_or_refuse<R: lsp::Request>(
+        self,
+        handler: impl FnOnce(&Server, R::Params) -> Result<R::Result, String>,
+    ) -> Response {
+        match serde_json::from_value(self.params).map(|params| handler(self.server, params)) {
+            Ok(Ok(result)) => Response::new_ok(self.id, result),
+            Ok(Err(reason)) => Response::new_err(self.id, ErrorCode::RequestFailed as i32, reason),
             Err(error) => {
                 let message = format!("the parameters of `{}` are malformed: {error}", R::METHOD);
                 Response::new_err(self.id, ErrorCode::InvalidParams as i32, message)
@@ -77,17 +102,20 @@ fn completion(server: &Server, params: lsp::CompletionParams) -> Option<lsp::Com
     let follows_a_trigger = params.context.is_some_and(|context| context.trigger_character.is_some());
     let trigger = if follows_a_trigger { Trigger::Punctuation } else { Trigger::User };
     let completions = sdl_ide::completions(&server.scenario(document), &document.file.text, offset, trigger);
-    Some(to_protocol::completions(document, completions).into())
+    Some(to_protocol::completions(&server.client, document, completions).into())
 }
 
 fn signature_help(server: &Server, params: lsp::SignatureHelpParams) -> Option<lsp::SignatureHelp> {
     let (document, offset) = place(server, params.text_document_position_params)?;
     let help = sdl_ide::signature_help(&server.scenario(document), &document.file.text, offset)?;
-    Some(to_protocol::signature_help(help))
+    Some(to_protocol::signature_help(&server.client, help))
 }
 
 fn code_actions(server: &Server, params: lsp::CodeActionParams) -> Option<Vec<lsp::CodeActionResponse>> {
     let document = server.document(&params.text_document.uri)?;
+    if !server.client.code_action_literals {
+        return None;
+    }
     let selected = document.bytes(params.range);
     let mut actions = Vec::new();
     for diagnostic in sdl_ide::diagnostics(&server.scenario(document)).diagnostics {
@@ -103,7 +131,7 @@ fn code_actions(server: &Server, params: lsp::CodeActionParams) -> Option<Vec<ls
 fn hover(server: &Server, params: lsp::HoverParams) -> Option<lsp::Hover> {
     let (document, offset) = place(server, params.text_document_position_params)?;
     let hover = sdl_ide::hover(&server.scenario(document), offset)?;
-    Some(to_protocol::hover(document, &hover))
+    Some(to_protocol::hover(&server.client, document, &hover))
 }
 
 fn definition(server: &Server, params: lsp::DefinitionParams) -> Option<lsp::DefinitionResponse> {
@@ -114,5 +142,28 @@ fn definition(server: &Server, params: lsp::DefinitionParams) -> Option<lsp::Def
 
 fn symbols(server: &Server, params: lsp::DocumentSymbolParams) -> Option<lsp::DocumentSymbolResponse> {
     let document = server.document(&params.text_document.uri)?;
-    Some(to_protocol::symbols(document, sdl_ide::outline(&document.file.text)).into())
+    Some(to_protocol::symbols(&server.client, document, sdl_ide::outline(&document.file.text)))
+}
+
+fn references(server: &Server, params: lsp::ReferenceParams) -> Option<Vec<lsp::Location>> {
+    let (document, offset) = place(server, params.text_document_position_params)?;
+    let workspace = server.workspace(document);
+    let found = sdl_ide::references(&workspace, &document.file.full_path, offset, params.context.include_declaration);
+    Some(to_protocol::locations(server, document, &found))
+}
+
+fn prepare_rename(
+    server: &Server,
+    params: lsp::PrepareRenameParams,
+) -> Result<Option<lsp::PrepareRenameResult>, String> {
+    let Some((document, offset)) = place(server, params.text_document_position_params) else { return Ok(None) };
+    let bytes = sdl_ide::renamable_name(&server.workspace(document), &document.file.full_path, offset)?;
+    Ok(Some(document.range(&bytes).into()))
+}
+
+fn rename(server: &Server, params: lsp::RenameParams) -> Result<Option<lsp::WorkspaceEdit>, String> {
+    let Some((document, offset)) = place(server, params.text_document_position_params) else { return Ok(None) };
+    let names = sdl_ide::rename(&server.workspace(document), &document.file.full_path, offset, &params.new_name)?;
+    let places = to_protocol::locations(server, document, &names);
+    Ok(Some(to_protocol::replacement(server, &places, &params.new_name)))
 }

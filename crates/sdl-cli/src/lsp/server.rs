@@ -9,14 +9,18 @@ use lsp_types::{
     PublishDiagnosticsParams, Uri,
 };
 use sdl::Engine;
-use sdl_ide::Scenario;
+use sdl_ide::{Scenario, Workspace};
 use serde_json::from_value;
 
+use super::client::Client;
 use super::document::Document;
+use super::folders::{Folders, read_script};
 use super::to_protocol;
 
 pub struct Server {
     engine: Engine,
+    pub client: Client,
+    folders: Folders,
     /// By the text of their URIs.
     documents: BTreeMap<String, Document>,
     /// The documents whose diagnostics are out of date, the most urgent last.
@@ -24,8 +28,8 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn new(engine: Engine) -> Self {
-        Self { engine, documents: BTreeMap::new(), stale: Vec::new() }
+    pub fn new(engine: Engine, client: Client, folders: Folders) -> Self {
+        Self { engine, client, folders, documents: BTreeMap::new(), stale: Vec::new() }
     }
 
     pub fn document(&self, uri: &Uri) -> Option<&Document> {
@@ -41,6 +45,14 @@ impl Server {
         Scenario { engine: &self.engine, file: &document.file, open_files }
     }
 
+    /// Reads the disk anew, since the server is not told when a file that is not open changes.
+    pub fn workspace(&self, current: &Document) -> Workspace<'_> {
+        let mut files = vec![current.file.clone()];
+        files.extend(self.documents().map(|open| open.file.clone()));
+        files.extend(self.folders.scripts(current.file.path.as_ref()));
+        Workspace::new(&self.engine, files, read_script)
+    }
+
     /// Acts on a notification. One that is malformed cannot be answered, so the error is a line for the editor's log.
     pub fn notify(&mut self, Notification { method, params }: Notification) -> Result<(), Notification> {
         let result = match LspNotificationMethod::from(method.as_str()) {
@@ -48,6 +60,10 @@ impl Server {
             LspNotificationMethod::TextDocumentDidChange => from_value(params).map(|params| self.change(params)),
             LspNotificationMethod::TextDocumentDidSave => from_value(params).map(|params| self.save(params)),
             LspNotificationMethod::TextDocumentDidClose => from_value(params).map(|params| self.close(params)),
+            LspNotificationMethod::WorkspaceDidChangeWorkspaceFolders => {
+                self.folders.change(&params);
+                Ok(())
+            }
             _ => Ok(()),
         };
         result.map_err(|error| {
@@ -63,7 +79,7 @@ impl Server {
         let mut params = PublishDiagnosticsParams { uri: uri.clone(), version: None, diagnostics: Vec::new() };
         if let Some(document) = self.document(&uri) {
             let report = sdl_ide::diagnostics(&self.scenario(document));
-            params.version = Some(document.version);
+            params.version = self.client.diagnostic_versions.then_some(document.version);
             params.diagnostics =
                 report.diagnostics.iter().map(|found| to_protocol::diagnostic(self, document, found)).collect();
             self.documents.get_mut(&uri.0)?.used = report.used;
@@ -73,7 +89,7 @@ impl Server {
 
     fn open(&mut self, params: DidOpenTextDocumentParams) {
         let item = params.text_document;
-        let document = Document::new(item.uri, &item.text, item.version);
+        let document = Document::new(item.uri, &item.text, item.version, self.client.encoding);
         self.mark_changed(&document);
         self.documents.insert(document.uri.to_string(), document);
     }

@@ -266,7 +266,7 @@ impl Checker<'_> {
                 continue;
             }
             if let Some(name) = &argument.name {
-                self.probe_meaning(name.span, |_| Self::plain_meaning(parameter));
+                self.probe_meaning(name.span, |checker| checker.parameter_meaning(target, place));
             }
             let value = self.argument_for(parameter, &argument.value);
             self.constant_for(parameter, &value);

@@ -131,6 +131,7 @@ impl Checker<'_> {
     fn state_named(&mut self, ty: TypeId, name: &Name) -> Option<FieldId> {
         let mut states = self.ports(ty, Role::State);
         states.retain(|&state| self.symbols.types.contains_key(&self.registry.placed(state).owner));
+        self.probe_candidates(name.span, |checker| states.iter().map(|&id| checker.field_meaning(ty, id)).collect());
         let name_of = |&state: &FieldId| self.registry.placed(state).field.name();
         if let Some(&state) = states.iter().find(|state| name_of(state) == name.text) {
             self.probe_meaning(name.span, |checker| checker.field_meaning(ty, state));

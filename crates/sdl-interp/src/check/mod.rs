@@ -3,6 +3,7 @@
 //! One mistake gives one error. An expression that is wrong gets the type `Unknown`, which fits everywhere.
 
 mod argument;
+pub mod binding;
 mod builtin;
 mod builtin_call;
 mod call;
@@ -92,7 +93,7 @@ pub fn check(
     let first_function = FunctionId(symbols.summaries.len() as u32);
     let mut checker = Checker::new(mode, sources, registry, symbols, limits, diagnostics);
     checker.items = &loaded.items;
-    checker.probe = loaded.probe.map(|offset| Probe::at(offset, &loaded.items));
+    checker.probe = loaded.probe.map(|question| Probe::new(question, &loaded.items));
     checker.first_file = loaded.first;
     let declared = checker.declare(&loaded.items);
     // The prelude gives the `param`s and the settings their values, before the clock exists.
@@ -106,6 +107,7 @@ pub fn check(
         checker.type_body(id, declaration);
     }
     checker.probe_declarations();
+    checker.bind_declarations();
     checker.check_rules(first_function, !declared.types.is_empty());
     for &(id, _) in &declared.types {
         checker.complete_equations(id);

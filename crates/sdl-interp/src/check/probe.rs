@@ -1,5 +1,7 @@
 //! What an editor asks about one place in a text: what the name there means, and which names could stand there.
 
+use std::collections::BTreeMap;
+
 use ecow::EcoString;
 use sdl_sim::engine::{FieldId, Map, TypeId};
 use sdl_sim::{Field, Type};
@@ -7,30 +9,41 @@ use sdl_syntax::tree::{self, Item, Member, Name, StatementKind};
 use sdl_syntax::{FileId, Span};
 
 use super::Checker;
+use super::binding::Binding;
 use super::call::Target;
 use super::member::COMPONENTS;
 use crate::builtins::{self, Builtin, VALUES};
 use crate::bytecode::Native;
 use crate::typed::{GlobalId, LocalId};
 
-/// The question and its answer. The checker fills it in as it passes the place, which is in the first file.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Question {
+    /// What stands at this offset of the first file, and what could.
+    At(u32),
+    /// Which declaration each name of each file stands for.
+    Bindings,
+}
+
+/// The question and its answer, which the checker fills in as it passes the names.
 #[derive(Default)]
 pub struct Probe {
-    pub offset: u32,
+    question: Option<Question>,
+    pub bindings: BTreeMap<Span, Binding>,
     pub meaning: Option<(Span, Meaning)>,
     pub candidates: Vec<Meaning>,
     /// Where each variable is declared.
     locals: Map<LocalId, Span>,
-    globals: Map<EcoString, Span>,
+    /// A name may have several declarations, since each imported file has a top level of its own.
+    globals: Map<EcoString, Vec<Span>>,
 }
 
 impl Probe {
-    pub fn at(offset: u32, items: &[Item]) -> Self {
-        Self {
-            offset,
-            globals: items.iter().filter_map(let_or_param).map(|name| (name.text.clone(), name.span)).collect(),
-            ..Self::default()
+    pub fn new(question: Question, items: &[Item]) -> Self {
+        let mut probe = Self { question: Some(question), ..Self::default() };
+        for name in items.iter().filter_map(let_or_param) {
+            probe.globals.entry(name.text.clone()).or_default().push(name.span);
         }
+        probe
     }
 }
 
@@ -101,14 +114,22 @@ impl Meaning {
 impl Checker<'_> {
     #[inline]
     fn is_probed(&self, span: Span) -> bool {
-        self.probe
-            .as_ref()
-            .is_some_and(|probe| span.file == FileId(0) && (span.start..=span.end).contains(&probe.offset))
+        let Some(Probe { question: Some(Question::At(offset)), .. }) = &self.probe else { return false };
+        span.file == FileId(0) && (span.start..=span.end).contains(offset)
+    }
+
+    #[inline]
+    pub(super) fn wants_bindings(&self) -> bool {
+        self.probe.as_ref().is_some_and(|probe| probe.question == Some(Question::Bindings))
     }
 
     /// Answers what the name at `span` means, if that is the place that the editor asks about.
     #[inline]
     pub(super) fn probe_meaning(&mut self, span: Span, meaning: impl FnOnce(&Self) -> Meaning) {
+        if self.wants_bindings() {
+            let Meaning { name, kind, definition, .. } = meaning(self);
+            return self.note_binding(span, Binding { name, kind, definition });
+        }
         if !self.is_probed(span) {
             return;
         }
@@ -145,6 +166,7 @@ impl Checker<'_> {
                 meanings = self.members(&self.registry.type_of(ty));
             }
             meanings.extend(self.visible());
+            meanings.extend(self.named_type_meanings());
             if let Some(own) = meanings.into_iter().find(|meaning| meaning.definition == Some(name.span)) {
                 self.probe_meaning(name.span, |_| own);
             }
@@ -181,7 +203,9 @@ impl Checker<'_> {
             Some(input) => input.field.clone(),
             None => Field::param(&global.name, global.ty.clone()),
         };
-        let definition = self.probe.as_ref().and_then(|probe| probe.globals.get(&global.name).copied());
+        let namesakes = self.probe.as_ref().and_then(|probe| probe.globals.get(&global.name));
+        let declares_it = |span: &Span| self.symbols.names_in(span.file).globals.get(&global.name) == Some(&id);
+        let definition = namesakes.into_iter().flatten().copied().find(declares_it);
         Meaning::of_field(&field, MeaningKind::Variable, definition)
     }
 
@@ -194,7 +218,19 @@ impl Checker<'_> {
         }
         let members = self.type_declaration(placed.owner).map_or(&[][..], |owner| &owner.members);
         let declared = members.iter().filter_map(member_name).find(|name| name.text == field.name());
-        Meaning::of_field(&field, MeaningKind::Field, declared.map(|name| name.span))
+        let mut meaning = Meaning::of_field(&field, MeaningKind::Field, declared.map(|name| name.span));
+        if let Some(role) = field.role() {
+            meaning.declaration = format!("{} {field}", format!("{role:?}").to_lowercase());
+        }
+        meaning
+    }
+
+    /// The meaning of the name of an argument.
+    pub(super) fn parameter_meaning(&self, target: Target, place: usize) -> Meaning {
+        let callee = self.function_meaning(target);
+        let declaration = callee.definition.and_then(|span| self.function_declared_at(span));
+        let definition = declaration.map(|function| function.parameters[place].name.span);
+        Meaning::of_field(&callee.fields[place], MeaningKind::Variable, definition)
     }
 
     pub(super) fn plain_meaning(field: &Field) -> Meaning {

@@ -46,8 +46,8 @@ pub struct Loaded {
     pub errors: Vec<Diagnostic>,
     /// Whether so much is missing that checking the items would only give errors that follow from these.
     pub incomplete: bool,
-    /// A place in the first text that an editor asks about.
-    pub probe: Option<u32>,
+    /// What an editor asks about the texts.
+    pub probe: Option<crate::Question>,
     /// The texts that are orders of battle.
     saved: Set<FileId>,
     has_syntax_errors: bool,
