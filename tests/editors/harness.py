@@ -113,7 +113,7 @@ class Editor:
         document = lsp.TextDocumentIdentifier(self.uri(name))
         if method == lsp.TEXT_DOCUMENT_CODE_ACTION:
             more |= {"range": lsp.Range(self.cursor, self.cursor), "context": lsp.CodeActionContext([])}
-        elif method != lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL:
+        elif method not in [lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL, lsp.TEXT_DOCUMENT_FORMATTING]:
             more |= {"position": self.cursor}
         kind: Any = lsp.METHOD_TO_TYPES[method][2]
         answer = self.client.protocol.send_request_async(method, kind(text_document=document, **more))

@@ -286,6 +286,16 @@ async def test_the_outline_has_ports_and_rates(editor: Editor) -> None:
     assert [child.name for child in buoy.children] == ["z", "v", "push", "lift", "rate z", "rate v"]
 
 
+async def test_formatting_changes_only_untidy_text_that_parses(editor: Editor) -> None:
+    options = lsp.FormattingOptions(tab_size=8, insert_spaces=False)
+    text = 'fn f( ){\nprint( "🐂" ) ;\n}  // 🐂'
+    (edit,) = await editor.ask("formatting", text, options=options)
+    tidy = edited(text, edit)
+    assert tidy.startswith('fn f() {\n    print("🐂");\n}') and tidy.endswith("// 🐂\n")
+    assert not await editor.ask("formatting", tidy, options=options)
+    assert await editor.ask("formatting", "print( 1 +);", options=options) is None
+
+
 async def test_it_runs_no_script(editor: Editor) -> None:
     # Running this would fail, hang, or print into the protocol.
     text = 'fn spin() -> Int { while true {} return 1; }\nprint("ran"); let a = [1]; print(a[5]); let b = spin(); b¦;'

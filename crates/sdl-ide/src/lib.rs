@@ -34,6 +34,7 @@ pub use references::references;
 pub use rename::{renamable_name, rename};
 pub use scenario::{Location, OpenFile, Scenario};
 pub use scope::Scope;
+pub use sdl_syntax::format;
 pub use signature::{Parameter, SignatureHelp, parameters_left_to_create, signature_help};
 pub use uses::{UsedPath, used_paths};
 pub use workspace::Workspace;

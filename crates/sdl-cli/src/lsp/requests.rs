@@ -38,6 +38,7 @@ pub fn capabilities(client: &Client) -> lsp::ServerCapabilities {
         completion_provider: Some(completion),
         signature_help_provider: Some(signature_help),
         code_action_provider: client.code_action_literals.then(|| code_actions.into()),
+        document_formatting_provider: Some(true.into()),
         references_provider: Some(true.into()),
         rename_provider: Some(rename),
         hover_provider: Some(true.into()),
@@ -56,6 +57,7 @@ pub fn answer(server: &Server, Request { id, method, params }: Request) -> Respo
         Method::TextDocumentHover => call.answer::<lsp::HoverRequest>(hover),
         Method::TextDocumentDefinition => call.answer::<lsp::DefinitionRequest>(definition),
         Method::TextDocumentDocumentSymbol => call.answer::<lsp::DocumentSymbolRequest>(symbols),
+        Method::TextDocumentFormatting => call.answer::<lsp::DocumentFormattingRequest>(formatting),
         Method::TextDocumentReferences => call.answer::<lsp::ReferencesRequest>(references),
         Method::TextDocumentPrepareRename => call.answer_or_refuse::<lsp::PrepareRenameRequest>(prepare_rename),
         Method::TextDocumentRename => call.answer_or_refuse::<lsp::RenameRequest>(rename),
@@ -143,6 +145,17 @@ fn definition(server: &Server, params: lsp::DefinitionParams) -> Option<lsp::Def
 fn symbols(server: &Server, params: lsp::DocumentSymbolParams) -> Option<lsp::DocumentSymbolResponse> {
     let document = server.document(&params.text_document.uri)?;
     Some(to_protocol::symbols(&server.client, document, sdl_ide::outline(&document.file.text)))
+}
+
+/// The language has one layout, so the editor's options are not read.
+fn formatting(server: &Server, params: lsp::DocumentFormattingParams) -> Option<Vec<lsp::TextEdit>> {
+    let document = server.document(&params.text_document.uri)?;
+    let text = &*document.file.text;
+    let formatted = sdl_ide::format(text)?;
+    if formatted == text {
+        return Some(Vec::new());
+    }
+    Some(vec![lsp::TextEdit::new(document.range(&(0..text.len())), formatted)])
 }
 
 fn references(server: &Server, params: lsp::ReferenceParams) -> Option<Vec<lsp::Location>> {
