@@ -138,10 +138,11 @@ fn list_variables(repl: &mut Repl, _: Argument) -> Result<(), Error> {
     let program = repl.run.program();
     let mut variables: Vec<_> = program.variables().collect();
     variables.sort_by_key(|&(name, _)| name);
+    // Reading a variable fails if its `let` has not run. In a copy of the run, that is not reported as an error.
+    let mut copy = repl.run.fork();
     for (name, ty) in variables.iter().take(MOST_ROWS) {
-        // Reading a variable fails only if its `let` has not run.
-        console::print(match repl.run.evaluate(":vars", name) {
-            Ok(value) => format!("{name}: {ty} = {}", summary::cut_short(repl.run.show(&value.unwrap_or_default()))),
+        console::print(match copy.evaluate(":vars", name) {
+            Ok(value) => format!("{name}: {ty} = {}", summary::cut_short(copy.show(&value.unwrap_or_default()))),
             Err(_) => format!("{name}: {ty} (no value yet)"),
         });
     }
