@@ -146,7 +146,7 @@ impl Traffic {
         Scene { network: &self.network, occupancy, stop_lines: &self.stop_lines, time: world.time() }
     }
 
-    /// What a vehicle finds ahead of itself. `find` must look no further than [`Scene::leader`] does.
+    /// What a vehicle finds ahead of itself. `find` must look no further than `Scene::leader` does.
     pub fn look(&self, world: &View, me: Handle, find: impl Fn(Scene, &Mover) -> Option<Handle>) -> Option<Handle> {
         if self.occupancy.get().is_none() {
             let look_around = |occupancy: &Occupancy| {
