@@ -142,7 +142,8 @@ fn many_mutants_get_past_the_checker() {
     let engine = engine();
     let mutants = (0..300).map(|_| mutant().new_tree(&mut runner).unwrap().current());
     let accepted = mutants.filter(|text| engine.compile("any.sdl", text).is_ok()).count();
-    assert!(accepted >= 75, "only {accepted} of 300 can run, so the mutants say little about runs");
+    // About a quarter do. Each new script case changes the draw, so the bound leaves room for chance.
+    assert!(accepted >= 60, "only {accepted} of 300 can run, so the mutants say little about runs");
 }
 
 proptest! {
