@@ -166,7 +166,7 @@ fn the_summary_shows_what_differs_from_the_defaults_rounded_and_within_its_width
     let script = "type T { param same = 1.0; param third = 0 m; param far = 0 m; }
         create T(same = 1, third = 1 m / 3, far = 12345.6 m);
         create Road(length = 1 km);
-        create Vehicle(speed = 100 km/h, time_gap = 2 s, min_gap = 3 m, max_braking = 7 m/s^2);";
+        create Vehicle(driver = \"none\", speed = 100 km/h, time_gap = 2 s, min_gap = 3 m, max_braking = 7 m/s^2);";
     let outcome = run(script, "");
     outcome.tells("T(third = 0.3333 m, far = 12346 m)").tells("speed = 27.78 m/s").tells("max_braking = 7 m/s^2");
     assert!(outcome.stderr.lines().all(|line| line.chars().count() <= 100), "{}", outcome.stderr);
