@@ -116,6 +116,16 @@ fn object(input: &DeriveInput) -> syn::Result<proc_macro2::TokenStream> {
                 }
             }
 
+            #[inline(always)]
+            fn get_in_registers(&self, field: usize) -> ::core::option::Option<[u64; 3]> {
+                match field {
+                    #(#indices => ::sdl::Data::in_registers(&self.#idents),)*
+                    #(_ if field < #part_ends => ::sdl::Object::get_in_registers(&self.#parts, field - #part_starts),)*
+                    _ => ::core::option::Option::None,
+                }
+            }
+
+            #[inline]
             fn set(&mut self, field: usize, value: ::sdl::Value) -> ::core::option::Option<()> {
                 match field {
                     #(#indices => self.#idents = ::sdl::Data::from_value(value)?,)*

@@ -50,10 +50,11 @@ pub mod engine {
     pub use crate::data::unit::{Unit, UnitError};
     pub use crate::native::system::Phase;
     pub use crate::nearest::nearest;
+    pub use crate::schedule::chunk::{Chunk, OpenChunk, Write};
     pub use crate::schedule::clock::{Clock, ROUNDING, nearest_whole};
     pub use crate::schedule::foresight::Foresight;
     pub use crate::schedule::request::{Request, RequestKind};
-    pub use crate::schedule::stepping::{Chunk, Halt, Moving, Outcome, Write};
+    pub use crate::schedule::stepping::{Halt, Moving, Outcome};
     pub use crate::schedule::timers::Timers;
     pub use crate::schema::equations::{Equations, Evaluation, Evaluator, Formula, Placement, PortWords};
     pub use crate::schema::function::Body;

@@ -16,6 +16,7 @@ mod queries;
 mod right_of_way;
 mod roster;
 mod scene;
+mod sweep;
 pub mod system;
 mod things;
 pub mod types;

@@ -189,7 +189,7 @@ impl Lists {
         }
 
         let surroundings = &mut self.surroundings;
-        surroundings.clear(network);
+        surroundings.begin(network);
         surroundings.add().clone_from(mover);
         for (key, occupant) in near.iter().filter(|(key, _)| key.object == me) {
             surroundings.enter_all(&[(key.lane, **occupant)]);

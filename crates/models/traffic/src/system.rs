@@ -50,9 +50,13 @@ impl System for Traffic {
         if refreshed != Ok(false) {
             self.occupancy.take();
         }
-        let mut right_of_way = std::mem::take(&mut self.right_of_way);
-        right_of_way.settle(self.scene(&world));
-        self.right_of_way = right_of_way;
+        let occupancy = self.occupancy.get_or_init(|| new_occupancy(&self.network, &self.things, &world));
+        self.right_of_way.settle(Scene {
+            network: &self.network,
+            occupancy,
+            stop_lines: &self.stop_lines,
+            time: world.time(),
+        });
         refreshed.map(drop)
     }
 
@@ -66,7 +70,7 @@ impl System for Traffic {
         if let Some(occupancy) = self.occupancy.get_mut() {
             fill(occupancy, &self.network, &self.things, &context.world());
         }
-        let occupancy = self.occupancy.get_or_init(|| self.new_occupancy(&context.world()));
+        let occupancy = self.occupancy.get_or_init(|| new_occupancy(&self.network, &self.things, &context.world()));
         let scene =
             Scene { network: &self.network, occupancy, stop_lines: &self.stop_lines, time: context.world().time() };
         self.collisions.detect(scene, context)?;
@@ -137,16 +141,18 @@ impl Traffic {
         !storyboards.is_empty() && context.callers().any(|task| storyboards.contains(&task))
     }
 
+    #[inline]
     pub fn of<'a>(world: &View<'a>) -> Result<&'a Self, Fault> {
         world.system().ok_or_else(|| Fault::from("there is no road").hint("create a `Road` or a `RoadNetwork` first"))
     }
 
     pub fn scene(&self, world: &View) -> Scene<'_> {
-        let occupancy = self.occupancy.get_or_init(|| self.new_occupancy(world));
+        let occupancy = self.occupancy.get_or_init(|| new_occupancy(&self.network, &self.things, world));
         Scene { network: &self.network, occupancy, stop_lines: &self.stop_lines, time: world.time() }
     }
 
     /// What a vehicle finds ahead of itself. `find` must look no further than `Scene::leader` does.
+    #[inline(always)]
     pub fn look(&self, world: &View, me: Handle, find: impl Fn(Scene, &Mover) -> Option<Handle>) -> Option<Handle> {
         if self.occupancy.get().is_none() {
             let look_around = |occupancy: &Occupancy| {
@@ -177,14 +183,8 @@ impl Traffic {
         self.things.refresh(&context.world(), &self.network).map(drop)
     }
 
-    fn new_occupancy(&self, world: &View) -> Occupancy {
-        let mut occupancy = Occupancy::default();
-        fill(&mut occupancy, &self.network, &self.things, world);
-        occupancy
-    }
-
     /// Any `Perceivable`. At an instant it needs no occupancy, so a script can place one after another at no cost.
-    #[inline]
+    #[inline(always)]
     pub fn mover(&self, world: &View, object: Option<Handle>) -> Result<SomeMover<'_>, Fault> {
         let object = object.ok_or("a vehicle is needed, and this is `none`")?;
         // The occupancy is dropped when a road user changes at an instant, but other things tell nobody.
@@ -195,6 +195,7 @@ impl Traffic {
         }
     }
 
+    #[inline(never)]
     fn new_mover(&self, world: &View, object: Handle) -> Result<Mover, Fault> {
         if !world.exists(object) {
             return Err(Fault::from(format!("{} has been destroyed", world.name(object)))
@@ -210,12 +211,25 @@ impl Traffic {
     }
 }
 
+#[inline(never)]
+fn new_occupancy(network: &Network, things: &Things, world: &View) -> Occupancy {
+    let mut occupancy = Occupancy::default();
+    fill(&mut occupancy, network, things, world);
+    occupancy
+}
+
 fn fill(occupancy: &mut Occupancy, network: &Network, things: &Things, world: &View) {
-    occupancy.clear(network);
+    occupancy.begin(network);
     // This is faster than a `for` loop, which cannot treat the tables of several types one by one.
     world.objects::<Vehicle>().for_each(|(handle, vehicle)| {
-        vehicle.show(network, handle, occupancy.add());
-        occupancy.enter_newest(network);
+        let mover = occupancy.add();
+        if let Some(rank) = mover.rank.filter(|_| vehicle.user.has_only_cruised && mover.handle == handle) {
+            vehicle.user.show_cruise(mover);
+            occupancy.move_newest(network, rank);
+        } else {
+            vehicle.show(network, handle, mover);
+            occupancy.enter_newest(network);
+        }
     });
     for (handle, pedestrian) in world.objects::<Pedestrian>() {
         pedestrian.show(network, handle, occupancy.add());

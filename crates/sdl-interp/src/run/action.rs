@@ -83,7 +83,7 @@ impl Driver<'_> {
             machine.tasks.tree.living_starter(TaskId(task.bits())).map(|starter| Ticket::from_bits(starter.0))
         };
         let mut context = machine.world.context_of_call(receiver, Ticket::from_bits(task.0), &mut random, &starter_of);
-        let result = body(&mut context, &Body::arguments(function, receiver.into(), &values));
+        let result = body(&mut context, &Body::arguments(function, receiver, &values));
         *machine.random() = random;
         let mut result = result.map_err(|fault| match receiver {
             Some(object) => machine.world.concerning(object, &fault),

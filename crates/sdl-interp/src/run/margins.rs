@@ -143,7 +143,9 @@ impl Margins {
                 false
             });
         }
-        self.groups.retain(|_, group| !group.gauges.is_empty());
+        if self.groups.values().any(|group| group.gauges.is_empty()) {
+            self.groups.retain(|_, group| !group.gauges.is_empty());
+        }
         self.cancelled.clear();
     }
 

@@ -80,6 +80,18 @@ impl Execution {
         self.pool.as_deref().filter(|_| objects >= FEWEST_OBJECTS_FOR_THREADS || self.shuffle.is_some())
     }
 
+    fn step_in_any_order(&mut self, shared: &Shared, stack: &mut Stack, mut chunks: Vec<Chunk>) -> ThreadResult {
+        if let Some(random) = &mut self.shuffle {
+            for last in (1..chunks.len()).rev() {
+                chunks.swap(last, random.index(last + 1));
+            }
+        }
+        match &self.pool {
+            Some(pool) => step_together(pool, shared, stack, chunks),
+            None => step_alone(shared, stack, chunks.into_iter()),
+        }
+    }
+
     fn chunk_size(&mut self, objects: usize) -> usize {
         if let Some(random) = &mut self.shuffle {
             return 1 << random.index(7);
@@ -111,12 +123,7 @@ impl Driver<'_> {
         let machine = &mut *self.machine;
         let mut moving = machine.world.begin_step();
         let objects = moving.count();
-        let mut chunks = moving.chunks(&machine.world, machine.execution.chunk_size(objects));
-        if let Some(random) = &mut machine.execution.shuffle {
-            for last in (1..chunks.len()).rev() {
-                chunks.swap(last, random.index(last + 1));
-            }
-        }
+        let chunk_size = machine.execution.chunk_size(objects);
         let shared = Shared {
             code: self.code,
             memory: &machine.memory,
@@ -129,10 +136,17 @@ impl Driver<'_> {
             skips_above: AtomicU64::new(u64::MAX),
             held_bytes: AtomicUsize::new(0),
         };
-        let ThreadResult { mut outcome, mut errors, cost, batched_steps } = match machine.execution.pool_for(objects) {
-            Some(pool) => step_together(pool, &shared, &mut self.stack, chunks),
-            None => step_alone(&shared, &mut self.stack, chunks.into_iter()),
+        let execution = &mut machine.execution;
+        let result = if execution.pool_for(objects).is_none() && execution.shuffle.is_none() {
+            let mut stepper = Stepper::new(&shared, &mut self.stack);
+            moving.for_each_chunk(&machine.world, chunk_size, |chunk| stepper.step_chunk(chunk));
+            stepper.finish()
+        } else {
+            let mut chunks = Vec::new();
+            moving.for_each_chunk(&machine.world, chunk_size, |chunk| chunks.push(chunk));
+            execution.step_in_any_order(&shared, &mut self.stack, chunks)
         };
+        let ThreadResult { mut outcome, mut errors, cost, batched_steps } = result;
         machine.memory.enter(Activity::Other, 0);
         let overruns = shared.overruns.into_inner().unwrap_or_else(PoisonError::into_inner);
         let fatal_overrun = overruns.get(shared.tolerated_overruns).copied();

@@ -1,7 +1,6 @@
 //! Steps chunks of objects on one thread: in batches as far as those go, and the rest one by one.
 
 use std::mem::take;
-use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Mutex, PoisonError};
@@ -18,7 +17,7 @@ use super::environment::StepEnvironment;
 use super::run_time_error::RunTimeError;
 use super::tree::Tree;
 use crate::bytecode::{Code, DriverCall, FunctionId};
-use crate::vm::batch::{Batch, FEWEST_LANES, LANES, Lanes, Mask, Path, Stepping};
+use crate::vm::batch::{Batch, FEWEST_LANES, LANES, Lanes, Mask, Natives, Path, Stepping};
 use crate::vm::memory::{Memory, check_memory_limit};
 use crate::vm::probe::Activity;
 use crate::vm::stack::{Cursor, Stack, StackPosition};
@@ -101,7 +100,7 @@ impl<'a> Stepper<'a> {
             }
             let mut left = lanes_to_step(&chunk.halted[rows.clone()]);
             if is_worth_batching && left.count() >= FEWEST_LANES {
-                let done = self.step_batch(steps, &mut chunk, rows, left);
+                let done = self.step_batch(steps, chunk.part(rows), left);
                 self.result.batched_steps += done.count() as u64;
                 self.shared.memory.note_batched(done.count());
                 left = left.without(done);
@@ -116,17 +115,19 @@ impl<'a> Stepper<'a> {
     }
 
     /// Steps the lanes of the mask in a batch, and gives those that have come to its end. The others are unchanged.
-    fn step_batch(&mut self, steps: &[FunctionId], chunk: &mut Chunk, rows: Range<usize>, mask: Mask) -> Mask {
+    fn step_batch(&mut self, steps: &[FunctionId], mut chunk: Chunk, mask: Mask) -> Mask {
         let code = self.shared.code;
+        let Chunk { world, ty, .. } = chunk;
+        let count = chunk.handles.len();
         let columns = chunk.words.len();
-        let inputs = chunk.words.iter().map(|column| &**column).chain([chunk.handles]);
-        let inputs: Vec<_> = inputs.map(|column| &column[rows.clone()]).collect();
-        let mut batch = Batch::new(code, chunk.world, self.shared.memory, &mut self.stack.buffers, &inputs, rows.len());
-        let data: Vec<_> = chunk.data.iter().map(|column| &column[rows.clone()]).collect();
-        let streams = &chunk.streams[rows.clone()];
-        batch.stepping = Some(Stepping { ty: chunk.ty, native_columns: &[], data: &data, streams, drawn: Vec::new() });
-        let registry = chunk.world.registry();
-        let mut fields = registry.schema(chunk.ty).fields.iter().map(|&field| registry.placed(field));
+        let open = chunk.open();
+        let inputs: Vec<_> = open.words.iter().map(|column| &**column).chain([open.handles]).collect();
+        let mut batch = Batch::new(code, world, self.shared.memory, &mut self.stack.buffers, &inputs, count);
+        batch.stepping =
+            Some(Stepping { ty, native_columns: &[], data: open.data, streams: open.streams, drawn: Vec::new() });
+        batch.natives = Some(Natives::new(open));
+        let registry = world.registry();
+        let mut fields = registry.schema(ty).fields.iter().map(|&field| registry.placed(field));
         if let Some(field) = fields.rfind(|field| matches!(field.storage, Storage::Choice(_))) {
             batch.texts.start_with(field);
         }
@@ -137,26 +138,30 @@ impl<'a> Stepper<'a> {
             path = batch.call(path, code.address(step), columns, 0);
         }
         let done = path.mask;
-        let written_texts = batch.texts.writes(done, &inputs, rows.len());
+        let written_texts = batch.texts.writes(done, &inputs, count);
+        let to_tell = batch.natives.map(|natives| natives.finish(done, world)).unwrap_or_default();
         let drawn = batch.stepping.map(|stepping| stepping.drawn).unwrap_or_default();
+        for write in to_tell {
+            chunk.note(write);
+        }
+        self.result.outcome.writes.append(&mut chunk.writes);
         for (column, lane, text) in written_texts {
-            chunk.data[column][rows.start + lane] = text;
+            chunk.data[column][lane] = text;
         }
         for (column, value) in chunk.words.iter_mut().zip(&path.registers) {
             let is_unchanged = matches!(value, Lanes::Input(_));
             if is_unchanged {
                 continue;
             }
-            let column = &mut column[rows.clone()];
-            let value = value.source(&[], rows.len());
-            if done == Mask::first(rows.len()) {
+            let value = value.source(&[], count);
+            if done == Mask::first(count) {
                 value.copy_to(column);
             } else {
                 done.for_each(|lane| column[lane] = value.at(lane));
             }
         }
         if !drawn.is_empty() {
-            done.for_each(|lane| chunk.streams[rows.start + lane] = drawn[lane].clone());
+            done.for_each(|lane| chunk.streams[lane] = drawn[lane].clone());
         }
         done
     }

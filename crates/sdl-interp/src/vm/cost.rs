@@ -46,7 +46,11 @@ pub fn cost_to_unshare_buffer<T: Clone>(buffer: &mut EcoVec<T>) -> i64 {
 ///
 /// Lists may share their elements, so this can be far more than they take up. It fails as soon as the memory limit is
 /// passed, since the count itself could otherwise take for ever.
+#[inline]
 pub fn cost_to_read(data: &[Datum], most_bytes: usize) -> Result<i64, Fault> {
+    if data.iter().all(|datum| matches!(datum, Datum::Word(_))) {
+        return Ok(0);
+    }
     let mut bytes = 0;
     add_bytes(data, &mut bytes, most_bytes)?;
     Ok((bytes / BYTES_PER_COST_UNIT) as i64)

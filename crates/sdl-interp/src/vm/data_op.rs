@@ -2,7 +2,7 @@
 
 use std::mem::take;
 
-use sdl_sim::engine::{Body, Datum};
+use sdl_sim::engine::Datum;
 use sdl_sim::{Dimension, Fault, Type};
 
 use super::edit::append;
@@ -67,11 +67,9 @@ pub fn run(op: &DataOp, registers: &mut [Datum], count: usize, env: &mut impl En
 }
 
 fn query(native: Native, operands: &[Datum], env: &impl Environment) -> Result<Datum, Fault> {
-    let function = env.world().registry().function(native.function);
-    let Body::Query(body) = Body::of(function) else { unreachable!("the checker sends other bodies to the driver") };
     let mut arguments = NativeArguments::default();
     arguments.fill(native, operands, env.world())?;
-    let result = body(&env.view(), &Body::arguments(function, arguments.receiver.into(), &arguments.values))?;
+    let result = arguments.ask(env.world().registry().function(native.function), &env.view())?;
     result_of(native.function, &result, env.world())
 }
 

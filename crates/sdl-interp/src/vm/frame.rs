@@ -9,7 +9,8 @@ use super::memory::Memory;
 use super::{Environment, cost_to_copy, data_op, edit};
 use crate::bytecode::{Bank, Code, Guard, Op, REGISTERS, Register, Slot};
 
-pub type Words = [u64; REGISTERS];
+/// It has room for a vector in the last register too, so that reading one needs no bounds check.
+pub type Words = [u64; REGISTERS + 2];
 
 /// The running function's registers, with all else that a [`Slot`] can name.
 pub struct Frame<'a, R> {
@@ -222,14 +223,14 @@ fn replace_by_word(datum: &mut Datum, word: u64) {
 
 #[inline(always)]
 pub fn vector(words: &Words, first: Register) -> [f64; 3] {
-    let component = |axis| f64::from_bits(words[usize::from(first.wrapping_add(axis))]);
+    let component = |axis| f64::from_bits(words[usize::from(first) + axis]);
     [component(0), component(1), component(2)]
 }
 
 #[inline(always)]
 pub fn set_vector(words: &mut Words, first: Register, vector: [f64; 3]) {
-    for axis in 0..3 {
-        words[usize::from(first.wrapping_add(axis))] = vector[usize::from(axis)].to_bits();
+    for (axis, component) in vector.into_iter().enumerate() {
+        words[usize::from(first) + axis] = component.to_bits();
     }
 }
 

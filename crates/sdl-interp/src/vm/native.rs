@@ -1,7 +1,7 @@
 //! Converts the arguments and the result of a function that is written in Rust.
 
-use sdl_sim::engine::{Datum, World};
-use sdl_sim::{Fault, Field, Handle, Type, Value};
+use sdl_sim::engine::{Body, Datum, World};
+use sdl_sim::{Fault, Field, Function, Handle, Type, Value, View};
 use smallvec::SmallVec;
 
 use crate::bytecode::Native;
@@ -32,6 +32,28 @@ impl NativeArguments {
             self.values.push(datum.to_value(parameter.ty()));
         }
         Ok(())
+    }
+
+    /// Replaces one argument by a word, with the same check as [`fill`](Self::fill) makes.
+    #[inline(always)]
+    pub fn replace(&mut self, index: usize, parameter: &Field, word: u64) -> Result<(), Fault> {
+        Datum::Word(word).check_domain(parameter)?;
+        // The commonest kinds are changed in place, which saves dropping one value and building the next.
+        match &mut self.values[index] {
+            Value::Handle(object) if word != 0 => *object = Handle::from_bits(word),
+            Value::Float(number) | Value::Quantity(number, _) => *number = f64::from_bits(word),
+            value => *value = Datum::Word(word).to_value(parameter.ty()),
+        }
+        Ok(())
+    }
+
+    /// Calls a function that only reads.
+    #[inline(always)]
+    pub fn ask(&self, function: &Function, view: &View) -> Result<Value, Fault> {
+        let Body::Query(body) = Body::of(function) else {
+            unreachable!("the checker sends other bodies to the driver")
+        };
+        body(view, &Body::arguments(function, self.receiver, &self.values))
     }
 }
 

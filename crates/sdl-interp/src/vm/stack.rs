@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
 use super::batch::Buffers;
+use super::frame::Words;
 use crate::bytecode::{Code, REGISTERS, Register};
 
 /// All tasks take turns on one stack. It always has room for every register that the top frame could name, so that
@@ -91,7 +92,7 @@ impl Stack {
     /// Makes room for a frame that starts at `start`.
     #[inline]
     pub fn make_room(&mut self, code: &Code, start: StackPosition) -> Result<(), Fault> {
-        let words = start.words + REGISTERS;
+        let words = start.words + size_of::<Words>() / size_of::<u64>();
         let data = start.data + code.data_registers + 1;
         if words > self.words.len() || data > self.data.len() { self.grow(words, data) } else { Ok(()) }
     }

@@ -15,6 +15,13 @@ pub trait Data: Sized {
     /// Converts a value, if it fits.
     fn from_value(value: Value) -> Option<Self>;
 
+    /// A number, a `Bool`, a handle or a vector, as the words of a register. That is much faster than a `Value`.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn in_registers(&self) -> Option<[u64; 3]> {
+        None
+    }
+
     /// Its size in a model library's object, or 0 if it cannot be in one.
     #[doc(hidden)]
     const WORDS: usize = 0;
@@ -53,6 +60,11 @@ impl Data for i64 {
         Value::Int(*self)
     }
 
+    #[inline(always)]
+    fn in_registers(&self) -> Option<[u64; 3]> {
+        Some([*self as u64, 0, 0])
+    }
+
     fn from_value(value: Value) -> Option<Self> {
         if let Value::Int(number) = value { Some(number) } else { None }
     }
@@ -82,6 +94,11 @@ macro_rules! integers {
                 Value::Int(i64::try_from(*self).unwrap_or(i64::MAX))
             }
 
+            #[inline(always)]
+            fn in_registers(&self) -> Option<[u64; 3]> {
+                i64::try_from(*self).ok()?.in_registers()
+            }
+
             fn from_value(value: Value) -> Option<Self> {
                 Self::try_from(i64::from_value(value)?).ok()
             }
@@ -98,6 +115,11 @@ impl Data for f64 {
 
     fn to_value(&self) -> Value {
         Value::Float(*self)
+    }
+
+    #[inline(always)]
+    fn in_registers(&self) -> Option<[u64; 3]> {
+        Some([self.to_bits(), 0, 0])
     }
 
     fn from_value(value: Value) -> Option<Self> {
@@ -124,6 +146,11 @@ impl Data for bool {
 
     fn to_value(&self) -> Value {
         Value::Bool(*self)
+    }
+
+    #[inline(always)]
+    fn in_registers(&self) -> Option<[u64; 3]> {
+        Some([u64::from(*self), 0, 0])
     }
 
     fn from_value(value: Value) -> Option<Self> {
@@ -186,6 +213,11 @@ impl Data for Vec3 {
         Value::Vector(*self, Dimension::NONE)
     }
 
+    #[inline(always)]
+    fn in_registers(&self) -> Option<[u64; 3]> {
+        Some([self.x.to_bits(), self.y.to_bits(), self.z.to_bits()])
+    }
+
     fn from_value(value: Value) -> Option<Self> {
         if let Value::Vector(vector, _) = value { Some(vector) } else { None }
     }
@@ -238,6 +270,11 @@ impl Data for Option<Handle> {
 
     fn to_value(&self) -> Value {
         self.map_or(Value::None, Value::Handle)
+    }
+
+    #[inline(always)]
+    fn in_registers(&self) -> Option<[u64; 3]> {
+        Some([self.map_or(0, Handle::bits), 0, 0])
     }
 
     fn from_value(value: Value) -> Option<Self> {

@@ -85,6 +85,12 @@ impl Datum {
         if let Self::Vector(vector) = self { *vector } else { [0.0; 3] }
     }
 
+    /// What a word register holds of it: the word itself, or one axis of a vector.
+    #[inline]
+    pub fn register(&self, axis: usize) -> u64 {
+        if let Self::Vector(vector) = self { vector[axis].to_bits() } else { self.word() }
+    }
+
     #[inline]
     pub fn text(&self) -> &str {
         if let Self::Text(text) = self { text } else { "" }
@@ -227,8 +233,17 @@ impl Datum {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn to_value(&self, ty: &Type) -> Value {
+        // The commonest kinds are converted in line, which saves a call and a jump table.
+        match ty {
+            Type::Number(dimension) => Value::number(self.float(), *dimension),
+            Type::Object(_) if self.word() != 0 => Value::Handle(Handle::from_bits(self.word())),
+            _ => self.to_any_value(ty),
+        }
+    }
+
+    fn to_any_value(&self, ty: &Type) -> Value {
         match ty {
             Type::Int => Value::Int(self.word() as i64),
             Type::Number(dimension) => Value::number(self.float(), *dimension),
@@ -252,7 +267,7 @@ impl Datum {
         }
     }
 
-    /// The quick way of [`from_value`](Self::from_value), for a float or a `Bool` that needs no more than a glance.
+    /// The quick way of [`from_value`](Self::from_value), for a value that needs no more than a glance.
     #[inline(always)]
     pub fn from_simple_value(value: &Value, ty: &Type) -> Option<Self> {
         match (value, ty) {
@@ -260,7 +275,10 @@ impl Datum {
             (Value::Quantity(number, given), Type::Number(wanted)) if given == wanted => {
                 Some(Self::from_float(*number))
             }
+            (Value::Int(number), Type::Int) => Some(Self::Word(*number as u64)),
             (Value::Bool(flag), Type::Bool) => Some((*flag).into()),
+            (Value::Vector(vector, Dimension::NONE), Type::Vector(_)) => Some((*vector).into()),
+            (Value::None, Type::Object(_)) => Some(Self::Word(0)),
             _ => None,
         }
     }

@@ -115,6 +115,13 @@ pub trait Object: Clone + Send + Sync + 'static {
     #[doc(hidden)]
     const WORDS: usize = 0;
 
+    /// Reads a field as [`Data::in_registers`](crate::Data::in_registers) gives it, if that does.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn get_in_registers(&self, _field: usize) -> Option<[u64; 3]> {
+        None
+    }
+
     #[doc(hidden)]
     fn unpack(_words: &[f64]) -> Option<Self> {
         None

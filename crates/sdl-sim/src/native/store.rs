@@ -1,16 +1,20 @@
 //! The structs of one native type, behind trait objects, so that the world need not know the type.
 
 use std::any::Any;
+use std::ops::Range;
 
-use crate::engine::Halt;
-use crate::{Behavior, Context, Fault, Handle, Step, Ticket, Value, View, Wiring};
+use crate::engine::{Datum, Halt, Placed};
+use crate::world::table::to_datum;
+use crate::{Behavior, Context, Fault, Handle, Step, Ticket, Type, Value, View, Wiring};
 
 /// The structs of a table's objects, with the same row numbers as its columns.
 pub trait Store: Any + Send + Sync {
     /// Builds a struct from the value of each field. The error is the index of a field whose value does not fit.
     fn push(&mut self, value_of: &dyn Fn(usize) -> Value) -> Result<(), usize>;
     fn swap_remove(&mut self, row: usize);
-    fn get(&self, row: usize, field: usize) -> Option<Value>;
+    fn get(&self, row: usize, field: usize, placed: &Placed) -> Option<Datum>;
+    /// Appends one field of each row.
+    fn copy_field(&self, field: usize, placed: &Placed, copies: &mut Vec<Datum>);
     fn get_assigned(&self, row: usize, field: usize) -> Option<Value>;
     fn set(&mut self, row: usize, field: usize, value: Value) -> Option<()>;
     fn rows(&mut self) -> Box<dyn Rows + '_>;
@@ -24,10 +28,13 @@ pub trait Store: Any + Send + Sync {
 
 /// Some rows of a store, during a step.
 pub trait Rows: Send + Sync {
-    fn get(&self, row: usize, field: usize) -> Option<Value>;
+    /// Reads one field of each row, as a word or as one axis of a vector.
+    fn gather(&self, field: usize, placed: &Placed, axis: usize, words: &mut [u64]);
+    fn part(&mut self, rows: Range<usize>) -> Box<dyn Rows + '_>;
+    fn get(&self, row: usize, field: usize, placed: &Placed) -> Option<Datum>;
     fn get_assigned(&self, row: usize, field: usize) -> Option<Value>;
-    fn set(&mut self, row: usize, field: usize, value: Value) -> Option<()>;
-    fn must_hear_of(&self, row: usize, field: &str, value: &Value) -> bool;
+    /// Gives `None` if the value does not fit, and else whether the object [must hear of](Behavior::must_hear_of) it.
+    fn set(&mut self, row: usize, field: usize, placed: &Placed, datum: &Datum) -> Option<bool>;
     fn step(&mut self, step: Step<'_>, halted: &mut [Halt]);
 }
 
@@ -85,8 +92,12 @@ impl<T: Behavior> Store for Structs<T> {
         self.rows.swap_remove(row);
     }
 
-    fn get(&self, row: usize, field: usize) -> Option<Value> {
-        Some(self.rows.get(row)?.as_ref()?.get(field))
+    fn get(&self, row: usize, field: usize, placed: &Placed) -> Option<Datum> {
+        read(self.rows.get(row)?, field, placed)
+    }
+
+    fn copy_field(&self, field: usize, placed: &Placed, copies: &mut Vec<Datum>) {
+        copies.extend(self.rows.iter().map(|object| read(object, field, placed).unwrap_or_default()));
     }
 
     fn get_assigned(&self, row: usize, field: usize) -> Option<Value> {
@@ -136,20 +147,33 @@ impl<T: Behavior> Store for Structs<T> {
 }
 
 impl<T: Behavior> Rows for &mut [Option<T>] {
-    fn get(&self, row: usize, field: usize) -> Option<Value> {
-        Some(self[row].as_ref()?.get(field))
+    fn gather(&self, field: usize, placed: &Placed, axis: usize, words: &mut [u64]) {
+        for (object, word) in self.iter().zip(words) {
+            let Some(object) = object else { continue };
+            *word = match object.get_in_registers(field) {
+                Some(words) => words[axis],
+                None => read_as_a_value(object, field, placed).register(axis),
+            };
+        }
+    }
+
+    fn part(&mut self, rows: Range<usize>) -> Box<dyn Rows + '_> {
+        Box::new(&mut self[rows])
+    }
+
+    fn get(&self, row: usize, field: usize, placed: &Placed) -> Option<Datum> {
+        read(&self[row], field, placed)
     }
 
     fn get_assigned(&self, row: usize, field: usize) -> Option<Value> {
         Some(self[row].as_ref()?.get_assigned(field))
     }
 
-    fn set(&mut self, row: usize, field: usize, value: Value) -> Option<()> {
-        self[row].as_mut()?.set(field, value)
-    }
-
-    fn must_hear_of(&self, row: usize, field: &str, value: &Value) -> bool {
-        self[row].as_ref().is_none_or(|object| object.must_hear_of(field, value))
+    fn set(&mut self, row: usize, field: usize, placed: &Placed, datum: &Datum) -> Option<bool> {
+        let object = self[row].as_mut()?;
+        let value = datum.to_value(placed.field.ty());
+        let must_be_told = object.must_hear_of(placed.field.name(), &value);
+        object.set(field, value).map(|()| must_be_told)
     }
 
     fn step(&mut self, mut step: Step<'_>, halted: &mut [Halt]) {
@@ -165,6 +189,21 @@ impl<T: Behavior> Rows for &mut [Option<T>] {
             }
         }
     }
+}
+
+#[inline(always)]
+fn read<T: Behavior>(object: &Option<T>, field: usize, placed: &Placed) -> Option<Datum> {
+    let object = object.as_ref()?;
+    Some(match (object.get_in_registers(field), placed.field.ty()) {
+        (Some(words), Type::Vector(_)) => Datum::Vector(words.map(f64::from_bits)),
+        (Some([word, ..]), _) => Datum::Word(word),
+        (None, _) => read_as_a_value(object, field, placed),
+    })
+}
+
+#[inline(never)]
+fn read_as_a_value<T: Behavior>(object: &T, field: usize, placed: &Placed) -> Datum {
+    to_datum(&object.get(field), placed)
 }
 
 impl Clone for Box<dyn Store> {

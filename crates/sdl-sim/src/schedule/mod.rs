@@ -1,5 +1,6 @@
 //! Time: the clock, the timer queue, and the step with its queue of requests.
 
+pub mod chunk;
 pub mod clock;
 pub mod foresight;
 pub mod request;

@@ -1,39 +1,21 @@
 //! The step. The rows that move are taken out of the world, which is then shared and cannot change.
 
-use std::mem::take;
+use std::mem::{swap, take};
 
-use crate::engine::{Datum, FieldId, Request, Storage, TypeId, World};
-use crate::native::store::Rows;
-use crate::world::table::{Body, GEOMETRY_COLUMNS, write_column};
-use crate::world::view::SteppingRow;
-use crate::{Fault, Handle, Random, Step, View};
+use crate::engine::{Chunk, Request, TypeId, World, Write};
+use crate::world::table::Body;
+use crate::{Fault, Handle};
 
 /// The objects that are stepping, between [`World::begin_step`] and [`World::commit`].
+///
+/// Between steps it holds the emptied copies that stood in for them, so that the next step can reuse their memory.
+#[derive(Clone, Default)]
 pub struct Moving(Vec<MovingTable>);
 
+#[derive(Clone)]
 struct MovingTable {
     ty: TypeId,
     body: Body,
-}
-
-/// Some objects of one type, which one thread may step.
-pub struct Chunk<'a> {
-    pub world: &'a World,
-    pub ty: TypeId,
-    pub handles: &'a [u64],
-    pub words: Vec<&'a mut [u64]>,
-    pub data: Vec<&'a mut [Datum]>,
-    pub streams: &'a mut [Random],
-    pub halted: &'a mut [Halt],
-    pub writes: Vec<Write>,
-    native: Option<Box<dyn Rows + 'a>>,
-}
-
-/// A write by a script's `on step`, of which a native struct or the index of labels must be told after the step.
-pub struct Write {
-    pub object: Handle,
-    pub field: FieldId,
-    pub old: Datum,
 }
 
 /// Which of an object's steps have failed. A step that has failed never runs again.
@@ -63,36 +45,45 @@ impl World {
 
     /// Takes out the rows that step, and leaves a copy of each field that some step reads from others.
     pub fn begin_step(&mut self) -> Moving {
-        let mut moving = Vec::new();
+        let Moving(mut moving) = take(&mut self.spare);
+        let mut count = 0;
         for &ty in &self.used_types {
             let table = &mut self.tables[ty.0 as usize];
             if !table.moves() {
                 continue;
             }
-            let body = take(&mut table.body);
             if table.is_perceivable {
-                table.trail.begin_step(&body.words);
+                table.trail.begin_step(&table.body.words);
             }
-            table.body = take(&mut table.spare);
-            table.body.words.resize(body.words.len(), Vec::new());
-            table.body.data.resize(body.data.len(), Vec::new());
+            if count == moving.len() {
+                moving.push(MovingTable { ty, body: Body::default() });
+            }
+            moving[count].ty = ty;
+            let body = &mut moving[count].body;
+            swap(body, &mut table.body);
+            table.body.words.resize_with(body.words.len(), Vec::new);
+            table.body.data.resize_with(body.data.len(), Vec::new);
             for &field in &table.watched {
-                table.body.copy_field(&body, self.registry.placed(field), table.handles.len());
+                table.body.copy_field(body, self.registry.placed(field));
             }
-            moving.push(MovingTable { ty, body });
+            count += 1;
         }
+        moving.truncate(count);
         Moving(moving)
     }
 
     /// Puts the rows back, and sorts what they asked for. The caller moves the clock and carries that out.
-    pub fn commit(&mut self, moving: Moving, outcome: &mut Outcome) {
-        for MovingTable { ty, body } in moving.0 {
+    pub fn commit(&mut self, mut moving: Moving, outcome: &mut Outcome) {
+        for MovingTable { ty, body } in &mut moving.0 {
             let table = &mut self.tables[ty.0 as usize];
-            table.spare = std::mem::replace(&mut table.body, body);
-            table.spare.clear_copies();
+            swap(body, &mut table.body);
+            if !table.watched.is_empty() {
+                body.clear_copies();
+            }
             table.trail.is_stepping = false;
             table.spatial_index.invalidate();
         }
+        self.spare = moving;
         // They are sorted by requester, so that neither the order of rows nor thread timing can reorder creations.
         outcome.requests.sort_by_key(|request| request.by);
         outcome.writes.sort_by_key(|write| write.object);
@@ -105,17 +96,16 @@ impl Moving {
     }
 
     /// Splits the objects into chunks of at most `size`, which may be stepped in any order or at once.
-    pub fn chunks<'a>(&'a mut self, world: &'a World, size: usize) -> Vec<Chunk<'a>> {
-        let mut chunks = Vec::with_capacity(self.0.len());
+    #[inline]
+    pub fn for_each_chunk<'a>(&'a mut self, world: &'a World, size: usize, mut visit: impl FnMut(Chunk<'a>)) {
         for table in &mut self.0 {
             // Splitting takes a division for each column, which would be much of a small world's step.
             if table.body.halted.len() <= size {
-                chunks.push(table.as_one_chunk(world));
+                visit(table.as_one_chunk(world));
             } else {
-                chunks.extend(table.split(world, size));
+                table.split(world, size).for_each(&mut visit);
             }
         }
-        chunks
     }
 }
 
@@ -154,54 +144,5 @@ impl MovingTable {
             writes: Vec::new(),
             native: native_parts.next(),
         })
-    }
-}
-
-impl Chunk<'_> {
-    /// Runs [`Behavior::step`](crate::Behavior::step) for each object, if its type has one.
-    pub fn step_native(&mut self, outcome: &mut Outcome) {
-        let registry = self.world.registry();
-        let Some(native) = &mut self.native else { return };
-        if !registry.schema(self.ty).has_native_step() {
-            return;
-        }
-        let mut columns = self.words.iter_mut().map(|column| &mut **column);
-        let mut first_columns: [_; GEOMETRY_COLUMNS] = std::array::from_fn(|_| columns.next().unwrap_or_default());
-        let is_perceivable = registry.derives(self.ty, TypeId::PERCEIVABLE);
-        let geometry = if is_perceivable { &mut first_columns[..] } else { &mut [] };
-        let step = Step { world: self.world, handles: self.handles, geometry, streams: self.streams, outcome, row: 0 };
-        native.step(step, self.halted);
-    }
-
-    /// The world as the object in `row` sees it.
-    #[inline]
-    pub fn view(&self, row: usize) -> View<'_> {
-        let handle = Handle::from_bits(self.handles[row]);
-        let native = self.native.as_deref();
-        View::new(self.world, Some(SteppingRow { handle, row, words: &self.words, data: &self.data, native }))
-    }
-
-    /// Writes a field of the object in `row`. That fails for its name, which is in an index that all threads share.
-    pub fn write(&mut self, row: usize, field: FieldId, datum: Datum) -> Result<(), Fault> {
-        let placed = self.world.registry().placed(field);
-        datum.check(&placed.field)?;
-        let object = Handle::from_bits(self.handles[row]);
-        let must_be_told = match (placed.storage, &self.native) {
-            (Storage::Native(_), Some(rows)) => {
-                rows.must_hear_of(row, placed.field.name(), &datum.to_value(placed.field.ty()))
-            }
-            _ => field == FieldId::LABEL,
-        };
-        if must_be_told && !self.has_noted(object, field) {
-            let old = Datum::read_assigned(&self.view(row), object, field)?;
-            self.writes.push(Write { object, field, old });
-        }
-        let set_native = |index, value| self.native.as_mut()?.set(row, index, value);
-        write_column(&mut self.words, &mut self.data, set_native, placed, row, datum)
-    }
-
-    /// Whether a write is noted already. Objects step one after the other, so the writes of this one are the last.
-    fn has_noted(&self, object: Handle, field: FieldId) -> bool {
-        self.writes.iter().rev().take_while(|write| write.object == object).any(|write| write.field == field)
     }
 }

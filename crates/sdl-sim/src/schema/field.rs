@@ -343,7 +343,8 @@ impl Datum {
     /// Whether an object may store this in the field.
     #[inline]
     pub fn check(&self, field: &Field) -> Result<(), Fault> {
-        if field.is_unrestricted() && matches!(field.ty, Type::Int | Type::Bool | Type::String) {
+        let is_a_number = matches!(field.ty, Type::Number(_)) && !self.float().is_nan();
+        if field.is_unrestricted() && (is_a_number || matches!(field.ty, Type::Int | Type::Bool | Type::String)) {
             Ok(())
         } else if self.holds_nan(&field.ty) {
             Err(Self::nan_fault(field))

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ecow::EcoString;
 
 use crate::schema::field::verify_name;
-use crate::{Behavior, Context, Data, Fault, Field, Type, Value, View};
+use crate::{Behavior, Context, Data, Fault, Field, Handle, Type, Value, View};
 
 /// A function that scripts can call, or a method once an [`ObjectType`](crate::ObjectType) has it.
 ///
@@ -57,7 +57,7 @@ pub struct Arguments<'a> {
     function: &'a Function,
     /// In the order of the parameters.
     values: &'a [Value],
-    receiver: Value,
+    receiver: Option<Handle>,
 }
 
 impl Function {
@@ -173,7 +173,7 @@ impl Body {
 
     /// What the body of `function` is called with.
     #[inline]
-    pub fn arguments<'a>(function: &'a Function, receiver: Value, values: &'a [Value]) -> Arguments<'a> {
+    pub fn arguments<'a>(function: &'a Function, receiver: Option<Handle>, values: &'a [Value]) -> Arguments<'a> {
         Arguments { function, values, receiver }
     }
 }
@@ -210,12 +210,17 @@ impl Arguments<'_> {
     pub fn get<T: Data>(&self, name: &str) -> Result<T, Fault> {
         let index = self.function.parameters.iter().position(|parameter| parameter.name() == name);
         let value = match index.and_then(|index| self.values.get(index)) {
-            Some(value) => value,
-            None if name == "self" => &self.receiver,
+            Some(value) => value.clone(),
+            None if name == "self" => self.receiver.into(),
             None => return Err(format!("`{}` has no parameter `{name}`", self.function.name).into()),
         };
-        T::from_value(value.clone())
-            .ok_or_else(|| format!("`{}` cannot take {value} as `{name}`", self.function.name).into())
+        T::from_value(value).ok_or_else(|| self.does_not_fit(name, index))
+    }
+
+    #[cold]
+    fn does_not_fit(&self, name: &str, index: Option<usize>) -> Fault {
+        let value = index.and_then(|index| self.values.get(index).cloned()).unwrap_or_else(|| self.receiver.into());
+        format!("`{}` cannot take {value} as `{name}`", self.function.name).into()
     }
 }
 

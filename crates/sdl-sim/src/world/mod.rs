@@ -19,7 +19,7 @@ mod write;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::engine::{Clock, Datum, Evaluator, FieldId, Registry, Request, TypeId};
+use crate::engine::{Clock, Datum, Evaluator, FieldId, Moving, Registry, Request, TypeId};
 use crate::native::system::Systems;
 use crate::{Fault, Handle, Params, Random, Type, Value, View};
 use directory::Directory;
@@ -52,6 +52,8 @@ pub struct World {
     /// The types that have ever had an object, in id order. A step looks only at these, since most types are never used.
     pub(crate) used_types: Vec<TypeId>,
     pub(crate) systems: Systems,
+    /// What the last step has left for the next.
+    pub(crate) spare: Moving,
     directory: Directory,
     indexes: Indexes,
     look_ups: LookUps,
@@ -75,6 +77,7 @@ impl World {
             tables: Vec::new(),
             used_types: Vec::new(),
             systems: Systems::default(),
+            spare: Moving::default(),
             directory: Directory::default(),
             indexes: Indexes::default(),
             look_ups: LookUps::default(),
@@ -179,13 +182,19 @@ impl World {
         if let Some(datum) = Datum::from_simple_value(value, ty) {
             return Ok(datum);
         }
-        Datum::from_value(value, ty, &|object, ty| {
-            // The handle of a forgotten object fits any type, because no field can be read through it.
-            let Some(actual) = self.type_of(object) else { return true };
-            // Comparing a few names is faster than hashing one.
-            let mut lineage = self.registry.schema(actual).lineage.iter().rev();
-            matches!(ty, Type::Object(wanted) if lineage.any(|&base| self.registry.schema(base).name == *wanted))
-        })
+        match value {
+            Value::Handle(object) if self.fits(*object, ty) => Ok(Datum::Word(object.bits())),
+            _ => Datum::from_value(value, ty, &|object, ty| self.fits(object, ty)),
+        }
+    }
+
+    #[inline]
+    fn fits(&self, object: Handle, ty: &Type) -> bool {
+        let Type::Object(wanted) = ty else { return false };
+        // The handle of a forgotten object fits any type, because no field can be read through it.
+        let Some(actual) = self.type_of(object) else { return true };
+        // Comparing a few names is faster than hashing one.
+        self.registry.schema(actual).lineage.iter().rev().any(|&base| self.registry.schema(base).name == *wanted)
     }
 
     /// Puts an object's name before a message about it.

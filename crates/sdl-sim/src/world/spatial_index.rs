@@ -57,7 +57,10 @@ impl SpatialIndex {
     }
 
     pub fn invalidate(&mut self) {
-        *self = Self::default();
+        if self.snapshot.get().is_some() {
+            *self = Self::default();
+        }
+        *self.scans.get_mut() = 0;
     }
 }
 

@@ -21,8 +21,6 @@ pub const GEOMETRY_COLUMNS: usize = 8;
 pub struct Table {
     pub handles: Vec<u64>,
     pub body: Body,
-    /// The emptied copies that stood in for `body` during the last step. The next step reuses their allocations.
-    pub spare: Body,
     pub steps: bool,
     pub is_perceivable: bool,
     /// The fields that some step reads from others.
@@ -102,7 +100,6 @@ impl Table {
                 native: schema.native.as_ref().map(|native| native.empty.duplicate()),
                 ..Body::default()
             },
-            spare: Body::default(),
             steps: false,
             is_perceivable: registry.derives(ty, TypeId::PERCEIVABLE),
             watched: Vec::new(),
@@ -182,11 +179,11 @@ impl Body {
         {
             return self.native_copies.get(index as usize)?.get(row).cloned();
         }
-        read_column(&self.words, &self.data, |index| self.native.as_ref()?.get(row, index), placed, row)
+        read_column(&self.words, &self.data, |index| self.native.as_ref()?.get(row, index, placed), placed, row)
     }
 
     /// Copies one field of all rows from the body that is about to step, for other objects to read meanwhile.
-    pub fn copy_field(&mut self, source: &Self, placed: &Placed, rows: usize) {
+    pub fn copy_field(&mut self, source: &Self, placed: &Placed) {
         match placed.storage {
             Storage::Identity(_) | Storage::Getter => {}
             Storage::Word(column) | Storage::Choice(column) => {
@@ -201,7 +198,9 @@ impl Body {
             Storage::Native(index) => {
                 let index = index as usize;
                 self.native_copies.resize(self.native_copies.len().max(index + 1), Vec::new());
-                self.native_copies[index].extend((0..rows).map(|row| source.read(placed, row).unwrap_or_default()));
+                if let Some(store) = &source.native {
+                    store.copy_field(index, placed, &mut self.native_copies[index]);
+                }
             }
         }
     }
@@ -218,7 +217,8 @@ impl Body {
 
     #[inline(always)]
     pub fn write(&mut self, placed: &Placed, row: usize, datum: Datum) -> Result<(), Fault> {
-        let set_native = |index, value| self.native.as_mut()?.set(row, index, value);
+        let set_native =
+            |index, datum: &Datum| self.native.as_mut()?.set(row, index, datum.to_value(placed.field.ty()));
         write_column(&mut self.words, &mut self.data, set_native, placed, row, datum)
     }
 }
@@ -228,7 +228,7 @@ impl Body {
 pub fn read_column(
     words: &[impl Deref<Target = [u64]>],
     data: &[impl Deref<Target = [Datum]>],
-    get_native: impl FnOnce(usize) -> Option<Value>,
+    get_native: impl FnOnce(usize) -> Option<Datum>,
     placed: &Placed,
     row: usize,
 ) -> Option<Datum> {
@@ -238,7 +238,7 @@ pub fn read_column(
         Storage::Vector(column) => read_vector(words, column as usize, row).map(Datum::Vector),
         Storage::Choice(column) => Some(placed.choice(*words.get(column as usize)?.get(row)?)),
         Storage::Datum(column) => data.get(column as usize)?.get(row).cloned(),
-        Storage::Native(index) => get_native(index as usize).map(|value| to_datum(&value, placed)),
+        Storage::Native(index) => get_native(index as usize),
     }
 }
 
@@ -252,7 +252,7 @@ pub fn read_vector(words: &[impl Deref<Target = [u64]>], first: usize, row: usiz
 pub fn write_column(
     words: &mut [impl DerefMut<Target = [u64]>],
     data: &mut [impl DerefMut<Target = [Datum]>],
-    set_native: impl FnOnce(usize, Value) -> Option<()>,
+    set_native: impl FnOnce(usize, &Datum) -> Option<()>,
     placed: &Placed,
     row: usize,
     datum: Datum,
@@ -270,10 +270,7 @@ pub fn write_column(
         // Only the stand-in for a default that is still to come is no choice, and nothing reads that.
         Storage::Choice(column) => words[column as usize][row] = placed.word_of_choice(datum.text()).unwrap_or(0),
         Storage::Datum(column) => data[column as usize][row] = datum,
-        Storage::Native(index) => {
-            let written = set_native(index as usize, datum.to_value(placed.field.ty()));
-            written.ok_or_else(|| does_not_fit(placed, &datum))?;
-        }
+        Storage::Native(index) => set_native(index as usize, &datum).ok_or_else(|| does_not_fit(placed, &datum))?,
     }
     Ok(())
 }
@@ -285,7 +282,7 @@ pub fn does_not_fit(placed: &Placed, datum: &Datum) -> Fault {
 
 /// Converts a value from a field's own default or struct, which is known to have the field's type.
 #[inline(always)]
-fn to_datum(value: &Value, placed: &Placed) -> Datum {
+pub fn to_datum(value: &Value, placed: &Placed) -> Datum {
     let ty = placed.field.ty();
     match Datum::from_simple_value(value, ty) {
         Some(datum) => datum,

@@ -203,7 +203,7 @@ impl<'a> View<'a> {
     }
 
     /// Reads a field of `Perceivable` straight from its columns, since models do that many times in each step.
-    #[inline]
+    #[inline(always)]
     fn geometry<const N: usize>(&self, object: Handle, field: FieldId, first: usize) -> Result<[u64; N], Fault> {
         let words = self.world.row(object).filter(|(table, _)| table.is_perceivable).and_then(|(table, row)| {
             let mut words = [0; N];
@@ -257,7 +257,7 @@ impl Datum {
         }
         if let Some(own) = view.stepping_row(object)
             && let Some(datum) =
-                read_column(own.words, own.data, |index| own.native?.get(own.row, index), placed, own.row)
+                read_column(own.words, own.data, |index| own.native?.get(own.row, index, placed), placed, own.row)
         {
             return Ok(datum);
         }

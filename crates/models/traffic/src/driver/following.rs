@@ -43,7 +43,7 @@ impl Ahead {
 #[inline(always)]
 pub fn most_pressing(scene: Scene, me: &Mover, may_pull_out: bool) -> Option<Ahead> {
     match scene.next_in_lane(me) {
-        Some(sight) => (sight.gap <= me.sight()).then(|| Ahead::of(&sight, may_pull_out)),
+        Some(sight) => me.can_see(sight.gap).then(|| Ahead::of(&sight, may_pull_out)),
         None => look_further(scene, me, may_pull_out),
     }
 }

@@ -29,7 +29,8 @@ impl Driver {
     pub fn choose_lane(&mut self, scene: Scene, me: &Mover, in_view: Option<Side>, motion: &mut Motion) {
         let network = scene.network;
         let track = me.place.track;
-        self.plans.may_change_lane = network.abreast(track).nth(1).is_some();
+        self.plans.may_change_lane =
+            Side::BOTH.into_iter().any(|side| network.next_driven_track(track, side).is_some());
         let Some(guide) = motion.lane_guide_mut() else { return };
         if let Some(shift) = guide.steering.as_mut().and_then(|steering| steering.shift.as_mut()) {
             // A change that began at speed would keep two lanes blocked for long in a queue. A long vehicle keeps to it

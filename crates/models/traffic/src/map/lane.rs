@@ -272,6 +272,7 @@ impl Lane {
         s.clamp(self.from, self.to)
     }
 
+    #[inline]
     pub fn along_at(&self, track: Track, s: f64) -> f64 {
         self.oriented(track, self.metres_of_s.at(s).max(0.0).min(self.length))
     }

@@ -191,10 +191,15 @@ impl Network {
         self[track.lane].carries(track)
     }
 
+    #[inline]
+    pub fn next_driven_track(&self, track: Track, side: Side) -> Option<Track> {
+        self.next_track(track, side).filter(|&next| self.carries(next))
+    }
+
     /// A track and the driving lanes beside it that run the same way.
     pub fn abreast(&self, track: Track) -> impl Iterator<Item = Track> {
         let outwards = move |side| {
-            let next = move |track: &Track| self.next_track(*track, side).filter(|&next| self.carries(next));
+            let next = move |track: &Track| self.next_driven_track(*track, side);
             std::iter::successors(next(&track), next)
         };
         [track].into_iter().chain(outwards(Side::Left)).chain(outwards(Side::Right))

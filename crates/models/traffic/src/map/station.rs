@@ -67,7 +67,7 @@ impl Network {
         let tangent = straight.tangent * place.track.sign();
         Station {
             position: straight.origin + straight.tangent * metres + left_of(tangent) * place.offset,
-            s: (lane.from + metres).max(lane.from).min(lane.to),
+            s: (lane.from + metres).clamp(lane.from, lane.to),
             tangent,
             tangent_heading: straight.headings[usize::from(place.track.is_backward)],
             forward: 1.0,

@@ -35,7 +35,11 @@ pub fn functions() -> Result<Vec<Function>, Fault> {
     ])
 }
 
-fn measure_of_two(name: &str, result: Dimension, measure: fn(&Network, &Mover, &Mover) -> Option<f64>) -> Function {
+fn measure_of_two(
+    name: &str,
+    result: Dimension,
+    measure: impl Fn(&Network, &Mover, &Mover) -> Option<f64> + Send + Sync + 'static,
+) -> Function {
     let body = move |world: &View, arguments: &Arguments| {
         let traffic = Traffic::of(world)?;
         // This is called in every step by many vehicles, so the arguments are not looked up by their names.

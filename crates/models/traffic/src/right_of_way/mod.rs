@@ -85,14 +85,16 @@ impl RightOfWay {
     }
 
     pub fn settle(&mut self, scene: Scene) {
+        if !scene.network.has_zones() {
+            self.claims.clear();
+            self.verdicts.clear();
+            return;
+        }
         let earlier = Self {
             numbered: self.numbered,
             claims: std::mem::take(&mut self.claims),
             verdicts: std::mem::take(&mut self.verdicts),
         };
-        if !scene.network.has_zones() {
-            return;
-        }
         self.claims.reserve(earlier.claims.len());
         self.verdicts.reserve(earlier.verdicts.len());
         let mut requests = Vec::with_capacity(earlier.claims.len());

@@ -52,6 +52,15 @@ impl Target {
     }
 }
 
+/// The distance along a way to where one of its stretches is abreast of a place in the same section of the road.
+#[inline(always)]
+fn distance_on(network: &Network, Stretch { track, start }: Stretch, goal: Place) -> f64 {
+    let lane = &network[goal.track.lane];
+    let s = lane.s_at(goal.track, goal.along);
+    let beyond = goal.along - goal.along.clamp(0.0, lane.length);
+    start + network[track.lane].along_at(track, s) + beyond * track.sign() * goal.track.sign()
+}
+
 impl Mover {
     fn goes_by_lanes(&self) -> bool {
         matches!(self.way(), Way::Lanes(_) | Way::NearLanes)
@@ -66,21 +75,13 @@ impl Mover {
     ///
     /// A place that is up to `slack` behind counts, and is not looked for on the next lap.
     pub fn distance_to(&self, network: &Network, goal: Place, slack: f64) -> Option<(f64, bool)> {
-        let lane = &network[goal.track.lane];
-        let s = lane.s_at(goal.track, goal.along);
-        let beyond = goal.along - goal.along.clamp(0.0, lane.length);
         let behind = self.came_from.filter(|_| self.place.along < slack);
         let behind = behind.map(|track| Stretch { track, start: -self.place.along - network[track.lane].length });
-        for Stretch { track, start } in behind.into_iter().chain(self.course.foreseen(network, self.place)) {
-            if network[track.lane].section == lane.section {
-                let distance =
-                    start + network[track.lane].along_at(track, s) + beyond * track.sign() * goal.track.sign();
-                if distance >= -slack - 1e-9 {
-                    return Some((distance, track.is_backward == goal.track.is_backward));
-                }
-            }
-        }
-        None
+        let stretches = behind.into_iter().chain(self.course.foreseen(network, self.place));
+        stretches
+            .filter(|stretch| network[stretch.track.lane].section == network[goal.track.lane].section)
+            .map(|stretch| (distance_on(network, stretch, goal), stretch.track.is_backward == goal.track.is_backward))
+            .find(|&(distance, _)| distance >= -slack - 1e-9)
     }
 
     /// How far its centre has to go forwards until it is abreast of a target. Off lanes, that may be negative.
@@ -113,18 +114,34 @@ impl Mover {
     }
 
     /// `None` if neither is on the other's way. On a loop, the other is taken to be on the nearer side.
+    #[inline(always)]
     pub fn relation(&self, network: &Network, other: &Self) -> Option<Relation> {
+        match self.distance_just_ahead(network, other) {
+            Some(distance) => Some(self.related(other, (distance, true))),
+            None => self.search_for_a_relation(network, other),
+        }
+    }
+
+    /// The distance to one that is ahead on the same track, as most leaders are, unless a way round could be shorter.
+    #[inline(always)]
+    fn distance_just_ahead(&self, network: &Network, other: &Self) -> Option<f64> {
+        let Place { track, along, .. } = self.place;
+        let is_ahead = track == other.place.track && 0.0 <= along && along < other.place.along;
+        if !is_ahead || !self.goes_by_lanes() || !other.has_place() {
+            return None;
+        }
+        let distance = distance_on(network, Stretch { track, start: -along }, other.place);
+        // Any way round leads over the rest of their lane first.
+        (0.0..network[track.lane].length - other.place.along).contains(&distance).then_some(distance)
+    }
+
+    #[inline(never)]
+    fn search_for_a_relation(&self, network: &Network, other: &Self) -> Option<Relation> {
         if !self.goes_by_lanes() {
             return Some(self.beside_its_line(other).relation);
         }
         let other = self.on_its_way(network, other)?;
         let ahead = self.distance_to(network, other.place, 0.0);
-        // Any way round leads over the rest of their lane first.
-        let rest = network[other.place.track.lane].length - other.place.along;
-        let is_just_ahead = self.place.track == other.place.track && self.place.along < other.place.along;
-        if let Some(found) = ahead.filter(|&(distance, _)| is_just_ahead && distance < rest) {
-            return Some(self.related(&other, found));
-        }
         let following = other.distance_to(network, self.place, 0.0).filter(|(_, is_same_way)| *is_same_way);
         // One that has passed in the other direction is on neither's way.
         let behind = following.or_else(|| {

@@ -69,6 +69,11 @@ impl Sight<'_> {
     }
 }
 
+#[inline]
+fn is_a_vehicle(sight: &Sight) -> bool {
+    sight.presence.is_real() && sight.mover.kind == Kind::Vehicle
+}
+
 impl<'a> Scene<'a> {
     /// The first that `heeds` takes of those ahead of a mover on one lane, if it were at `place`.
     #[inline]
@@ -164,11 +169,16 @@ impl<'a> Scene<'a> {
     }
 
     /// The next vehicle that its outline would touch on its way.
+    #[inline(always)]
     pub fn leader(self, me: &Mover) -> Option<Sight<'a>> {
-        let is_a_vehicle = |sight: &Sight| sight.presence.is_real() && sight.mover.kind == Kind::Vehicle;
-        if let Some(sight) = self.next_in_lane(me).filter(is_a_vehicle) {
-            return (sight.gap <= me.sight()).then_some(sight);
+        match self.next_in_lane(me).filter(is_a_vehicle) {
+            Some(sight) => me.can_see(sight.gap).then_some(sight),
+            None => self.search_for_a_leader(me),
         }
+    }
+
+    #[inline(never)]
+    fn search_for_a_leader(self, me: &Mover) -> Option<Sight<'a>> {
         let mut nearest: Option<Sight> = None;
         self.in_the_way(me, 0.0, is_a_vehicle, |sight| {
             if nearest.is_none_or(|nearest| sight.gap.total_cmp(&nearest.gap).is_lt()) {

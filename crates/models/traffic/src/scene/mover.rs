@@ -267,6 +267,11 @@ impl Mover {
     }
 
     #[inline]
+    pub fn can_see(&self, distance: f64) -> bool {
+        distance <= SIGHT || distance <= self.sight()
+    }
+
+    #[inline]
     pub fn turns(&self) -> Turns<'_> {
         self.course.turns(self.place.track)
     }

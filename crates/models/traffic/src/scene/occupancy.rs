@@ -14,8 +14,12 @@ use crate::map::{LaneId, Network, Place};
 #[derive(Clone, Default)]
 pub struct Occupancy {
     pub movers: Vec<Mover>,
-    /// How many of those have been written since it was cleared.
+    /// How many of those have been written since the filling began.
     count: usize,
+    /// How many of these have only moved along their lanes.
+    moved: usize,
+    /// What the others take up, until it is put in order.
+    entered: Vec<(LaneId, Occupant)>,
     /// By lane, and then by rising `s`.
     lanes: Vec<Vec<Occupant>>,
     /// The greatest length of an occupant.
@@ -88,14 +92,11 @@ impl Presence {
 }
 
 impl Occupancy {
-    pub fn clear(&mut self, network: &Network) {
-        for lane in self.used.drain(..) {
-            self.lanes[lane.0 as usize].clear();
-        }
-        self.lanes.resize(network.lane_count(), Vec::new());
+    /// Begins to fill it again. Each mover is then added and entered, and at last they are put in order.
+    pub fn begin(&mut self, network: &Network) {
+        self.lanes.resize_with(network.lane_count(), Vec::new);
         self.count = 0;
-        self.longest = 0.0;
-        self.slots.take();
+        self.moved = 0;
         self.along_an_axis.take();
         self.extremes.take();
     }
@@ -123,6 +124,17 @@ impl Occupancy {
         &mut self.movers[self.count - 1]
     }
 
+    /// For the newest of the movers, if it has only moved along its lane. It keeps its entry there, at its rank.
+    #[inline(always)]
+    pub fn move_newest(&mut self, network: &Network, rank: NonZeroU32) {
+        let mover = &self.movers[self.count - 1];
+        let track = mover.place.track;
+        let occupant = &mut self.lanes[track.lane.0 as usize][rank.get() as usize - 1];
+        occupant.metres = network[track.lane].oriented(track, mover.place.along);
+        occupant.velocity = track.sign() * mover.speed;
+        self.moved += 1;
+    }
+
     /// Enters the newest of the movers on the lanes.
     #[inline(always)]
     pub fn enter_newest(&mut self, network: &Network) {
@@ -132,7 +144,7 @@ impl Occupancy {
             return;
         }
         if let Some(occupant) = lone_occupant(network, mover) {
-            return self.enter(mover.place.track.lane, Occupant { slot: slot as u32, ..occupant });
+            return self.entered.push((mover.place.track.lane, Occupant { slot: slot as u32, ..occupant }));
         }
         let occupants = occupants_of(network, mover);
         self.enter_all(&occupants);
@@ -141,34 +153,48 @@ impl Occupancy {
     /// The same, with what it takes up already worked out.
     pub fn enter_all(&mut self, occupants: &[(LaneId, Occupant)]) {
         let slot = self.count as u32 - 1;
-        for &(lane, occupant) in occupants {
-            self.enter(lane, Occupant { slot, ..occupant });
-        }
-    }
-
-    #[inline(always)]
-    fn enter(&mut self, lane: LaneId, occupant: Occupant) {
-        let occupants = &mut self.lanes[lane.0 as usize];
-        if occupants.is_empty() {
-            self.used.push(lane);
-        }
-        occupants.push(occupant);
+        self.entered.extend(occupants.iter().map(|&(lane, occupant)| (lane, Occupant { slot, ..occupant })));
     }
 
     /// Once all have been entered.
     pub fn put_in_order(&mut self) {
+        let have_all_only_moved = self.moved == self.movers.len();
+        let is_in_order = |lane: &LaneId| self.on(*lane).is_sorted_by(|a, b| a.metres < b.metres);
+        if have_all_only_moved && self.used.iter().all(is_in_order) {
+            return;
+        }
         self.movers.truncate(self.count);
+        self.slots.take();
+        self.replace_entries();
+        self.longest = 0.0;
         for lane in &self.used {
             let occupants = &mut self.lanes[lane.0 as usize];
-            occupants.sort_by(|a, b| a.metres.total_cmp(&b.metres));
+            occupants.sort_by(|a, b| a.metres.total_cmp(&b.metres).then(a.slot.cmp(&b.slot)));
             let is_plain = occupants.iter().all(|occupant| occupant.presence == Presence::Alone);
             for (index, occupant) in occupants.iter().enumerate() {
                 self.longest = self.longest.max(2.0 * occupant.half_length);
                 let near = || occupants[index.saturating_sub(NEAR)..].iter().take(2 * NEAR + 1);
-                if is_plain || near().all(|occupant| occupant.presence == Presence::Alone) {
-                    self.movers[occupant.slot as usize].rank = NonZeroU32::new(index as u32 + 1);
-                }
+                let has_a_rank = is_plain || near().all(|occupant| occupant.presence == Presence::Alone);
+                self.movers[occupant.slot as usize].rank = NonZeroU32::new(index as u32 + 1).filter(|_| has_a_rank);
             }
+        }
+    }
+
+    /// Drops the old entries of all that have been written anew, which have no rank yet, and adds their new ones.
+    fn replace_entries(&mut self) {
+        let has_only_moved =
+            |occupant: &Occupant| self.movers.get(occupant.slot as usize).is_some_and(|mover| mover.rank.is_some());
+        self.used.retain(|lane| {
+            let occupants = &mut self.lanes[lane.0 as usize];
+            occupants.retain(has_only_moved);
+            !occupants.is_empty()
+        });
+        for (lane, occupant) in self.entered.drain(..) {
+            let occupants = &mut self.lanes[lane.0 as usize];
+            if occupants.is_empty() {
+                self.used.push(lane);
+            }
+            occupants.push(occupant);
         }
     }
 
@@ -188,7 +214,7 @@ impl Occupancy {
         if is_right { Some(guess) } else { self.find(object) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn find(&self, object: Handle) -> Option<usize> {
         if self.movers.len() <= FEW {
             return self.movers.iter().position(|mover| mover.handle == object);
@@ -203,7 +229,7 @@ impl Occupancy {
         Some(*slots.get(object.slot())? as usize).filter(|&index| self.movers[index].handle == object)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn mover(&self, object: Handle) -> Option<&Mover> {
         self.find(object).map(|slot| &self.movers[slot])
     }

@@ -200,10 +200,10 @@ impl RoadUser {
     /// Whether its box is still as it has left it.
     #[inline]
     pub fn agrees_with_its_box(&self, world: &sdl::View, handle: Handle) -> bool {
-        world.position(handle) == Ok(self.motion.position)
-            && world.heading(handle) == Ok(self.motion.heading)
-            && world.size(handle) == Ok(self.size)
-            && world.is_solid(handle) == Ok(self.is_solid)
+        world.position(handle).is_ok_and(|position| position == self.motion.position)
+            && world.heading(handle).is_ok_and(|heading| heading == self.motion.heading)
+            && world.size(handle).is_ok_and(|size| size == self.size)
+            && world.is_solid(handle).is_ok_and(|is_solid| is_solid == self.is_solid)
     }
 
     /// Takes up its box after a step, in which a script's `on step` may have moved it without a word.

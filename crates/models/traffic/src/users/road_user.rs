@@ -164,7 +164,6 @@ impl RoadUser {
         mover.place.along = self.motion.place.map_or(0.0, |place| place.along);
         mover.speed = self.speed;
         mover.acceleration = self.acceleration;
-        mover.rank = None;
     }
 
     /// Writes how others see it over what a mover held. The caller sets its handle, kind, model and conduct.

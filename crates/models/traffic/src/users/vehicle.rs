@@ -54,9 +54,6 @@ impl Vehicle {
 
     #[inline(always)]
     pub fn show(&self, network: &Network, handle: Handle, mover: &mut Mover) {
-        if self.user.has_only_cruised && mover.handle == handle {
-            return self.user.show_cruise(mover);
-        }
         mover.handle = handle;
         mover.kind = Kind::Vehicle;
         mover.model = self.driver.model;

@@ -50,12 +50,14 @@ impl<'a> Batch<'a> {
                 let vector = [0, 1, 2].map(|axis| self.read(path, at(object), column as usize + axis));
                 path.set_vector(at(to), vector);
             }
-            Op::GetNativeWord { to, object, field } => {
-                let column = self.native_column(path, at(object), field)?;
+            Op::GetNativeWord { to, object, field }
+                if let Some(column) = self.native_column(path, at(object), field) =>
+            {
                 path.set(at(to), path.get(column).clone());
             }
-            Op::GetNativeVector { to, object, field } => {
-                let column = self.native_column(path, at(object), field)?;
+            Op::GetNativeVector { to, object, field }
+                if let Some(column) = self.native_column(path, at(object), field) =>
+            {
                 path.move_vector(at(to), column);
             }
             Op::SetWord { guard, from, column, field, .. } => {

@@ -74,6 +74,11 @@ impl Mask {
         self.0.iter().all(|&part| part == 0)
     }
 
+    pub fn lowest(&self) -> Option<usize> {
+        let part = self.0.iter().position(|&part| part != 0)?;
+        Some(part * 64 + self.0[part].trailing_zeros() as usize)
+    }
+
     pub fn count(self) -> usize {
         self.0.iter().map(|part| part.count_ones() as usize).sum()
     }

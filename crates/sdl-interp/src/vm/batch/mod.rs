@@ -1,13 +1,14 @@
 //! Runs one function for many objects or monitors at once, an op at a time.
 //!
 //! Lanes that take different branches part into *paths*, which merge again where they meet. A lane that comes to an
-//! error, or to an op that only the scalar machine has, simply drops out. Nothing is written until the end, so the
-//! caller then runs that lane on the scalar machine, from the start. So batches cannot change a result or a message.
+//! error, or to an op that only the scalar machine has, simply drops out. It leaves nothing written, and the
+//! caller then runs it on the scalar machine, from the start. So batches cannot change a result or a message.
 
 mod access;
 mod general;
 mod lanes;
 mod mask;
+mod native;
 mod profiled;
 mod texts;
 
@@ -16,12 +17,14 @@ use std::mem::{replace, take};
 use sdl_sim::Random;
 use sdl_sim::engine::{Datum, FieldId, TypeId, World};
 
+use super::cost::LONG_CODE_COST;
 use super::memory::Memory;
 use crate::arithmetic::{Binary, Unary};
 use crate::bytecode::{Code, Op, Register};
 use general::{General, Operand};
 pub use lanes::{Buffers, LaneValues, Lanes};
 pub use mask::{LANES, Mask};
+pub use native::Natives;
 use texts::Texts;
 
 /// With fewer lanes than this, the scalar machine is as fast.
@@ -43,6 +46,8 @@ pub struct Batch<'a> {
     pub inputs: &'a [&'a [u64]],
     pub count: usize,
     pub stepping: Option<Stepping<'a>>,
+    /// They are there only in a step.
+    pub natives: Option<Natives<'a>>,
     pub time: f64,
     pub texts: Texts,
     /// The loop turns and calls of all lanes together, as the scalar machine would count them.
@@ -56,7 +61,7 @@ pub struct Stepping<'a> {
     /// The native fields that have been copied into further columns, each with the first of those.
     pub native_columns: &'a [(FieldId, usize)],
     /// The objects' columns of strings and lists, if they are not the world's own just now.
-    pub data: &'a [&'a [Datum]],
+    pub data: &'a [&'a mut [Datum]],
     pub streams: &'a [Random],
     /// The streams after the draws so far. They are copied here at the first draw.
     pub drawn: Vec<Random>,
@@ -122,6 +127,7 @@ impl<'a> Batch<'a> {
             inputs,
             count,
             stepping: None,
+            natives: None,
             time: world.clock.time(),
             texts: Texts::default(),
             cost: 0,
@@ -233,12 +239,10 @@ impl<'a> Batch<'a> {
             }
 
             Op::Jump { target } => return self.branch(path, path.mask, target),
-            Op::Call { .. } | Op::CallMethod { .. } | Op::Next { .. } if !self.spend(path.mask) => {
+            Op::Call { .. } | Op::CallMethod { .. } | Op::Next { .. } if !self.spend(path.mask, 1) => {
                 return path.drop_out();
             }
-            Op::ChargeBudget if !(0..crate::vm::cost::LONG_CODE_COST).all(|_| self.spend(path.mask)) => {
-                return path.drop_out();
-            }
+            Op::ChargeBudget if !self.spend(path.mask, LONG_CODE_COST as u64) => return path.drop_out(),
             Op::ChargeBudget => {}
             Op::Next { counter, target } => {
                 let [count, last] = [0, 1].map(|offset| path.get(at(counter) + offset).clone());
@@ -328,19 +332,19 @@ impl<'a> Batch<'a> {
     }
 
     fn branch(&mut self, path: &mut Path, jumping: Mask, target: u32) -> Outcome {
-        if target < path.next && !jumping.is_empty() && !self.spend(jumping) {
+        if target < path.next && !jumping.is_empty() && !self.spend(jumping, 1) {
             path.mask = path.mask.without(jumping);
             return Outcome::GoOn;
         }
         path.split(jumping, target)
     }
 
-    /// Counts a loop turn or a call, and says whether the batch may go on.
-    fn spend(&mut self, lanes: Mask) -> bool {
+    /// Counts so many loop turns or calls for each of the lanes, and says whether the batch may go on.
+    fn spend(&mut self, lanes: Mask, cost: u64) -> bool {
         let count = lanes.count();
-        self.cost += count as u64;
+        self.cost += cost * count as u64;
         // A turn takes about as long however few lanes are in it, so a thin path is given up sooner.
-        let turns = if count < FEWEST_LANES { 32 } else { 1 };
+        let turns = if count < FEWEST_LANES { cost.max(32) } else { cost };
         if self.turns_left < turns {
             return false;
         }

@@ -42,8 +42,16 @@ impl Texts {
         all
     }
 
+    pub(super) fn has_writes(&self) -> bool {
+        !self.writes.is_empty()
+    }
+
+    pub(super) fn numbered(&self, number: u64) -> Option<&Datum> {
+        self.by_number.get(number as usize)
+    }
+
     #[inline]
-    fn number_of(&mut self, datum: &Datum) -> Option<u64> {
+    pub(super) fn number_of(&mut self, datum: &Datum) -> Option<u64> {
         let known = match datum {
             Datum::Word(word) => return Some(*word),
             Datum::Text(text) => {
@@ -67,7 +75,7 @@ impl Texts {
 }
 
 impl Path {
-    fn set_datum(&mut self, register: usize, value: Lanes) {
+    pub(super) fn set_datum(&mut self, register: usize, value: Lanes) {
         let index = self.data_frame + register;
         if self.data.len() <= index {
             self.data.resize(index + 1, Lanes::Same(0));
@@ -80,7 +88,7 @@ impl Path {
     }
 
     /// An empty register is the same in all paths, and so costs nothing where they merge.
-    fn take_datum(&mut self, register: usize) -> Lanes {
+    pub(super) fn take_datum(&mut self, register: usize) -> Lanes {
         let value = self.datum(register);
         self.set_datum(register, Lanes::Same(0));
         value
@@ -111,7 +119,7 @@ impl Batch<'_> {
                 let are_equal = self.binary(Binary::EqualWord, path, &a, &b);
                 path.set(at(to), are_equal);
             }
-            Op::Data { op, data, count: 2 } => {
+            Op::Data { op, data, count: 2 } if !matches!(self.code.data_ops[op as usize], DataOp::Query(_)) => {
                 let [first, second] = [data, data + 1].map(|register| path.take_datum(register.into()));
                 let result = match &self.code.data_ops[op as usize] {
                     DataOp::Equal(Type::String) => self.binary(Binary::EqualWord, path, &first, &second),
@@ -131,10 +139,17 @@ impl Batch<'_> {
                 let numbers = self.read_text(path, at(object), column as usize);
                 path.set_datum(to.into(), numbers);
             }
-            Op::Edit { edit, data } => self.write_text(path, &self.code.edits[edit as usize], data)?,
-            _ => return None,
+            Op::Edit { edit, data } if !self.is_native(&self.code.edits[edit as usize]) => {
+                self.write_text(path, &self.code.edits[edit as usize], data)?
+            }
+            _ => return self.run_native_op(op, path, frame),
         }
         Some(())
+    }
+
+    fn is_native(&self, edit: &Edit) -> bool {
+        let Root::Field(_, field) = edit.root else { return false };
+        matches!(self.world.registry().placed(field).storage, Storage::Native(_))
     }
 
     fn slot(&mut self, path: &mut Path, slot: Slot) -> Option<Lanes> {
@@ -148,7 +163,7 @@ impl Batch<'_> {
     /// `item in list`, for a short list that all lanes share.
     fn contains(&mut self, path: &mut Path, item: &Lanes, list: &Lanes) -> Option<Lanes> {
         let Lanes::Same(list) = list else { return None };
-        let list = self.texts.by_number.get(*list as usize).filter(|list| list.count() <= MOST_TEXTS)?.clone();
+        let list = self.texts.numbered(*list).filter(|list| list.count() <= MOST_TEXTS)?.clone();
         let members: Vec<u64> = list.items().map(|member| self.texts.number_of(&member)).collect::<Option<_>>()?;
         self.cost += (members.len() * path.mask.count()) as u64;
         Some(self.each(item, &mut path.mask, |item| Some(members.contains(&item).into())))
