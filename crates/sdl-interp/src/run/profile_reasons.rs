@@ -32,7 +32,10 @@ pub fn reason_for_dropping_out(code: &Code, registry: &Registry, address: u32) -
         Op::Data { op, .. } => reason_for_data_op(&code.data_ops[op as usize], registry),
         Op::CallDriver { site, .. } => reason_for_driver_call(&code.driver_calls[site as usize].call).into(),
         Op::GetNativeWord { field, .. } | Op::GetNativeVector { field, .. } | Op::GetField { field, .. } => {
-            format!("it reads `{}`, which a native type keeps or computes", name_of(field))
+            format!(
+                "it reads `{}` as a list, a record or a computed vector, or of an object that is gone",
+                name_of(field)
+            )
         }
         Op::GetDatum { field, .. } => {
             format!(
@@ -46,7 +49,7 @@ pub fn reason_for_dropping_out(code: &Code, registry: &Registry, address: u32) -
         Op::GetAssigned { field, .. } => format!("it changes the input `{}`", name_of(field)),
         Op::Edit { edit, .. } => match code.edits[edit as usize].root {
             Root::Field(_, field) => {
-                format!("it writes `{}`, which belongs to a native type or holds what batches cannot", name_of(field))
+                format!("it writes `{}`, which refuses the value or holds what batches cannot", name_of(field))
             }
             Root::Variable(_) => USES_DATA.into(),
         },
@@ -99,7 +102,12 @@ fn is_inside(code: &Code, inner: u32, outer: u32) -> bool {
 
 fn reason_for_data_op(op: &DataOp, registry: &Registry) -> String {
     match op {
-        DataOp::Query(native) => format!("it calls `{}`", registry.function(native.function).name()),
+        DataOp::Query(native) => {
+            let name = registry.function(native.function).name();
+            format!(
+                "it calls `{name}`, which fails, takes or gives more than a number or a handle, or comes after a string's change"
+            )
+        }
         DataOp::Builtin(routine) => format!("it calls `{}`", routine.name),
         DataOp::List => "it makes a list".into(),
         DataOp::Record(_) | DataOp::Complete(..) => "it makes a record".into(),
@@ -116,7 +124,6 @@ fn reason_for_driver_call(call: &DriverCall) -> &'static str {
         DriverCall::Create(..) | DriverCall::CreateByName(..) => "it creates an object",
         DriverCall::Destroy => "it destroys an object",
         DriverCall::Plan(_) => "it has a `send`",
-        DriverCall::HandleRequests => "it writes a native type's field",
         _ => "it asks for something to be done after the step",
     }
 }

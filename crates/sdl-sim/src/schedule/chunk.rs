@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use crate::engine::{Datum, FieldId, Halt, Outcome, Placed, Storage, TypeId, World};
 use crate::native::store::Rows;
-use crate::world::table::{GEOMETRY_COLUMNS, to_datum, write_column};
+use crate::world::table::{GEOMETRY_COLUMNS, write_column};
 use crate::world::view::SteppingRow;
-use crate::{Fault, Handle, Random, Role, Step, View};
+use crate::{Fault, Handle, Random, Step, View};
 
 /// Some objects of one type, which one thread may step.
 pub struct Chunk<'a> {
@@ -93,11 +93,8 @@ impl Chunk<'_> {
         let placed = self.world.registry().placed(field);
         datum.check(&placed.field)?;
         let object = Handle::from_bits(self.handles[row]);
-        let old = match (placed.storage, &self.native) {
-            (Storage::Native(_), Some(rows)) => assigned_value(&**rows, row, placed),
-            _ if field == FieldId::LABEL => Some(Datum::read(&self.view(row), object, field)?),
-            _ => None,
-        };
+        let may_be_told = matches!(placed.storage, Storage::Native(_)) || field == FieldId::LABEL;
+        let old = may_be_told.then(|| Datum::read_assigned(&self.view(row), object, field)).transpose()?;
         let mut must_be_told = field == FieldId::LABEL;
         let set_native = |index, datum: &Datum| {
             must_be_told = self.native.as_mut()?.set(row, index, placed, datum)?;
@@ -135,26 +132,10 @@ impl OpenChunk<'_> {
         }
     }
 
-    /// What a write to such a field replaces.
-    #[inline]
-    pub fn get_assigned(&self, row: usize, placed: &Placed) -> Option<Datum> {
-        assigned_value(self.native.as_deref()?, row, placed)
-    }
-
     /// Writes such a field, with no check of its domain. If the value fits, it says whether the object must be told.
     #[inline]
     pub fn set(&mut self, row: usize, placed: &Placed, datum: &Datum) -> Option<bool> {
         let Storage::Native(index) = placed.storage else { return None };
         self.native.as_mut()?.set(row, index as usize, placed, datum)
     }
-}
-
-/// The value of a native field. That of an input is without what its connections add.
-#[inline]
-fn assigned_value(rows: &dyn Rows, row: usize, placed: &Placed) -> Option<Datum> {
-    let Storage::Native(index) = placed.storage else { return None };
-    if placed.field.role() == Some(Role::Input) {
-        return rows.get_assigned(row, index as usize).map(|value| to_datum(&value, placed));
-    }
-    rows.get(row, index as usize, placed)
 }

@@ -77,6 +77,23 @@ impl Driver {
         Travel::accelerating(speed, acceleration, wanted, dt)
     }
 
+    /// What [`choose_speed`](Self::choose_speed) gives a driver who is under way and has only its leader to heed.
+    #[inline(always)]
+    pub fn follow_on_an_open_road(&self, scene: Scene, me: &Mover, dt: f64) -> Option<Travel> {
+        let has_more_in_mind = self.reaction_time > 0.0 || self.keeps_side || self.plans.seeks_gap.is_some();
+        if me.manner().is_none() || has_more_in_mind || me.speed < 0.0 || self.plans.waited > 0.0 {
+            return None;
+        }
+        let wanted = self.target_speed.min(self.max_speed).min(self.limit_on_an_open_road(scene, me)?);
+        let Sight { gap, speed, .. } = scene.next_in_lane(me)?;
+        if speed < STANDING || !me.can_see(gap) {
+            return None;
+        }
+        let acceleration = me.model.free(me.speed, wanted) - Ahead { gap, speed }.restraint(me);
+        let travel = Travel::accelerating(me.speed, acceleration.max(-me.model.max_braking), wanted, dt);
+        (travel.speed >= STANDING).then_some(travel)
+    }
+
     /// Counts the time at a stand.
     #[inline]
     pub fn note_speed(&mut self, speed: f64, dt: f64) {

@@ -5,7 +5,8 @@ use std::f64::consts::PI;
 use sdl::Vec3;
 use sdl_basics::{left_of, wrapped};
 
-use super::{Network, Place, Track};
+use super::lane::Straight;
+use super::{Lane, Network, Place, Track};
 
 /// The road at one place, as one sees it who goes along the track.
 #[derive(Clone, Copy)]
@@ -57,21 +58,34 @@ impl Station {
     }
 }
 
+impl Straight {
+    #[inline(always)]
+    pub fn station(&self, lane: &Lane, place: Place) -> Station {
+        let metres = lane.oriented(place.track, place.along);
+        let tangent = self.tangent * place.track.sign();
+        let mut s = lane.from + metres;
+        if s < lane.from || s > lane.to {
+            s = s.clamp(lane.from, lane.to);
+        }
+        Station {
+            position: self.origin + self.tangent * metres + left_of(tangent) * place.offset,
+            s,
+            tangent,
+            tangent_heading: self.headings[usize::from(place.track.is_backward)],
+            forward: 1.0,
+            sideways: 0.0,
+        }
+    }
+}
+
 impl Network {
     /// Beyond the ends of its lane, a place lies straight on.
     #[inline(always)]
     pub fn station(&self, place: Place) -> Station {
         let lane = &self[place.track.lane];
-        let Some(straight) = &lane.straight else { return self.station_on_a_curve(place) };
-        let metres = lane.oriented(place.track, place.along);
-        let tangent = straight.tangent * place.track.sign();
-        Station {
-            position: straight.origin + straight.tangent * metres + left_of(tangent) * place.offset,
-            s: (lane.from + metres).clamp(lane.from, lane.to),
-            tangent,
-            tangent_heading: straight.headings[usize::from(place.track.is_backward)],
-            forward: 1.0,
-            sideways: 0.0,
+        match &lane.straight {
+            Some(straight) => straight.station(lane, place),
+            None => self.station_on_a_curve(place),
         }
     }
 

@@ -11,7 +11,7 @@ const LENGTH: Type = Type::Number(Dimension::LENGTH);
 pub fn functions() -> Result<Vec<Function>, Fault> {
     let vehicle = |name| Field::param(name, Type::object("Vehicle"));
     Ok(vec![
-        measure_of_two("gap", Dimension::LENGTH, |network, a, b| Some(a.relation(network, b)?.gap()))
+        measure_of_two("gap", Dimension::LENGTH, gap)
             .doc("From bumper to bumper along the road: negative if `b` is behind, 0 alongside, `inf` if neither is on the other's way."),
         measure_of_two("time_headway", Dimension::TIME, time_headway)
             .doc("The time that `a` takes to cover the gap; `inf` if it stands, or `b` is not ahead."),
@@ -62,6 +62,11 @@ fn measure_of_two(
 fn mover<'a>(world: &View<'a>, arguments: &Arguments, name: &str) -> Result<(&'a Network, SomeMover<'a>), Fault> {
     let traffic = Traffic::of(world)?;
     Ok((&traffic.network, traffic.mover(world, arguments.get(name)?)?))
+}
+
+#[inline(always)]
+fn gap(network: &Network, a: &Mover, b: &Mover) -> Option<f64> {
+    Some(a.relation(network, b)?.gap())
 }
 
 /// The gap to `b` if that is where `a` is going, and the speeds of both in that direction.

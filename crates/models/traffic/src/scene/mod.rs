@@ -171,9 +171,9 @@ impl<'a> Scene<'a> {
     /// The next vehicle that its outline would touch on its way.
     #[inline(always)]
     pub fn leader(self, me: &Mover) -> Option<Sight<'a>> {
-        match self.next_in_lane(me).filter(is_a_vehicle) {
-            Some(sight) => me.can_see(sight.gap).then_some(sight),
-            None => self.search_for_a_leader(me),
+        match self.next_in_lane(me) {
+            Some(sight) if is_a_vehicle(&sight) => me.can_see(sight.gap).then_some(sight),
+            _ => self.search_for_a_leader(me),
         }
     }
 

@@ -262,8 +262,11 @@ impl Mover {
 
     #[inline]
     pub fn sight(&self) -> f64 {
-        let is_enough = self.can_stop(SIGHT / 1.5, self.model.braking);
-        self.half_length + if is_enough { SIGHT } else { 1.5 * self.model.stopping_distance(self.speed) }
+        if self.can_stop(SIGHT / 1.5, self.model.braking) {
+            return self.half_length + SIGHT;
+        }
+        std::hint::cold_path();
+        self.half_length + 1.5 * self.model.stopping_distance(self.speed)
     }
 
     #[inline]

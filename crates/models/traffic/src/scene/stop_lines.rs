@@ -139,7 +139,7 @@ impl StopLines {
         (handle, &post.rule)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn on(&self, track: Track) -> &[StopLine] {
         if self.posts.is_empty() {
             return &[];

@@ -42,12 +42,13 @@ impl RoadUser {
     pub fn cruise(&mut self, network: &Network, me: &Mover, travel: Travel, step: &mut Step) -> Result<bool, Fault> {
         let Guide::Lane(guide) = &mut self.motion.guide else { return Ok(false) };
         let lane = &network[guide.place.track.lane];
+        let (Some(straight), Some(_)) = (&lane.straight, me.rank) else { return Ok(false) };
         // Reading the place back just after a part of it is written would stall the processor.
         let place = Place { along: guide.place.along + travel.distance, ..guide.place };
-        if me.rank.is_none() || lane.straight.is_none() || !guide.coast(network, travel.distance) {
+        let station = straight.station(lane, place);
+        if !guide.coast(network, travel.distance) {
             return Ok(false);
         }
-        let station = network.station(place);
         if let Some(centre) = &mut self.motion.place {
             centre.along = place.along;
         }

@@ -89,11 +89,32 @@ impl Vehicle {
             return Ok(());
         }
         let me = self.user.find_itself(scene, step)?;
-        if self.driver.has_a_choice_of_lanes(scene.network, me) {
+        let has_a_choice_of_lanes = self.driver.has_a_choice_of_lanes(scene.network, me);
+        if has_a_choice_of_lanes {
             let must_leave = scene.network[me.place.track.lane].is_dead_end();
             let is_free_to = (!verdict.has_right_of_way || must_leave) && me.manner().is_some() && me.speed >= 0.0;
             self.driver.choose_lane(scene, me, in_view.filter(|_| is_free_to), &mut self.user.motion);
         }
+        // This is most steps on a long road. Apart from the rest it is so short that the processor overlaps two of them.
+        if !verdict.is_jammed
+            && let Some(travel) = self.driver.follow_on_an_open_road(scene, me, dt)
+            && self.user.cruise(scene.network, me, travel, step)?
+        {
+            self.user.has_only_cruised = !has_a_choice_of_lanes || me.conduct == self.conduct();
+            return Ok(());
+        }
+        self.choose_speed_and_move(scene, me, verdict, step)
+    }
+
+    #[inline(never)]
+    fn choose_speed_and_move(
+        &mut self,
+        scene: Scene,
+        me: &Mover,
+        verdict: Verdict,
+        step: &mut Step,
+    ) -> Result<(), Fault> {
+        let dt = step.dt();
         let travel = match me.conduct {
             Conduct::Yields(_) => self.driver.choose_speed(scene, me, verdict, self.user.odometer, dt),
             Conduct::Presses | Conduct::Surprises => self.travel_as_directed(scene, me, verdict, step),
@@ -115,7 +136,7 @@ impl Vehicle {
         Ok(())
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn travel_as_directed(&mut self, scene: Scene, me: &Mover, verdict: Verdict, step: &mut Step) -> Travel {
         let dt = step.dt();
         let max_speed = self.driver.max_speed;

@@ -4,7 +4,7 @@
 //! it. If the lane drops out later, the old value is put back.
 
 use sdl_sim::engine::{Datum, FieldId, Layout, OpenChunk, Storage, TypeId, World, Write};
-use sdl_sim::{Fault, Handle, Type, Value, View};
+use sdl_sim::{Fault, Handle, Role, Type, Value, View};
 
 use super::texts::Texts;
 use super::{Batch, LANES, LaneValues, Lanes, Mask, Path};
@@ -18,11 +18,13 @@ pub struct Natives<'a> {
     writes: Vec<NativeWrite>,
 }
 
+/// What one op has written.
 struct NativeWrite {
-    lane: usize,
     field: FieldId,
-    old: Datum,
-    must_be_told: bool,
+    mask: Mask,
+    old: Lanes,
+    /// The lanes whose objects must be told of it.
+    to_tell: Mask,
 }
 
 impl<'a> Natives<'a> {
@@ -33,17 +35,20 @@ impl<'a> Natives<'a> {
     /// Undoes the writes of the lanes that are not `done`. Of the others, it gives those that their objects must be
     /// told of, object by object.
     pub fn finish(mut self, done: Mask, world: &World) -> Vec<Write> {
-        let mut to_tell = Vec::new();
-        for NativeWrite { lane, field, old, must_be_told } in self.writes.into_iter().rev() {
-            if !done.contains(lane) {
-                self.chunk.set(lane, world.registry().placed(field), &old);
-            } else if must_be_told {
-                to_tell.push(Write { object: Handle::from_bits(self.chunk.handles[lane]), field, old });
-            }
+        let count = self.chunk.handles.len();
+        for NativeWrite { field, mask, old, .. } in self.writes.iter().rev() {
+            let (placed, old) = (world.registry().placed(*field), old.source(&[], count));
+            mask.without(done).for_each(|lane| _ = self.chunk.set(lane, placed, &Datum::Word(old.at(lane))));
         }
-        to_tell.reverse();
-        to_tell.sort_by_key(|write| write.object);
-        to_tell
+        let mut writes = Vec::new();
+        for &NativeWrite { field, ref old, to_tell, .. } in &self.writes {
+            to_tell.and(done).for_each(|lane| {
+                let object = Handle::from_bits(self.chunk.handles[lane]);
+                writes.push(Write { object, field, old: Datum::Word(old.source(&[], count).at(lane)) });
+            });
+        }
+        writes.sort_by_key(|write| write.object);
+        writes
     }
 }
 
@@ -182,28 +187,28 @@ impl Batch<'_> {
         copy
     }
 
-    /// Assigns a word or a string to a native field of the stepping objects.
+    /// Assigns a word to a native field of the stepping objects.
     fn write_native(&mut self, path: &mut Path, edit: &Edit, data: Register) -> Option<()> {
         let natives = self.natives.as_mut()?;
         let (Root::Field(_, field), Change::Set, []) = (edit.root, edit.change, &edit.path[..]) else { return None };
         let placed = self.world.registry().placed(field);
-        if !fits_a_lane(placed.field.ty()) {
+        // An input reads as the sum of its connections, so its old value could not be put back.
+        if Layout::of(placed.field.ty()) != Layout::Word || placed.field.role() == Some(Role::Input) {
             return None;
         }
-        let is_a_string = *placed.field.ty() == Type::String;
+        let old = self.buffers.fill(|out| natives.chunk.gather(placed, 0, out));
         let values = path.take_datum(data.into());
         let values = values.source(self.inputs, self.count);
-        natives.writes.reserve(path.mask.count());
-        let mut write = |lane| {
-            let word = Datum::Word(values.at(lane));
-            let datum = if is_a_string { self.texts.numbered(values.at(lane))? } else { &word };
-            datum.check(&placed.field).ok()?;
-            let old = natives.chunk.get_assigned(lane, placed)?;
-            let must_be_told = natives.chunk.set(lane, placed, datum)?;
-            natives.writes.push(NativeWrite { lane, field, old, must_be_told });
-            Some(())
-        };
-        path.mask.retain(|lane| write(lane).is_some());
+        let mut to_tell = Mask::default();
+        path.mask.retain(|lane| {
+            let datum = Datum::Word(values.at(lane));
+            let must_be_told = datum.check(&placed.field).ok().and_then(|()| natives.chunk.set(lane, placed, &datum));
+            if must_be_told == Some(true) {
+                to_tell.insert(lane);
+            }
+            must_be_told.is_some()
+        });
+        natives.writes.push(NativeWrite { field, mask: path.mask, old, to_tell });
         Some(())
     }
 }
