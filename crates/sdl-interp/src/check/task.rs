@@ -126,8 +126,13 @@ impl Checker<'_> {
                 let hint = format!("declare it before `{keyword}`, or group the statements with `{{ … }}`");
                 self.report(Diagnostic::warning(name.span, message).hint(hint));
             }
+            let repeating = self.notes.repeating;
             let Closure { functions: [function], captures } =
                 self.closure(Role::Task(keyword), span, |checker| [checker.branch_body(branch)]);
+            // The end of another branch cancels such a monitor, so it need not keep the run going.
+            if race && lone_monitor(branch).is_some() && block.statements.len() > 1 {
+                self.notes.repeating = repeating;
+            }
             if race && lone_monitor(branch).is_none() && !matches!(branch.kind, StatementKind::Broken(_)) {
                 self.notes.race_branches.push(function);
             }
