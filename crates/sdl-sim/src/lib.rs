@@ -43,7 +43,7 @@ pub use world::view::View;
 /// What the interpreter needs to drive a world. Models need none of it, but for the one that
 /// integrates a script's equations.
 pub mod engine {
-    pub use crate::data::convert::TEXT_WORDS;
+    pub use crate::data::convert::{TEXT_WORDS, integer_in_a_cell};
     pub use crate::data::datum::{Datum, Layout};
     pub use crate::data::entries::Entries;
     pub use crate::data::show::{Style, show, show_fixed, show_number, steers_a_terminal};

@@ -8,7 +8,7 @@ use std::io::Read;
 use std::path::Path;
 
 use sdl_interp::{Source, Sources};
-use sdl_sim::engine::Set;
+use sdl_sim::engine::{Set, integer_in_a_cell};
 use sdl_syntax::{FileId, Severity, Span};
 
 use crate::files::{Disk, text_of};
@@ -290,11 +290,8 @@ fn measured(field: &Field, digits: &str, unit: &str) -> Result<Value, Fault> {
     let wanted = match *field.ty() {
         Type::Number(dimension) => dimension,
         Type::Int if unit.is_empty() => {
-            let whole = digits
-                .split_once('.')
-                .filter(|(_, decimals)| decimals.bytes().all(|digit| digit == b'0'))
-                .map_or(digits, |(whole, _)| whole);
-            return whole.parse().map(Value::Int).map_err(|_| format!("expected an integer, found {digits}").into());
+            let integer = integer_in_a_cell(digits).ok_or_else(|| format!("expected an integer, found {digits}"))?;
+            return Ok(Value::Int(integer));
         }
         _ => return Err(format!("`{}` is `{}`, which has no unit", field.name(), field.ty()).into()),
     };

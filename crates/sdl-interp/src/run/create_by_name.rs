@@ -1,6 +1,6 @@
 //! `create_by_name`: finds the type, and makes the parameter list, that the checker could not know.
 
-use sdl_sim::engine::{Datum, Registry, TypeId};
+use sdl_sim::engine::{Datum, Registry, TypeId, integer_in_a_cell};
 use sdl_sim::{Dimension, Fault, Field, Params, Type, Value, Vec3};
 
 /// The type to create and its parameters. The operands are the type's name and, if there is a `record_type`, a record.
@@ -60,7 +60,7 @@ fn read_cell(text: &str, ty: &Type) -> Result<Option<Value>, Fault> {
             "false" | "no" | "0" => Value::Bool(false),
             _ => return Err(format!("expected true or false, found {text:?}").into()),
         },
-        Type::Int => Value::Int(text.parse().map_err(|_| format!("expected an integer, found {text:?}"))?),
+        Type::Int => Value::Int(integer_in_a_cell(text).ok_or_else(|| format!("expected an integer, found {text:?}"))?),
         Type::Number(_) => Value::quantity(text)?,
         Type::Vector(dimension) => Value::Vector(read_vector(text, *dimension)?, *dimension),
         _ => return Ok(None),

@@ -40,6 +40,12 @@ pub trait Data: Sized {
 /// The room for a `String` in a model library's object, its closing zero included.
 pub const TEXT_WORDS: usize = 32;
 
+/// Reads an integer from a table's cell. Spreadsheets and pandas often write one as `2.0`.
+pub fn integer_in_a_cell(text: &str) -> Option<i64> {
+    let (whole, decimals) = text.split_once('.').unwrap_or((text, ""));
+    decimals.bytes().all(|digit| digit == b'0').then(|| whole.parse().ok())?
+}
+
 #[inline(always)]
 fn take_words<const N: usize>(words: &mut &[f64]) -> Option<[f64; N]> {
     words.split_off(..N)?.first_chunk().copied()
