@@ -31,6 +31,11 @@ for car in all(Vehicle) {
     expect gap(car, car.leader) > 50 m;
 }
 """
+BENT_ROAD = """
+scenario(step = 100 ms, duration = 5 s);
+create Road(name = "1", length = COUNT * 40 m + 1 km, SHAPE);
+for i in 0..COUNT { create Vehicle(location = {road = "1", lane = -1, s = 5 m + i * 40 m}, speed = 20 m/s); }
+"""
 COLUMN = """
 type Drop : Perceivable { }
 for i in 0..COUNT { create Drop(position = (0 m, 0 m, i * 1 m)); }
@@ -43,6 +48,8 @@ def squares(table: "Table") -> None:
     for things, script, count in [
         ("vehicles and lights", ROAD + LIGHTS, 1_000),
         ("vehicles that are changed and asked for their leaders", ROAD + LEADERS, 1_500),
+        ("vehicles on a road that runs north", BENT_ROAD.replace("SHAPE", "heading = 90 deg"), 2_000),
+        ("vehicles on a circle", BENT_ROAD.replace("SHAPE", "curvature = 0.15 / (COUNT * 1 m)"), 2_000),
         ("objects along z that ask `nearby`", COLUMN, 2_000),
         ("characters that are appended and counted", STRING, 100_000),
     ]:

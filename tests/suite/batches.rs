@@ -10,10 +10,10 @@ use std::cell::Cell;
 
 use crate::harness::{History, history, seeded};
 
-struct Agreed {
-    history: History,
+pub struct Agreed {
+    pub history: History,
     /// What has run in batches with the default settings. If that is nothing, the agreement shows nothing about them.
-    batched: BatchCounts,
+    pub batched: BatchCounts,
 }
 
 fn batch_counts(program: &Program, settings: Settings) -> BatchCounts {
@@ -24,7 +24,7 @@ fn batch_counts(program: &Program, settings: Settings) -> BatchCounts {
 
 /// Runs a script in every way that there is, and asserts that they all agree.
 #[track_caller]
-fn run_in_every_way(engine: &Engine, script: &str, seed: u64) -> Agreed {
+pub fn run_in_every_way(engine: &Engine, script: &str, seed: u64) -> Agreed {
     let program = engine.compile("herd.sdl", script).unwrap_or_else(|error| panic!("{error}\n{script}"));
     let scalar = history(&program, Settings::default().scalar());
     for (way, settings) in [

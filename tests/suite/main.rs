@@ -2,6 +2,7 @@
 
 mod any_text;
 mod batches;
+mod batches_native;
 mod built_ins;
 mod bytecode;
 mod c_api;
@@ -62,4 +63,5 @@ mod sweep_shares;
 mod sweeps;
 mod tables;
 mod traffic;
+mod traffic_short_cuts;
 mod variations;
