@@ -4,15 +4,15 @@ use sdl::{Context, Fault, Handle, Vec3};
 use sdl_basics::MovingBox;
 
 use crate::map::Stretch;
+use crate::near_pairs::NearPairs;
 use crate::scene::{Kind, Mover, Scene};
-use crate::sweep::Sweep;
 use crate::users::{Obstacle, Pedestrian, RoadUser, Vehicle};
 
 #[derive(Clone, Default)]
 pub struct Collisions {
     /// Sorted. A pair collides once, for as long as it touches.
     touching: Vec<[Handle; 2]>,
-    sweep: Sweep,
+    near_pairs: NearPairs,
 }
 
 /// Two that have touched, in the order of their ids.
@@ -51,7 +51,7 @@ impl Collisions {
 
     fn contacts<'a>(&mut self, scene: Scene<'a>, context: &Context) -> Result<Vec<Contact<'a>>, Fault> {
         let mut contacts = Vec::new();
-        self.sweep.for_each_near_pair(&scene.occupancy.movers, |pair| {
+        self.near_pairs.for_each(&scene.occupancy.movers, |pair| {
             let [a, b] = pair.map(|mover| MovingBox::of(mover.handle, &context.world()));
             contacts.extend(a?.first_contact(&b?).map(|share| Contact::new(pair, share)));
             if contacts.len() > MOST_TOUCHING {

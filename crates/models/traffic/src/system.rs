@@ -66,7 +66,7 @@ impl System for Traffic {
             self.occupancy.take();
             return Err(fault);
         }
-        // The old one is filled again, for its memory.
+        // The old one is brought up to date, since most vehicles keep their entries in it.
         if let Some(occupancy) = self.occupancy.get_mut() {
             fill(occupancy, &self.network, &self.things, &context.world());
         }

@@ -105,7 +105,7 @@ fn reason_for_data_op(op: &DataOp, registry: &Registry) -> String {
         DataOp::Query(native) => {
             let name = registry.function(native.function).name();
             format!(
-                "it calls `{name}`, which fails, takes or gives more than a number or a handle, or comes after a string's change"
+                "it calls `{name}` with a list, a record or a vector, gets one or an error, or has assigned a string"
             )
         }
         DataOp::Builtin(routine) => format!("it calls `{}`", routine.name),

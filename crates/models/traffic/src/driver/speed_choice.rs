@@ -89,6 +89,7 @@ impl Driver {
         if speed < STANDING || !me.can_see(gap) {
             return None;
         }
+        // A leader in sight always restrains it a little, so it is never only too fast.
         let acceleration = me.model.free(me.speed, wanted) - Ahead { gap, speed }.restraint(me);
         let travel = Travel::accelerating(me.speed, acceleration.max(-me.model.max_braking), wanted, dt);
         (travel.speed >= STANDING).then_some(travel)

@@ -64,6 +64,7 @@ impl Straight {
         let metres = lane.oriented(place.track, place.along);
         let tangent = self.tangent * place.track.sign();
         let mut s = lane.from + metres;
+        // The test is seldom true, and is faster than the call of `clamp`.
         if s < lane.from || s > lane.to {
             s = s.clamp(lane.from, lane.to);
         }

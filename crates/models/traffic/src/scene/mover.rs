@@ -30,6 +30,8 @@ pub struct Mover {
     pub model: Idm,
     pub conduct: Conduct,
     /// Its place among the occupants of its lane, from 1, if it and those near it keep to that lane.
+    ///
+    /// Whoever writes a mover anew clears it. That tells the occupancy to drop the mover's old entries.
     pub rank: Option<NonZeroU32>,
     /// `None` for a vehicle that only keeps its lane, as most do.
     pub manoeuvre: Option<Box<Manoeuvre>>,

@@ -46,7 +46,7 @@ pub struct Batch<'a> {
     pub inputs: &'a [&'a [u64]],
     pub count: usize,
     pub stepping: Option<Stepping<'a>>,
-    /// They are there only in a step.
+    /// The native structs of the stepping objects. A batch of equations has `stepping`, but not these.
     pub natives: Option<Natives<'a>>,
     pub time: f64,
     pub texts: Texts,

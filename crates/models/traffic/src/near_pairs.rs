@@ -7,7 +7,7 @@ use sdl_basics::{Rectangle, direction, left_of};
 use crate::scene::{Body, Kind, Mover};
 
 #[derive(Clone)]
-pub struct Sweep {
+pub struct NearPairs {
     /// In the order of their low ends. The last step's order is nearly right.
     spans: Vec<Span>,
     /// The direction of the axis, as an angle and as a unit vector.
@@ -40,14 +40,14 @@ const FEW_MOVES: usize = 4;
 /// In metres. Boxes are taken to be this much larger, so that nothing is missed.
 const ALLOWANCE: f64 = 0.05;
 
-impl Default for Sweep {
+impl Default for NearPairs {
     fn default() -> Self {
         Self { spans: Vec::new(), angle: 0.0, axis: Vec3::new(1.0, 0.0, 0.0), most_overlaps: FEW_OVERLAPS }
     }
 }
 
-impl Sweep {
-    pub fn for_each_near_pair<'a>(
+impl NearPairs {
+    pub fn for_each<'a>(
         &mut self,
         movers: &'a [Mover],
         mut visit: impl FnMut([&'a Mover; 2]) -> Result<(), Fault>,
