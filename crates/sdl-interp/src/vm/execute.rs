@@ -1,6 +1,8 @@
 //! The dispatch loop. It holds only the ops that are a few machine instructions long, so that its own state stays in
 //! the processor's registers. [`Frame::run`] has the others.
 
+use std::slice::Iter;
+
 use sdl_sim::engine::Datum;
 use sdl_sim::{Fault, Handle, Vec3};
 
@@ -35,7 +37,10 @@ fn dispatch<const IS_PROFILED: bool>(
     allowance: &mut i64,
     env: &mut impl Environment,
 ) -> Exit {
-    let mut next = cursor.next as usize;
+    // Going through the ops with an iterator takes fewer machine instructions than indexing them.
+    let ops_from = |address: u32| code.ops.get(address as usize..).unwrap_or_default().iter();
+    let next_address = |ops: &Iter<Op>| (code.ops.len() - ops.len()) as u32;
+    let mut ops = ops_from(cursor.next);
     let exit = 'frame: loop {
         let words: &mut Words = stack.words[cursor.words as usize..].first_chunk_mut().expect("each call makes room");
 
@@ -78,7 +83,7 @@ fn dispatch<const IS_PROFILED: bool>(
         }
         macro_rules! go_to {
             ($address:expr) => {
-                next = $address as usize
+                ops = ops_from($address)
             };
         }
         // If the allowance has run out, the op runs again after the budget check, and is the place of the error if that
@@ -93,7 +98,7 @@ fn dispatch<const IS_PROFILED: bool>(
         }
         macro_rules! jump {
             ($target:expr) => {{
-                if ($target as usize) < next {
+                if $target < next_address(&ops) {
                     spend!();
                 }
                 go_to!($target);
@@ -106,7 +111,7 @@ fn dispatch<const IS_PROFILED: bool>(
         }
         macro_rules! call {
             ($address:expr, $shift:expr) => {{
-                cursor.next = next as u32;
+                cursor.next = next_address(&ops);
                 check!(stack.call(code, cursor, $address, $shift, env.memory().most_calls));
                 go_to!($address);
                 continue 'frame;
@@ -119,11 +124,10 @@ fn dispatch<const IS_PROFILED: bool>(
         }
 
         loop {
-            let Some(op) = code.ops.get(next) else { break 'frame Exit::End };
             if IS_PROFILED && let Some(probe) = &env.memory().probe {
-                probe.note_op(next as u32);
+                probe.note_op(next_address(&ops));
             }
-            next += 1;
+            let Some(op) = ops.next() else { break 'frame Exit::End };
             match *op {
                 Op::End => break 'frame Exit::End,
                 Op::ChargeBudget => {
@@ -286,13 +290,44 @@ fn dispatch<const IS_PROFILED: bool>(
                     check!(set_words(env, guard, Handle::from_bits(word!(object)), column, field, [word!(from)]));
                 }
 
-                // Some of the remaining ops allocate, so they too wait for a budget check, which also measures memory.
-                _ if *allowance < 0 => break 'frame Exit::BudgetCheckDue,
-                _ => *allowance -= check!(frame!().run(op)),
+                // With a wildcard in place of this list, each op would be tested against the range of the jump table.
+                Op::Draw { .. }
+                | Op::Define { .. }
+                | Op::Require { .. }
+                | Op::IsDefined { .. }
+                | Op::NewCell { .. }
+                | Op::Copy { .. }
+                | Op::WrapVector { .. }
+                | Op::Unwrap { .. }
+                | Op::UnwrapVector { .. }
+                | Op::Clear { .. }
+                | Op::Length { .. }
+                | Op::Item { .. }
+                | Op::ItemWord { .. }
+                | Op::InnerWord { .. }
+                | Op::EqualText { .. }
+                | Op::PushWord { .. }
+                | Op::Edit { .. }
+                | Op::GetDatum { .. }
+                | Op::GetChoice { .. }
+                | Op::GetNativeWord { .. }
+                | Op::GetNativeVector { .. }
+                | Op::GetField { .. }
+                | Op::GetAssigned { .. }
+                | Op::SetVector { .. }
+                | Op::ObjectExists { .. }
+                | Op::TaskExists { .. }
+                | Op::Data { .. } => {
+                    // Some of these allocate, so they too wait for a budget check, which also measures memory.
+                    if *allowance < 0 {
+                        break 'frame Exit::BudgetCheckDue;
+                    }
+                    *allowance -= check!(frame!().run(op));
+                }
             }
         }
     };
-    cursor.next = next as u32;
+    cursor.next = next_address(&ops);
     exit
 }
 
