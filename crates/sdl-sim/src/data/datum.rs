@@ -236,10 +236,12 @@ impl Datum {
     #[inline(always)]
     pub fn to_value(&self, ty: &Type) -> Value {
         // The commonest kinds are converted in line, which saves a call and a jump table.
-        match ty {
-            Type::Number(dimension) => Value::number(self.float(), *dimension),
-            Type::Object(_) if self.word() != 0 => Value::Handle(Handle::from_bits(self.word())),
-            _ => self.to_any_value(ty),
+        if let Type::Number(dimension) = ty {
+            Value::number(self.float(), *dimension)
+        } else if matches!(ty, Type::Object(_)) && self.word() != 0 {
+            Value::Handle(Handle::from_bits(self.word()))
+        } else {
+            self.to_any_value(ty)
         }
     }
 
