@@ -53,7 +53,11 @@ def seconds_to_diagnostics(sdl: Path, rounds: int) -> float:
             requests.flush()
             return receive(answers)
 
-        exchange(framed("initialize", {"capabilities": {}}, id=1))
+        exchange(
+            framed(
+                "initialize", {"capabilities": {"textDocument": {"publishDiagnostics": {"versionSupport": True}}}}, id=1
+            )
+        )
         document = {"uri": uri, "languageId": "sdl", "version": 0, "text": text}
         exchange(framed("initialized", {}), framed("textDocument/didOpen", {"textDocument": document}))
         for version in range(1, rounds + 1):
