@@ -53,11 +53,8 @@ def seconds_to_diagnostics(sdl: Path, rounds: int) -> float:
             requests.flush()
             return receive(answers)
 
-        exchange(
-            framed(
-                "initialize", {"capabilities": {"textDocument": {"publishDiagnostics": {"versionSupport": True}}}}, id=1
-            )
-        )
+        capabilities = {"textDocument": {"publishDiagnostics": {"versionSupport": True}}}
+        exchange(framed("initialize", {"capabilities": capabilities}, id=1))
         document = {"uri": uri, "languageId": "sdl", "version": 0, "text": text}
         exchange(framed("initialized", {}), framed("textDocument/didOpen", {"textDocument": document}))
         for version in range(1, rounds + 1):
