@@ -81,10 +81,7 @@ impl Rectangle {
 
     /// If two rectangles are apart, the shortest line between them ends at a corner of one.
     pub fn clearance(&self, other: &Self) -> f64 {
-        let extents: f64 = self.axes.iter().chain(&other.axes).map(|axis| axis.half_extent).sum();
-        let between = other.centre - self.centre;
-        let are_far_apart = between.dot(between) > (extents + 1.0) * (extents + 1.0);
-        if !are_far_apart && self.touches(other) {
+        if self.touches(other) {
             return 0.0;
         }
         let mut least_square = f64::INFINITY;

@@ -143,9 +143,7 @@ impl Margins {
                 false
             });
         }
-        if self.groups.values().any(|group| group.gauges.is_empty()) {
-            self.groups.retain(|_, group| !group.gauges.is_empty());
-        }
+        self.groups.retain(|_, group| !group.gauges.is_empty());
         self.cancelled.clear();
     }
 

@@ -77,9 +77,7 @@ impl World {
         for MovingTable { ty, body } in &mut moving.0 {
             let table = &mut self.tables[ty.0 as usize];
             swap(body, &mut table.body);
-            if !table.watched.is_empty() {
-                body.clear_copies();
-            }
+            body.clear_copies();
             table.trail.is_stepping = false;
             table.spatial_index.invalidate();
         }

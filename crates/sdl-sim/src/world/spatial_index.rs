@@ -57,10 +57,7 @@ impl SpatialIndex {
     }
 
     pub fn invalidate(&mut self) {
-        if self.snapshot.get().is_some() {
-            *self = Self::default();
-        }
-        *self.scans.get_mut() = 0;
+        *self = Self::default();
     }
 }
 

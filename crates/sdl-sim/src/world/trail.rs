@@ -130,16 +130,14 @@ impl View<'_> {
             if flags.iter().all(|&is_solid| is_solid == 0) {
                 continue;
             }
-            // Comparing a few names is faster than hashing one. A registered type is the first of its name.
-            let mut lineage = registry.schema(ty).lineage.iter().rev().map(|&base| &registry.schema(base).name);
-            if lineage.any(|name| name.generation == 0 && except.contains(&name.as_str())) {
-                continue;
-            }
+            let mut is_excepted = false;
             for name in except {
-                registry.registered(name)?;
+                is_excepted = is_excepted || registry.derives(ty, registry.registered(name)?);
             }
-            let rows = table.handles.iter().zip(flags).filter(|(_, is_solid)| **is_solid != 0);
-            solids.extend(rows.map(|(&bits, _)| Handle::from_bits(bits)));
+            if !is_excepted {
+                let rows = table.handles.iter().zip(flags).filter(|(_, is_solid)| **is_solid != 0);
+                solids.extend(rows.map(|(&bits, _)| Handle::from_bits(bits)));
+            }
         }
         Ok(solids)
     }
